@@ -1,0 +1,1 @@
+//! Internal to Pathfold: the backtracking symbolic execution engine.

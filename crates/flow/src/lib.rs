@@ -1,0 +1,1 @@
+//! Internal to Pathfold: static analyses of control-flow graphs.

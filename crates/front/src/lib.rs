@@ -1,0 +1,1 @@
+//! Internal to Pathfold: from C text to typed control-flow graphs.

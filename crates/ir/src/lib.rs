@@ -1,0 +1,1 @@
+//! Internal to Pathfold: typed control-flow graphs of C programs.

@@ -1,0 +1,1 @@
+//! Symbolic execution of C programs, with path merging.

@@ -1,0 +1,1 @@
+//! Internal to Pathfold: shared terms and the solver chain.

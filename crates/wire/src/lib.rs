@@ -1,0 +1,1 @@
+//! Internal to Pathfold: requests, reports, events and permalinks.
