@@ -1,1 +1,20 @@
-//! Internal to Pathfold: typed control-flow graphs of C programs.
+//! Typed control-flow graphs of C programs. Internal to Pathfold: this API may change in any release.
+//!
+//! A [`Program`] is linked and fully typed. Each function is a graph of source-level [`Node`]s, and each
+//! node holds a few [`Instr`]s in which conversions, evaluation order and lifetimes are explicit.
+
+mod body;
+mod index;
+mod instr;
+mod program;
+mod source;
+mod types;
+
+pub use body::{Body, Case, Condition, Node, NodeId, NodeKind, Slot, SlotId, Storage, Terminator};
+pub use index::{Id, Table};
+pub use instr::{
+    Argument, Arithmetic, BitField, Call, Callee, Comparison, Instr, MemberArray, Op, Operand, Scalar, Unary,
+};
+pub use program::{Function, FunctionId, Global, GlobalId, Initial, Program};
+pub use source::{FileId, SourceFile, Sources, Span};
+pub use types::{Field, FloatKind, IntKind, Record, RecordId, Signature, Type, TypeId, Types};

@@ -1,0 +1,127 @@
+//! The control-flow graph of one function, at the level of its source (Ibing, Figure 2).
+
+use crate::{Comparison, Instr, Operand, Scalar, Span, Table, TypeId, id};
+
+id!(pub NodeId);
+id!(pub SlotId);
+
+#[derive(Clone, Debug)]
+pub struct Body {
+    /// The whole definition.
+    pub span: Span,
+    pub slots: Table<SlotId, Slot>,
+    /// The slots that receive the arguments, all of [`Storage::Value`]. A parameter that must live in
+    /// memory is copied into a second slot's object by the start node. A record arrives as a pointer.
+    pub parameters: Vec<SlotId>,
+    /// Receives a pointer to the arguments after `...`, each in a multiple of 8 bytes, records in place.
+    pub variadic: Option<SlotId>,
+    /// Holds the value to return, and is unset on entry. For a function that returns a record, it instead
+    /// receives [`Call::record`](crate::Call::record), to which `return` copies.
+    pub result: Option<SlotId>,
+    pub nodes: Table<NodeId, Node>,
+    pub start: NodeId,
+    /// The only node that returns.
+    pub exit: NodeId,
+}
+
+/// A register of one activation: a variable, or a temporary of one full expression.
+#[derive(Clone, Debug)]
+pub struct Slot {
+    /// Missing for a temporary.
+    pub name: Option<String>,
+    /// The type of the value, or of the object.
+    pub ty: TypeId,
+    pub storage: Storage,
+    /// The declared name, or the expression that a temporary holds.
+    pub span: Span,
+    /// From the declared name to the end of its block.
+    pub scope: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Storage {
+    /// A scalar whose address is never taken. The slot holds it.
+    Value,
+    /// The slot holds a pointer to the object that [`Op::Create`](crate::Op::Create) made.
+    Object,
+}
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub kind: NodeKind,
+    /// The statement, the tested expression, the function's name (start) or its closing brace (exit).
+    /// A branch has its decision's span or its `case` label's, and a connector its statement's keyword's.
+    pub span: Span,
+    pub instrs: Vec<Instr>,
+    pub terminator: Terminator,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NodeKind {
+    Start,
+    Statement,
+    /// Ends in a [`Terminator::Branch`] or [`Terminator::Switch`].
+    Decision,
+    /// One side of a decision, which is its only predecessor.
+    Branch,
+    /// Where control flow meets: after `if`, `?:`, `&&`, `||` and `switch`, at loop heads and ends, at labels.
+    Connector,
+    Exit,
+}
+
+#[derive(Clone, Debug)]
+pub enum Terminator {
+    Jump(NodeId),
+    Branch {
+        condition: Condition,
+        then: NodeId,
+        otherwise: NodeId,
+    },
+    /// The cases are in source order and do not overlap.
+    Switch {
+        value: Operand,
+        ty: Scalar,
+        cases: Vec<Case>,
+        default: NodeId,
+    },
+    /// Ends every object that the activation still has, and returns [`Body::result`].
+    Return,
+}
+
+/// `if (x)` is `x != 0`.
+#[derive(Clone, Copy, Debug)]
+pub struct Condition {
+    pub comparison: Comparison,
+    pub ty: Scalar,
+    pub left: Operand,
+    pub right: Operand,
+}
+
+/// The values from `low` to `high` in the order of the switch's type, as [`Operand::Constant`] holds them.
+#[derive(Clone, Copy, Debug)]
+pub struct Case {
+    pub low: u64,
+    pub high: u64,
+    pub target: NodeId,
+}
+
+impl Terminator {
+    /// In the order of exploration: the true side first, and `default` last.
+    pub fn successors(&self) -> impl Iterator<Item = NodeId> {
+        let (cases, rest): (&[Case], _) = match *self {
+            Self::Jump(target) => (&[], [Some(target), None]),
+            Self::Branch { then, otherwise, .. } => (&[], [Some(then), Some(otherwise)]),
+            Self::Switch { ref cases, default, .. } => (cases, [Some(default), None]),
+            Self::Return => (&[], [None, None]),
+        };
+        cases.iter().map(|case| case.target).chain(rest.into_iter().flatten())
+    }
+
+    pub fn operands(&self) -> Vec<Operand> {
+        match *self {
+            Self::Branch { condition, .. } => vec![condition.left, condition.right],
+            Self::Switch { value, .. } => vec![value],
+            Self::Jump(_) | Self::Return => Vec::new(),
+        }
+    }
+}
