@@ -59,41 +59,121 @@ pub enum Operand {
 
 #[derive(Clone, Debug)]
 pub enum Op {
-    Copy { to: SlotId, from: Operand },
+    Copy {
+        to: SlotId,
+        from: Operand,
+    },
     /// A `long double` constant, as its 80 bits.
-    LongDouble { to: SlotId, bits: Box<u128> },
-    Unary { to: SlotId, op: Unary, ty: Scalar, operand: Operand },
+    LongDouble {
+        to: SlotId,
+        bits: Box<u128>,
+    },
+    Unary {
+        to: SlotId,
+        op: Unary,
+        ty: Scalar,
+        operand: Operand,
+    },
     /// Both operands have the type `ty`.
-    Arithmetic { to: SlotId, op: Arithmetic, ty: Scalar, left: Operand, right: Operand },
+    Arithmetic {
+        to: SlotId,
+        op: Arithmetic,
+        ty: Scalar,
+        left: Operand,
+        right: Operand,
+    },
     /// The count keeps its own promoted type.
-    Shift { to: SlotId, leftward: bool, ty: Scalar, value: Operand, count_ty: Scalar, count: Operand },
+    Shift {
+        to: SlotId,
+        leftward: bool,
+        ty: Scalar,
+        value: Operand,
+        count_ty: Scalar,
+        count: Operand,
+    },
     /// Gives an `int`. Also serves `!x`, and conversion to `_Bool` with a [`Op::Convert`] after it.
-    Compare { to: SlotId, condition: crate::Condition },
-    Convert { to: SlotId, from_ty: Scalar, to_ty: Scalar, operand: Operand },
+    Compare {
+        to: SlotId,
+        condition: crate::Condition,
+    },
+    Convert {
+        to: SlotId,
+        from_ty: Scalar,
+        to_ty: Scalar,
+        operand: Operand,
+    },
 
     /// `base + index * scale` in bytes, where `index` is an integer of `index_ty`. `p - i` has a negative scale.
-    Offset { to: SlotId, base: Operand, index: Operand, index_ty: Scalar, scale: i64 },
+    Offset {
+        to: SlotId,
+        base: Operand,
+        index: Operand,
+        index_ty: Scalar,
+        scale: i64,
+    },
     /// `(left - right) / scale` of two pointers, as a `long`.
-    Distance { to: SlotId, left: Operand, right: Operand, scale: u64 },
+    Distance {
+        to: SlotId,
+        left: Operand,
+        right: Operand,
+        scale: u64,
+    },
     /// The address of a member. That of an array member may only move within the array.
-    Member { to: SlotId, base: Operand, offset: u64, array: Option<Box<MemberArray>> },
+    Member {
+        to: SlotId,
+        base: Operand,
+        offset: u64,
+        array: Option<Box<MemberArray>>,
+    },
     /// A conversion to a pointer to a record of `size` bytes, which may leave a member's bounds.
-    Widen { to: SlotId, pointer: Operand, size: u64 },
+    Widen {
+        to: SlotId,
+        pointer: Operand,
+        size: u64,
+    },
     /// Faults unless `0 <= index < length`. It guards an accessed subscript of a row of an array of arrays.
-    CheckIndex { index: Operand, index_ty: Scalar, length: u64 },
+    CheckIndex {
+        index: Operand,
+        index_ty: Scalar,
+        length: u64,
+    },
 
-    Load { to: SlotId, ty: Scalar, address: Operand, bits: Option<BitField> },
-    Store { address: Operand, ty: Scalar, value: Operand, bits: Option<BitField> },
-    CopyBytes { target: Operand, source: Operand, size: u64 },
-    ZeroBytes { target: Operand, size: u64 },
+    Load {
+        to: SlotId,
+        ty: Scalar,
+        address: Operand,
+        bits: Option<BitField>,
+    },
+    Store {
+        address: Operand,
+        ty: Scalar,
+        value: Operand,
+        bits: Option<BitField>,
+    },
+    CopyBytes {
+        target: Operand,
+        source: Operand,
+        size: u64,
+    },
+    ZeroBytes {
+        target: Operand,
+        size: u64,
+    },
 
     /// Makes a [`Storage::Value`](crate::Storage::Value) slot uninitialised, as a declaration without an
     /// initialiser does, and a jump past any declaration.
-    Unset { slot: SlotId },
+    Unset {
+        slot: SlotId,
+    },
     /// Starts the life of the slot's object, uninitialised, with `size` (a `size_t`) bytes.
-    Create { slot: SlotId, size: Operand },
+    Create {
+        slot: SlotId,
+        size: Operand,
+    },
     /// Ends it. Every edge that leaves the object's block does this, except on the way to the exit.
-    Destroy { slot: SlotId },
+    Destroy {
+        slot: SlotId,
+    },
 
     Call(Box<Call>),
     /// A construct that Pathfold does not model, named for the user. It cuts each path that reaches it.

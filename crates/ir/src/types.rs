@@ -190,7 +190,8 @@ impl Types {
                 return self.declare(*element, &format!("{name}[{length}]"));
             }
             Type::Function(signature) => {
-                return self.declare(signature.result, &format!("{name}({})", self.parameter_list(signature)));
+                return self
+                    .declare(signature.result, &format!("{name}({})", self.parameter_list(signature)));
             }
         };
         let space = if name.is_empty() || name.starts_with('[') { "" } else { " " };

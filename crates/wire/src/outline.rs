@@ -1,0 +1,47 @@
+//! The control-flow graphs of a program, as people see them.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Place;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Outline {
+    /// Indexed by [`Site::function`]. A function without a body of the user's has no nodes.
+    pub functions: Vec<Graph>,
+    /// The functions in which the exploration starts, one after the other.
+    pub entries: Vec<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Graph {
+    pub name: String,
+    pub place: Place,
+    /// Indexed by [`Site::node`].
+    pub nodes: Vec<GraphNode>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GraphNode {
+    pub shape: Shape,
+    /// The source text; for a branch `true`, `false`, `case 1` or `default`.
+    pub label: String,
+    pub place: Place,
+    pub successors: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Shape {
+    Start,
+    Statement,
+    Decision,
+    Branch,
+    Connector,
+    Exit,
+}
+
+/// A node of a control-flow graph.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Site {
+    pub function: u32,
+    pub node: u32,
+}

@@ -1,0 +1,273 @@
+//! The result of an analysis, which is also the output of `pathfold check --format json`.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::named_enum;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Report {
+    pub version: u32,
+    pub verdict: Verdict,
+    /// Whether nothing was cut, unsupported or left undecided by the solver.
+    pub complete: bool,
+    /// One for each kind and place, in the order in which they were found.
+    pub findings: Vec<Finding>,
+    pub cuts: Vec<Cut>,
+    /// What the verdict takes for granted.
+    pub assumptions: Vec<String>,
+    /// Advice, such as how to give inputs to a program that has none.
+    pub notes: Vec<String>,
+    /// The compiler's warnings.
+    pub warnings: Vec<Diagnostic>,
+    /// An input for each finished path, if [`Options::tests`](crate::Options::tests) asks for them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tests: Vec<Witness>,
+    pub stats: Stats,
+}
+
+impl Default for Report {
+    fn default() -> Self {
+        Self {
+            version: 1,
+            verdict: Verdict::Unknown,
+            complete: false,
+            findings: Vec::new(),
+            cuts: Vec::new(),
+            assumptions: Vec::new(),
+            notes: Vec::new(),
+            warnings: Vec::new(),
+            tests: Vec::new(),
+            stats: Stats::default(),
+        }
+    }
+}
+
+named_enum! {
+    Verdict {
+        /// No finding under the listed assumptions, in a complete run.
+        Safe = "safe",
+        Faulty = "faulty",
+        Unknown = "unknown",
+    }
+}
+
+named_enum! {
+    /// A kind of fault.
+    #[non_exhaustive]
+    Kind {
+        OutOfBounds = "out-of-bounds",
+        NullDereference = "null-dereference",
+        UseAfterFree = "use-after-free",
+        UseAfterScope = "use-after-scope",
+        DoubleFree = "double-free",
+        InvalidFree = "invalid-free",
+        UninitializedRead = "uninitialized-read",
+        DivisionByZero = "division-by-zero",
+        SignedOverflow = "signed-overflow",
+        InvalidShift = "invalid-shift",
+        Assertion = "assertion",
+        MemoryLeak = "memory-leak",
+    }
+}
+
+/// A range of source text. Lines and columns count from 1, columns in characters; the end is exclusive.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Place {
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+    pub end_line: u32,
+    pub end_column: u32,
+}
+
+impl Place {
+    pub fn new(file: impl Into<String>, start: (u32, u32), end: (u32, u32)) -> Self {
+        Self { file: file.into(), line: start.0, column: start.1, end_line: end.0, end_column: end.1 }
+    }
+}
+
+impl std::fmt::Display for Place {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}
+
+/// A fault that some input reaches.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Finding {
+    pub kind: Kind,
+    #[serde(flatten)]
+    pub place: Place,
+    pub message: String,
+    /// Such as where the block was allocated and where it was freed.
+    #[serde(default)]
+    pub related: Vec<Remark>,
+    /// The calls that lead to the fault, innermost first.
+    #[serde(default)]
+    pub callers: Vec<Remark>,
+    #[serde(flatten)]
+    pub witness: Witness,
+    /// Whether a concrete run on the witness met the same fault. If not, that is a bug in Pathfold.
+    #[serde(default)]
+    pub replayed: bool,
+}
+
+impl Finding {
+    pub fn new(kind: Kind, place: Place, message: String, witness: Witness) -> Self {
+        Self { kind, place, message, related: Vec::new(), callers: Vec::new(), witness, replayed: false }
+    }
+}
+
+/// A message about a place.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Remark {
+    #[serde(flatten)]
+    pub place: Place,
+    pub message: String,
+}
+
+impl Remark {
+    pub fn new(place: Place, message: impl Into<String>) -> Self {
+        Self { place, message: message.into() }
+    }
+}
+
+/// Everything that decides one run of a program.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Witness {
+    /// The function in which the run starts.
+    pub entry: String,
+    /// In the order in which the program asks for them.
+    pub inputs: Vec<Input>,
+    /// The bytes before the end of input.
+    pub stdin: Vec<u8>,
+    /// What the run prints, up to its fault or its end.
+    pub output: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Input {
+    /// The C lvalue that receives the value (`n`, `text[2]`, `list->next`), or else the call (`rand()`).
+    pub name: String,
+    /// An integer in decimal, or a float as C reads it. A pointer that Pathfold made is 0 if it is null,
+    /// and else the number of elements that it points to.
+    pub value: String,
+    /// The C type.
+    #[serde(rename = "type")]
+    pub ty: String,
+    /// The function that gave the value, or `parameter`, `global` or `uninitialized`.
+    pub source: String,
+}
+
+impl Input {
+    pub fn new(name: impl Into<String>, value: impl Into<String>) -> Self {
+        Self { name: name.into(), value: value.into(), ..Self::default() }
+    }
+}
+
+/// A place beyond which something was left unexplored.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Cut {
+    pub reason: CutReason,
+    #[serde(flatten)]
+    pub place: Place,
+    #[serde(default)]
+    pub message: String,
+}
+
+impl Cut {
+    pub fn new(reason: CutReason, place: Place, message: String) -> Self {
+        Self { reason, place, message }
+    }
+}
+
+named_enum! {
+    #[non_exhaustive]
+    CutReason {
+        LoopBound = "loop-bound",
+        MaxSteps = "max-steps",
+        Timeout = "timeout",
+        /// The user ended the run.
+        Stopped = "stopped",
+        /// A construct or library call that is not modelled.
+        Unsupported = "unsupported",
+        /// The solver could not decide.
+        Solver = "solver",
+        /// One of the engine's fixed limits, such as the depth of calls.
+        Limit = "limit",
+        /// A side was skipped because it leads to no new branch.
+        Coverage = "coverage",
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Stats {
+    /// Paths that ran to the program's end or to a certain fault.
+    pub paths: u64,
+    /// Paths that were folded into another.
+    pub merged: u64,
+    pub steps: u64,
+    pub queries: u64,
+    pub z3_queries: u64,
+    /// How many queries each layer of the solver chain answered.
+    pub layers: BTreeMap<String, u64>,
+}
+
+/// An error or a warning from the compiler.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    pub severity: Severity,
+    /// Its line is 0 if the problem has no place, as when the entry function is missing.
+    #[serde(flatten)]
+    pub place: Place,
+    pub message: String,
+    #[serde(default)]
+    pub notes: Vec<Remark>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fix: Option<Fix>,
+}
+
+impl Diagnostic {
+    pub fn new(severity: Severity, place: Place, message: impl Into<String>) -> Self {
+        Self { severity, place, message: message.into(), notes: Vec::new(), fix: None }
+    }
+}
+
+named_enum! {
+    #[non_exhaustive]
+    Severity {
+        Error = "error",
+        Warning = "warning",
+    }
+}
+
+/// A way to mend what a diagnostic is about.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Fix {
+    pub title: String,
+    /// Ranges that do not overlap, each with the text that replaces it.
+    pub edits: Vec<(Place, String)>,
+}
+
+impl Fix {
+    pub fn new(title: String, edits: Vec<(Place, String)>) -> Self {
+        Self { title, edits }
+    }
+}

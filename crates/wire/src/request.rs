@@ -1,0 +1,137 @@
+//! What to analyse, and how.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Kind, named_enum};
+
+/// A program and the options to analyse it with.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Request {
+    /// Each is compiled and linked, unless it is a header (see [`File::is_header`]).
+    pub files: Vec<File>,
+    pub options: Options,
+}
+
+impl Request {
+    pub fn new(files: Vec<File>, options: Options) -> Self {
+        Self { files, options }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct File {
+    pub name: String,
+    pub text: String,
+    /// Marks a file that is only there to be included, whatever its name.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub included: bool,
+}
+
+impl File {
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
+        Self { name: name.into(), text: text.into(), included: false }
+    }
+
+    pub fn is_header(&self) -> bool {
+        self.included || self.name.ends_with(".h")
+    }
+}
+
+/// The options of `pathfold check`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Options {
+    /// `-I`
+    pub include_dirs: Vec<String>,
+    /// `-D`, each as `NAME` or `NAME=VALUE`.
+    pub defines: Vec<String>,
+    /// Where to start. By default `main`, or else each function that no other calls.
+    pub entry: Option<String>,
+    pub merge: Merge,
+    pub coverage: Coverage,
+    /// Forking iterations of one loop, or forking levels of one recursion.
+    pub loop_bound: u32,
+    /// Steps in the whole run. A step is one node of a control-flow graph.
+    pub max_steps: u64,
+    pub on_fault: OnFault,
+    /// Allocation may return null, and so may `fopen` for writing.
+    pub malloc_may_fail: bool,
+    /// The kinds of finding that are not looked for.
+    pub no_check: Vec<Kind>,
+    /// In seconds. The library has no clock: whoever drives an analysis stops it.
+    pub timeout: u32,
+    /// The most arguments in `argv`, after the program's name.
+    pub max_args: u32,
+    /// The most characters in an input string: an argument, an environment variable, a `char *` parameter.
+    pub max_string: u32,
+    /// The most elements behind a pointer parameter.
+    pub max_elements: u32,
+    /// The most objects in a chain of pointers from a parameter, such as the nodes of a list.
+    pub max_links: u32,
+    /// Whether a pointer parameter may be null even if the function never tests it.
+    pub null_parameters: bool,
+    /// Whether to report an input for every finished path.
+    pub tests: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            include_dirs: Vec::new(),
+            defines: Vec::new(),
+            entry: None,
+            merge: Merge::Values,
+            coverage: Coverage::Paths,
+            loop_bound: 64,
+            max_steps: 100_000_000,
+            on_fault: OnFault::Stop,
+            malloc_may_fail: false,
+            no_check: Vec::new(),
+            timeout: 60,
+            max_args: 2,
+            max_string: 8,
+            max_elements: 4,
+            max_links: 3,
+            null_parameters: false,
+            tests: false,
+        }
+    }
+}
+
+named_enum! {
+    /// Where paths are merged. Each mode finds the same faults.
+    #[non_exhaustive]
+    Merge {
+        None = "none",
+        /// At function exits, as in Ibing's paper.
+        Exit = "exit",
+        /// Also after branches and at loops, on what is still read.
+        Join = "join",
+        /// Also across small regions, whose results become conditional values.
+        Values = "values",
+    }
+}
+
+named_enum! {
+    /// What a run sets out to cover.
+    #[non_exhaustive]
+    Coverage {
+        Paths = "paths",
+        /// Skips sides that lead to no new branch, which makes the run incomplete.
+        Branches = "branches",
+    }
+}
+
+named_enum! {
+    /// What a path does after a write that overflows its buffer.
+    #[non_exhaustive]
+    OnFault {
+        Stop = "stop",
+        /// Does the part of the write that is in bounds, and goes on.
+        Continue = "continue",
+    }
+}
