@@ -5,12 +5,14 @@
 
 mod event;
 mod outline;
+pub mod permalink;
 mod report;
 mod request;
 mod snapshot;
 
 pub use event::*;
 pub use outline::*;
+pub use permalink::View;
 pub use report::*;
 pub use request::*;
 pub use snapshot::*;
