@@ -1,0 +1,29 @@
+//! `cargo xtask test`: every lint and test, the quickest first.
+
+use anyhow::Result;
+
+use crate::shell::{Run, Shell};
+use crate::{setup, site};
+
+pub(crate) fn all(shell: &mut Shell) -> Result<()> {
+    let chromium = setup::chromium(shell)?;
+    setup::z3(shell)?;
+    setup::site(shell)?;
+
+    shell.command("cargo fmt --all --check").run()?;
+    shell.command("npm run lint").current_dir(shell.www()).run()?;
+    let deny = ["--", "-D", "warnings"];
+    shell.command("cargo clippy --workspace --all-targets").args(deny).run()?;
+    shell.command("cargo clippy --target").arg(setup::WASM).args(site::PACKAGES).args(deny).run()?;
+    shell.command("cargo test --workspace --no-fail-fast").run()?;
+
+    site::build(shell)?;
+    let mut browser_tests = shell.command("npm test");
+    browser_tests
+        .current_dir(shell.www())
+        .env("PATHFOLD_DIST", shell.dist())
+        .env("PATHFOLD_CLI", shell.pathfold("debug"))
+        .env("PATHFOLD_CHROMIUM", chromium)
+        .envs(setup::firefox(shell).map(|firefox| ("PATHFOLD_FIREFOX", firefox)));
+    browser_tests.run()
+}
