@@ -1,1 +1,22 @@
 //! Internal to Pathfold: shared terms and the solver chain.
+//!
+//! [`Terms`] builds and simplifies bit-vector terms. A [`Solver`] holds a path condition and says whether
+//! a term can be true on that path, asking [`Z3`] only when its own layers can't tell.
+
+mod facts;
+mod model;
+mod op;
+mod simplify;
+mod smtlib;
+mod solver;
+mod term;
+mod z3;
+
+pub use facts::KnownBits;
+pub use model::Model;
+pub use op::{BinaryOp, UnaryOp, mask, sign_extend};
+pub use solver::{Answer, Layer, NotReady, Outcome, Solver, Stats, Wish};
+pub use term::{Node, Symbol, Term, Terms};
+pub use z3::{SharedZ3, Z3, Z3Error};
+#[cfg(not(target_family = "wasm"))]
+pub use z3::{Z3Process, Z3Stopper};

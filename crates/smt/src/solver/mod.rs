@@ -1,0 +1,177 @@
+//! The path condition and the chain of layers that answers queries about it.
+
+mod cache;
+mod current;
+mod outcome;
+mod path;
+mod witness;
+
+pub(crate) use outcome::Verdict;
+pub use outcome::{Answer, Layer, NotReady, Outcome, Stats};
+pub use witness::Wish;
+
+use crate::smtlib;
+use crate::term::{Node, Symbol, Term, Terms};
+use crate::z3::{Session, SharedZ3, Z3Error};
+use cache::Cache;
+use current::CurrentModel;
+use path::{Path, Slice};
+
+/// A stack of constraints, which the caller keeps satisfiable. Use it with one [`Terms`] throughout.
+pub struct Solver {
+    path: Path,
+    current: CurrentModel,
+    cache: Cache,
+    session: Session,
+    /// The slice for the query in hand.
+    slice: Slice,
+    stats: Stats,
+    failure: Option<String>,
+    /// Effort that is counted nowhere else, and effort that is counted but came to nothing.
+    work: u64,
+    refunded_work: u64,
+}
+
+impl Solver {
+    pub fn new(z3: SharedZ3) -> Self {
+        Self {
+            path: Path::default(),
+            current: CurrentModel::default(),
+            cache: Cache::default(),
+            session: Session::new(z3),
+            slice: Slice::default(),
+            stats: Stats::default(),
+            failure: None,
+            work: 0,
+            refunded_work: 0,
+        }
+    }
+
+    /// Whether `query` can be true on the path.
+    pub fn check(&mut self, terms: &mut Terms, query: Term) -> Result<Outcome, NotReady> {
+        let outcome = self.refunding(|solver| solver.ask_each_layer(terms, query))?;
+        self.work += 2;
+        self.stats.queries += 1;
+        self.stats.by_layer[outcome.layer as usize] += 1;
+        self.stats.unknown += u64::from(outcome.answer == Answer::Unknown);
+        Ok(outcome)
+    }
+
+    /// Pushes one constraint, which must be satisfiable on the path. This never solves anything.
+    pub fn assume(&mut self, terms: &mut Terms, constraint: Term) {
+        let is_broken = !self.current.satisfies(terms, constraint);
+        self.current.push(is_broken);
+        if is_broken {
+            // If it was checked, the cache has its model. If not, a later query will find one.
+            self.path.slice(terms, constraint, &mut self.slice);
+            if let Some(Verdict::Sat(values)) = self.cache.get(&self.slice.assertions) {
+                self.slice.positions.push(self.depth());
+                self.current.adopt(&values, &self.slice.positions);
+            }
+        }
+        self.path.push(terms, constraint);
+        self.work += 2;
+    }
+
+    pub fn constraints(&self) -> &[Term] {
+        self.path.constraints()
+    }
+
+    pub fn depth(&self) -> usize {
+        self.constraints().len()
+    }
+
+    /// Keeps the first `depth` constraints.
+    pub fn truncate(&mut self, depth: usize) {
+        self.path.truncate(depth);
+        self.current.truncate(depth);
+    }
+
+    /// Unsigned bounds that hold on the path. They are cheap, not tight.
+    pub fn range(&mut self, terms: &Terms, term: Term) -> (u64, u64) {
+        terms.unsigned_range(term)
+    }
+
+    /// The ascending positions of the constraints that share symbols with `seeds`, directly or not.
+    pub fn connected(&mut self, terms: &Terms, seeds: &[Symbol]) -> Vec<usize> {
+        self.path.connected(seeds.iter().filter_map(|&seed| terms.find(Node::Symbol(seed), seed.width)))
+    }
+
+    /// The positions of a few constraints that rule out `query`, which must be unsatisfiable on the path.
+    pub fn conflict(&mut self, terms: &mut Terms, query: Term) -> Result<Vec<usize>, NotReady> {
+        Ok(self.connected(terms, &terms.symbols(query)))
+    }
+
+    /// The query and the constraints connected to it, as a script that Z3 can run.
+    pub fn script(&self, terms: &Terms, query: Term, name: &dyn Fn(Symbol) -> String) -> String {
+        smtlib::script(terms, &self.path.slice_aside(terms, query).assertions, name)
+    }
+
+    pub fn stats(&self) -> &Stats {
+        &self.stats
+    }
+
+    /// The effort so far, Z3's included, in units of about 50 ns. Equal runs give equal numbers.
+    pub fn work(&self) -> u64 {
+        self.work + self.path.work + self.current.work() + self.session.work - self.refunded_work
+    }
+
+    /// Why Z3 first failed to answer, if it has.
+    pub fn failure(&self) -> Option<&str> {
+        self.failure.as_deref()
+    }
+
+    fn ask_each_layer(&mut self, terms: &Terms, query: Term) -> Result<Outcome, NotReady> {
+        let decided =
+            |holds, layer| Outcome { answer: if holds { Answer::Sat } else { Answer::Unsat }, layer };
+        if let Some(value) = terms.as_constant(query) {
+            return Ok(decided(value == 1, Layer::Simplifier));
+        }
+        let is_satisfied = self.current.satisfies(terms, query);
+        if is_satisfied && self.current.is_whole() {
+            return Ok(decided(true, Layer::Model));
+        }
+        self.path.slice(terms, query, &mut self.slice);
+        let needs_mending = self.slice.positions.iter().any(|&position| self.current.is_broken(position));
+        if is_satisfied && !needs_mending {
+            return Ok(decided(true, Layer::Model));
+        }
+        Ok(match self.solve_slice(terms)? {
+            (Verdict::Sat(values), layer) => {
+                if needs_mending {
+                    self.current.adopt(&values, &self.slice.positions);
+                }
+                decided(true, layer)
+            }
+            (Verdict::Unsat, layer) => decided(false, layer),
+            (Verdict::Unknown, layer) => Outcome { answer: Answer::Unknown, layer },
+        })
+    }
+
+    fn solve_slice(&mut self, terms: &Terms) -> Result<(Verdict, Layer), NotReady> {
+        let assertions = &self.slice.assertions;
+        if let Some(verdict) = self.cache.get(assertions) {
+            return Ok((verdict, Layer::Cache));
+        }
+        let verdict = match self.session.solve(terms, assertions) {
+            Ok(verdict) => verdict,
+            Err(Z3Error::NotReady) => return Err(NotReady),
+            Err(Z3Error::Unavailable(reason)) => {
+                self.failure.get_or_insert(reason);
+                Verdict::Unknown
+            }
+        };
+        self.stats.z3_queries += 1;
+        self.cache.insert(assertions, &verdict);
+        Ok((verdict, Layer::Z3))
+    }
+
+    /// Runs `attempt`, and leaves no trace of it in the counts if it has to be made again.
+    fn refunding<T>(
+        &mut self,
+        attempt: impl FnOnce(&mut Self) -> Result<T, NotReady>,
+    ) -> Result<T, NotReady> {
+        let before = self.work();
+        attempt(self).inspect_err(|_| self.refunded_work += self.work() - before)
+    }
+}
