@@ -1,5 +1,7 @@
 //! `cargo xtask test`: every lint and test, the quickest first.
 
+use std::ffi::OsString;
+
 use anyhow::Result;
 
 use crate::shell::{Run, Shell};
@@ -12,6 +14,7 @@ pub(crate) fn all(shell: &mut Shell) -> Result<()> {
 
     shell.command("cargo fmt --all --check").run()?;
     shell.command("npm run lint").current_dir(shell.www()).run()?;
+    shell.command("npm run typecheck").current_dir(shell.www()).run()?;
     let deny = ["--", "-D", "warnings"];
     shell.command("cargo clippy --workspace --all-targets").args(deny).run()?;
     shell.command("cargo clippy --target").arg(setup::WASM).args(site::PACKAGES).args(deny).run()?;
@@ -26,4 +29,10 @@ pub(crate) fn all(shell: &mut Shell) -> Result<()> {
         .env("PATHFOLD_CHROMIUM", chromium)
         .envs(setup::firefox(shell).map(|firefox| ("PATHFOLD_FIREFOX", firefox)));
     browser_tests.run()
+}
+
+/// The soundness test, optimised and for as many programs as asked.
+pub(crate) fn soundness(shell: &mut Shell, arguments: &[OsString]) -> Result<()> {
+    setup::z3(shell)?;
+    shell.command("cargo run --release --package pathfold-tests --").args(arguments).run()
 }

@@ -1,5 +1,6 @@
 //! Pathfold's chores. Each installs what it needs into a cache outside the checkout.
 
+mod bench;
 mod checks;
 mod licenses;
 mod setup;
@@ -14,9 +15,21 @@ use crate::shell::Shell;
 const HELP: &str = "\
 Usage: cargo xtask TASK
 
-  serve [--port N]   Build the playground and serve it, building again on each change
+  serve [--port N]   Build the playground and serve it
   test               Lint everything and run every test
   dist               Write the static site to dist/
+  soundness N [SEED] Check the law of merging on N generated programs
+  bench [OPTIONS]    Measure the figures in docs/benchmarks.md
+
+Options of bench:
+  --juliet DIR       A checkout of the Juliet test suite, for the parts ibing, satracer and wide
+  --c-testsuite DIR  A checkout of c-testsuite, for the part c-testsuite
+  --parts LIST       Only some of: targets,ibing,satracer,wide,c-testsuite
+  --sample N|all     How many cases of each Juliet set to run [default: 500]
+  --only TEXT        Only the cases whose name contains the text
+  --no-peers         Leave out Clang's analyzer and KLEE
+  --jobs N           How many Juliet cases to run at once [default: 1]
+  --pathfold FILE    Measure this program, instead of building one
 ";
 
 fn main() -> Result<()> {
@@ -27,9 +40,17 @@ fn main() -> Result<()> {
     }
     let mut shell = Shell::new()?;
     match arguments.subcommand()?.as_deref() {
-        Some("serve") => site::serve(&mut shell, &arguments.finish()),
+        Some("serve") => {
+            let port = arguments.opt_value_from_str("--port")?;
+            finish(arguments).and_then(|()| site::serve(&mut shell, port))
+        }
         Some("test") => finish(arguments).and_then(|()| checks::all(&mut shell)),
         Some("dist") => finish(arguments).and_then(|()| site::build(&mut shell)),
+        Some("soundness") => checks::soundness(&mut shell, &arguments.finish()),
+        Some("bench") => {
+            let settings = bench::Settings::parse(&mut arguments)?;
+            finish(arguments).and_then(|()| bench::run(shell, settings))
+        }
         _ => bail!("name a task\n\n{HELP}"),
     }
 }

@@ -1,6 +1,5 @@
 //! Builds and serves the playground, with Trunk.
 
-use std::ffi::OsString;
 use std::fs;
 use std::process::Command;
 
@@ -14,21 +13,24 @@ pub(crate) const PACKAGES: [&str; 4] = ["--package", "pathfold-ui", "--package",
 
 pub(crate) fn build(shell: &mut Shell) -> Result<()> {
     setup::site(shell)?;
-    trunk(shell, "build").arg("--dist").arg(shell.dist()).run()?;
+    trunk(shell).run()?;
     fs::write(shell.dist().join("licenses.txt"), licenses::notices(shell)?)?;
     eprintln!("The site is in {}", shell.dist().display());
     Ok(())
 }
 
-pub(crate) fn serve(shell: &mut Shell, arguments: &[OsString]) -> Result<()> {
-    setup::site(shell)?;
-    // Apart from dist/, which must never hold a page that waits for a development server.
-    trunk(shell, "serve").arg("--dist").arg(shell.root.join("target/serve")).args(arguments).run()
+/// Not `trunk serve`, whose inline script the page's content security policy would block.
+pub(crate) fn serve(shell: &mut Shell, port: Option<u16>) -> Result<()> {
+    build(shell)?;
+    shell
+        .command("npm run --silent serve --")
+        .args(port.map(|it| it.to_string()))
+        .current_dir(shell.www())
+        .run()
 }
 
-fn trunk(shell: &Shell, task: &str) -> Command {
-    let mut trunk = shell.command("trunk");
-    trunk.current_dir(shell.www()).args([task, "--release", "--skip-version-check"]);
+fn trunk(shell: &Shell) -> Command {
+    let mut trunk = shell.command("trunk build --release --skip-version-check");
     // Without wasm-opt, Trunk downloads one.
     if shell.find(&["wasm-opt"]).is_some() {
         trunk.arg("--offline=true");
