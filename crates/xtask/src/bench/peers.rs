@@ -10,9 +10,17 @@ use super::juliet::Answer;
 use super::{Bench, measure};
 use crate::shell::Run;
 
-/// Beside the default ones. These are their names in Clang 19.
-const CHECKERS: &str =
-    "alpha.security.ArrayBoundV2,alpha.unix.cstring.OutOfBounds,alpha.security.taint.TaintPropagation";
+/// Adds the bounds and taint checkers of Clang 19, starts from `main` as we do, and lets it follow Juliet's
+/// loops and chains of calls. Its model of POSIX would hide the taint that `atoi` passes on.
+const TUNING: [&str; 7] = [
+    "-analyzer-checker=alpha.security.ArrayBoundV2,alpha.unix.cstring.OutOfBounds",
+    "-analyzer-checker=alpha.security.taint.GenericTaint",
+    "-analyze-function=main",
+    "-analyzer-inline-max-stack-depth=10",
+    "-analyzer-opt-analyze-headers",
+    "-analyzer-config",
+    "unroll-loops=true,widen-loops=true,unix.StdCLibraryFunctions:ModelPOSIX=false",
+];
 
 /// Text in a warning, and the kind that it reports.
 const WARNINGS: [(&str, &str); 18] = [
@@ -58,15 +66,8 @@ impl Clang {
     pub(super) fn analyse(&self, bench: &Bench, case: &Case, half: &str) -> Result<Answer> {
         let analyse = |flag: Option<&str>| {
             let mut command = bench.shell.program(&self.program);
-            command.args([
-                "--analyze",
-                "--analyzer-output",
-                "text-minimal",
-                "-DINCLUDEMAIN",
-                half,
-                "-Xclang",
-            ]);
-            command.arg(format!("-analyzer-checker={CHECKERS}")).arg("-I").arg(&case.support);
+            command.args(["--analyze", "--analyzer-output", "text-minimal", "-DINCLUDEMAIN", half]);
+            command.args(TUNING.iter().flat_map(|flag| ["-Xclang", flag])).arg("-I").arg(&case.support);
             command.arg("-include").arg(&self.support);
             for file in &case.files[1..] {
                 command.args(flag).arg(file);
