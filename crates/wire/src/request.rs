@@ -67,7 +67,8 @@ pub struct Options {
     /// The most arguments in `argv`, after the program's name.
     pub max_args: u32,
     /// The most characters in an input string: an argument, an environment variable, a `char *` parameter.
-    pub max_string: u32,
+    /// By default 8, or enough to overflow the program's longest `char` array of up to 256 elements.
+    pub max_string: Option<u32>,
     /// The most elements behind a pointer parameter.
     pub max_elements: u32,
     /// The most objects in a chain of pointers from a parameter, such as the nodes of a list.
@@ -93,7 +94,7 @@ impl Default for Options {
             no_check: Vec::new(),
             timeout: 60,
             max_args: 2,
-            max_string: 8,
+            max_string: None,
             max_elements: 4,
             max_links: 3,
             null_parameters: false,
