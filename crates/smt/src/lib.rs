@@ -6,16 +6,20 @@
 mod facts;
 mod model;
 mod op;
+mod reason;
 mod simplify;
 mod smtlib;
 mod solver;
 mod term;
+#[cfg(test)]
+mod tests;
 mod z3;
 
 pub use facts::KnownBits;
 pub use model::Model;
 pub use op::{BinaryOp, UnaryOp, mask, sign_extend};
-pub use solver::{Answer, Layer, NotReady, Outcome, Solver, Stats, Wish};
+pub use reason::Wish;
+pub use solver::{Answer, Layer, NotReady, Outcome, Solver, Stats};
 pub use term::{Node, Symbol, Term, Terms};
 pub use z3::{SharedZ3, Z3, Z3Error};
 #[cfg(not(target_family = "wasm"))]

@@ -194,6 +194,16 @@ impl BinaryOp {
             _ => None,
         }
     }
+
+    /// For a signed overflow test, the arithmetic that it tests.
+    pub(crate) fn tested_arithmetic(self) -> Option<Self> {
+        match self {
+            Self::AddOverflows => Some(Self::Add),
+            Self::SubOverflows => Some(Self::Sub),
+            Self::MulOverflows => Some(Self::Mul),
+            _ => None,
+        }
+    }
 }
 
 /// The one NaN that operations produce. Processors differ here, and runs must not.

@@ -95,6 +95,17 @@ impl<T: Copy> Node<T> {
         (0..3).map_while(move |position| operands[position])
     }
 
+    pub(crate) fn map<U>(self, operand: impl Fn(T) -> U) -> Node<U> {
+        match self {
+            Self::Constant(value) => Node::Constant(value),
+            Self::Symbol(symbol) => Node::Symbol(symbol),
+            Self::Unary(op, a) => Node::Unary(op, operand(a)),
+            Self::Binary(op, a, b) => Node::Binary(op, operand(a), operand(b)),
+            Self::Ite(c, a, b) => Node::Ite(operand(c), operand(a), operand(b)),
+            Self::Extract { of, low } => Node::Extract { of: operand(of), low },
+        }
+    }
+
     pub(crate) fn is_float(self) -> bool {
         match self {
             Self::Unary(op, _) => op.is_float(),
@@ -239,6 +250,13 @@ impl Terms {
     /// The term with this node, if it was ever built.
     pub(crate) fn find(&self, node: Node, width: u8) -> Option<Term> {
         self.handles.get(&(node, width)).copied()
+    }
+
+    /// `b <= a` for `a < b` and the reverse, if it was ever built.
+    pub(crate) fn find_opposite_order(&self, term: Term) -> Option<Term> {
+        let Node::Binary(op, a, b) = self.node(term) else { return None };
+        self.find(Node::Binary(op.opposite_order()?, b, a), 1)
+            .filter(|&found| self.as_constant(found).is_none())
     }
 
     /// Appends the symbols below `root` for which `first_visit` holds. `pending` is scratch space.

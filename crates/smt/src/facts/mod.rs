@@ -1,7 +1,10 @@
 //! What is known of a value without knowing the value: ranges and single bits.
 
+mod backward;
 mod forward;
+mod members;
 
+pub(crate) use backward::{Side, backward, binary_operand, extracted_word, unary_operand};
 pub(crate) use forward::forward;
 
 use crate::op::{mask, sign_extend};
@@ -67,6 +70,10 @@ impl Facts {
 
     pub(crate) fn within(width: u8, intervals: impl IntoIterator<Item = Interval>) -> Self {
         Self::new(width, intervals, KnownBits::NONE)
+    }
+
+    pub(crate) fn with_bits(width: u8, bits: KnownBits) -> Self {
+        Self::tightened(width, Span::halves(width), bits)
     }
 
     pub(crate) fn bits(&self) -> KnownBits {

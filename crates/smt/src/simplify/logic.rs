@@ -48,9 +48,6 @@ impl Terms {
     }
 
     pub(super) fn rewrite_ite(&mut self, condition: Term, a: Term, b: Term) -> Option<Term> {
-        if let Some(Node::Unary(UnaryOp::Not, positive)) = self.pattern(condition) {
-            return Some(self.ite(positive, b, a));
-        }
         let sides = (self.side_taken(a, condition, true), self.side_taken(b, condition, false));
         if sides != (a, b) {
             return Some(self.ite(condition, sides.0, sides.1));

@@ -53,6 +53,11 @@ impl CurrentModel {
         self.memo.computed / 3
     }
 
+    /// Drops the values computed so far.
+    pub(super) fn forget(&mut self) {
+        self.memo.values.clear();
+    }
+
     /// Notes a new constraint.
     pub(super) fn push(&mut self, is_broken: bool) {
         self.levels.push(Level { trail_length: self.trail.len(), is_broken });
@@ -93,7 +98,7 @@ impl CurrentModel {
 
     fn set(&mut self, symbol: Symbol, value: u64) {
         self.model.set(symbol, value);
-        self.memo.values.clear();
+        self.forget();
     }
 }
 

@@ -2,26 +2,30 @@
 
 mod cache;
 mod current;
+mod explain;
 mod outcome;
 mod path;
+mod ranges;
 mod witness;
 
 pub(crate) use outcome::Verdict;
 pub use outcome::{Answer, Layer, NotReady, Outcome, Stats};
-pub use witness::Wish;
 
-use crate::smtlib;
+use crate::reason::Reasoner;
 use crate::term::{Node, Symbol, Term, Terms};
 use crate::z3::{Session, SharedZ3, Z3Error};
 use cache::Cache;
 use current::CurrentModel;
 use path::{Path, Slice};
+use ranges::Ranges;
 
 /// A stack of constraints, which the caller keeps satisfiable. Use it with one [`Terms`] throughout.
 pub struct Solver {
     path: Path,
     current: CurrentModel,
+    ranges: Ranges,
     cache: Cache,
+    reasoner: Reasoner,
     session: Session,
     /// The slice for the query in hand.
     slice: Slice,
@@ -37,7 +41,9 @@ impl Solver {
         Self {
             path: Path::default(),
             current: CurrentModel::default(),
+            ranges: Ranges::default(),
             cache: Cache::default(),
+            reasoner: Reasoner::default(),
             session: Session::new(z3),
             slice: Slice::default(),
             stats: Stats::default(),
@@ -85,26 +91,17 @@ impl Solver {
     pub fn truncate(&mut self, depth: usize) {
         self.path.truncate(depth);
         self.current.truncate(depth);
+        self.ranges.truncate(depth);
     }
 
     /// Unsigned bounds that hold on the path. They are cheap, not tight.
     pub fn range(&mut self, terms: &Terms, term: Term) -> (u64, u64) {
-        terms.unsigned_range(term)
+        self.ranges.facts(terms, self.path.constraints(), term).unsigned()
     }
 
     /// The ascending positions of the constraints that share symbols with `seeds`, directly or not.
     pub fn connected(&mut self, terms: &Terms, seeds: &[Symbol]) -> Vec<usize> {
         self.path.connected(seeds.iter().filter_map(|&seed| terms.find(Node::Symbol(seed), seed.width)))
-    }
-
-    /// The positions of a few constraints that rule out `query`, which must be unsatisfiable on the path.
-    pub fn conflict(&mut self, terms: &mut Terms, query: Term) -> Result<Vec<usize>, NotReady> {
-        Ok(self.connected(terms, &terms.symbols(query)))
-    }
-
-    /// The query and the constraints connected to it, as a script that Z3 can run.
-    pub fn script(&self, terms: &Terms, query: Term, name: &dyn Fn(Symbol) -> String) -> String {
-        smtlib::script(terms, &self.path.slice_aside(terms, query).assertions, name)
     }
 
     pub fn stats(&self) -> &Stats {
@@ -113,7 +110,8 @@ impl Solver {
 
     /// The effort so far, Z3's included, in units of about 50 ns. Equal runs give equal numbers.
     pub fn work(&self) -> u64 {
-        self.work + self.path.work + self.current.work() + self.session.work - self.refunded_work
+        let layers = self.current.work() + self.ranges.work + self.reasoner.work + self.session.work;
+        self.work + self.path.work + layers - self.refunded_work
     }
 
     /// Why Z3 first failed to answer, if it has.
@@ -130,6 +128,9 @@ impl Solver {
         let is_satisfied = self.current.satisfies(terms, query);
         if is_satisfied && self.current.is_whole() {
             return Ok(decided(true, Layer::Model));
+        }
+        if let Some(value) = self.ranges.facts(terms, self.path.constraints(), query).as_constant() {
+            return Ok(decided(value == 1, Layer::Ranges));
         }
         self.path.slice(terms, query, &mut self.slice);
         let needs_mending = self.slice.positions.iter().any(|&position| self.current.is_broken(position));
@@ -153,6 +154,10 @@ impl Solver {
         if let Some(verdict) = self.cache.get(assertions) {
             return Ok((verdict, Layer::Cache));
         }
+        if let Some((verdict, layer)) = self.reasoner.solve(terms, assertions, self.current.model()) {
+            self.cache.insert(assertions, &verdict);
+            return Ok((verdict, layer));
+        }
         let verdict = match self.session.solve(terms, assertions) {
             Ok(verdict) => verdict,
             Err(Z3Error::NotReady) => return Err(NotReady),
@@ -162,6 +167,7 @@ impl Solver {
             }
         };
         self.stats.z3_queries += 1;
+        self.reasoner.note_setback();
         self.cache.insert(assertions, &verdict);
         Ok((verdict, Layer::Z3))
     }
@@ -171,7 +177,11 @@ impl Solver {
         &mut self,
         attempt: impl FnOnce(&mut Self) -> Result<T, NotReady>,
     ) -> Result<T, NotReady> {
-        let before = self.work();
-        attempt(self).inspect_err(|_| self.refunded_work += self.work() - before)
+        let (work, taken_in) = (self.work(), self.ranges.depth());
+        attempt(self).inspect_err(|_| {
+            self.refunded_work += self.work() - work;
+            self.ranges.truncate(taken_in);
+            self.current.forget();
+        })
     }
 }

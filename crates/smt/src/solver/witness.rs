@@ -1,16 +1,14 @@
 //! Models of the whole path, for showing to people.
 
+use rustc_hash::FxHashMap;
+
 use super::{NotReady, Solver, Verdict};
 use crate::model::Model;
+use crate::reason::Wish;
 use crate::term::{Symbol, Term, Terms};
 
-/// What would make an input easy to read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Wish {
-    SmallSigned,
-    SmallUnsigned,
-    Printable,
-}
+/// The work that making one model readable may take, about 20 ms.
+const TIDYING_WORK: u64 = 400_000;
 
 impl Solver {
     /// Values that satisfy the path and `extra`; `None` if there are none, or none could be found.
@@ -23,9 +21,33 @@ impl Solver {
         &mut self,
         terms: &mut Terms,
         extra: Term,
-        _wishes: &[(Symbol, Wish)],
+        wishes: &[(Symbol, Wish)],
     ) -> Result<Option<Model>, NotReady> {
-        self.model(terms, extra)
+        let Some(mut model) = self.model(terms, extra)? else { return Ok(None) };
+        let mut ungranted: FxHashMap<_, _> = wishes.iter().copied().collect();
+        let work_limit = self.reasoner.work + TIDYING_WORK;
+        // With `extra` on the path, each slice can be tidied apart from the others.
+        let depth = self.depth();
+        self.path.push(terms, extra);
+        for &(symbol, wish) in wishes {
+            if !ungranted.contains_key(&symbol) {
+                continue;
+            }
+            let seed = terms.symbol(symbol);
+            self.path.slice(terms, seed, &mut self.slice);
+            match &self.slice.assertions[..self.slice.positions.len()] {
+                [] => model.set(symbol, wish.favourite()),
+                constraints => {
+                    let wish_for = |symbol| ungranted.get(&symbol).copied();
+                    self.reasoner.tidy(terms, constraints, wish_for, &mut model, work_limit);
+                }
+            }
+            for symbol in self.slice.symbols.iter().filter_map(|&symbol| terms.as_symbol(symbol)) {
+                ungranted.remove(&symbol);
+            }
+        }
+        self.path.truncate(depth);
+        Ok(Some(model))
     }
 
     fn find_model(&mut self, terms: &Terms, extra: Term) -> Result<Option<Model>, NotReady> {

@@ -84,10 +84,16 @@ impl Z3Process {
         }
         let failed = |error| {
             let program = self.program.display();
-            format!("could not start `{program}` ({error}); install Z3, or set PATHFOLD_Z3 to its path")
+            format!(
+                "could not start `{program}` ({error}); install Z3 (`apt install z3` or \
+                 `pip install z3-solver`), or set PATHFOLD_Z3 to its path"
+            )
         };
         let mut command = Command::new(&self.program);
         command.arg("-in").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        // The terminal's Ctrl-C is for us to handle.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let child = control.child.insert(command.spawn().map_err(failed)?);
         let (input, output) = child.stdin.take().zip(child.stdout.take()).ok_or("Z3 has no pipes")?;
         let ((scripts, unsent), (received, replies)) = (channel(), channel());

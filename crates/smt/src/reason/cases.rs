@@ -1,0 +1,90 @@
+//! Splitting a problem on its conditions, until ranges, order or enumeration decide each case.
+
+use super::domains::{Contradiction, Domains};
+use super::enumerate::{combinations, try_all};
+use super::order::arrange;
+use super::problem::{Id, Problem};
+use super::search::search;
+use crate::op::BinaryOp;
+use crate::term::Node;
+
+/// A case with at most this many combinations of inputs is enumerated, not split.
+const FEW_COMBINATIONS: u64 = 64;
+/// An input with at most this many values is worth taking value by value.
+const FEW_VALUES: u64 = 128;
+const SWEEPS_PER_CASE: usize = 8;
+
+/// Refutes the problem, or says whether it found a solution before the problem's work reached `work_limit`.
+pub(super) fn split(
+    problem: &Problem,
+    domains: Domains,
+    values: &mut [u64],
+    work_limit: u64,
+) -> Result<bool, Contradiction> {
+    let mut open = vec![domains];
+    while let Some(domains) = open.pop() {
+        if problem.work() > work_limit {
+            return Ok(false);
+        }
+        let is_small = combinations(&domains, &problem.inputs) <= FEW_COMBINATIONS;
+        let outcome = if is_small {
+            try_all(problem, &domains, &problem.inputs, values)
+        } else {
+            arrange(problem, &domains, values)
+        };
+        match outcome {
+            Err(Contradiction) => continue,
+            Ok(true) => return Ok(true),
+            Ok(false) => {}
+        }
+        let condition = open_condition(problem, &domains);
+        if condition.is_none() && search(problem, &domains, values, SWEEPS_PER_CASE) {
+            return Ok(true);
+        }
+        let Some(id) = condition.or_else(|| divisible_input(problem, &domains)) else { return Ok(false) };
+        open.extend(domains[id].bisect().iter().filter_map(|half| domains.supposing(problem, id, half).ok()));
+    }
+    Err(Contradiction)
+}
+
+/// The earliest undecided condition that still bears on the query, or else on the constraints. Taking the
+/// earliest follows the order in which the program met them.
+fn open_condition(problem: &Problem, domains: &Domains) -> Option<Id> {
+    let query = &problem.roots[problem.roots.len() - 1..];
+    [query, &problem.roots].into_iter().find_map(|roots| {
+        let mut matters = vec![false; problem.len()];
+        roots.iter().for_each(|&root| matters[root] = true);
+        problem.spend(problem.len() / 8);
+        let mut earliest = None;
+        for id in (0..problem.len()).rev() {
+            if matters[id] {
+                operands_that_matter(problem.node(id), domains).for_each(|operand| matters[operand] = true);
+                if problem.width(id) == 1 && domains[id].as_constant().is_none() {
+                    earliest = Some(id);
+                }
+            }
+        }
+        earliest
+    })
+}
+
+fn operands_that_matter(node: Node<Id>, domains: &Domains) -> impl Iterator<Item = Id> {
+    let is = |id: Id, value| domains[id].as_constant() == Some(value);
+    let ignored = match node {
+        Node::Ite(c, a, b) => domains[c].as_constant().map(|holds| if holds == 1 { b } else { a }),
+        Node::Binary(op @ (BinaryOp::And | BinaryOp::Or), a, b) => {
+            let deciding = u64::from(op == BinaryOp::Or);
+            is(a, deciding).then_some(b).or(is(b, deciding).then_some(a))
+        }
+        _ => None,
+    };
+    node.children().filter(move |&operand| Some(operand) != ignored)
+}
+
+fn divisible_input(problem: &Problem, domains: &Domains) -> Option<Id> {
+    let is_divisible = |&input: &Id| {
+        domains[input].as_constant().is_none()
+            && (domains[input].size() <= FEW_VALUES || domains[input].has_both_signs())
+    };
+    problem.inputs.iter().copied().filter(is_divisible).min_by_key(|&input| domains[input].size())
+}
