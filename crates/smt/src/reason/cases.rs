@@ -2,6 +2,7 @@
 
 use super::domains::{Contradiction, Domains};
 use super::enumerate::{combinations, try_all};
+use super::linear::eliminate;
 use super::order::arrange;
 use super::problem::{Id, Problem};
 use super::search::search;
@@ -38,8 +39,12 @@ pub(super) fn split(
             Ok(false) => {}
         }
         let condition = open_condition(problem, &domains);
-        if condition.is_none() && search(problem, &domains, values, SWEEPS_PER_CASE) {
-            return Ok(true);
+        if condition.is_none() {
+            if search(problem, &domains, values, SWEEPS_PER_CASE) {
+                return Ok(true);
+            } else if eliminate(problem, &domains).is_err() {
+                continue;
+            }
         }
         let Some(id) = condition.or_else(|| divisible_input(problem, &domains)) else { return Ok(false) };
         open.extend(domains[id].bisect().iter().filter_map(|half| domains.supposing(problem, id, half).ok()));

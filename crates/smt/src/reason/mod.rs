@@ -6,8 +6,10 @@
 mod cases;
 mod differences;
 mod domains;
+mod elimination;
 mod enumerate;
 mod inverse;
+mod linear;
 mod order;
 mod problem;
 mod scan;
@@ -89,6 +91,7 @@ impl Reasoner {
                 is_small
                     .then(|| by(Layer::Enumeration, try_all(problem, &domains, &problem.inputs, values)))?
             })
+            .or_else(|| by(Layer::Linear, linear::eliminate(problem, &domains)))
             .or_else(|| searched(values, LATER_SWEEPS))
             .or_else(|| by(Layer::Enumeration, self.enumerate(problem, assertions, &domains, values)))
             .or_else(|| self.persist(problem, &domains, values))
@@ -149,4 +152,22 @@ fn by(layer: Layer, outcome: Result<bool, Contradiction>) -> Option<Decision> {
         Ok(is_solved) => is_solved.then_some((layer, true)),
         Err(Contradiction) => Some((layer, false)),
     }
+}
+
+/// The first layer to refute the assertions. Here a solution found by one layer does not stop the next.
+#[cfg(test)]
+pub(crate) fn refuting_layer(terms: &Terms, assertions: &[Term]) -> Option<Layer> {
+    let problem = Problem::new(terms, assertions, Decimals::Computed, &mut TermMap::default());
+    let Ok(domains) = Domains::new(&problem, &problem.roots) else { return Some(Layer::Ranges) };
+    let start = || problem.values(|_| 0);
+    let is_small = combinations(&domains, &problem.inputs) <= 4 * FEW_COMBINATIONS;
+    let enumerated =
+        is_small.then(|| Survivors::default().try_all(&problem, assertions, &domains, &mut start()));
+    let outcomes = [
+        (Layer::Order, order::arrange(&problem, &domains, &mut start())),
+        (Layer::Enumeration, enumerated.unwrap_or(Ok(false))),
+        (Layer::Linear, linear::eliminate(&problem, &domains)),
+        (Layer::Cases, cases::split(&problem, domains.clone(), &mut start(), problem.work() + 5_000)),
+    ];
+    outcomes.into_iter().find(|(_, outcome)| outcome.is_err()).map(|(layer, _)| layer)
 }

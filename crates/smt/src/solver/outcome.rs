@@ -40,6 +40,8 @@ pub enum Layer {
     Search,
     /// There were few enough inputs to try them all.
     Enumeration,
+    /// Read as linear inequalities, it is impossible.
+    Linear,
     /// Splitting on conditions left cases that the other layers decide.
     Cases,
     Z3,
@@ -47,7 +49,7 @@ pub enum Layer {
 
 impl Layer {
     /// In the order of [`Stats::by_layer`].
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Simplifier,
         Self::Model,
         Self::Ranges,
@@ -55,6 +57,7 @@ impl Layer {
         Self::Order,
         Self::Search,
         Self::Enumeration,
+        Self::Linear,
         Self::Cases,
         Self::Z3,
     ];
@@ -68,6 +71,7 @@ impl Layer {
             Self::Order => "order",
             Self::Search => "search",
             Self::Enumeration => "enumeration",
+            Self::Linear => "linear",
             Self::Cases => "cases",
             Self::Z3 => "z3",
         }

@@ -68,13 +68,13 @@ fn check_model(
     assert!((least..=greatest).contains(&model.evaluate(terms, term)), "seed {seed}");
 }
 
-fn any_condition(generator: &mut Generator) -> Term {
+pub(super) fn any_condition(generator: &mut Generator) -> Term {
     (0..2).for_each(|_| _ = generator.grow());
     generator.condition()
 }
 
 /// What sorting and searching programs ask.
-fn comparison_of_sums(generator: &mut Generator) -> Term {
+pub(super) fn comparison_of_sums(generator: &mut Generator) -> Term {
     let Generator { terms, random, inputs, .. } = generator;
     let (op, widens) =
         (pick(random, &[Slt, Sle, Slt, Sle, Eq, Ult, AddOverflows, SubOverflows]), random.u8(..6) == 0);
@@ -84,6 +84,13 @@ fn comparison_of_sums(generator: &mut Generator) -> Term {
             0 => terms.constant(small, terms.width(x)),
             1 | 2 => terms.with_constant(Add, x, small),
             3 => terms.binary(pick(random, &[Add, Sub, Sub, And, URem, SRem, SDiv, LShr]), x, y),
+            5 => {
+                let (first, op) = (
+                    terms.binary(pick(random, &[Add, Sub]), x, y),
+                    pick(random, &[Mul, SDiv, UDiv, Shl, AShr, LShr, Add]),
+                );
+                terms.with_constant(op, first, small)
+            }
             4 => {
                 let is_less = terms.binary(Slt, x, y);
                 terms.ite(is_less, x, y)

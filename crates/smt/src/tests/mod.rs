@@ -4,6 +4,7 @@ mod facts;
 mod failures;
 mod generator;
 mod layers;
+mod refutations;
 mod shapes;
 mod simplifier;
 mod text;

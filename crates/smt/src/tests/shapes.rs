@@ -130,6 +130,25 @@ fn numbers_that_bound_each_other_are_equal() {
 }
 
 #[test]
+fn a_midpoint_lies_between_its_ends() {
+    let mut path = Path::new();
+    let [low, high] = path.inputs(2, 32)[..] else { unreachable!() };
+    path.take(low, Slt, 0, false);
+    let is_ordered = path.terms.binary(Sle, low, high);
+    path.solver.assume(&mut path.terms, is_ordered);
+    let length = path.terms.binary(Sub, high, low);
+    let half = path.op(length, SDiv, 2);
+    let overflows = path.terms.binary(AddOverflows, low, half);
+    assert!(!path.can(overflows));
+    let fits = path.terms.not(overflows);
+    path.solver.assume(&mut path.terms, fits);
+    let middle = path.terms.binary(Add, low, half);
+    let queries = [(Slt, high, middle), (Slt, middle, low), (Eq, middle, high)];
+    let queries = queries.map(|(op, a, b)| path.terms.binary(op, a, b));
+    assert_eq!(queries.map(|query| path.can(query)), [false, false, true]);
+}
+
+#[test]
 fn a_count_of_letters_can_take_any_value_up_to_the_length() {
     let mut path = Path::new();
     let mut count = path.terms.constant(0, 32);
