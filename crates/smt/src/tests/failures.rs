@@ -32,8 +32,8 @@ fn a_bad_reply_is_never_believed() {
     let replies = [
         "",
         "unsat",
-        "(error \"line 3: unknown constant\")\nunsat\n(:rlimit 5)",
-        "unsat\n(:rlimit 5)\n(error \"out of memory\")",
+        "(:rlimit 0)\n(error \"line 3: unknown constant\")\nunsat\n(:rlimit 5)",
+        "(:rlimit 0)\nunsat\n(:rlimit 5)\n(error \"out of memory\")",
         "Segmentation fault",
     ];
     for reply in replies {
@@ -41,15 +41,19 @@ fn a_bad_reply_is_never_believed() {
         assert_eq!(answer, Answer::Unknown, "{reply}");
         assert!(failure.unwrap().contains("unexpected reply"));
     }
-    let gives_up = Scripted(|_: &str| Ok("unknown\n(:rlimit 5)".into()));
+    let gives_up = Scripted(|_: &str| Ok("(:rlimit 0)\nunknown\n(:rlimit 5)".into()));
     assert_eq!(check_hard_query(gives_up), (Answer::Unknown, None));
 }
 
 #[test]
 fn a_wrong_model_is_never_believed() {
     let (answer, failure) = check_hard_query(Scripted(|script: &str| {
-        Ok(if script.contains("get-value") { "((s0w16 #x0001) (s1w16 #x0002))" } else { "sat (:rlimit 5)" }
-            .into())
+        Ok(if script.contains("get-value") {
+            "((s0w16 #x0001) (s1w16 #x0002))"
+        } else {
+            "(:rlimit 0) sat (:rlimit 5)"
+        }
+        .into())
     }));
     assert_eq!(answer, Answer::Unknown);
     assert!(failure.unwrap().contains("do not satisfy"));

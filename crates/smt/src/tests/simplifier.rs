@@ -1,8 +1,10 @@
 //! The constructors keep a term's meaning, and give the forms that callers rely on.
 
-use super::generator::{Generator, pick, word};
+use fastrand::Rng;
+
+use super::generator::{Generator, PREDICATES, pick, word};
 use super::{ask_z3, input, seeds};
-use crate::{BinaryOp::*, Model, Node, Term, Terms, Z3Process};
+use crate::{BinaryOp::*, Model, Node, Symbol, Term, Terms, Z3Process};
 
 #[test]
 fn every_constructor_agrees_with_evaluation() {
@@ -26,6 +28,37 @@ fn every_constructor_agrees_with_evaluation() {
                 assert_eq!(terms.width(term), operation.width);
                 assert!(terms.facts(term).contains(expected), "seed {seed}: {operation:?}");
             }
+        }
+    }
+}
+
+/// Indexing makes these, and the rules that undo them hold only while nothing wraps.
+#[test]
+fn scaled_and_shifted_indices_keep_their_meaning() {
+    const WIDTH: u8 = 7;
+    let (terms, symbol) = (&mut Terms::default(), Symbol { index: 0, width: 4 });
+    for seed in seeds(30_000) {
+        let random = &mut Rng::with_seed(seed);
+        let (index, signed) = (terms.symbol(symbol), random.bool());
+        let last = [pick(random, &PREDICATES[..5]), pick(random, &[SDiv, UDiv, SRem, URem])];
+        let steps = [
+            (pick(random, &[Add, Sub, Xor]), word(random, WIDTH), false),
+            (pick(random, &[Mul, Mul, Shl]), random.u64(..12), false),
+            (pick(random, &last), word(random, WIDTH), random.bool()),
+        ];
+        let extended = terms.resize(index, WIDTH, signed);
+        let term = steps.iter().fold(extended, |term, &(op, constant, is_first)| {
+            let constant = terms.constant(constant, WIDTH);
+            if is_first { terms.binary(op, constant, term) } else { terms.binary(op, term, constant) }
+        });
+        for value in 0..16 {
+            let mut model = Model::default();
+            model.set(symbol, value);
+            let expected =
+                steps.iter().fold(model.evaluate(terms, extended), |word, &(op, constant, is_first)| {
+                    if is_first { op.apply(WIDTH, constant, word) } else { op.apply(WIDTH, word, constant) }
+                });
+            assert_eq!(model.evaluate(terms, term), expected, "seed {seed}: {steps:?} of {value}");
         }
     }
 }

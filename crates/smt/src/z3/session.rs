@@ -31,7 +31,6 @@ struct State {
     declared: FxHashSet<Symbol>,
     allows_floats: bool,
     scripts_seen: u64,
-    resources_used: Option<u64>,
 }
 
 struct Scope {
@@ -65,11 +64,11 @@ impl Session {
 
         let mut answer = None;
         if !has_floats {
-            answer = self.check(&mut state, std::mem::take(&mut script), "(check-sat)", QUICK_LIMIT)?;
+            answer = self.check(std::mem::take(&mut script), "(check-sat)", QUICK_LIMIT)?;
         }
         if answer.is_none() {
             let command = if has_floats { "(check-sat-using qffp)" } else { "(check-sat-using qfbv)" };
-            answer = self.check(&mut state, script, command, THOROUGH_LIMIT)?;
+            answer = self.check(script, command, THOROUGH_LIMIT)?;
         }
         let verdict = match answer {
             Some(true) => self.fetch_model(terms, assertions, &subterms)?,
@@ -82,27 +81,20 @@ impl Session {
     }
 
     /// Sends `script` and a bounded check. `None` if the bound was reached.
-    fn check(
-        &mut self,
-        state: &mut State,
-        mut script: String,
-        command: &str,
-        limit: u64,
-    ) -> Result<Option<bool>, Z3Error> {
+    fn check(&mut self, mut script: String, command: &str, limit: u64) -> Result<Option<bool>, Z3Error> {
         // A limit left in place would also apply to later commands.
-        script +=
-            &format!("(set-option :rlimit {limit})\n{command}\n(set-option :rlimit 0)\n(get-info :rlimit)\n");
+        script += &format!(
+            "(get-info :rlimit)\n(set-option :rlimit {limit})\n{command}\n(set-option :rlimit 0)\n(get-info :rlimit)\n"
+        );
         let reply = self.z3.eval(&script)?;
         // Z3 goes on after an error, so an answer counts only if nothing else was said.
         let words: Vec<_> = words(&reply).collect();
-        let [answer @ ("sat" | "unsat" | "unknown"), ":rlimit", used] = words[..] else {
+        let [":rlimit", before, answer @ ("sat" | "unsat" | "unknown"), ":rlimit", after] = words[..] else {
             return Err(unexpected(&reply));
         };
-        let used: u64 = used.parse().map_err(|_| unexpected(&reply))?;
-        let before = state.resources_used.replace(used).unwrap_or(0);
-        self.work += WORK_PER_SCRIPT
-            + script.len() as u64
-            + used.saturating_sub(before).min(limit) * WORK_PER_RESOURCE_UNIT;
+        let count = |word: &str| word.parse::<u64>().map_err(|_| unexpected(&reply));
+        let used = count(after)?.saturating_sub(count(before)?).min(limit);
+        self.work += WORK_PER_SCRIPT + script.len() as u64 + used * WORK_PER_RESOURCE_UNIT;
         Ok((answer != "unknown").then_some(answer == "sat"))
     }
 
