@@ -2,6 +2,8 @@
 
 use pathfold_ir::Span;
 
+use crate::limits;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
     pub severity: Severity,
@@ -24,4 +26,88 @@ pub struct Fix {
     pub title: String,
     /// Replacements in source order. They do not overlap.
     pub edits: Vec<(Span, String)>,
+}
+
+pub(crate) type Result<T> = std::result::Result<T, Problem>;
+
+/// A diagnostic on its way up. It is empty if it only follows from an error that is reported already.
+#[derive(Debug)]
+pub(crate) struct Problem(Option<Box<Diagnostic>>);
+
+impl Problem {
+    pub(crate) const REPORTED: Self = Self(None);
+
+    pub(crate) fn new(span: Span, message: impl Into<String>) -> Self {
+        let (severity, message) = (Severity::Error, message.into());
+        Self(Some(Box::new(Diagnostic { severity, message, span, notes: Vec::new(), fix: None })))
+    }
+
+    pub(crate) fn note(mut self, span: Span, note: impl Into<String>) -> Self {
+        if let Some(diagnostic) = &mut self.0 {
+            diagnostic.notes.push((span, note.into()));
+        }
+        self
+    }
+
+    pub(crate) fn fix(mut self, title: impl Into<String>, edits: Vec<(Span, String)>) -> Self {
+        if let Some(diagnostic) = &mut self.0 {
+            diagnostic.fix = Some(Fix { title: title.into(), edits });
+        }
+        self
+    }
+}
+
+pub(crate) fn fail<T>(span: Span, message: impl Into<String>) -> Result<T> {
+    Err(Problem::new(span, message))
+}
+
+/// The diagnostics of one compilation.
+#[derive(Default)]
+pub(crate) struct Log {
+    pub(crate) diagnostics: Vec<Diagnostic>,
+    /// Counts also those that are not listed.
+    pub(crate) errors: usize,
+    warnings: usize,
+}
+
+impl Log {
+    pub(crate) fn error(&mut self, problem: Problem) {
+        self.errors += 1;
+        if self.errors <= limits::DIAGNOSTICS {
+            self.add(problem, Severity::Error);
+        }
+    }
+
+    pub(crate) fn warning(&mut self, problem: Problem) {
+        self.warnings += 1;
+        if self.warnings <= limits::DIAGNOSTICS {
+            self.add(problem, Severity::Warning);
+        }
+    }
+
+    pub(crate) fn warn(&mut self, span: Span, message: impl Into<String>) {
+        self.warning(Problem::new(span, message));
+    }
+
+    /// Turns an error into the warning that `name` is left out.
+    pub(crate) fn excuse(&mut self, mut problem: Problem, name: Option<&str>) {
+        if let (Some(diagnostic), Some(name)) = (&mut problem.0, name) {
+            diagnostic.message = format!("the body of '{name}' is left out: {}", diagnostic.message);
+        }
+        self.add(problem, Severity::Warning);
+    }
+
+    pub(crate) fn replace_from(&mut self, first: usize, cause: Problem) {
+        self.diagnostics.truncate(first);
+        self.add(cause, Severity::Error);
+    }
+
+    fn add(&mut self, problem: Problem, severity: Severity) {
+        let Some(diagnostic) = problem.0 else { return };
+        let diagnostic = Diagnostic { severity, ..*diagnostic };
+        // A header that several files include has the same faults each time.
+        if !self.diagnostics.contains(&diagnostic) {
+            self.diagnostics.push(diagnostic);
+        }
+    }
 }

@@ -1,24 +1,52 @@
 //! From C text to typed control-flow graphs. Internal to Pathfold: this API may change in any release.
+//!
+//! Each file is preprocessed into tokens, parsed by lang-c and checked into a typed tree, which links the
+//! files as it grows. The tree is then lowered to the IR.
 
+mod check;
+mod constant;
+mod damage;
 mod diagnostic;
+mod files;
+mod float;
+mod lex;
+mod library;
+mod limits;
+mod literal;
+mod lower;
+mod parse;
+mod preprocess;
+mod scopes;
+mod tree;
+mod types;
 
+use bumpalo::Bump;
 pub use diagnostic::{Diagnostic, Fix, Severity};
-use pathfold_ir::{Program, SourceFile, Sources, Span};
+use pathfold_ir::{FileId, Id, Program, Sources};
+
+use crate::check::Linker;
+use crate::files::Files;
 
 /// Compiles and links `files`. `read` gives the text of a path that an `#include` tries.
 ///
 /// The files keep their order in the result's sources: the first is `FileId(0)`.
-pub fn compile(files: &[File], _config: &Config, _read: &dyn Fn(&str) -> Option<String>) -> Compiled {
-    let sources = files.iter().map(|file| SourceFile::new(&file.name, file.text.clone(), false)).collect();
-    let message = "the front end is not built yet".to_owned();
-    let error = Diagnostic {
-        severity: Severity::Error,
-        message,
-        span: Span::default(),
-        notes: Vec::new(),
-        fix: None,
-    };
-    Compiled { program: Err(sources), diagnostics: vec![error] }
+pub fn compile(files: &[File], config: &Config, read: &dyn Fn(&str) -> Option<String>) -> Compiled {
+    let arena = Bump::new();
+    let mut linker = Linker::new(Files::new(files, read, &arena), config);
+    for file in (0..files.len()).map(FileId::new) {
+        let (errors, listed) = (linker.log.errors, linker.log.diagnostics.len());
+        linker.add_unit(file);
+        if linker.log.errors > errors {
+            damage::explain(listed, &mut linker.files, &mut linker.log);
+        }
+    }
+    if linker.log.errors == 0 {
+        linker.add_runtime();
+    }
+    let Linker { files: Files { sources, .. }, log, tree, .. } = linker;
+    let program = if log.errors == 0 { Ok(lower::lower(&tree, sources)) } else { Err(sources) };
+    debug_assert_eq!(program.as_ref().map_or(Ok(()), pathfold_ir::verify), Ok(()));
+    Compiled { program, diagnostics: log.diagnostics }
 }
 
 /// A translation unit.
@@ -43,4 +71,8 @@ pub struct Compiled {
     /// After an error, only the sources to which the diagnostics point.
     pub program: Result<Program, Sources>,
     pub diagnostics: Vec<Diagnostic>,
+}
+
+fn plural(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

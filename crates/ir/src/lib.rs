@@ -6,9 +6,11 @@
 mod body;
 mod index;
 mod instr;
+mod print;
 mod program;
 mod source;
 mod types;
+mod verify;
 
 pub use body::{Body, Case, Condition, Node, NodeId, NodeKind, Slot, SlotId, Storage, Terminator};
 pub use index::{Id, Table};
@@ -18,3 +20,4 @@ pub use instr::{
 pub use program::{Function, FunctionId, Global, GlobalId, Initial, Program};
 pub use source::{FileId, SourceFile, Sources, Span};
 pub use types::{Field, FloatKind, IntKind, Record, RecordId, Signature, Type, TypeId, Types};
+pub use verify::verify;

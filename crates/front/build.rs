@@ -1,0 +1,44 @@
+//! Lists `include/` and `runtime/`, so that a file added there is built in.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+fn main() -> io::Result<()> {
+    println!("cargo::rerun-if-changed=include");
+    println!("cargo::rerun-if-changed=runtime");
+    let mut table = String::from("const HEADERS: &[BuiltIn] = &[\n");
+    list(Path::new("include"), &mut table)?;
+    table.push_str("];\nconst RUNTIME: &[BuiltIn] = &[\n");
+    list(Path::new("runtime"), &mut table)?;
+    table.push_str("];\n");
+    fs::write(PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets OUT_DIR")).join("files.rs"), table)
+}
+
+fn list(directory: &Path, table: &mut String) -> io::Result<()> {
+    let mut paths =
+        fs::read_dir(directory)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    paths.sort();
+    for path in paths {
+        if path.is_dir() {
+            list(&path, table)?;
+            continue;
+        }
+        let name: Vec<_> = path.iter().skip(1).map(|part| part.to_string_lossy()).collect();
+        let (name, text) = (name.join("/"), fs::read_to_string(&path)?);
+        let defines: Vec<_> =
+            text.lines().filter(|_| name.ends_with(".c")).filter_map(defined_name).collect();
+        let _ = writeln!(table, "BuiltIn {{ name: {name:?}, text: {text:?}, defines: &{defines:?} }},");
+    }
+    Ok(())
+}
+
+/// An exported definition starts in the first column, and has its name on that line.
+fn defined_name(line: &str) -> Option<&str> {
+    let is_word = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
+    let is_private = ["static", "typedef", "extern"].iter().any(|word| line.starts_with(word));
+    if !line.starts_with(is_word) || is_private || line.ends_with(';') {
+        return None;
+    }
+    line.split_once('(')?.0.rsplit(|letter| !is_word(letter)).next()
+}

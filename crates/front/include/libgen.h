@@ -1,0 +1,3 @@
+/* The parts of a path. */
+char *basename(char *);
+char *dirname(char *);

@@ -1,0 +1,2 @@
+/* An old home of the memory functions. */
+#include <string.h>

@@ -1,0 +1,23 @@
+/* The functions that get their real type when they are called without a declaration. */
+#include <arpa/inet.h>
+#include <assert.h>
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <klee/klee.h>
+#include <locale.h>
+#include <math.h>
+#include <pathfold/builtins.h>
+#include <pathfold/verifier.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+#include <wchar.h>
+#include <wctype.h>

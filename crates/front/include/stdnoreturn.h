@@ -1,0 +1,2 @@
+/* Functions that do not return. */
+#define noreturn _Noreturn

@@ -1,0 +1,149 @@
+//! The compiler's built-in operations that a macro can't express.
+
+use lang_c::ast::{BinaryOperator, Expression};
+use pathfold_ir::{IntKind, Span};
+
+use super::{Checker, Syntax};
+use crate::diagnostic::{Problem, Result, fail};
+use crate::lex::Token;
+use crate::library;
+use crate::tree::{Expr, Kind};
+use crate::types::Ty;
+
+type Argument = Syntax<Expression>;
+
+impl<'a> Checker<'a, '_> {
+    /// Gives nothing if `name`, which is not declared, is no built-in.
+    pub(super) fn builtin(
+        &mut self,
+        name: &Token<'a>,
+        arguments: &[Argument],
+        span: Span,
+    ) -> Result<Option<Expr<'a>>> {
+        if let ("assert" | "klee_assert", [condition]) = (name.text, arguments) {
+            return self.assertion(name, condition, span);
+        }
+        if ["__sync_", "__atomic_", "__c11_atomic_"].iter().any(|prefix| name.text.starts_with(prefix)) {
+            return Ok(Some(self.make(Kind::Unsupported("atomics"), Ty::INT, span)));
+        }
+        let Some(operation) = name.text.strip_prefix("__builtin_") else { return Ok(None) };
+        Ok(Some(match (operation, arguments) {
+            ("va_start", [list, ..]) => self.va_start(list, span)?,
+            ("va_arg", [list, ty]) => self.va_arg(list, ty, span)?,
+            ("offsetof", [ty, member]) => {
+                let pointer = self.type_of(ty)?.pointer(self.arena);
+                let null = self.integer(0, pointer, span);
+                let member = self.designated_member(self.dereference(null, span.into())?, member)?;
+                let address = self.address_of(member, span.into())?;
+                self.convert(address, Ty::SIZE)
+            }
+            ("types_compatible_p", [one, other]) => {
+                let is_compatible = self.type_of(one)?.matches(self.type_of(other)?);
+                self.integer(is_compatible.into(), Ty::INT, span)
+            }
+            ("constant_p", [operand]) => {
+                let is_constant = self.unevaluated(operand)?.constant().is_some();
+                self.integer(is_constant.into(), Ty::INT, span)
+            }
+            ("choose_expr", [test, then, otherwise]) => {
+                let holds = self.integer_constant(test, "the first argument")? != 0;
+                self.expression(if holds { then } else { otherwise })?
+            }
+            ("va_start" | "va_arg" | "offsetof" | "types_compatible_p" | "constant_p" | "choose_expr", _) => {
+                return fail(span, format!("'{operation}' gets the wrong number of arguments"));
+            }
+            _ => self.library_builtin(name, operation, arguments, span)?,
+        }))
+    }
+
+    /// `__builtin_f` is the library's function of that name, or else its `f`.
+    fn library_builtin(
+        &mut self,
+        name: &Token<'a>,
+        plain: &'a str,
+        arguments: &[Argument],
+        span: Span,
+    ) -> Result<Expr<'a>> {
+        let known = self.linked.get(name.text).copied();
+        let Some(binding) =
+            known.or_else(|| self.library_function(name.text)).or_else(|| self.library_function(plain))
+        else {
+            return Ok(self.make(Kind::Unsupported(name.text), Ty::INT, span));
+        };
+        self.linked.insert(name.text, binding);
+        let callee = self.bound(name, binding)?;
+        let arguments = arguments.iter().map(|argument| self.value(argument)).collect::<Result<_>>()?;
+        self.call_with(callee, arguments, span)
+    }
+
+    /// What the macro of `<assert.h>` would give.
+    fn assertion(&mut self, name: &Token<'a>, condition: &Argument, span: Span) -> Result<Option<Expr<'a>>> {
+        const CHECK: &str = "__pathfold_assert";
+        if self.linked.contains_key(name.text)
+            || (!self.linked.contains_key(CHECK) && self.declares_later(name.text))
+        {
+            return Ok(None);
+        }
+        let known = self.linked.get(CHECK).copied();
+        let Some(binding) = known.or_else(|| self.library_function(CHECK)) else { return Ok(None) };
+        if self.linked.insert(CHECK, binding).is_none() && name.text == "assert" {
+            let problem = Problem::new(name.span, "'assert' is used without its header");
+            self.linker.log.warning(library::suggest_header(problem, name.text, name.span));
+        }
+        let value = self.value(condition)?;
+        let text = self.linker.files.sources.text(self.span(condition)).bytes().chain([0]).collect();
+        let text = self.string(text, IntKind::Char, span);
+        let (callee, arguments) = (self.bound(name, binding)?, vec![self.truth(value)?, self.rvalue(text)?]);
+        self.call_with(callee, arguments, span).map(Some)
+    }
+
+    /// A `va_list` points to the next argument.
+    pub(super) fn va_list(&self) -> Ty<'a> {
+        Ty::int(IntKind::Char).pointer(self.arena)
+    }
+
+    fn va_list_argument(&mut self, node: &Argument) -> Result<Expr<'a>> {
+        let list = self.expression(node)?;
+        if !list.ty.matches(self.va_list()) {
+            return fail(list.span(), format!("expected a va_list, not '{}'", list.ty));
+        }
+        Ok(list)
+    }
+
+    fn va_start(&mut self, list: &Argument, span: Span) -> Result<Expr<'a>> {
+        let Some(variadic) = self.frame.variadic else {
+            return fail(span, "va_start can only be used in a function whose parameters end with '...'");
+        };
+        let list = self.va_list_argument(list)?;
+        let first = self.rvalue(self.make(Kind::Local(variadic), self.va_list(), span))?;
+        let assignment = self.assign(list, first, span.into())?;
+        Ok(self.convert(assignment, Ty::VOID))
+    }
+
+    fn va_arg(&mut self, list: &Argument, ty: &Argument, span: Span) -> Result<Expr<'a>> {
+        let (list, ty) = (self.va_list_argument(list)?, self.type_of(ty)?);
+        let Some(size) = ty.size() else {
+            return fail(span, format!("an argument can't have the type '{ty}'"));
+        };
+        let step = self.integer(size.next_multiple_of(8), Ty::LONG, span);
+        let argument = self.update("+", list, step, true, span.into())?;
+        self.rvalue(self.make(Kind::Deref(argument), ty, span))
+    }
+
+    /// Follows the second argument of `offsetof` from `base`.
+    fn designated_member(&mut self, base: Expr<'a>, node: &Argument) -> Result<Expr<'a>> {
+        match &node.node {
+            Expression::Identifier(name) => self.member(base, self.token(name), base.place),
+            Expression::Member(member) if self.token(&member.node.operator).text == "." => {
+                let outer = self.designated_member(base, &member.node.expression)?;
+                self.member(outer, self.token(&member.node.identifier), base.place)
+            }
+            Expression::BinaryOperator(binary) if binary.node.operator.node == BinaryOperator::Index => {
+                let array = self.designated_member(base, &binary.node.lhs)?;
+                let (pointer, index) = (self.rvalue(array)?, self.value(&binary.node.rhs)?);
+                self.subscript(pointer, index, base.place)
+            }
+            _ => fail(self.span(node), "expected the name of a member"),
+        }
+    }
+}

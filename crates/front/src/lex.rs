@@ -1,0 +1,224 @@
+//! Splits text into preprocessing tokens. Anything is a token here: a skipped `#if` may hold any text.
+
+use bumpalo::Bump;
+use pathfold_ir::{FileId, Span};
+
+use crate::diagnostic::{Result, fail};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Token<'a> {
+    pub(crate) kind: Kind,
+    pub(crate) text: &'a str,
+    pub(crate) span: Span,
+    /// The start and end of the outermost macro use that gave this token, or else of the token.
+    pub(crate) site: (u32, u32),
+    pub(crate) starts_line: bool,
+    pub(crate) follows_space: bool,
+    /// A macro's name, met inside that macro: it never expands.
+    pub(crate) painted: bool,
+    /// The `#pragma pack` in force, or 0.
+    pub(crate) pack: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Word,
+    Number,
+    Character,
+    String,
+    Punctuator,
+    /// A character that C has no use for, or a quote that is never closed.
+    Stray,
+    End,
+}
+
+impl<'a> Token<'a> {
+    pub(crate) fn new(kind: Kind, text: &'a str, span: Span) -> Self {
+        let site = (span.start, span.end);
+        Self { kind, text, span, site, starts_line: false, follows_space: false, painted: false, pack: 0 }
+    }
+
+    /// From this token to `last`. It holds the whole of any macro use that it reaches out of.
+    pub(crate) fn to(&self, last: &Token) -> Span {
+        let (first, file) = (self.span, self.span.file);
+        if file != last.span.file {
+            first
+        } else if self.site == last.site {
+            Span { file, start: first.start.min(last.span.start), end: first.end.max(last.span.end) }
+        } else {
+            Span { file, start: self.site.0.min(last.site.0), end: self.site.1.max(last.site.1) }
+        }
+    }
+
+    /// The empty place just after the token, in the text as it is written.
+    pub(crate) fn after(&self) -> Span {
+        Span { file: self.span.file, start: self.site.1, end: self.site.1 }
+    }
+}
+
+/// The tokens of `text`, the last being a [`Kind::End`].
+pub(crate) fn lex<'a>(text: &'a str, file: FileId, arena: &'a Bump) -> Result<Vec<Token<'a>>> {
+    let (text, splices) = splice_lines(text, arena);
+    let original = |at: usize| {
+        let passed = splices.partition_point(|splice| splice.at <= at);
+        (at + splices[..passed].last().map_or(0, |splice| splice.removed)) as u32
+    };
+    let span = |start: usize, end: usize| Span { file, start: original(start), end: original(end - 1) + 1 };
+    let mut tokens = Vec::with_capacity(text.len() / 5 + 1);
+    let (mut at, mut starts_line, mut follows_space) = (0, true, false);
+    while at < text.len() {
+        let rest = &text[at..];
+        let blank = match rest.as_bytes() {
+            [b' ' | b'\t' | 0x0b | 0x0c | 0x1a, ..] => 1,
+            [b'\n' | b'\r', ..] => {
+                starts_line = true;
+                1
+            }
+            [b'/', b'/', ..] => line_length(rest),
+            [b'/', b'*', ..] => match comment_length(rest) {
+                Some(length) => length,
+                None => return fail(span(at, at + 2), "this comment is never closed"),
+            },
+            [0x80..=0xff, ..] => {
+                rest.chars().next().filter(|&letter| is_blank(letter)).map_or(0, char::len_utf8)
+            }
+            _ => 0,
+        };
+        if blank > 0 {
+            (at, follows_space) = (at + blank, true);
+            continue;
+        }
+        let (kind, length) = first_token(rest);
+        let token = Token::new(kind, without_digraph(&rest[..length]), span(at, at + length));
+        tokens.push(Token { starts_line, follows_space, ..token });
+        (at, starts_line, follows_space) = (at + length, false, false);
+    }
+    let end = tokens.last().map_or(Span { file, start: 0, end: 0 }, Token::after);
+    tokens.push(Token { starts_line: true, ..Token::new(Kind::End, "", end) });
+    Ok(tokens)
+}
+
+/// The kind and length of the token with which `text` starts.
+pub(crate) fn first_token(text: &str) -> (Kind, usize) {
+    let length = match text.as_bytes() {
+        [b'"' | b'\'', ..] => return quoted(text, 0),
+        [b'L' | b'u' | b'U', b'"' | b'\'', ..] => return quoted(text, 1),
+        [b'u', b'8', b'"' | b'\'', ..] => return quoted(text, 2),
+        [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => return (Kind::Number, number_length(text.as_bytes())),
+        [b'%', b':', b'%', b':', ..] => 4,
+        [b'.', b'.', b'.', ..] | [b'<', b'<', b'=', ..] | [b'>', b'>', b'=', ..] => 3,
+        [b'<' | b'>' | b'=' | b'!' | b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^', b'=', ..]
+        | [b'-' | b':' | b'%', b'>', ..]
+        | [b'<', b':' | b'%', ..]
+        | [b'%', b':', ..] => 2,
+        [first @ (b'<' | b'>' | b'+' | b'-' | b'&' | b'|' | b'#'), second, ..] if first == second => 2,
+        [b'!' | b'#' | b'%' | b'&' | b'('..=b'/' | b':'..=b'?' | b'[' | b']' | b'^' | b'{'..=b'~', ..] => 1,
+        _ => {
+            return match word_length(text) {
+                0 => (Kind::Stray, text.chars().next().map_or(0, char::len_utf8)),
+                length => (Kind::Word, length),
+            };
+        }
+    };
+    (Kind::Punctuator, length)
+}
+
+fn without_digraph(text: &str) -> &str {
+    match text {
+        "<:" => "[",
+        ":>" => "]",
+        "<%" => "{",
+        "%>" => "}",
+        "%:" => "#",
+        "%:%:" => "##",
+        _ => text,
+    }
+}
+
+/// No-break and zero-width spaces come with text copied from a page, and can't be seen.
+fn is_blank(letter: char) -> bool {
+    letter.is_whitespace() || matches!(letter, '\u{feff}' | '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}')
+}
+
+fn line_length(text: &str) -> usize {
+    text.bytes().position(|byte| byte == b'\n' || byte == b'\r').unwrap_or(text.len())
+}
+
+fn comment_length(text: &str) -> Option<usize> {
+    let closes = |&at: &usize| at > 2 && text.as_bytes()[at - 1] == b'*';
+    text.match_indices('/').map(|(at, _)| at).find(closes).map(|at| at + 1)
+}
+
+fn word_length(text: &str) -> usize {
+    let mut length = 0;
+    loop {
+        length += match text.as_bytes()[length..] {
+            [b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$', ..] => 1,
+            [b'\\', b'u' | b'U', digit, ..] if digit.is_ascii_hexdigit() => 2,
+            [0x80..=0xff, ..] => match text[length..].chars().next() {
+                Some(letter) if is_letter(letter) => letter.len_utf8(),
+                _ => return length,
+            },
+            _ => return length,
+        };
+    }
+}
+
+/// Ligatures and full-width forms are damage from a PDF or an input method, not a choice of name.
+fn is_letter(letter: char) -> bool {
+    let is_damage = matches!(letter, '\u{fb00}'..='\u{fb04}' | '\u{ff01}'..='\u{ff5e}' | '\u{2c6}');
+    (letter.is_alphanumeric() || matches!(letter, '\u{300}'..='\u{36f}')) && !is_damage
+}
+
+fn number_length(bytes: &[u8]) -> usize {
+    let mut length = 1;
+    loop {
+        length += match bytes[length..] {
+            [b'e' | b'E' | b'p' | b'P', b'+' | b'-', ..] => 2,
+            [b'\'', digit, ..] if digit.is_ascii_hexdigit() => 2,
+            [byte, ..] if byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'.' => 1,
+            _ => return length,
+        };
+    }
+}
+
+fn quoted(text: &str, prefix: usize) -> (Kind, usize) {
+    let bytes = text.as_bytes();
+    let quote = bytes[prefix];
+    let mut at = prefix + 1;
+    loop {
+        at += match bytes[at..] {
+            [] | [b'\n' | b'\r', ..] => return (Kind::Stray, at),
+            [b'\\', b'\\' | b'"' | b'\'', ..] => 2,
+            [byte, ..] if byte == quote => {
+                return (if quote == b'"' { Kind::String } else { Kind::Character }, at + 1);
+            }
+            _ => 1,
+        };
+    }
+}
+
+/// A place in the spliced text, and all the bytes that were removed up to there.
+struct Splice {
+    at: usize,
+    removed: usize,
+}
+
+/// Joins each line that ends in a backslash with the next.
+fn splice_lines<'a>(text: &'a str, arena: &'a Bump) -> (&'a str, Vec<Splice>) {
+    let (mut spliced, mut splices, mut copied) = (String::new(), Vec::new(), 0);
+    for (at, _) in text.match_indices('\\') {
+        let rest = text[at + 1..].trim_start_matches([' ', '\t', '\u{a0}']);
+        let Some(rest) = rest.strip_prefix("\r\n").or_else(|| rest.strip_prefix(['\n', '\r'])) else {
+            continue;
+        };
+        spliced.push_str(&text[copied..at]);
+        copied = text.len() - rest.len();
+        splices.push(Splice { at: spliced.len(), removed: copied - spliced.len() });
+    }
+    if splices.is_empty() {
+        return (text, splices);
+    }
+    spliced.push_str(&text[copied..]);
+    (arena.alloc_str(&spliced), splices)
+}

@@ -1,0 +1,23 @@
+//! Bounds on the input, which keep time, memory and the stack in check. `docs/c-language.md` lists them.
+
+/// Bytes in one file.
+pub(crate) const FILE_SIZE: usize = 8 << 20;
+/// Tokens that one translation unit reads from its files or makes from macros.
+pub(crate) const TOKENS: usize = 4_000_000;
+pub(crate) const INCLUDE_DEPTH: usize = 200;
+/// Brackets, statements, declarators or macro calls inside one another.
+pub(crate) const NESTING: usize = 256;
+/// Operators in one expression and `else if`s in one chain, together with those around them.
+pub(crate) const CHAIN: usize = 2000;
+/// Parameter lists inside one another. The parser's time doubles with each.
+pub(crate) const PARAMETER_NESTING: usize = 6;
+/// Pointers, arrays, functions and members through which one type is built from another.
+pub(crate) const TYPE_DEPTH: u32 = 256;
+/// Types that are spelled out in one function type.
+pub(crate) const TYPE_WEIGHT: u32 = 10_000;
+/// Bytes in one type: the address space of x86-64.
+pub(crate) const TYPE_SIZE: u64 = 1 << 47;
+/// Values that ranges such as `[0 ... 9]` repeat, in all.
+pub(crate) const REPEATED_VALUES: u64 = 1 << 20;
+/// Errors that are listed, and as many warnings.
+pub(crate) const DIAGNOSTICS: usize = 50;

@@ -1,0 +1,164 @@
+//! One function's body: its slots, its start and its exit.
+
+use pathfold_ir::{Body, NodeId, NodeKind, Op, Operand, Slot, SlotId, Span, Storage, Table, TypeId};
+use rustc_hash::FxHashMap;
+
+use super::Output;
+use super::graph::Graph;
+use super::scope::Scopes;
+use super::statement::Jumps;
+use crate::tree::{Definition, Function, LocalId};
+use crate::types::Ty;
+
+pub(super) struct Builder<'a, 't, 'o> {
+    pub(super) output: &'o mut Output<'a, 't>,
+    pub(super) definition: &'t Definition<'a>,
+    pub(super) graph: Graph,
+    pub(super) scopes: Scopes,
+    pub(super) jumps: Jumps,
+    pub(super) result: Option<SlotId>,
+    /// The old value and the operand of the update that is being computed.
+    pub(super) update: [Operand; 2],
+    pub(super) slots: Table<SlotId, Slot>,
+    variables: FxHashMap<LocalId, SlotId>,
+    /// The temporaries that hold a value, the newest last, and the others by type.
+    busy: Vec<SlotId>,
+    free: FxHashMap<TypeId, Vec<SlotId>>,
+}
+
+pub(super) fn lower<'a, 't>(
+    output: &mut Output<'a, 't>,
+    function: &Function<'a>,
+    definition: &'t Definition<'a>,
+) -> Body {
+    let (scopes, jumps, slots, variables, busy, free) = Default::default();
+    let (graph, update) = (Graph::new(function.span), [Operand::Constant(0); 2]);
+    let mut builder = Builder {
+        output,
+        definition,
+        graph,
+        scopes,
+        jumps,
+        result: None,
+        update,
+        slots,
+        variables,
+        busy,
+        free,
+    };
+    let parameters =
+        definition.parameters.iter().map(|&(local, arrival)| builder.parameter(local, arrival)).collect();
+    let variadic = definition.variadic.map(|local| builder.variable(local));
+    let result_ty = function.ty.signature().map_or(Ty::VOID, |signature| signature.result);
+    builder.prepare_result(result_ty, function.span);
+    let is_main = function.name == "main";
+    if is_main && let Some(unasked) = builder.output.tree.functions.values().find(|it| it.runs_unasked) {
+        builder.graph.emit(Op::Unsupported("constructors and destructors".into()), unasked.span.into());
+    }
+    definition.lengths.iter().for_each(|length| builder.effect(length));
+
+    builder.block_contents(&definition.body);
+    if let Some(to) = builder.result.filter(|_| is_main && result_ty.is_integer()) {
+        builder.graph.append(Op::Copy { to, from: Operand::Constant(0) }, definition.body.close);
+    }
+    builder.resolve_gotos();
+    let Builder { mut graph, jumps, result, slots, .. } = builder;
+    let ends: Vec<NodeId> = jumps.returns.into_iter().chain(graph.leave()).collect();
+    graph.meet(ends, NodeKind::Exit, definition.body.close);
+    let nodes = graph.finish();
+    let exit = NodeId(nodes.len() as u32 - 1);
+    Body { span: definition.span, slots, parameters, variadic, result, nodes, start: NodeId(0), exit }
+}
+
+impl<'a> Builder<'a, '_, '_> {
+    /// Gives the slot in which the argument arrives.
+    fn parameter(&mut self, id: LocalId, arrival: Ty<'a>) -> SlotId {
+        let local = &self.definition.locals[id];
+        if !local.is_in_memory && arrival.matches(local.ty) {
+            return self.variable(id);
+        }
+        let (span, ty) = (local.span, self.output.held(arrival));
+        let scope = Span { end: span.start, ..span };
+        let slot = self.slots.push(Slot {
+            name: local.name.map(str::to_owned),
+            ty,
+            storage: Storage::Value,
+            span,
+            scope,
+        });
+        let mut value = Operand::Slot(slot);
+        if let (Some(from_ty), Some(to_ty)) = (arrival.scalar(), local.ty.scalar())
+            && from_ty != to_ty
+        {
+            let to = self.temporary_for(local.ty, span);
+            self.graph.emit(Op::Convert { to, from_ty, to_ty, operand: value }, span.into());
+            value = Operand::Slot(to);
+        }
+        let variable = self.variable(id);
+        if local.is_in_memory {
+            self.graph.emit(
+                Op::Create { slot: variable, size: Operand::Constant(local.ty.size().unwrap_or(0)) },
+                span.into(),
+            );
+            self.store(Operand::Slot(variable), local.ty, None, value, span.into());
+        } else {
+            self.graph.emit(Op::Copy { to: variable, from: value }, span.into());
+        }
+        self.release(0);
+        slot
+    }
+
+    fn prepare_result(&mut self, ty: Ty<'a>, span: Span) {
+        if ty.is_void() {
+            return;
+        }
+        let held = self.output.held(ty);
+        let slot = self.slots.push(Slot {
+            name: None,
+            ty: held,
+            storage: Storage::Value,
+            span,
+            scope: self.definition.span,
+        });
+        self.result = Some(slot);
+        if ty.scalar().is_some() {
+            self.graph.emit(Op::Unset { slot }, span.into());
+        }
+    }
+
+    pub(super) fn variable(&mut self, id: LocalId) -> SlotId {
+        *self.variables.entry(id).or_insert_with(|| {
+            let local = &self.definition.locals[id];
+            let storage = if local.is_in_memory { Storage::Object } else { Storage::Value };
+            let (span, ty) = (local.span, self.output.ty(local.ty));
+            let scope = Span { end: local.scope_end.max(span.end), ..span };
+            self.slots.push(Slot { name: local.name.map(str::to_owned), ty, storage, span, scope })
+        })
+    }
+
+    pub(super) fn temporary_for(&mut self, ty: Ty<'a>, span: Span) -> SlotId {
+        let ty = self.output.held(ty);
+        self.temporary(ty, span)
+    }
+
+    pub(super) fn temporary(&mut self, ty: TypeId, span: Span) -> SlotId {
+        let unused = self.free.get_mut(&ty).and_then(Vec::pop);
+        let slot = unused.unwrap_or_else(|| {
+            self.slots.push(Slot { name: None, ty, storage: Storage::Value, span, scope: span })
+        });
+        self.busy.push(slot);
+        slot
+    }
+
+    /// The point to which [`Self::release`] goes back.
+    pub(super) fn mark(&self) -> usize {
+        self.busy.len()
+    }
+
+    /// Lets the temporaries that were taken since `mark` be used again.
+    pub(super) fn release(&mut self, mark: usize) {
+        for slot in self.busy.drain(mark..).rev() {
+            self.free.entry(self.slots[slot].ty).or_default().push(slot);
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! From the typed tree to control-flow graphs. It keeps the user's definitions and what they refer to.
+
+mod branch;
+mod function;
+mod graph;
+mod place;
+mod scope;
+mod statement;
+mod types;
+mod value;
+
+use pathfold_ir::{Function, FunctionId, Global, GlobalId, Initial, Program, Sources};
+use rustc_hash::FxHashMap;
+
+use self::types::Records;
+use crate::tree::Tree;
+
+pub(crate) fn lower(tree: &Tree, sources: Sources) -> Program {
+    let program = Program { sources, ..Program::default() };
+    let (functions, globals, waiting, records) = Default::default();
+    let mut output = Output { tree, program, functions, globals, waiting, records };
+    for (id, function) in tree.functions.iter() {
+        if function.definition.as_ref().is_some_and(|definition| !definition.is_optional) {
+            output.function(id);
+        }
+    }
+    for (id, global) in tree.globals.iter() {
+        if global.name.is_some() && global.owner.is_none() && global.initial.is_some() {
+            output.global(id);
+        }
+    }
+    while let Some(next) = output.waiting.pop_front() {
+        output.fill(next);
+    }
+    output.fill_records();
+    output.program
+}
+
+struct Output<'a, 't> {
+    tree: &'t Tree<'a>,
+    program: Program,
+    /// From the tree's ids to the program's.
+    functions: FxHashMap<FunctionId, FunctionId>,
+    globals: FxHashMap<GlobalId, GlobalId>,
+    /// What has an id in the program, but no contents yet.
+    waiting: std::collections::VecDeque<Waiting>,
+    records: Records<'a>,
+}
+
+#[derive(Clone, Copy)]
+enum Waiting {
+    Function(FunctionId),
+    Global(GlobalId),
+}
+
+impl Output<'_, '_> {
+    fn function(&mut self, id: FunctionId) -> FunctionId {
+        if let Some(&known) = self.functions.get(&id) {
+            return known;
+        }
+        let crate::tree::Function { name, ty, span, is_static, never_returns, .. } = self.tree.functions[id];
+        let function =
+            Function { name: name.to_owned(), ty: self.ty(ty), span, is_static, never_returns, body: None };
+        self.waiting.push_back(Waiting::Function(id));
+        *self.functions.entry(id).or_insert(self.program.functions.push(function))
+    }
+
+    fn global(&mut self, id: GlobalId) -> GlobalId {
+        if let Some(&known) = self.globals.get(&id) {
+            return known;
+        }
+        let global = &self.tree.globals[id];
+        let lowered = Global {
+            name: global.name.map(str::to_owned),
+            ty: self.ty(global.ty),
+            size: global.ty.size().unwrap_or(0).max(global.extent),
+            span: global.span,
+            owner: global.owner.map(|owner| self.function(owner)),
+            read_only: global.is_string || global.ty.qualifiers.is_const,
+            initial: None,
+        };
+        self.waiting.push_back(Waiting::Global(id));
+        *self.globals.entry(id).or_insert(self.program.globals.push(lowered))
+    }
+
+    fn fill(&mut self, waiting: Waiting) {
+        let tree = self.tree;
+        match waiting {
+            Waiting::Function(id) => {
+                let function = &tree.functions[id];
+                let body = function
+                    .definition
+                    .as_ref()
+                    .map(|definition| function::lower(self, function, definition));
+                self.program.functions[self.functions[&id]].body = body;
+            }
+            Waiting::Global(id) => {
+                let renumber = |(offset, initial): &(u64, Initial)| match *initial {
+                    Initial::Global(target, bytes) => (*offset, Initial::Global(self.global(target), bytes)),
+                    Initial::Function(target) => (*offset, Initial::Function(self.function(target))),
+                    Initial::Bytes(_) => (*offset, initial.clone()),
+                };
+                let initial =
+                    tree.globals[id].initial.as_ref().map(|runs| runs.iter().map(renumber).collect());
+                self.program.globals[self.globals[&id]].initial = initial;
+            }
+        }
+    }
+}
