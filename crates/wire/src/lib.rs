@@ -6,6 +6,7 @@
 mod event;
 mod outline;
 pub mod permalink;
+pub mod protocol;
 mod report;
 mod request;
 mod snapshot;

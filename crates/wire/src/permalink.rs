@@ -47,6 +47,8 @@ pub struct View {
     pub file: u32,
     /// The selected step. Without one, the page shows the whole run.
     pub step: Option<Position>,
+    /// Whether the whole tree shows around that step, not just what was explored before it.
+    pub whole_tree: bool,
     /// The names of the open panels. A page skips those that it does not know.
     pub panels: Vec<String>,
     /// The name of the open lesson.

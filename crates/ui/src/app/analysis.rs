@@ -1,0 +1,199 @@
+//! The conversation with the engine's worker.
+
+use pathfold_wire::protocol::{Command, News, Reply, Task};
+use pathfold_wire::{CutReason, Diagnostic, Outline, Report};
+
+use super::player::Arrival;
+use super::{Alarm, App, Effect};
+use crate::run::Run;
+
+/// Milliseconds for a busy worker to answer, before it is ended. It may be deep in one query of Z3's.
+const PATIENCE: u32 = 500;
+
+#[derive(Debug, Default)]
+pub struct Analysis {
+    pub status: Status,
+    /// The compiler's errors and warnings about the text as it is now.
+    pub diagnostics: Vec<Diagnostic>,
+    /// In percent, while the run waits for Z3.
+    pub z3_download: Option<u32>,
+    /// The run that matches the document. It changes with every edit.
+    pub(super) id: u32,
+    /// Held back until there are events, so that the old picture gives way to a new one and not to nothing.
+    outline: Option<Outline>,
+    awaited: Option<Awaited>,
+    /// Whether the worker may be in the middle of something.
+    pub(super) is_busy: bool,
+    /// Whether the worker holds the run's program, and so can answer questions about it.
+    pub(super) is_loaded: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Status {
+    #[default]
+    Running,
+    Done,
+    Stopped,
+    /// The text does not compile.
+    Rejected,
+    Crashed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Awaited {
+    Acceptance,
+    Stop,
+}
+
+impl Status {
+    /// As in the body's `data-status`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Running => "running",
+            Self::Done => "done",
+            Self::Stopped => "stopped",
+            Self::Rejected | Self::Crashed => "error",
+        }
+    }
+}
+
+impl App {
+    /// Whether the run on show is that of the text on show.
+    pub fn is_current(&self) -> bool {
+        self.run.id == self.analysis.id
+    }
+
+    pub fn rerun(&mut self) {
+        self.expect_run(Arrival::End);
+        self.analyse();
+    }
+
+    pub(super) fn expect_run(&mut self, arrival: Arrival) {
+        self.pause();
+        self.player.arrival = Some(arrival);
+        let Analysis { id, is_busy, .. } = self.analysis;
+        self.analysis =
+            Analysis { id: id + 1, is_busy: is_busy || self.inspector.is_waiting(), ..Analysis::default() };
+        (self.hover, self.selection) = (None, None);
+    }
+
+    pub(super) fn analyse(&mut self) {
+        if self.analysis.status != Status::Running || self.analysis.is_loaded {
+            return;
+        }
+        if self.analysis.is_busy {
+            self.wait_for(Awaited::Acceptance);
+        }
+        self.send_program(Task::Record);
+        self.analysis.is_busy = true;
+    }
+
+    fn send_program(&mut self, task: Task) {
+        let request = Box::new(self.document.request.clone());
+        self.effects.push(Effect::Send(Command::Load { run: self.analysis.id, request, task }));
+        self.analysis.is_loaded = true;
+        self.inspector.forget_questions();
+    }
+
+    pub fn stop(&mut self) {
+        if self.analysis.status != Status::Running {
+            return;
+        } else if !self.is_current() {
+            self.end_worker();
+            return self.conclude(Status::Stopped, None);
+        }
+        self.effects.push(Effect::Send(Command::Stop));
+        self.wait_for(Awaited::Stop);
+    }
+
+    fn wait_for(&mut self, awaited: Awaited) {
+        self.analysis.awaited = Some(awaited);
+        self.effects.push(Effect::Alarm(Alarm::Patience, PATIENCE));
+    }
+
+    pub(super) fn lose_patience(&mut self) {
+        let Some(awaited) = self.analysis.awaited.take() else { return };
+        self.end_worker();
+        match awaited {
+            Awaited::Acceptance => self.analyse(),
+            Awaited::Stop => {
+                self.conclude(Status::Stopped, None);
+                self.send_program(Task::Nothing);
+            }
+        }
+    }
+
+    fn end_worker(&mut self) {
+        self.effects.push(Effect::EndWorker);
+        (self.analysis.is_busy, self.analysis.is_loaded) = (false, false);
+        self.inspector.forget_questions();
+    }
+
+    pub fn worker_crashed(&mut self, why: &str) {
+        self.end_worker();
+        self.notify(format!("The analysis crashed ({why}). Your text and the findings so far are kept."));
+        if self.analysis.status == Status::Running {
+            self.conclude(Status::Crashed, None);
+        }
+    }
+
+    pub fn z3_failed(&mut self, why: &str) {
+        self.analysis.z3_download = None;
+        self.notify(format!(
+            "Z3 is not available ({why}). What needs it stays undecided; the next run tries again."
+        ));
+    }
+
+    pub fn receive(&mut self, reply: Reply) {
+        if reply.run != self.analysis.id {
+            return;
+        }
+        let is_running = self.analysis.status == Status::Running;
+        match reply.news {
+            News::Accepted => drop(self.analysis.awaited.take_if(|awaited| *awaited == Awaited::Acceptance)),
+            News::Inspected(position, snapshot) => self.inspector.receive(position, snapshot),
+            News::Tried(trial) => self.tried(*trial),
+            _ if !is_running => {}
+            News::Rejected(diagnostics) => {
+                (self.analysis.diagnostics, self.analysis.is_loaded) = (diagnostics, false);
+                self.conclude(Status::Rejected, None);
+            }
+            News::Loaded { outline, warnings } => {
+                (self.analysis.outline, self.analysis.diagnostics) = (Some(outline), warnings);
+            }
+            News::Progress { events, stats } => {
+                self.begin_run();
+                let restarts = self.run.restarts;
+                events.into_iter().for_each(|event| self.run.apply(event));
+                self.run.stats = stats;
+                if self.run.restarts != restarts {
+                    self.rewind();
+                }
+                self.keep_up();
+            }
+            News::Finished(report) => {
+                self.begin_run();
+                let was_stopped = report.cuts.iter().any(|cut| cut.reason == CutReason::Stopped);
+                self.conclude(if was_stopped { Status::Stopped } else { Status::Done }, Some(*report));
+            }
+        }
+    }
+
+    fn begin_run(&mut self) {
+        if let Some(outline) = self.analysis.outline.take() {
+            self.graphs.keep_valid(&self.run.outline, &outline);
+            self.run = Run::new(self.analysis.id, outline);
+            self.rewind();
+        }
+    }
+
+    fn conclude(&mut self, status: Status, report: Option<Report>) {
+        let analysis = &mut self.analysis;
+        (analysis.status, analysis.is_busy, analysis.awaited, analysis.z3_download) =
+            (status, false, None, None);
+        if self.is_current() {
+            self.run.finish(report);
+            self.keep_up();
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! What the editor marks in the file that it shows.
+
+use pathfold_wire::{Place, Severity, Shape};
+use serde::Serialize;
+
+use super::{App, Pane};
+use crate::text;
+
+/// Matches `Marks` in `www/src/editor/marks.ts`.
+#[derive(Debug, Default, PartialEq, Serialize)]
+pub struct EditorMarks<'a> {
+    pub current: Option<&'a Place>,
+    pub linked: Option<&'a Place>,
+    /// The line to scroll to.
+    pub reveal: Option<u32>,
+    pub problems: Vec<Problem<'a>>,
+    /// Lines that some path has run.
+    pub covered: Vec<u32>,
+    /// Lines that the typed input runs.
+    pub traced: Vec<u32>,
+    pub dead: Vec<&'a Place>,
+}
+
+#[derive(Debug, PartialEq, Serialize)]
+pub struct Problem<'a> {
+    pub place: &'a Place,
+    pub severity: Severity,
+    pub message: String,
+}
+
+impl App {
+    pub fn editor_marks(&self) -> EditorMarks<'_> {
+        let file = &self.document.request.files[self.shown_file()].name;
+        let here = |place: &&Place| place.file == *file && place.line > 0;
+        let mut marks = EditorMarks::default();
+        for diagnostic in self.analysis.diagnostics.iter().filter(|it| here(&&it.place)) {
+            let (place, severity) = (&diagnostic.place, diagnostic.severity);
+            marks.problems.push(Problem { place, severity, message: diagnostic.message.clone() });
+        }
+        if !self.is_current() {
+            marks.reveal = marks.problems.first().map(|problem| problem.place.line);
+            return marks;
+        }
+        marks.current = self.live_moment().and_then(|moment| self.run.place(moment.site)).filter(here);
+        marks.linked = self.pointer().and_then(|pointer| self.run.place(pointer.site)).filter(here);
+        let is_from_elsewhere = self.pointer().is_some_and(|pointer| pointer.pane != Pane::Editor);
+        marks.reveal = marks.linked.filter(|_| is_from_elsewhere).or(marks.current).map(|place| place.line);
+        for finding in self.run.findings.iter().filter(|it| here(&&it.place)) {
+            let message =
+                format!("{}: {}", text::capitalized(&text::fault_name(finding.kind)), finding.message);
+            marks.problems.push(Problem { place: &finding.place, severity: Severity::Error, message });
+        }
+        for cut in self.run.report.iter().flat_map(|report| &report.cuts).filter(|it| here(&&it.place)) {
+            let message = format!("Not explored further: {}", cut.message);
+            marks.problems.push(Problem { place: &cut.place, severity: Severity::Warning, message });
+        }
+        let statements =
+            self.run.sites().filter(|(_, node)| matches!(node.shape, Shape::Statement | Shape::Decision));
+        for (site, node) in statements.filter(|(_, node)| here(&&node.place)) {
+            if self.route().is_some_and(|route| route.sites.contains(&site)) {
+                marks.traced.push(node.place.line);
+            }
+            if self.is_visited(site) {
+                marks.covered.push(node.place.line);
+            } else if self.is_dead(site) {
+                marks.dead.push(&node.place);
+            }
+        }
+        marks
+    }
+}

@@ -1,0 +1,146 @@
+//! The state of the whole page. Its methods are what a user, a worker or a timer can do to it. Whatever they
+//! need of the browser they leave as [`Effect`]s.
+
+mod address;
+mod analysis;
+mod class;
+mod document;
+mod drafts;
+mod editor;
+mod graphs;
+mod inspector;
+mod options;
+mod outline;
+mod panel;
+mod player;
+mod pointer;
+mod settings;
+mod verdict;
+
+use pathfold_wire::protocol::Command;
+
+pub use analysis::{Analysis, Status};
+pub use class::{Guess, Mode, Prompt};
+pub use document::{Document, opening_example};
+pub use drafts::{Draft, Drafts};
+pub use editor::EditorMarks;
+pub use inspector::{Attempt, Inspector};
+pub use options::{Control, FIELDS, Field};
+pub use outline::OutlineRow;
+pub use panel::{Menu, Panel};
+pub use player::{Player, SPEEDS};
+pub use pointer::{Pane, Pointer};
+pub use settings::{Settings, Theme};
+pub use verdict::{Headline, Tone};
+
+use crate::picture::GraphShape;
+use crate::run::Run;
+
+#[derive(Debug, Default)]
+pub struct App {
+    pub environment: Environment,
+    pub document: Document,
+    pub drafts: Drafts,
+    pub settings: Settings,
+    pub analysis: Analysis,
+    /// The run on show. It stays while the next one starts, or while the text has errors.
+    pub run: Run,
+    pub player: Player,
+    pub mode: Mode,
+    pub inspector: Inspector,
+    /// What the mouse is over.
+    pub hover: Option<Pointer>,
+    /// What was last clicked in the editor or the graph.
+    pub selection: Option<Pointer>,
+    pub panels: Vec<Panel>,
+    pub menu: Option<Menu>,
+    pub lesson: Option<String>,
+    /// Messages that stay until they are dismissed.
+    pub notices: Vec<String>,
+    graphs: graphs::Graphs,
+    address: address::Address,
+    effects: Vec<Effect>,
+}
+
+/// What the page knows of its surroundings.
+#[derive(Clone, Debug, Default)]
+pub struct Environment {
+    /// The page's address, without query or fragment.
+    pub base: String,
+    pub is_embedded: bool,
+    pub reduces_motion: bool,
+    /// Milliseconds since 1970.
+    pub now: u64,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Effect {
+    Send(Command),
+    /// End the engine's worker. The next command starts a new one.
+    EndWorker,
+    /// Lay a graph out, and give the result to [`App::laid_out`].
+    LayOut(GraphShape),
+    /// Call [`App::ring`] after so many milliseconds, in place of any earlier alarm of this kind.
+    Alarm(Alarm, u32),
+    /// Set or remove an item of local storage.
+    Store(String, Option<String>),
+    /// Change the fragment of the address, in the same history entry.
+    ReplaceAddress(String),
+    PushAddress(String),
+    Copy(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Alarm {
+    /// The user has stopped typing.
+    Analyse,
+    /// The worker should have answered by now.
+    Patience,
+    Play,
+    Address,
+}
+
+impl App {
+    /// `stored` is all of local storage, and `fragment` that of the address.
+    pub fn start(environment: Environment, stored: &[(String, String)], fragment: &str) -> Self {
+        let mut app = Self {
+            settings: Settings::load(stored),
+            drafts: Drafts::load(stored),
+            environment,
+            ..Self::default()
+        };
+        app.navigate(fragment);
+        app
+    }
+
+    /// To be called after each change: does what follows from it, and hands over the effects.
+    pub fn settle(&mut self) -> Vec<Effect> {
+        self.request_snapshot();
+        self.request_layout();
+        self.watch_address();
+        std::mem::take(&mut self.effects)
+    }
+
+    pub fn ring(&mut self, alarm: Alarm) {
+        match alarm {
+            Alarm::Analyse => self.analyse(),
+            Alarm::Patience => self.lose_patience(),
+            Alarm::Play => self.tick(),
+            Alarm::Address => self.write_address(),
+        }
+    }
+
+    pub fn notify(&mut self, message: impl Into<String>) {
+        let message = message.into();
+        if !self.notices.contains(&message) {
+            self.notices.push(message);
+        }
+    }
+
+    pub fn dismiss(&mut self, message: &str) {
+        self.notices.retain(|notice| notice != message);
+    }
+}
+
+#[cfg(test)]
+mod tests;

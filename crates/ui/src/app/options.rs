@@ -1,0 +1,134 @@
+//! A control for each option of `pathfold check`. Controls reach their options by the names that JSON has.
+
+use pathfold_wire::{Kind, Options};
+use serde_json::Value;
+
+use super::App;
+
+/// Whatever a link asks for, a run in the page ends.
+const MAX_TIMEOUT: u32 = 600;
+const MAX_STEPS: u64 = 10_000_000_000;
+
+pub struct Field {
+    pub key: &'static str,
+    pub label: &'static str,
+    pub control: Control,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Control {
+    /// If it has a placeholder, it may be left empty.
+    Number {
+        placeholder: &'static str,
+    },
+    Switch,
+    Choice(&'static [&'static str]),
+    /// A name, or nothing for the default.
+    Name {
+        placeholder: &'static str,
+    },
+    /// Words with spaces between them.
+    Words {
+        placeholder: &'static str,
+    },
+    /// A switch for each kind of fault, of which those that are off are listed.
+    Checks,
+}
+
+const NUMBER: Control = Control::Number { placeholder: "" };
+
+pub const FIELDS: [Field; 17] = [
+    field("entry", "Entry function", Control::Name { placeholder: "main" }),
+    field("merge", "Merging", Control::Choice(&["none", "exit", "join", "values"])),
+    field("coverage", "Cover all", Control::Choice(&["paths", "branches"])),
+    field("on_fault", "After an overflow", Control::Choice(&["stop", "continue"])),
+    field("loop_bound", "Loop bound", NUMBER),
+    field("max_steps", "Most steps", NUMBER),
+    field("timeout", "Time limit (s)", NUMBER),
+    field("defines", "Macros (-D)", Control::Words { placeholder: "N=4 DEBUG" }),
+    field("include_dirs", "Include folders (-I)", Control::Words { placeholder: "include" }),
+    field("max_args", "Most arguments", NUMBER),
+    field("max_string", "Longest input string", Control::Number { placeholder: "fitted" }),
+    field("max_elements", "Most array elements", NUMBER),
+    field("max_links", "Longest pointer chain", NUMBER),
+    field("malloc_may_fail", "Allocation may fail", Control::Switch),
+    field("null_parameters", "Pointer parameters may be null", Control::Switch),
+    field("tests", "Report an input for each path", Control::Switch),
+    field("no_check", "Look for", Control::Checks),
+];
+
+const fn field(key: &'static str, label: &'static str, control: Control) -> Field {
+    Field { key, label, control }
+}
+
+pub(super) fn clamp(options: &mut Options) {
+    options.timeout = options.timeout.clamp(1, MAX_TIMEOUT);
+    options.max_steps = options.max_steps.min(MAX_STEPS);
+}
+
+impl Field {
+    /// The option as the text of its control.
+    pub fn get(&self, options: &Options) -> String {
+        let spell = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        match &serde_json::to_value(options).unwrap_or_default()[self.key] {
+            Value::Null => String::new(),
+            Value::Array(words) => words.iter().map(spell).collect::<Vec<_>>().join(" "),
+            value => spell(value),
+        }
+    }
+
+    /// Nothing, if the text is no value for this option.
+    pub fn set(&self, options: &Options, text: &str) -> Option<Options> {
+        let (text, mut json) = (text.trim(), serde_json::to_value(options).ok()?);
+        json[self.key] = match self.control {
+            Control::Name { .. } | Control::Number { .. } if text.is_empty() => Value::Null,
+            Control::Number { .. } => text.parse::<u64>().ok()?.into(),
+            Control::Switch => (text == "true").into(),
+            Control::Name { .. } | Control::Choice(_) => text.into(),
+            Control::Words { .. } | Control::Checks => text.split_whitespace().collect(),
+        };
+        serde_json::from_str(&json.to_string()).ok()
+    }
+}
+
+impl App {
+    pub fn set_check(&mut self, kind: Kind, is_on: bool) {
+        let mut options = self.document.request.options.clone();
+        options.no_check.retain(|&off| off != kind);
+        options.no_check.extend((!is_on).then_some(kind));
+        self.set_options(options);
+    }
+
+    pub fn set_option(&mut self, field: &Field, text: &str) {
+        match field.set(&self.document.request.options, text) {
+            Some(options) => self.set_options(options),
+            None => self.notify(format!("“{text}” is not a value for “{}”.", field.label)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_option_has_a_control_that_keeps_its_value() {
+        let options = Options::default();
+        for key in serde_json::to_value(&options).unwrap().as_object().unwrap().keys() {
+            let field = FIELDS
+                .iter()
+                .find(|field| field.key == key)
+                .unwrap_or_else(|| panic!("{key} has no control"));
+            assert_eq!(field.set(&options, &field.get(&options)), Some(options.clone()), "{key}");
+        }
+    }
+
+    #[test]
+    fn controls_read_words_and_refuse_what_does_not_fit() {
+        let set =
+            |key, text| FIELDS.iter().find(|field| field.key == key).unwrap().set(&Options::default(), text);
+        assert_eq!(set("defines", " N=4  DEBUG ").unwrap().defines, ["N=4", "DEBUG"]);
+        assert_eq!(set("loop_bound", "-1"), None);
+        assert_eq!(set("loop_bound", "99999999999"), None);
+    }
+}

@@ -1,0 +1,85 @@
+//! What appears when asked for.
+
+use super::App;
+
+/// Open panels stand side by side under the three panes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Panel {
+    State,
+    Path,
+    Solver,
+    Log,
+    Merge,
+    Input,
+    Outline,
+    Options,
+}
+
+/// At most one menu is open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Menu {
+    Programs,
+    Display,
+    Share,
+    Steps,
+    Keys,
+}
+
+impl Panel {
+    pub const ALL: [Self; 8] = [
+        Self::State,
+        Self::Path,
+        Self::Solver,
+        Self::Log,
+        Self::Merge,
+        Self::Input,
+        Self::Outline,
+        Self::Options,
+    ];
+
+    /// Links hold these names, so they never change.
+    pub fn name(self) -> &'static str {
+        self.names().0
+    }
+
+    pub fn title(self) -> &'static str {
+        self.names().1
+    }
+
+    fn names(self) -> (&'static str, &'static str) {
+        match self {
+            Self::State => ("state", "State"),
+            Self::Path => ("path", "Path condition"),
+            Self::Solver => ("solver", "Solver"),
+            Self::Log => ("log", "Undo log"),
+            Self::Merge => ("merge", "Why merged"),
+            Self::Input => ("input", "Try an input"),
+            Self::Outline => ("outline", "Outline"),
+            Self::Options => ("options", "Options"),
+        }
+    }
+}
+
+impl App {
+    pub fn toggle_panel(&mut self, panel: Panel) {
+        match self.panels.binary_search(&panel) {
+            Ok(index) => drop(self.panels.remove(index)),
+            Err(index) => self.panels.insert(index, panel),
+        }
+    }
+
+    pub fn show_panel(&mut self, panel: Panel) {
+        if !self.panels.contains(&panel) {
+            self.toggle_panel(panel);
+        }
+    }
+
+    /// Opens the two panels that most steps call for, or closes all.
+    pub fn toggle_drawer(&mut self) {
+        self.panels = if self.panels.is_empty() { vec![Panel::State, Panel::Path] } else { Vec::new() };
+    }
+
+    pub fn toggle_menu(&mut self, menu: Menu) {
+        self.menu = (self.menu != Some(menu)).then_some(menu);
+    }
+}

@@ -1,0 +1,176 @@
+//! Links the three panes: what is pointed at in one of them stands out in all.
+
+use pathfold_wire::{Place, Shape, Site};
+use rustc_hash::FxHashSet;
+
+use super::{App, Mode};
+use crate::picture::{Emphasis, Glyph, Item, Scene, Viewpoint};
+use crate::run::{Happening, Moment, Spot};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pointer {
+    pub pane: Pane,
+    pub site: Site,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pane {
+    Editor,
+    Graph,
+    Tree,
+    Panel,
+}
+
+impl App {
+    pub fn pointer(&self) -> Option<Pointer> {
+        self.hover.or(self.selection)
+    }
+
+    /// What a line and column of the open file stand for.
+    pub fn pointer_in_editor(&self, line: u32, column: u32) -> Option<Pointer> {
+        let file = &self.document.request.files[self.shown_file()].name;
+        let site = self.run.site_at(file, line, column).filter(|_| self.is_current())?;
+        Some(Pointer { pane: Pane::Editor, site })
+    }
+
+    /// A side of a decision stands for its branch node.
+    pub fn pointer_in_tree(&self, spot: Spot) -> Pointer {
+        let fork = self.run.tree[spot.node].site;
+        let branch = self.run.tree.side(spot).and_then(|side| {
+            let mut successors =
+                self.run.graph_node(fork)?.successors.iter().map(|&node| Site { node, ..fork });
+            successors.find(|&it| {
+                self.run.graph_node(it).is_some_and(|it| it.shape == Shape::Branch && it.label == side.label)
+            })
+        });
+        Pointer { pane: Pane::Tree, site: branch.unwrap_or(fork) }
+    }
+
+    pub fn pointer_at(&self, place: &Place) -> Option<Pointer> {
+        self.run
+            .site_at(&place.file, place.line, place.column)
+            .map(|site| Pointer { pane: Pane::Panel, site })
+    }
+
+    pub fn select_place(&mut self, place: &Place) {
+        self.pause();
+        self.selection = self.pointer_at(place).filter(|_| self.is_current());
+        if let Some(file) = self.document.request.files.iter().position(|file| file.name == place.file) {
+            self.document.file = file;
+        }
+    }
+
+    /// Goes to the next time that a path passes a node of the graph, if any does.
+    pub fn select_site(&mut self, site: Site) {
+        match self.run.next_visit(site, self.player.at) {
+            Some(index) => self.visit(index),
+            None => self.pause(),
+        }
+        self.selection = Some(Pointer { pane: Pane::Graph, site });
+        self.document.file = self.file_of(site).unwrap_or(self.document.file);
+    }
+
+    pub(super) fn file_of(&self, site: Site) -> Option<usize> {
+        let place = self.run.place(site).filter(|_| self.is_current())?;
+        self.document.request.files.iter().position(|file| file.name == place.file)
+    }
+
+    /// The open tab, unless the mouse is on something from another file.
+    pub fn shown_file(&self) -> usize {
+        self.hover.and_then(|hover| self.file_of(hover.site)).unwrap_or(self.document.file)
+    }
+
+    pub fn viewpoint(&self) -> Viewpoint {
+        let (Some(moment), Some(horizon)) =
+            (self.moment(), self.run.timeline.moments.get(self.player.horizon))
+        else {
+            return Viewpoint::default();
+        };
+        let seen = if let Mode::Steer(seen) = &self.mode { Some(seen.clone()) } else { None };
+        let viewpoint = Viewpoint {
+            nodes: if seen.is_some() { self.run.tree.len() } else { horizon.nodes },
+            seen,
+            focus: self.followed_moment().map(|moment| moment.spot.node),
+            ghost: (moment.what == Happening::Meeting).then_some(moment.spot.node),
+            secret: self.secret(),
+        };
+        viewpoint.normalized()
+    }
+
+    /// The current moment, unless the page is only keeping up with a run that is still going.
+    fn followed_moment(&self) -> Option<&Moment> {
+        self.live_moment().filter(|_| self.player.arrival.is_none() || !self.is_current())
+    }
+
+    /// The item at which the cursor stands, and by what part of an edge it is short of that item.
+    pub fn cursor_in(&self, scene: &Scene) -> Option<(usize, f64)> {
+        let moment = self.followed_moment()?;
+        let find = |wanted: &dyn Fn(&Item) -> bool| {
+            scene.items.iter().position(|item| !item.is_ghost && wanted(item))
+        };
+        let mut spot = Spot { side: self.player.side.or(moment.spot.side), ..moment.spot };
+        let is_between = matches!(moment.what, Happening::Step | Happening::Take);
+        if let Some(index) =
+            find(&|item| item.spot == spot && item.glyph != Glyph::Junction).filter(|_| !is_between)
+        {
+            return Some((index, 0.0));
+        }
+        while self.run.tree[spot.node].is_idle() {
+            spot = self.run.tree[spot.node].origin()?;
+        }
+        let is_ahead = |item: &Item| item.glyph == Glyph::Bud || item.spot.node >= moment.nodes;
+        let index = find(&|item| item.from == Some(spot) && is_ahead(item))?;
+        Some((index, if scene.items[index].glyph == Glyph::Bud { 0.0 } else { 0.5 }))
+    }
+
+    pub fn emphasis_in(&self, scene: &Scene) -> Emphasis {
+        let those = |wanted: &dyn Fn(&Item) -> bool| -> FxHashSet<usize> {
+            scene
+                .items
+                .iter()
+                .enumerate()
+                .filter(|(_, it)| !it.is_ghost && wanted(it))
+                .map(|(index, _)| index)
+                .collect()
+        };
+        let mut emphasis = Emphasis { is_faulty: self.selected_finding().is_some(), ..Emphasis::default() };
+        if let Some(Pointer { site, .. }) = self.pointer() {
+            emphasis.linked =
+                those(&|item| item.glyph != Glyph::Bud && self.pointer_in_tree(item.spot).site == site);
+            if emphasis.linked.is_empty() {
+                let stretches = self.stretches_through(site);
+                emphasis.traced =
+                    those(&|item| !item.is_aside && item.from.is_some_and(|from| stretches.contains(&from)));
+            }
+        }
+        if let Some(route) = self.route() {
+            emphasis.traced.extend(those(&|item| match item.glyph {
+                Glyph::Junction => item.from.is_some_and(|from| route.sides.contains(&from)),
+                _ => {
+                    item.spot.side.is_none()
+                        && item.glyph != Glyph::Bud
+                        && route.nodes.contains(&item.spot.node)
+                }
+            }));
+        }
+        emphasis
+    }
+
+    /// The spots from which a path goes through a site before it comes to its next node.
+    fn stretches_through(&self, site: Site) -> FxHashSet<Spot> {
+        let tree = &self.run.tree;
+        let moments = self
+            .run
+            .timeline
+            .moments
+            .iter()
+            .take(self.player.horizon + 1)
+            .filter(|moment| moment.site == site);
+        let spots: FxHashSet<_> = moments.map(|moment| moment.spot).collect();
+        let shown = |spot| {
+            std::iter::successors(Some(spot), |spot: &Spot| tree[spot.node].origin())
+                .find(|it| !tree[it.node].is_idle())
+        };
+        spots.into_iter().filter_map(shown).collect()
+    }
+}

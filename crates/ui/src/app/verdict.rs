@@ -1,0 +1,84 @@
+//! The verdict line.
+
+use pathfold_wire::{Report, Severity, Verdict};
+
+use super::{App, Status};
+use crate::text::{counted, fault_name, sentence};
+
+#[derive(Debug, PartialEq)]
+pub struct Headline {
+    pub tone: Tone,
+    pub word: &'static str,
+    pub detail: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tone {
+    Busy,
+    Safe,
+    Faulty,
+    Unknown,
+}
+
+impl App {
+    /// The report of the text on show.
+    pub fn report(&self) -> Option<&Report> {
+        self.run.report.as_ref().filter(|_| self.is_current())
+    }
+
+    pub fn headline(&self) -> Headline {
+        let findings = if self.is_current() { self.run.findings.len() as u64 } else { 0 };
+        let so_far = if findings == 0 { "No fault".into() } else { counted(findings, "fault") };
+        let unfinished = if findings == 0 { Tone::Unknown } else { Tone::Faulty };
+        let (tone, word, detail) = match (self.analysis.status, self.report()) {
+            (Status::Running, _) if self.analysis.z3_download.is_some() => {
+                (Tone::Busy, "Fetching Z3", "This program needs the full solver.".into())
+            }
+            (Status::Running, _) if self.is_current() => (
+                Tone::Busy,
+                "Exploring",
+                format!("{so_far} so far, in {}.", counted(self.run.stats.steps, "step")),
+            ),
+            (Status::Running, _) => (Tone::Busy, "Exploring", String::new()),
+            (Status::Rejected, _) => (Tone::Faulty, "Doesn’t compile", self.first_error()),
+            (Status::Crashed, _) => (unfinished, "Crashed", format!("{so_far} found before that.")),
+            (Status::Done, Some(report)) => summary(report),
+            (Status::Stopped | Status::Done, _) => {
+                (unfinished, "Stopped", format!("{so_far} found so far. The rest is not explored."))
+            }
+        };
+        Headline { tone, word, detail }
+    }
+
+    fn first_error(&self) -> String {
+        match self.analysis.diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error) {
+            Some(error) if error.place.line > 0 => format!("Line {}: {}", error.place.line, error.message),
+            Some(error) => error.message.clone(),
+            None => String::new(),
+        }
+    }
+}
+
+fn summary(report: &Report) -> (Tone, &'static str, String) {
+    match (report.verdict, report.findings.as_slice()) {
+        (Verdict::Safe, _) => (Tone::Safe, "Safe", "No input leads to a fault.".into()),
+        (_, []) => {
+            let why =
+                report.cuts.first().map_or_else(String::new, |cut| format!(" {}", sentence(&cut.message)));
+            (Tone::Unknown, "Unknown", format!("No fault found, but not everything was explored.{why}"))
+        }
+        (_, [first, others @ ..]) => {
+            let more = if others.is_empty() {
+                String::new()
+            } else {
+                format!(", and {}", counted(others.len() as u64, "more fault"))
+            };
+            let rest = if report.complete { "" } else { " Not everything was explored." };
+            (
+                Tone::Faulty,
+                "Faulty",
+                sentence(&format!("{} on line {}{more}", fault_name(first.kind), first.place.line)) + rest,
+            )
+        }
+    }
+}

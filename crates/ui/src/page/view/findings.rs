@@ -1,0 +1,111 @@
+//! Under the editor: errors, findings, cuts, and what the verdict takes for granted.
+
+use pathfold_ui::text::{self, capitalized, counted, fault_name};
+use pathfold_wire::{Cut, Diagnostic, Finding, Place, Remark, Report, Severity};
+use yew::prelude::*;
+
+use super::{Ui, button, hint};
+
+/// Of each sort. A file of noise can have thousands of errors.
+const MOST: usize = 100;
+
+pub(super) fn list(ui: &Ui) -> Html {
+    let (app, report) = (ui.app, ui.app.report());
+    let findings = if app.is_current() { app.run.findings.as_slice() } else { &[] };
+    let (errors, warnings): (Vec<_>, Vec<_>) =
+        app.analysis.diagnostics.iter().partition(|it| it.severity == Severity::Error);
+    let rows = errors.into_iter().take(MOST).map(|it| diagnostic(ui, it));
+    let rows = rows.chain(findings.iter().enumerate().map(|(index, it)| finding(ui, index, it)));
+    let rows = rows.chain(report.iter().flat_map(|report| &report.cuts).take(MOST).map(|it| cut(ui, it)));
+    let rows = rows.chain(warnings.into_iter().take(MOST).map(|it| diagnostic(ui, it)));
+    html! {
+        <div class="results">
+            <ul class="findings" aria-label="Findings">{ for rows }</ul>
+            { report.map(small_print) }
+        </div>
+    }
+}
+
+fn finding(ui: &Ui, index: usize, finding: &Finding) -> Html {
+    let is_selected = ui.app.selected_finding() == Some(index);
+    let (inputs, witness) = (text::inputs(&finding.witness), finding.witness.clone());
+    let title = capitalized(&fault_name(finding.kind));
+    html! {
+        <li class={classes!("finding", "error", is_selected.then_some("selected"))}>
+            { heading(ui, &title, &finding.place, ui.on(move |app| app.select_finding(index))) }
+            <p>{ capitalized(&finding.message) }</p>
+            if !inputs.is_empty() {
+                <p class="witness">
+                    <code>{ text::shortened(&inputs, 300) }</code>
+                    { button("link", "Try it", ui.on(move |app| app.try_witness(&witness))) }
+                </p>
+            }
+            if is_selected {
+                { for finding.related.iter().chain(&finding.callers).map(|it| remark(ui, it)) }
+            }
+        </li>
+    }
+}
+
+fn diagnostic(ui: &Ui, diagnostic: &Diagnostic) -> Html {
+    let (severity, place) = (diagnostic.severity.name(), diagnostic.place.clone());
+    html! {
+        <li class={classes!("finding", severity)}>
+            { heading(ui, &capitalized(severity), &diagnostic.place, ui.on(move |app| app.select_place(&place))) }
+            <p>{ capitalized(&diagnostic.message) }</p>
+            <>{ for diagnostic.notes.iter().map(|it| remark(ui, it)) }</>
+            if let Some(fix) = diagnostic.fix.clone() {
+                { button("primary", &capitalized(&fix.title), ui.on(move |app| app.mend(&fix))) }
+            }
+        </li>
+    }
+}
+
+fn cut(ui: &Ui, cut: &Cut) -> Html {
+    let (title, place) =
+        (format!("Not explored: {}", cut.reason.name().replace('-', " ")), cut.place.clone());
+    html! {
+        <li class="finding warning">
+            { heading(ui, &title, &cut.place, ui.on(move |app| app.select_place(&place))) }
+            <p>{ capitalized(&cut.message) }</p>
+        </li>
+    }
+}
+
+fn heading(ui: &Ui, title: &str, place: &Place, onclick: Callback<MouseEvent>) -> Html {
+    html! { <button type="button" class="heading" {onclick}><strong>{ title }</strong>{ " " }<span>{ whereabouts(ui, place) }</span></button> }
+}
+
+fn remark(ui: &Ui, remark: &Remark) -> Html {
+    let place = remark.place.clone();
+    html! {
+        <p class="remark">
+            { capitalized(&remark.message) }
+            if place.line > 0 {
+                { button("link", &whereabouts(ui, &remark.place), ui.on(move |app| app.select_place(&place))) }
+            }
+        </p>
+    }
+}
+
+pub(super) fn whereabouts(ui: &Ui, place: &Place) -> String {
+    match ui.app.document.request.files.as_slice() {
+        _ if place.line == 0 => String::new(),
+        [only] if only.name == place.file => format!("line {}", place.line),
+        _ => format!("{}:{}", place.file, place.line),
+    }
+}
+
+fn small_print(report: &Report) -> Html {
+    html! {
+        <>
+            <>{ for report.notes.iter().map(|note| hint(&text::sentence(note))) }</>
+            if !report.assumptions.is_empty() {
+                <details class="assumptions">
+                    <summary>{ format!("The verdict rests on {}", counted(report.assumptions.len() as u64, "assumption")) }</summary>
+                    <ul>{ for report.assumptions.iter().map(|it| html! { <li>{ text::sentence(it) }</li> }) }</ul>
+                </details>
+            }
+        </>
+    }
+}

@@ -1,0 +1,127 @@
+//! The menus.
+
+use pathfold_ui::app::{App, Draft, Menu, Mode, Theme, opening_example};
+use pathfold_ui::run::Stride;
+use pathfold_ui::text::capitalized;
+use yew::prelude::*;
+
+use super::{Icon, Ui, button, hint, icon_button, toggle};
+use crate::browser::{SHORTCUTS, host};
+
+/// Nothing, unless that menu is open.
+pub(super) fn popover(ui: &Ui, menu: Menu) -> Html {
+    let (label, content) = match menu {
+        _ if ui.app.menu != Some(menu) => return Html::default(),
+        Menu::Programs => ("Open", programs(ui)),
+        Menu::Display => ("Present", display(ui)),
+        Menu::Share => ("Share", share(ui)),
+        Menu::Steps => ("Go to", steps(ui)),
+        Menu::Keys => ("Keyboard", keys()),
+    };
+    html! {
+        <>
+            <div class="backdrop" onclick={ui.on(|app| app.menu = None)} />
+            <div class="menu" role="group" aria-label={label}>{ content }</div>
+        </>
+    }
+}
+
+fn programs(ui: &Ui) -> Html {
+    let pick = |app: &mut App| {
+        app.menu = None;
+        host::pick_files();
+    };
+    let drafts = &ui.app.drafts.list;
+    html! {
+        <>
+            { item("New program", "", ui.on(App::open_blank)) }
+            { item("Files from disk…", "or drop them on the page", ui.on(pick)) }
+            { item("The opening example", "", ui.on(|app| app.open(opening_example(), app.view_of_panels()))) }
+            if !drafts.is_empty() {
+                <h2>{ "Your drafts" }</h2>
+                <ul class="drafts">{ for drafts.iter().map(|it| draft(ui, it)) }</ul>
+            }
+        </>
+    }
+}
+
+fn draft(ui: &Ui, draft: &Draft) -> Html {
+    let id = draft.id;
+    let note = format!("{}, {}", draft.request.files[0].name, draft.age(ui.app.environment.now));
+    html! {
+        <li>
+            { item(&draft.gist(), &note, ui.on(move |app| app.open_draft(id))) }
+            { icon_button(Icon::Close, "Delete this draft", ui.on(move |app| app.delete_draft(id))) }
+        </li>
+    }
+}
+
+fn item(text: &str, note: &str, onclick: Callback<MouseEvent>) -> Html {
+    html! { <button type="button" class="item" {onclick}><span>{ text }</span><small>{ note }</small></button> }
+}
+
+fn display(ui: &Ui) -> Html {
+    let settings = ui.app.settings;
+    let theme = |theme: Theme| {
+        toggle(&capitalized(theme.name()), settings.theme == theme, ui.on(move |app| app.set_theme(theme)))
+    };
+    html! {
+        <>
+            <h2>{ "In class" }</h2>
+            { item("Steer by hand", "Choose the side at each fork", ui.on(|app| app.set_mode(Mode::steer()))) }
+            { item("Predict, then reveal", "Is it feasible? Will they merge?", ui.on(|app| app.set_mode(Mode::predict()))) }
+            <h2>{ "Display" }</h2>
+            <div class="segmented" role="group" aria-label="Theme">{ for Theme::ALL.map(theme) }</div>
+            <label class="switch">
+                <input type="checkbox" checked={settings.projector} onchange={ui.on(App::toggle_projector)} />
+                { "Projector mode: big type" }
+            </label>
+            { item("Keyboard shortcuts", "", ui.on(|app| app.toggle_menu(Menu::Keys))) }
+            <a class="item" href="licenses.txt" target="_blank">{ "Licences" }</a>
+        </>
+    }
+}
+
+fn share(ui: &Ui) -> Html {
+    html! {
+        <>
+            <h2>{ "Link copied" }</h2>
+            { hint("It holds the files, the options, this step and the open panels. Nothing is sent to a server.") }
+            { copyable(ui, "Link", ui.app.link()) }
+            <h2>{ "For a slide or a course page" }</h2>
+            { copyable(ui, "HTML to embed", ui.app.embedding()) }
+        </>
+    }
+}
+
+fn copyable(ui: &Ui, label: &'static str, text: String) -> Html {
+    html! {
+        <div class="copyable">
+            <input readonly=true aria-label={label} value={text.clone()} />
+            { button("outlined", "Copy", ui.on(move |app| app.copy(text.clone()))) }
+        </div>
+    }
+}
+
+fn steps(ui: &Ui) -> Html {
+    let strides = [
+        (Stride::Over, "Step over calls", "Shift →"),
+        (Stride::Out, "Step out of this call", "O"),
+        (Stride::Fork, "Next fork", "F"),
+        (Stride::Merge, "Next merge", "M"),
+        (Stride::Finding, "Next fault", "B"),
+    ];
+    let row = |(stride, text, key): (Stride, &str, &str)| {
+        let disabled = ui.app.run.stride(ui.app.player.at, stride, true).is_none();
+        let onclick = ui.on(move |app| app.stride(stride, true));
+        html! { <button type="button" class="item keyed" {disabled} {onclick}><span>{ text }</span><kbd>{ key }</kbd></button> }
+    };
+    strides.map(row).into_iter().collect()
+}
+
+fn keys() -> Html {
+    let row = |(keys, meaning): (&str, &str)| {
+        html! { <><dt>{ for keys.split(' ').map(|key| html! { <kbd>{ key }</kbd> }) }</dt><dd>{ meaning }</dd></> }
+    };
+    html! { <><h2>{ "Keyboard" }</h2><dl class="keys">{ for SHORTCUTS.map(row) }</dl></> }
+}

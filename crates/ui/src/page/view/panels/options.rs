@@ -1,0 +1,58 @@
+//! The options of the analysis.
+
+use pathfold_ui::app::{Control, FIELDS, Field};
+use pathfold_ui::text::fault_name;
+use pathfold_wire::Kind;
+use yew::prelude::*;
+
+use crate::view::Ui;
+
+pub(super) fn options(ui: &Ui) -> Html {
+    let functions = ui.app.run.outline.functions.iter().filter(|graph| !graph.nodes.is_empty()).take(500);
+    html! {
+        <div class="fields">
+            <>{ for FIELDS.iter().map(|it| field(ui, it)) }</>
+            <datalist id="functions">{ for functions.map(|graph| html! { <option value={graph.name.clone()} /> }) }</datalist>
+        </div>
+    }
+}
+
+fn field(ui: &Ui, field: &'static Field) -> Html {
+    let value = field.get(&ui.app.document.request.options);
+    let onchange = ui.on_value(|app, text| app.set_option(field, &text));
+    // The key makes a new element when the option changes. Until then, what the user is typing stays.
+    let text = |placeholder: &'static str, list: Option<&'static str>, inputmode: &'static str| {
+        html! { <input key={value.clone()} ~defaultValue={value.clone()} onchange={onchange.clone()} {placeholder} {list} {inputmode} spellcheck="false" /> }
+    };
+    let control = match field.control {
+        Control::Number { placeholder } => text(placeholder, None, "numeric"),
+        Control::Name { placeholder } => text(placeholder, Some("functions"), "text"),
+        Control::Words { placeholder } => text(placeholder, None, "text"),
+        Control::Choice(choices) => {
+            let option =
+                |choice: &&'static str| html! { <option selected={*choice == value}>{ *choice }</option> };
+            html! { <select key={value.clone()} {onchange}>{ for choices.iter().map(option) }</select> }
+        }
+        Control::Switch => {
+            let is_on = value == "true";
+            return switch(
+                field.label,
+                is_on,
+                ui.on(move |app| app.set_option(field, &(!is_on).to_string())),
+            );
+        }
+        Control::Checks => {
+            return html! { <fieldset class="wide"><legend>{ field.label }</legend>{ for Kind::ALL.iter().map(|&it| check(ui, it)) }</fieldset> };
+        }
+    };
+    html! { <label><span>{ field.label }</span>{ control }</label> }
+}
+
+fn check(ui: &Ui, kind: Kind) -> Html {
+    let is_on = !ui.app.document.request.options.no_check.contains(&kind);
+    switch(&fault_name(kind), is_on, ui.on(move |app| app.set_check(kind, !is_on)))
+}
+
+fn switch(label: &str, checked: bool, onchange: Callback<Event>) -> Html {
+    html! { <label class="switch"><input type="checkbox" {checked} {onchange} />{ label }</label> }
+}

@@ -1,0 +1,76 @@
+//! The frames of the two pictures. Their canvases are drawn in [`crate::browser`].
+
+use pathfold_ui::text::{counted, grouped};
+use pathfold_wire::Merge;
+use yew::prelude::*;
+
+use super::{Icon, Ui, prompt, toggle};
+
+pub(super) fn graph_pane(ui: &Ui) -> Html {
+    let name = ui.app.shown_function().map_or("", |function| ui.app.run.function_name(function));
+    let note =
+        matches!(ui.app.graph_picture(), Some(None)).then_some("This function’s graph is too large to draw.");
+    html! {
+        <section class="pane graph" aria-label="Control flow">
+            <div class="pane-head"><h2>{ "Control flow" }</h2><code class="function">{ name }</code></div>
+            { stage(&ui.refs.graph, format!("The control-flow graph of {name}"), note) }
+        </section>
+    }
+}
+
+pub(super) fn tree_pane(ui: &Ui) -> Html {
+    let (run, tally) = (&ui.app.run, ui.app.tally());
+    let (paths, merges) = (counted(tally.paths.into(), "path"), counted(tally.merged.into(), "merge"));
+    let label = format!("The execution tree, with {paths} and {merges}. The Outline panel has it as text.");
+    let note = match (run.tree_omitted, run.steps_omitted) {
+        (true, _) => Some("This run is too large to draw whole: the tree and its counts are its first part."),
+        (_, true) => Some("This run is long: its later part steps from node to node."),
+        _ => None,
+    };
+    html! {
+        <section class="pane tree" aria-label="Execution tree">
+            <div class="pane-head"><h2>{ "Execution tree" }</h2>{ merge_switch(ui) }</div>
+            <div class="counts">
+                <p class="explored">
+                    <strong>{ grouped(tally.paths.into()) }</strong>
+                    { if tally.paths == 1 { " path explored" } else { " paths explored" } }
+                </p>
+                <p class="covered"><strong>{ tally.covered.to_string() }</strong>{ " covered" }</p>
+            </div>
+            { stage(&ui.refs.tree, label, note) }
+            { prompt::prompt(ui) }
+        </section>
+    }
+}
+
+fn merge_switch(ui: &Ui) -> Html {
+    let modes =
+        [(Merge::None, "Off"), (Merge::Exit, "Exits"), (Merge::Join, "Joins"), (Merge::Values, "Values")];
+    let current = ui.app.document.request.options.merge;
+    html! {
+        <div class="merging">
+            <span id="merging">{ "Merging" }</span>
+            <div class="segmented" role="group" aria-labelledby="merging">
+                { for modes.map(|(merge, text)| toggle(text, merge == current, ui.on(move |app| app.set_merge(merge)))) }
+            </div>
+        </div>
+    }
+}
+
+/// `www/src/stage.ts` handles the zoom buttons and fills the tooltip.
+fn stage(canvas: &NodeRef, label: String, note: Option<&str>) -> Html {
+    let tools = [("out", Icon::Minus, "Zoom out"), ("in", Icon::Plus, "Zoom in"), ("fit", Icon::Fit, "Fit")];
+    let tool = |(zoom, icon, label): (&'static str, Icon, &'static str)| {
+        html! { <button type="button" class="icon-button" data-zoom={zoom} aria-label={label} title={label}>{ icon.view() }</button> }
+    };
+    html! {
+        <div class="stage">
+            <canvas ref={canvas} role="img" aria-label={label} tabindex="0" />
+            <div class="tip" role="tooltip" hidden=true />
+            <div class="zoom">{ for tools.map(tool) }</div>
+            if let Some(note) = note {
+                <p class="stage-note">{ note }</p>
+            }
+        </div>
+    }
+}

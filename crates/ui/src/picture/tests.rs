@@ -1,0 +1,118 @@
+use super::*;
+use crate::run::Run;
+use crate::script::Script;
+
+fn whole(run: &Run) -> Viewpoint {
+    Viewpoint { nodes: run.tree.len(), ..Viewpoint::default() }
+}
+
+fn count(scene: &Scene, glyph: Glyph, is_ghost: bool) -> usize {
+    scene.items.iter().filter(|item| item.glyph == glyph && item.is_ghost == is_ghost).count()
+}
+
+/// Plays a change of scene frame by frame, and returns where each leaving sprite is last seen.
+fn glide(motion: &mut Motion, scene: Scene) -> Vec<Point> {
+    let before: Vec<_> = motion.sprites.iter().map(|sprite| sprite.at()).collect();
+    motion.show(scene);
+    let mut last: Vec<_> = motion.sprites.iter().map(|sprite| sprite.at()).collect();
+    assert!(last.iter().all(|at| before.contains(at)), "everything starts where something was");
+    while motion.advance(1.0 / 60.0) {
+        for (sprite, last) in motion.sprites.iter().zip(&mut last) {
+            assert!((sprite.at() - *last).length() < 25.0, "{:?} jumps", sprite.item);
+            *last = sprite.at();
+        }
+    }
+    last.split_off(motion.scene.items.len())
+}
+
+#[test]
+fn items_of_a_row_never_overlap() {
+    for run in [Script::calls(5, false).run(), Script::calls(5, true).run(), Script::region().run()] {
+        for nodes in 1..=run.tree.len() {
+            let scene =
+                Scene::new(&run, &Viewpoint { nodes, ghost: Some(nodes - 1), ..Viewpoint::default() });
+            for (index, a) in scene.items.iter().enumerate() {
+                for b in scene.items[..index].iter().filter(|b| b.at.y == a.at.y) {
+                    let labels = Face::Code.width(&a.label, 13.0) + Face::Code.width(&b.label, 13.0);
+                    assert!((a.at.x - b.at.x).abs() > (labels / 2.0).max(20.0), "{a:?} {b:?}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_ghost_is_the_whole_tree_that_the_merge_spares() {
+    let run = Script::calls(3, true).run();
+    let scene = Scene::new(&run, &Viewpoint { ghost: Some(run.tree.len() - 1), ..whole(&run) });
+    assert_eq!((count(&scene, Glyph::End, false), count(&scene, Glyph::End, true)), (1, 4));
+    let run = Script::calls(40, true).run();
+    assert!(
+        Scene::new(&run, &Viewpoint { ghost: Some(run.tree.len() - 1), ..whole(&run) }).items.len() < 500
+    );
+}
+
+#[test]
+fn a_ghost_folds_onto_its_twin() {
+    let run = Script::calls(3, true).run();
+    let mut motion =
+        Motion::still(Scene::new(&run, &Viewpoint { ghost: Some(run.tree.len() - 1), ..whole(&run) }));
+    let ghosts: Vec<_> =
+        motion.scene.items.iter().filter(|item| item.is_ghost).map(|item| item.glyph).collect();
+    let landings = glide(&mut motion, Scene::new(&run, &whole(&run)));
+    assert_eq!(landings.len(), ghosts.len());
+    for (glyph, at) in ghosts.into_iter().zip(landings).filter(|(glyph, _)| *glyph != Glyph::MergePoint) {
+        assert!(
+            motion.scene.items.iter().any(|item| item.glyph == glyph && (item.at - at).length() < 3.0),
+            "{glyph:?}"
+        );
+    }
+}
+
+#[test]
+fn switching_merging_morphs_all_ends_into_one_and_back() {
+    let (apart, merged) = (Script::calls(3, false).run(), Script::calls(3, true).run());
+    let mut motion = Motion::still(Scene::new(&apart, &whole(&apart)));
+    let landings = glide(&mut motion, Scene::new(&merged, &whole(&merged)));
+    let end = motion.scene.items.iter().find(|item| item.glyph == Glyph::End).unwrap().at;
+    assert_eq!(landings.iter().filter(|&&at| (at - end).length() < 3.0).count(), 7);
+    glide(&mut motion, Scene::new(&apart, &whole(&apart)));
+    assert_eq!(motion.sprites.len(), 16);
+}
+
+#[test]
+fn combined_paths_go_on_below_their_arms() {
+    let run = Script::region().run();
+    let scene = Scene::new(&run, &whole(&run));
+    let combined = scene.items.iter().find(|item| item.glyph == Glyph::Combined).unwrap();
+    let arms: Vec<_> = combined.links.iter().map(|&arm| scene.items[arm].at).collect();
+    assert!(arms[0].x < combined.at.x && combined.at.x < arms[1].x && arms[0].y < combined.at.y);
+    assert_eq!(
+        [Glyph::Junction, Glyph::Fault, Glyph::Infeasible].map(|glyph| count(&scene, glyph, false)),
+        [1, 1, 1]
+    );
+}
+
+#[test]
+fn a_large_tree_is_summarised_but_open_at_the_focus() {
+    for run in [Script::calls(15, false).run(), Script::calls(1000, true).run()] {
+        let focus = run.tree.len() / 2;
+        let scene = Scene::new(&run, &Viewpoint { focus: Some(focus), ..whole(&run) });
+        assert!(scene.items.len() < 1000 && count(&scene, Glyph::Summary, false) > 0);
+        assert!(scene.items.iter().any(|item| item.spot.node == focus && item.glyph != Glyph::Summary));
+    }
+}
+
+#[test]
+fn the_camera_fits_and_zooms_about_the_pointer() {
+    let mut camera = Camera::new(1.3, false);
+    camera.resize(Point::new(440.0, 440.0));
+    camera.show(Rect { min: Point::default(), max: Point::new(800.0, 800.0) }, None);
+    assert!((camera.lens().project(Point::new(800.0, 0.0)) - Point::new(420.0, 20.0)).length() < 0.01);
+    let pixel = Point::new(100.0, 300.0);
+    let under = camera.lens().unproject(pixel);
+    camera.zoom(2.0, pixel);
+    assert!(
+        (camera.lens().project(under) - pixel).length() < 0.01 && (camera.lens().zoom() - 1.0).abs() < 0.01
+    );
+}

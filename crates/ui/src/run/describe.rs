@@ -1,0 +1,115 @@
+//! The tree and its moments in plain words, for the narration, tooltips and screen readers.
+
+use pathfold_wire::{Side, TreeKind};
+
+use super::{Happening, Moment, Run, Spot};
+use crate::text::{self, counted, sentence};
+
+impl Run {
+    pub fn describe(&self, spot: Spot) -> String {
+        if let Some(side) = self.tree.side(spot) {
+            return describe_side(side);
+        }
+        let node = &self.tree[spot.node];
+        let line = self.place(node.site).map_or(0, |place| place.line);
+        match &node.kind {
+            TreeKind::Root => {
+                format!("The exploration starts in {}.", self.function_name(node.site.function))
+            }
+            TreeKind::Fork { question, sides } => {
+                let open = sides.iter().filter(|side| side.feasible == Some(true)).count();
+                let outcome = match (open, sides.len()) {
+                    (0, _) => "No side can be taken".into(),
+                    (1, _) => "Only one side is feasible".into(),
+                    (2, 2) => "Both sides are feasible, so the path forks".into(),
+                    (open, all) => format!("{open} of {all} sides are feasible, so the path forks"),
+                };
+                format!("Line {line} asks: {}? {outcome}.", question.trim_end_matches('?'))
+            }
+            TreeKind::MergePoint { title, refused: None } => {
+                format!("Later paths may merge into this one: {title}.")
+            }
+            TreeKind::MergePoint { refused: Some(twins), .. } => {
+                format!("No merge. {}", sentence(&twins.reason))
+            }
+            TreeKind::Merged { twins } => format!("Merged into an earlier path. {}", sentence(&twins.reason)),
+            TreeKind::Parked => "The path waits here, to be combined with the other sides.".into(),
+            TreeKind::Combined { arms, values } => {
+                let values: Vec<_> = values.iter().map(|it| format!("{} = {}", it.name, it.value)).collect();
+                match (arms.len(), values.is_empty()) {
+                    (1, _) => "The waiting path goes on alone.".into(),
+                    (arms, true) => format!("{arms} paths go on as one."),
+                    (arms, false) => format!("{arms} paths go on as one, with {}.", values.join(", ")),
+                }
+            }
+            TreeKind::Fault { finding, condition, certain } => {
+                let Some(finding) = self.findings.get(*finding as usize) else { return "A fault.".into() };
+                let when = if *certain || condition.is_empty() {
+                    String::new()
+                } else {
+                    format!(", if {condition}")
+                };
+                sentence(&format!("{} on line {}{when}", text::fault_name(finding.kind), finding.place.line))
+            }
+            TreeKind::End { how, witness } => match text::inputs(witness) {
+                inputs if inputs.is_empty() => format!("The path ends: {how}."),
+                inputs => {
+                    format!("The path ends: {how}. For example with {}.", text::shortened(&inputs, 160))
+                }
+            },
+            TreeKind::Dropped { why } => format!("The path is dropped: {}.", why.trim_end_matches('.')),
+            TreeKind::Cut { cut, .. } => {
+                format!("Not explored further ({}). {}", cut.reason, sentence(&cut.message))
+            }
+        }
+    }
+
+    /// What happens at a moment. Plain steps have no sentence here: only the engine knows what they did.
+    pub fn narrate(&self, moment: &Moment) -> Option<String> {
+        let node = &self.tree[moment.spot.node];
+        Some(match (moment.what, &node.kind) {
+            (Happening::Step, _) => return None,
+            (Happening::MergePoint, _) if node.is_idle() => return None,
+            (Happening::Take, _) => match self.tree.side(moment.spot)? {
+                Side { label, condition, .. } if condition.is_empty() => format!("Take the side “{label}”."),
+                Side { label, condition, .. } => {
+                    format!("Take the side “{label}”, and from here on assume {condition}.")
+                }
+            },
+            (Happening::Backtrack, _) => {
+                let line = self.place(node.site).map_or(0, |place| place.line);
+                format!("Backtrack: undo everything since the fork on line {line}.")
+            }
+            (Happening::Meeting, TreeKind::Merged { twins }) => {
+                format!("An earlier path was here, with the same future. {}", sentence(&twins.reason))
+            }
+            (Happening::Fold, TreeKind::Merged { twins }) => {
+                match self.tree.covered_below(twins.twin).to_string() {
+                    one if one == "1" => {
+                        "The path folds into its twin: one more path is covered without exploring it.".into()
+                    }
+                    many => format!(
+                        "The path folds into its twin: {many} more paths are covered without exploring them."
+                    ),
+                }
+            }
+            (Happening::Finish, _) => {
+                let (paths, merges) =
+                    (counted(self.stats.paths, "path"), counted(self.stats.merged, "merge"));
+                format!("The run is over: {paths}, {merges} and {}.", counted(self.stats.steps, "step"))
+            }
+            _ => self.describe(moment.spot),
+        })
+    }
+}
+
+fn describe_side(side: &Side) -> String {
+    let Side { label, condition, feasible } = side;
+    let needs = if condition.is_empty() { String::new() } else { format!(" ({condition})") };
+    let verdict = match feasible {
+        Some(true) => "is feasible",
+        Some(false) => "is infeasible: no input on this path leads there",
+        None => "is left out: the solver could not decide",
+    };
+    format!("The side “{label}”{needs} {verdict}.")
+}

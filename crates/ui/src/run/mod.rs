@@ -1,0 +1,127 @@
+//! One analysis, as the page knows it from the engine's events.
+
+mod count;
+mod describe;
+mod navigate;
+mod timeline;
+mod tree;
+mod trial;
+
+use pathfold_wire::{
+    Event, Finding, GraphNode, Outline, Place, Report, Shape, Site, Stats, TreeId, TreeKind,
+};
+use rustc_hash::FxHashMap;
+
+pub use count::Count;
+pub use navigate::Stride;
+pub use timeline::{Happening, Moment, Timeline};
+pub use tree::{Node, Spot, Tally, Tree};
+pub use trial::Route;
+
+#[derive(Debug, Default)]
+pub struct Run {
+    pub id: u32,
+    pub outline: Outline,
+    pub tree: Tree,
+    pub timeline: Timeline,
+    pub findings: Vec<Finding>,
+    pub stats: Stats,
+    /// Missing while it runs, and for good if its worker was ended.
+    pub report: Option<Report>,
+    pub steps_omitted: bool,
+    pub tree_omitted: bool,
+    /// How often the engine has thrown the tree away.
+    pub restarts: u32,
+    fault_leaves: FxHashMap<usize, TreeId>,
+}
+
+impl Run {
+    pub fn new(id: u32, outline: Outline) -> Self {
+        Self { id, outline, ..Self::default() }
+    }
+
+    pub fn apply(&mut self, event: Event) {
+        match event {
+            Event::Step(step) => {
+                let is_branch = self.graph_node(step.site).is_some_and(|node| node.shape == Shape::Branch);
+                self.timeline.step(step, is_branch);
+            }
+            Event::Query { layer, .. } => self.timeline.query(layer),
+            Event::Node(node) => {
+                let id = self.tree.grow(*node);
+                if let TreeKind::Fault { finding, .. } = self.tree[id].kind {
+                    self.fault_leaves.entry(finding as usize).or_insert(id);
+                }
+                self.timeline.node(id, &self.tree);
+            }
+            Event::Take { fork, side } => self.timeline.take(fork, side, &self.tree),
+            Event::Backtrack { to, log } => self.timeline.backtrack(to, log, &self.tree),
+            Event::Found(finding) => self.findings.push(*finding),
+            Event::StepsOmitted => self.steps_omitted = true,
+            Event::TreeOmitted => self.tree_omitted = true,
+            Event::Restart => {
+                let (outline, findings) =
+                    (std::mem::take(&mut self.outline), std::mem::take(&mut self.findings));
+                *self = Self { findings, restarts: self.restarts + 1, ..Self::new(self.id, outline) };
+            }
+        }
+    }
+
+    pub fn finish(&mut self, report: Option<Report>) {
+        if let Some(report) = &report {
+            self.findings.clone_from(&report.findings);
+            self.stats = report.stats.clone();
+        }
+        self.report = report;
+        self.timeline.finish();
+    }
+
+    pub fn graph_node(&self, site: Site) -> Option<&GraphNode> {
+        self.outline.functions.get(site.function as usize)?.nodes.get(site.node as usize)
+    }
+
+    pub fn place(&self, site: Site) -> Option<&Place> {
+        self.graph_node(site).map(|node| &node.place)
+    }
+
+    pub fn function_name(&self, function: u32) -> &str {
+        self.outline.functions.get(function as usize).map_or("", |graph| &graph.name)
+    }
+
+    pub fn sites(&self) -> impl Iterator<Item = (Site, &GraphNode)> {
+        (0..).zip(&self.outline.functions).flat_map(|(function, graph)| {
+            (0..).zip(&graph.nodes).map(move |(node, it)| (Site { function, node }, it))
+        })
+    }
+
+    /// The graph node that stands for a place in the text: the innermost around it, or else one on its line.
+    pub fn site_at(&self, file: &str, line: u32, column: u32) -> Option<Site> {
+        let candidates = self.sites().filter(|(_, node)| {
+            let place = &node.place;
+            let is_text = !matches!(node.shape, Shape::Branch | Shape::Connector);
+            is_text && place.file == file && (place.line..=place.end_line).contains(&line)
+        });
+        let closest = candidates.min_by_key(|(_, node)| {
+            let place = &node.place;
+            let around =
+                ((place.line, place.column)..=(place.end_line, place.end_column)).contains(&(line, column));
+            (!around, place.end_line - place.line, place.end_column.saturating_sub(place.column))
+        });
+        closest.map(|(site, _)| site)
+    }
+
+    /// Whether the recorded steps are all that any input can reach, so that the rest is dead code.
+    pub fn knows_dead_code(&self) -> bool {
+        self.report.as_ref().is_some_and(|report| report.complete)
+            && !self.steps_omitted
+            && !self.tree_omitted
+    }
+
+    /// The first leaf of the tree that shows a finding.
+    pub fn leaf_of(&self, finding: usize) -> Option<&Node> {
+        self.fault_leaves.get(&finding).map(|&leaf| &self.tree[leaf])
+    }
+}
+
+#[cfg(test)]
+mod tests;

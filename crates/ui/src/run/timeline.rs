@@ -1,0 +1,173 @@
+//! The moments at which the play bar can stop, in the order in which the engine lived them.
+
+use std::ops::Range;
+
+use pathfold_wire::{Site, Step, TreeId, TreeKind};
+use rustc_hash::FxHashMap;
+
+use super::{Spot, Tree};
+
+#[derive(Debug, Default)]
+pub struct Timeline {
+    pub moments: Vec<Moment>,
+    /// The moment at which each tree node appears.
+    births: Vec<usize>,
+    takes: FxHashMap<Spot, usize>,
+    first_visits: FxHashMap<Site, usize>,
+    /// The layer of the solver chain that answered each query.
+    layers: Vec<String>,
+    /// Where the path is. This differs from the last moment's spot after a leaf beside the path.
+    path: Spot,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Moment {
+    pub what: Happening,
+    pub site: Site,
+    /// The node that this moment is about, or else the last spot that the path has passed.
+    pub spot: Spot,
+    /// As in [`Position::steps`](pathfold_wire::Position::steps).
+    pub steps: u32,
+    /// The number of calls that are under way.
+    pub depth: u32,
+    /// The length of the undo log.
+    pub log: u32,
+    /// How many tree nodes exist by now.
+    pub nodes: TreeId,
+    queries: Range<usize>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Happening {
+    #[default]
+    Start,
+    Step,
+    Fork,
+    Take,
+    Backtrack,
+    MergePoint,
+    /// The path is compared with a twin, and differs.
+    Refusal,
+    /// The path is compared with a twin, and agrees. The ghost of its future shows.
+    Meeting,
+    /// The ghost collapses into the twin.
+    Fold,
+    Combination,
+    Fault,
+    Leaf,
+    Finish,
+}
+
+impl Timeline {
+    pub fn birth(&self, node: TreeId) -> usize {
+        self.births[node as usize]
+    }
+
+    /// The moment that shows a spot: the taking of a side if it is ever taken, or else the node's birth.
+    pub fn moment_of(&self, spot: Spot) -> usize {
+        self.takes.get(&spot).copied().unwrap_or_else(|| self.birth(spot.node))
+    }
+
+    pub fn first_visit(&self, site: Site) -> Option<usize> {
+        self.first_visits.get(&site).copied()
+    }
+
+    /// Which layer answered each query of a moment's step.
+    pub fn layers(&self, moment: &Moment) -> &[String] {
+        &self.layers[moment.queries.clone()]
+    }
+
+    pub(super) fn step(&mut self, step: Step, is_branch: bool) {
+        let Some(last) = self.moments.pop() else { return };
+        let asked = self.layers.len();
+        let mut next = Moment {
+            what: Happening::Step,
+            site: step.site,
+            spot: self.path,
+            steps: last.steps + 1,
+            depth: step.depth,
+            log: step.log,
+            nodes: last.nodes,
+            queries: asked..asked,
+        };
+        // Taking a side and entering its branch node are one thing to the eye, and so are a root and its start.
+        if last.what == Happening::Take && is_branch || last.what == Happening::Start && last.steps == 0 {
+            next.what = last.what;
+        } else {
+            self.moments.push(last);
+        }
+        self.first_visits.entry(step.site).or_insert(self.moments.len());
+        self.moments.push(next);
+    }
+
+    pub(super) fn query(&mut self, layer: String) {
+        self.layers.push(layer);
+        if let Some(last) = self.moments.last_mut() {
+            last.queries.end = self.layers.len();
+        }
+    }
+
+    pub(super) fn node(&mut self, id: TreeId, tree: &Tree) {
+        let node = &tree[id];
+        let what = match &node.kind {
+            TreeKind::Root => Happening::Start,
+            TreeKind::Fork { .. } => Happening::Fork,
+            TreeKind::MergePoint { refused: None, .. } => Happening::MergePoint,
+            TreeKind::MergePoint { .. } => Happening::Refusal,
+            TreeKind::Merged { .. } => Happening::Meeting,
+            TreeKind::Combined { .. } => Happening::Combination,
+            TreeKind::Fault { .. } => Happening::Fault,
+            TreeKind::Parked | TreeKind::End { .. } | TreeKind::Dropped { .. } | TreeKind::Cut { .. } => {
+                Happening::Leaf
+            }
+        };
+        if !node.is_aside() {
+            self.path = id.into();
+        }
+        // The step that made the node becomes its moment. The engine goes back to combine, unseen.
+        let made_it = |last: &mut Moment| match last.what {
+            Happening::Step => last.steps == node.steps && what != Happening::Start,
+            Happening::Backtrack => what == Happening::Combination,
+            _ => false,
+        };
+        let before = self.moments.pop_if(made_it).unwrap_or_else(|| self.last());
+        let moment =
+            Moment { what, site: node.site, spot: id.into(), steps: node.steps, nodes: id + 1, ..before };
+        self.births.push(self.moments.len());
+        self.moments.push(moment);
+        if what == Happening::Meeting {
+            self.moments.push(Moment { what: Happening::Fold, ..self.last() });
+        }
+    }
+
+    pub(super) fn take(&mut self, fork: TreeId, side: u32, tree: &Tree) {
+        self.path = Spot { node: fork, side: Some(side) };
+        self.takes.insert(self.path, self.moments.len());
+        let (site, asked) = (tree[fork].site, self.layers.len());
+        let what = Happening::Take;
+        self.moments.push(Moment {
+            what,
+            site,
+            spot: self.path,
+            steps: 0,
+            queries: asked..asked,
+            ..self.last()
+        });
+    }
+
+    pub(super) fn backtrack(&mut self, to: TreeId, log: u32, tree: &Tree) {
+        self.path = to.into();
+        let fork = self.moments[self.birth(to)].clone();
+        self.moments.push(Moment { what: Happening::Backtrack, log, nodes: tree.len(), ..fork });
+    }
+
+    pub(super) fn finish(&mut self) {
+        if !self.moments.is_empty() {
+            self.moments.push(Moment { what: Happening::Finish, ..self.last() });
+        }
+    }
+
+    fn last(&self) -> Moment {
+        self.moments.last().cloned().unwrap_or_default()
+    }
+}

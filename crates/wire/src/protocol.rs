@@ -1,0 +1,53 @@
+//! What a page and its worker say to each other, as JSON.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Diagnostic, Event, Outline, Position, Report, Request, Snapshot, Stats, Trial, Witness};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Command {
+    /// Replaces the worker's program. The replies that follow carry this `run`.
+    Load {
+        run: u32,
+        request: Box<Request>,
+        task: Task,
+    },
+    Stop,
+    Inspect(Position),
+    Try(Witness),
+}
+
+/// What to do with a program, besides answering questions about it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Task {
+    /// Explore it and send the events.
+    Record,
+    /// Explore it for the report alone.
+    Count,
+    Nothing,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reply {
+    pub run: u32,
+    pub news: News,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum News {
+    /// The worker has read a `Load`, so it is not stuck in earlier work.
+    Accepted,
+    Rejected(Vec<Diagnostic>),
+    Loaded {
+        outline: Outline,
+        warnings: Vec<Diagnostic>,
+    },
+    Progress {
+        events: Vec<Event>,
+        stats: Stats,
+    },
+    Finished(Box<Report>),
+    /// Without a snapshot if no path has that position.
+    Inspected(Position, Option<Box<Snapshot>>),
+    Tried(Box<Trial>),
+}

@@ -1,0 +1,69 @@
+// One server and one browser for a file of tests, and a fresh browser context for each test.
+
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { after, before, test } from "node:test";
+
+import { chromium } from "../../../www/playwright.js";
+import { serve } from "../../../www/server.js";
+import { Playground } from "./playground.js";
+
+/** @typedef {import("../../../www/playwright.js").BrowserContextOptions} ContextOptions */
+
+/** @type {Awaited<ReturnType<typeof serve>>} */
+let server;
+/** @type {import("../../../www/playwright.js").Browser} */
+let browser;
+
+before(async () => {
+  [server, browser] = await Promise.all([serve({ prefix: "/course/pathfold/" }), launchChromium()]);
+});
+
+after(async () => {
+  server?.close();
+  await browser?.close();
+});
+
+/**
+ * A test that is given `visit`, which makes a new user with a browser of their own. It also fails if any
+ * page throws, breaks its content security policy, or asks another host for anything.
+ * @param {string} name
+ * @param {(visit: (options?: ContextOptions) => Promise<Playground>) => Promise<void>} body
+ */
+export function scenario(name, body) {
+  test(name, { timeout: 120_000 }, async (t) => {
+    /** @type {string[]} */
+    const complaints = [];
+    await body(async (options = {}) => {
+      const context = await browser.newContext({
+        viewport: { width: 1440, height: 860 },
+        permissions: ["clipboard-read", "clipboard-write"],
+        ...options,
+      });
+      t.after(() => context.close());
+      context.setDefaultTimeout(30_000);
+      context.on("weberror", (error) => complaints.push(String(error.error().stack)));
+      context.on(
+        "console",
+        (line) => /Content Security Policy|panicked/.test(line.text()) && complaints.push(line.text()),
+      );
+      context.on(
+        "request",
+        (request) => new URL(request.url()).hostname === "127.0.0.1" || complaints.push(request.url()),
+      );
+      return new Playground(await context.newPage(), server.url);
+    });
+    assert.deepEqual(complaints, []);
+  });
+}
+
+function launchChromium() {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  const candidates = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
+    folders.map((folder) => join(folder, name)),
+  );
+  const executablePath = process.env.PATHFOLD_CHROMIUM ?? candidates.find(existsSync);
+  assert(executablePath, "These tests need Chromium: put it on the PATH, or name it in PATHFOLD_CHROMIUM.");
+  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+}

@@ -1,0 +1,82 @@
+// Trunk's post-build hook. It bundles the scripts and styles around the two wasm modules, and puts
+// them all in one folder that is named after its contents, so that no cache can mix two versions.
+
+import { createHash } from "node:crypto";
+import { copyFile, mkdir, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+import * as esbuild from "esbuild";
+
+const www = dirname(fileURLToPath(import.meta.url));
+const site = process.env.TRUNK_STAGING_DIR ?? "";
+if (!site) throw new Error("Run `trunk build`, which calls this script.");
+const app = join(site, "app");
+
+const z3 = await copyZ3();
+await bundle(z3);
+await moveWasm("page");
+await moveWasm("pathfold-worker");
+await copyFile(join(www, "icon.svg"), join(app, "icon.svg"));
+await nameAfterContents();
+
+/** Z3 has a folder of its own, so that a new version of Pathfold does not download it again. */
+async function copyZ3() {
+  const source = join(www, "node_modules/z3-solver");
+  const { version } = JSON.parse(await readFile(join(source, "package.json"), "utf8"));
+  const folder = `z3-${version}`;
+  await mkdir(join(site, folder), { recursive: true });
+  for (const name of ["z3-built.js", "z3-built.wasm"]) {
+    await copyFile(join(source, "build", name), join(site, folder, name));
+  }
+  return { folder: `../${folder}/`, bytes: (await stat(join(site, folder, "z3-built.wasm"))).size };
+}
+
+/** @param {{ folder: string, bytes: number }} z3 */
+async function bundle(z3) {
+  /** @type {esbuild.BuildOptions} */
+  const shared = {
+    absWorkingDir: www,
+    outdir: app,
+    entryNames: "[name]",
+    assetNames: "[name]",
+    bundle: true,
+    minify: process.env.TRUNK_PROFILE === "release",
+    target: ["es2022", "chrome111", "firefox115", "safari16.4"],
+    loader: { ".woff2": "file" },
+    // wasm-bindgen lists a module once for each thing that is imported from it.
+    logOverride: { "duplicate-object-key": "silent" },
+    alias: {
+      "pathfold-host": "./src/host.ts",
+      "pathfold-z3": "./src/z3/instance.ts",
+      "pathfold-page": join(site, "page.js"),
+      "pathfold-worker": join(site, "pathfold-worker.js"),
+    },
+  };
+  const define = { Z3: JSON.stringify(z3) };
+  await esbuild.build({ ...shared, define, format: "esm", entryPoints: ["src/main.ts", "styles/main.css"] });
+  // Classic workers, since Z3's script can only be loaded with `importScripts`.
+  await esbuild.build({
+    ...shared,
+    define: { ...define, "import.meta.url": "location.href" },
+    format: "iife",
+    entryPoints: ["src/workers/engine-worker.ts", "src/workers/layout-worker.ts"],
+  });
+}
+
+/** @param {string} name */
+async function moveWasm(name) {
+  await rename(join(site, `${name}_bg.wasm`), join(app, `${name}_bg.wasm`));
+  await rm(join(site, `${name}.js`));
+}
+
+async function nameAfterContents() {
+  const hash = createHash("sha256");
+  for (const name of (await readdir(app)).sort()) {
+    hash.update(name).update(await readFile(join(app, name)));
+  }
+  const folder = `app-${hash.digest("hex").slice(0, 12)}`;
+  await rename(app, join(site, folder));
+  const index = join(site, "index.html");
+  await writeFile(index, (await readFile(index, "utf8")).replaceAll('="app/', `="${folder}/`));
+}

@@ -1,0 +1,140 @@
+// CodeMirror, with one undo history for each file.
+
+import { closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
+import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
+import { cpp } from "@codemirror/lang-cpp";
+import { bracketMatching, indentOnInput, indentUnit } from "@codemirror/language";
+import { searchKeymap } from "@codemirror/search";
+import { Annotation, EditorState, type Extension } from "@codemirror/state";
+import { EditorView, highlightSpecialChars, keymap, lineNumbers, type ViewUpdate } from "@codemirror/view";
+
+import { type Marks, marking, showMarks } from "./marks";
+import { theme } from "./theme";
+
+/** Lines and columns count from 1, columns in characters. Line 0 is nowhere. */
+type OnPlace = (line: number, column: number) => void;
+
+/** Marks a change that came from the app, which need not hear of it again. */
+const fromApp = Annotation.define<boolean>();
+
+export class Editor {
+  private view: EditorView;
+  private states = new Map<number, EditorState>();
+  private generation = -1;
+  private file = 0;
+  private hovered = -1;
+  private revealed: number | null = null;
+
+  constructor(
+    parent: Element,
+    private onEdit: (file: number, text: string, isNewProgram: boolean) => void,
+    private onHover: OnPlace,
+    private onCursor: OnPlace,
+  ) {
+    // In a shadow root CodeMirror needs no <style> element, which the content security policy forbids.
+    const root = parent.attachShadow({ mode: "open" });
+    this.view = new EditorView({ parent: root, root });
+    const { scrollDOM } = this.view;
+    scrollDOM.onpointermove = (event) => this.hover(event.buttons ? null : this.view.posAtCoords(event));
+    scrollDOM.onpointerleave = () => this.hover(null);
+  }
+
+  /** A new generation is another program. Within one, a changed text is an edit that can be undone. */
+  show(generation: number, file: number, text: string): void {
+    if (generation !== this.generation || file !== this.file) {
+      this.states.set(this.file, this.view.state);
+      if (generation !== this.generation) this.states.clear();
+      this.view.setState(
+        this.states.get(file) ?? EditorState.create({ doc: text, extensions: this.extensions() }),
+      );
+      [this.generation, this.file, this.revealed] = [generation, file, null];
+    }
+    const { doc } = this.view.state;
+    if (doc.toString() !== text) {
+      this.view.dispatch({
+        changes: { from: 0, to: doc.length, insert: text },
+        annotations: fromApp.of(true),
+      });
+    }
+  }
+
+  mark(json: string): void {
+    const marks: Marks = JSON.parse(json);
+    showMarks(this.view, marks);
+    const { doc } = this.view.state;
+    if (marks.reveal && marks.reveal !== this.revealed && marks.reveal <= doc.lines && !this.view.hasFocus) {
+      this.scrollTo(doc.line(marks.reveal).from);
+    }
+    this.revealed = marks.reveal;
+  }
+
+  /** Scrolls the editor alone. CodeMirror's own way would also scroll the page, on a phone or in a frame. */
+  private scrollTo(position: number): void {
+    this.view.requestMeasure({
+      read: (view) => ({
+        line: view.lineBlockAt(Math.min(position, view.state.doc.length)),
+        top: view.scrollDOM.scrollTop,
+        height: view.scrollDOM.clientHeight,
+      }),
+      write: ({ line, top, height }, view) => {
+        if (line.top < top || line.bottom + line.height > top + height)
+          view.scrollDOM.scrollTop = line.top - height / 2;
+      },
+    });
+  }
+
+  private extensions(): Extension {
+    const leave = { key: "Escape", run: (view: EditorView) => (view.contentDOM.blur(), true) };
+    return [
+      [
+        lineNumbers(),
+        highlightSpecialChars(),
+        history(),
+        indentOnInput(),
+        bracketMatching(),
+        closeBrackets(),
+      ],
+      [cpp(), indentUnit.of("    "), theme, marking, EditorView.lineWrapping],
+      keymap.of([
+        ...closeBracketsKeymap,
+        ...searchKeymap,
+        leave,
+        ...defaultKeymap,
+        ...historyKeymap,
+        indentWithTab,
+      ]),
+      EditorView.contentAttributes.of({
+        "aria-label": "C source. Press Escape to leave the editor.",
+        tabindex: "0",
+      }),
+      // Listeners run inside an update, where the app's answer could not be dispatched.
+      EditorView.updateListener.of((update) => queueMicrotask(() => this.report(update))),
+    ];
+  }
+
+  private report(update: ViewUpdate): void {
+    if (update.transactions.some((transaction) => transaction.annotation(fromApp))) return;
+    if (update.docChanged) {
+      let removed = 0;
+      update.changes.iterChangedRanges((from, to) => (removed += to - from));
+      const kept = update.startState.doc.length - removed;
+      const added = update.state.doc.length - kept;
+      this.onEdit(this.file, update.state.doc.toString(), added > 20 && added > 4 * kept);
+    } else if (update.selectionSet) {
+      this.onCursor(...this.place(update.state.selection.main.head));
+    }
+  }
+
+  private hover(position: number | null): void {
+    if ((position ?? -1) === this.hovered) return;
+    this.hovered = position ?? -1;
+    if (position === null) this.onHover(0, 0);
+    else this.onHover(...this.place(position));
+  }
+
+  private place(position: number): [number, number] {
+    const { doc } = this.view.state;
+    const line = doc.lineAt(Math.min(position, doc.length));
+    return [line.number, [...line.text.slice(0, position - line.from)].length + 1];
+  }
+}

@@ -1,0 +1,17 @@
+// All that the Rust page imports. `crates/ui/src/page/browser/host.rs` declares it.
+
+export { decorate } from "./decorate";
+export { Editor } from "./editor/editor";
+export { Engine } from "./engine";
+export { pickFiles, watchFiles } from "./files";
+export { Layouter } from "./layouter";
+export { applySettings } from "./settings";
+export { showTip, watchStage } from "./stage";
+
+export async function copyText(text: string, onFailure: (message: string) => void): Promise<void> {
+  try {
+    await navigator.clipboard.writeText(text);
+  } catch {
+    onFailure("This browser won’t let the page copy. Select the text and copy it yourself.");
+  }
+}
