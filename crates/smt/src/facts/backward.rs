@@ -1,7 +1,7 @@
 //! From facts about a result to facts about its operands.
 
 use super::forward::{self, bits_kept_modulo, low_bits};
-use super::{Facts, Interval, KnownBits};
+use super::{Facts, Interval, KnownBits, float};
 use crate::op::{BinaryOp, UnaryOp, mask, signed_limits};
 use crate::term::{Node, Operation};
 
@@ -43,6 +43,11 @@ pub(crate) fn backward<'a, T: Copy + Eq>(
     }
 }
 
+/// What [`backward`] costs, in units of about 50 ns. The rules for floats bisect.
+pub(crate) fn backward_work<T: Copy>(node: Node<T>) -> usize {
+    if node.is_float() { 200 } else { 2 }
+}
+
 pub(crate) fn unary_operand(op: UnaryOp, result: &Facts, this: &Facts) -> Facts {
     match op {
         UnaryOp::Not | UnaryOp::Neg => this.meet(&forward::unary(op, result, this.width)),
@@ -52,7 +57,7 @@ pub(crate) fn unary_operand(op: UnaryOp, result: &Facts, this: &Facts) -> Facts 
             let pieces = result.pieces(signed).map(|(l, h)| (l.max(limits.0), h.min(limits.1)));
             this.meet(&Facts::new(this.width, pieces, result.bits))
         }
-        _ => *this,
+        _ => float::shaved(this, result, |part| float::unary(op, part, result.width)),
     }
 }
 
@@ -73,6 +78,12 @@ pub(crate) fn binary_operand(op: BinaryOp, side: Side, result: &Facts, this: &Fa
     let width = this.width;
     let (r, o) = (result.bits, other.bits);
     let allowed = match (op, side, other.as_constant()) {
+        (_, Left, _) if op.is_float() => float::shaved(this, result, |part| float::binary(op, part, other)),
+        (_, Right, _) if op.is_float() => float::shaved(this, result, |part| float::binary(op, other, part)),
+        (And, _, Some(kept)) if kept == mask(width) >> 1 => {
+            let top = i128::from(kept) + 1;
+            Facts::within(width, result.pieces(false).flat_map(|(l, h)| [(l, h), (l + top, h + top)]))
+        }
         _ if op.is_predicate() => match result.as_constant() {
             Some(holds) => return predicate_operand(op, side, holds == 1, this, other),
             None => return *this,

@@ -1,6 +1,6 @@
 //! From facts about the operands to facts about the result.
 
-use super::{Facts, Interval, KnownBits};
+use super::{Facts, Interval, KnownBits, float};
 use crate::op::{BinaryOp, UnaryOp, mask, sign_extend, signed_limits};
 use crate::term::{Node, Operation};
 
@@ -34,7 +34,7 @@ pub(super) fn unary(op: UnaryOp, a: &Facts, width: u8) -> Facts {
         UnaryOp::SignExtend => {
             Facts::new(width, a.pieces(true), a.bits.map(|bits| sign_extend(bits, a.width) as u64))
         }
-        _ => Facts::any(width),
+        _ => float::unary(op, a, width),
     }
 }
 
@@ -74,8 +74,7 @@ pub(super) fn binary(op: BinaryOp, a: &Facts, b: &Facts) -> Facts {
             let (a, b) = (a.unsigned(), b.unsigned());
             Facts::truth(op.apply(width, a.1, b.1) == 1, op.apply(width, a.0, b.0) == 0)
         }
-        FloatAdd | FloatSub | FloatMul | FloatDiv => Facts::any(width),
-        FloatEq | FloatLt | FloatLe => Facts::any(1),
+        FloatAdd | FloatSub | FloatMul | FloatDiv | FloatEq | FloatLt | FloatLe => float::binary(op, a, b),
     }
 }
 
@@ -173,7 +172,19 @@ fn bitwise(op: BinaryOp, a: &Facts, b: &Facts) -> Facts {
     if a.width == 1 {
         return Facts::truth(zeros == 0, ones == 0);
     }
-    Facts::new(a.width, [bounds], KnownBits { zeros, ones })
+    // Flipping or clearing the top bit, as for a float's sign, moves each range whole.
+    let (bits, top) = (KnownBits { zeros, ones }, 1 << (a.width - 1));
+    match (op, b.as_constant()) {
+        (BinaryOp::Xor, Some(flipped)) if flipped == top => {
+            Facts::new(a.width, a.exact(BinaryOp::Add, b), bits)
+        }
+        (BinaryOp::And, Some(kept)) if kept == top - 1 => Facts::new(
+            a.width,
+            a.pieces(false).map(|(l, h)| (l & i128::from(kept), h & i128::from(kept))),
+            bits,
+        ),
+        _ => Facts::new(a.width, [bounds], bits),
+    }
 }
 
 fn shift(op: BinaryOp, a: &Facts, b: &Facts) -> Facts {

@@ -1,10 +1,11 @@
 //! What is known of a value without knowing the value: ranges and single bits.
 
 mod backward;
+mod float;
 mod forward;
 mod members;
 
-pub(crate) use backward::{Side, backward, binary_operand, extracted_word, unary_operand};
+pub(crate) use backward::{Side, backward, backward_work, binary_operand, extracted_word, unary_operand};
 pub(crate) use forward::forward;
 
 use crate::op::{mask, sign_extend};

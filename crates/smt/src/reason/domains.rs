@@ -89,7 +89,7 @@ impl Domains {
             if self.changed_in[id] >= since
                 || (self.changed_in[id] > 0 && self.has_news(operation.node, since))
             {
-                problem.spend(2);
+                problem.spend(facts::backward_work(operation.node));
                 let operands = facts::backward(operation, &self.facts[id], |operand| &self.facts[operand]);
                 operands.iter().flatten().try_for_each(|(operand, facts)| self.narrow(*operand, facts))?;
             }

@@ -65,7 +65,7 @@ impl Search<'_> {
         }
         for id in (0..problem.len()).rev() {
             if let Some(goal) = self.goals[id].filter(|&goal| goal != self.values[id]) {
-                problem.spend(3);
+                problem.spend(1 + facts::backward_work(problem.node(id)));
                 self.pursue(id, goal);
             }
         }

@@ -60,7 +60,7 @@ impl Ranges {
             let operands = self.operands(terms, term, OPERAND_DEPTH);
             let narrowed = facts::backward(terms.operation(term), &facts, |operand| operands.get(operand));
             self.pending.extend(narrowed.into_iter().flatten());
-            self.work += 2;
+            self.work += facts::backward_work(terms.node(term)) as u64;
         }
     }
 

@@ -2,17 +2,21 @@
 
 use fastrand::Rng;
 
-use super::generator::{ARITHMETIC, PREDICATES, pick, word};
+use super::generator::{ARITHMETIC, FLOATING, PREDICATES, float, pick, word};
 use super::seeds;
 use crate::facts::{Facts, backward, forward};
 use crate::term::Operation;
 use crate::{BinaryOp, KnownBits, Node, UnaryOp, mask};
 
+fn number(random: &mut Rng, width: u8) -> u64 {
+    if matches!(width, 32 | 64) && random.bool() { float(random, width) } else { word(random, width) }
+}
+
 /// Random facts that allow `value`.
 fn around(random: &mut Rng, value: u64, width: u8) -> Facts {
     let mut facts = Facts::constant(value, width);
     for _ in 0..random.u8(..4) {
-        let other = word(random, width);
+        let other = number(random, width);
         let other = if random.bool() { other } else { value.wrapping_add(other) & mask(width) };
         facts = facts.join(&Facts::constant(other, width));
     }
@@ -30,8 +34,24 @@ fn around(random: &mut Rng, value: u64, width: u8) -> Facts {
 fn operation(random: &mut Rng) -> (Operation<usize>, [u8; 3]) {
     let from = pick(random, &[1, 2, 3, 4, 5, 8, 32, 63, 64]);
     let (wider, narrower) = (random.u8(from..=64), random.u8(1..=from));
+    let (real, float_op) = (pick(random, &[32, 64]), pick(random, &FLOATING));
     let second = usize::from(random.u8(..8) > 0);
-    let (node, width, widths) = match random.u8(..16) {
+    let (node, width, widths) = match random.u8(..21) {
+        16 | 17 => {
+            (Node::Binary(float_op, 0, second), if float_op.is_predicate() { 1 } else { real }, [real; 3])
+        }
+        18 => (
+            Node::Unary(pick(random, &[UnaryOp::SignedToFloat, UnaryOp::UnsignedToFloat]), 0),
+            real,
+            [from; 3],
+        ),
+        19 => (
+            Node::Unary(pick(random, &[UnaryOp::FloatToSigned, UnaryOp::FloatToUnsigned]), 0),
+            from,
+            [real; 3],
+        ),
+        20 if random.bool() => (Node::Unary(UnaryOp::FloatSqrt, 0), real, [real; 3]),
+        20 => (Node::Unary(UnaryOp::FloatToFloat, 0), 96 - real, [real; 3]),
         0 => (Node::Unary(pick(random, &[UnaryOp::Not, UnaryOp::Neg]), 0), from, [from; 3]),
         1 => (Node::Unary(pick(random, &[UnaryOp::ZeroExtend, UnaryOp::SignExtend]), 0), wider, [from; 3]),
         2 => (Node::Extract { of: 0, low: random.u8(..=from - narrower) }, narrower, [from; 3]),
@@ -41,7 +61,7 @@ fn operation(random: &mut Rng) -> (Operation<usize>, [u8; 3]) {
         5..=8 => (Node::Binary(pick(random, &PREDICATES), 0, second), 1, [from; 3]),
         _ => (Node::Binary(pick(random, &ARITHMETIC), 0, second), from, [from; 3]),
     };
-    (Operation { node, width, operand_width: from }, widths)
+    (Operation { node, width, operand_width: widths[2] }, widths)
 }
 
 #[test]
@@ -49,7 +69,7 @@ fn rules_keep_every_value_that_occurs() {
     for seed in seeds(200_000) {
         let random = &mut Rng::with_seed(seed);
         let (operation, widths) = operation(random);
-        let values = widths.map(|width| word(random, width));
+        let values = widths.map(|width| number(random, width));
         let operands = [0, 1, 2].map(|i| around(random, values[i], widths[i]));
         let result = operation.compute(|i| values[i]).unwrap();
         let facts = forward(&operation, |i| &operands[i]);

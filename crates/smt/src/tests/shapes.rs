@@ -244,6 +244,19 @@ fn few_bits_are_enumerated_through_floats() {
 }
 
 #[test]
+fn a_scaled_fraction_is_a_small_index() {
+    let mut path = Path::new();
+    let fraction = path.inputs(1, 64)[0];
+    let [zero, one, ten] = [0.0, 1.0, 10.0].map(|value: f64| value.to_bits() as i64);
+    path.take(fraction, FloatLt, one, true);
+    path.take(fraction, FloatLt, zero, false);
+    let scaled = path.op(fraction, FloatMul, ten);
+    let index = path.terms.unary(UnaryOp::FloatToSigned, scaled, 32);
+    assert_eq!(path.sides(index, Ule, 9), [true, false]);
+    assert_eq!(path.sides(index, Eq, 7), [true, true]);
+}
+
+#[test]
 fn witnesses_are_small_where_they_can_be() {
     let mut path = Path::new();
     let inputs = path.inputs(3, 32);
