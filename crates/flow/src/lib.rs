@@ -1,1 +1,14 @@
-//! Internal to Pathfold: static analyses of control-flow graphs.
+//! Static analyses of control-flow graphs. Internal to Pathfold: this API may change in any release.
+
+mod calls;
+mod graph;
+mod liveness;
+mod loops;
+mod regions;
+mod steering;
+
+pub use calls::CallGraph;
+pub use liveness::Liveness;
+pub use loops::{LoopId, Loops};
+pub use regions::Regions;
+pub use steering::{Holder, Steering};

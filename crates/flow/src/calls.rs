@@ -1,0 +1,117 @@
+//! Which function may call which, taking a call through a pointer to reach any function whose address is taken.
+
+use pathfold_ir::{Callee, FunctionId, Id, Initial, Node, NodeId, Op, Operand, Program, Table};
+use rustc_hash::FxHashSet;
+
+use crate::graph;
+
+pub struct CallGraph {
+    callees: Table<FunctionId, Vec<FunctionId>>,
+    address_taken: Vec<FunctionId>,
+    recursive: FxHashSet<FunctionId>,
+}
+
+impl CallGraph {
+    pub fn new(program: &Program) -> Self {
+        let address_taken = address_taken(program);
+        let mut calls = Self { callees: Table::default(), address_taken, recursive: FxHashSet::default() };
+        for function in program.functions.values() {
+            let nodes = function.body.iter().flat_map(|body| body.nodes.values());
+            let mut callees: Vec<_> = nodes.flat_map(|node| calls.called_at(node)).collect();
+            callees.sort_unstable();
+            callees.dedup();
+            calls.callees.push(callees);
+        }
+        let edges =
+            calls.callees.iter().flat_map(|(from, all)| all.iter().map(move |to| (from.index(), to.index())));
+        let graph = graph::digraph(program.functions.len(), edges);
+        calls.recursive = graph::cycles(&graph).flatten().map(FunctionId::new).collect();
+        calls
+    }
+
+    pub fn is_recursive(&self, function: FunctionId) -> bool {
+        self.recursive.contains(&function)
+    }
+
+    pub fn targets<'a>(&'a self, callee: &'a Callee) -> &'a [FunctionId] {
+        match callee {
+            Callee::Direct(function) => std::slice::from_ref(function),
+            Callee::Indirect(_) => &self.address_taken,
+        }
+    }
+
+    /// Those of the candidates that no other calls, and the first of each cycle that nothing else reaches.
+    pub fn roots(&self, candidates: &[FunctionId]) -> Vec<FunctionId> {
+        let reached: Vec<_> = candidates.iter().map(|&function| self.reachable_from(function)).collect();
+        let is_root = |index: usize| {
+            (0..candidates.len()).filter(|&other| reached[other].contains(&candidates[index])).all(|other| {
+                let is_mutual = reached[index].contains(&candidates[other]);
+                is_mutual && index <= other
+            })
+        };
+        (0..candidates.len()).filter(|&index| is_root(index)).map(|index| candidates[index]).collect()
+    }
+
+    /// Whether a wanted node can follow any of `starts`, in their functions or in those that they call.
+    pub fn leads_to(
+        &self,
+        program: &Program,
+        mut starts: Vec<(FunctionId, NodeId)>,
+        is_wanted: impl Fn(FunctionId, NodeId) -> bool,
+    ) -> bool {
+        let mut seen = FxHashSet::default();
+        while let Some((function, node)) = starts.pop() {
+            let Some(body) = &program.functions[function].body else { continue };
+            if !seen.insert((function, node)) {
+                continue;
+            }
+            if is_wanted(function, node) {
+                return true;
+            }
+            let node = &body.nodes[node];
+            let start_of =
+                |callee: FunctionId| Some((callee, program.functions[callee].body.as_ref()?.start));
+            starts.extend(node.terminator.successors().map(|next| (function, next)));
+            starts.extend(self.called_at(node).filter_map(start_of));
+        }
+        false
+    }
+
+    fn called_at<'a>(&'a self, node: &'a Node) -> impl Iterator<Item = FunctionId> {
+        let targets = node.instrs.iter().flat_map(|instr| match &instr.op {
+            Op::Call(call) => self.targets(&call.callee),
+            _ => &[],
+        });
+        targets.copied()
+    }
+
+    fn reachable_from(&self, function: FunctionId) -> FxHashSet<FunctionId> {
+        let mut reached = FxHashSet::default();
+        let mut pending = vec![function];
+        while let Some(caller) = pending.pop() {
+            pending.extend(self.callees[caller].iter().filter(|&&callee| reached.insert(callee)));
+        }
+        reached
+    }
+}
+
+fn address_taken(program: &Program) -> Vec<FunctionId> {
+    let nodes = program.functions.values().flat_map(|it| &it.body).flat_map(|body| body.nodes.values());
+    let operands = nodes.flat_map(|node| &node.instrs).flat_map(|instr| {
+        let is_direct_call = matches!(&instr.op, Op::Call(call) if matches!(call.callee, Callee::Direct(_)));
+        instr.op.operands().into_iter().skip(usize::from(is_direct_call))
+    });
+    let in_code = operands.filter_map(|operand| match operand {
+        Operand::Function(function) => Some(function),
+        _ => None,
+    });
+    let initials = program.globals.values().flat_map(|global| global.initial.iter().flatten());
+    let in_data = initials.filter_map(|(_, initial)| match initial {
+        Initial::Function(function) => Some(*function),
+        _ => None,
+    });
+    let mut taken: Vec<_> = in_code.chain(in_data).collect();
+    taken.sort_unstable();
+    taken.dedup();
+    taken
+}
