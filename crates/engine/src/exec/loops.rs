@@ -1,0 +1,108 @@
+//! The loop bound. It counts the iterations that fork, unless the loop counts between concrete values.
+
+use pathfold_flow::LoopId;
+use pathfold_ir::{Condition, Id, NodeId, Operand, Scalar};
+use pathfold_smt::sign_extend;
+use pathfold_wire::CutReason;
+
+use crate::machine::{Machine, Step};
+use crate::value::Value;
+
+impl Machine<'_> {
+    /// Follows an edge that enters a loop or starts its next iteration.
+    pub(super) fn cross_loop_boundary(&mut self, from: NodeId, to: NodeId) -> Step {
+        let loops = &self.state.frame().routine.loops;
+        for around in loops.around(to) {
+            if loops.contains(around, from) {
+                return if loops.head(around) == to { self.next_iteration(around) } else { Ok(()) };
+            }
+            self.enter_loop(around);
+        }
+        Ok(())
+    }
+
+    fn enter_loop(&mut self, entered: LoopId) {
+        let frame = *self.state.frame();
+        self.state.at.last_iteration_forked = false;
+        self.state.set_slot(frame.forking_iterations(entered), Value::Known(0));
+        self.begin_iteration(entered);
+        for test in frame.routine.loops.tests(entered) {
+            self.state.set_slot(frame.distance(test), Value::Unset);
+        }
+    }
+
+    #[inline]
+    fn next_iteration(&mut self, of: LoopId) -> Step {
+        self.state.at.last_iteration_forked = self.has_forked_in(of);
+        let frame = self.state.frame();
+        let counter = frame.forking_iterations(of);
+        if self.state.at.last_iteration_forked && self.counter(frame.iteration_counted(of)) == 0 {
+            let (count, bound) = (self.counter(counter) + 1, self.options().loop_bound);
+            if count > bound.into() {
+                // The cut is part of this path's future, and it depends on the count.
+                self.state.slot(counter);
+                return self
+                    .cut(CutReason::LoopBound, format!("the loop forks in more than {bound} iterations"));
+            }
+            self.state.bump_slot(counter, Value::Known(count));
+        }
+        self.begin_iteration(of);
+        Ok(())
+    }
+
+    #[inline]
+    fn begin_iteration(&mut self, of: LoopId) {
+        let frame = self.state.frame();
+        let (forks, counted) = (frame.forks_before_iteration(of), frame.iteration_counted(of));
+        self.state.set_slot(forks, Value::Known(self.state.at.forks.into()));
+        self.state.set_slot(counted, Value::Known(0));
+    }
+
+    /// Whether the path has forked in the loop's current iteration.
+    #[inline]
+    pub(crate) fn has_forked_in(&self, of: LoopId) -> bool {
+        self.counter(self.state.frame().forks_before_iteration(of)) != u64::from(self.state.at.forks)
+    }
+
+    /// An iteration is spared if a test that can end the loop finds concrete operands closer than ever.
+    #[inline]
+    pub(super) fn watch_loop_test(&mut self, condition: &Condition) {
+        let frame = self.state.frame();
+        let Some((test, of)) = frame.routine.loops.test(self.state.at.node) else { return };
+        let (closest, counted) = (frame.distance(test), frame.iteration_counted(of));
+        if let Some(distance) = self.concrete_distance(condition)
+            && !matches!(self.state.peek_slot(closest), Value::Known(closest) if closest <= distance)
+        {
+            self.state.set_slot(closest, Value::Known(distance));
+            self.state.set_slot(counted, Value::Known(1));
+        }
+    }
+
+    #[inline]
+    fn concrete_distance(&self, condition: &Condition) -> Option<u64> {
+        let peek = |operand| match operand {
+            Operand::Slot(slot) => self.state.peek_slot(self.state.at.base as usize + slot.index()),
+            Operand::Constant(bits) => Value::Known(bits),
+            Operand::Global(global) => self.global_pointer(global).into(),
+            Operand::Function(_) => Value::Unset,
+        };
+        match (peek(condition.left), peek(condition.right), condition.ty) {
+            (Value::Known(a), Value::Known(b), Scalar::Int { bits, signed: true }) => {
+                Some(sign_extend(a, bits).abs_diff(sign_extend(b, bits)))
+            }
+            (Value::Known(a), Value::Known(b), Scalar::Int { .. }) => Some(a.abs_diff(b)),
+            (Value::Pointer(a), Value::Pointer(b), _) if a.object == b.object => {
+                Some(a.offset.as_small()?.abs_diff(b.offset.as_small()?))
+            }
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub(super) fn counter(&self, slot: usize) -> u64 {
+        match self.state.peek_slot(slot) {
+            Value::Known(count) => count,
+            _ => 0,
+        }
+    }
+}

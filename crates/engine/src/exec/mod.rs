@@ -1,0 +1,210 @@
+//! The interpreter: one step runs one node of the control-flow graph.
+
+mod arithmetic;
+mod call;
+mod float;
+mod jump;
+mod loops;
+mod pointer;
+
+use pathfold_ir::{Case, Condition, Id, NodeId, NodeKind, Op, Operand, Scalar, SlotId, Terminator};
+use pathfold_smt::BinaryOp;
+
+use crate::machine::{Machine, Step};
+use crate::memory::Access;
+use crate::record::ForkLabels;
+use crate::value::{Rare, Value, Word};
+
+impl<'p> Machine<'p> {
+    /// Runs the current node up to its end, or up to a call of a function with a body.
+    #[inline]
+    pub(crate) fn step(&mut self) -> Step {
+        if self.state.at.depth == 0 {
+            return self.start();
+        }
+        let node = &self.state.frame().body.nodes[self.state.at.node];
+        if self.state.at.arriving {
+            self.begin_step()?;
+            if node.kind == NodeKind::Connector && self.state.at.instr == 0 {
+                self.meet_at_join()?;
+            }
+        }
+        while let Some(instr) = node.instrs.get(self.state.at.instr as usize) {
+            self.execute(&instr.op)?;
+            self.end_attempt();
+            if self.state.at.arriving {
+                return Ok(());
+            }
+            self.state.at.instr += 1;
+        }
+        let next = match &node.terminator {
+            Terminator::Jump(target) => *target,
+            Terminator::Branch { condition, then, otherwise } => {
+                if self.decide(condition)? {
+                    *then
+                } else {
+                    *otherwise
+                }
+            }
+            Terminator::Switch { value, ty, cases, default } => {
+                self.switch(*value, *ty, cases)?.unwrap_or(*default)
+            }
+            Terminator::Return => return self.leave_function(),
+        };
+        self.end_attempt();
+        self.park_if_region_ends(next)?;
+        self.go_to(next)
+    }
+
+    #[inline]
+    fn begin_step(&mut self) -> Step {
+        if self.steering.is_active {
+            self.steer()?;
+        }
+        self.state.at.arriving = false;
+        self.ledger.steps += 1;
+        self.record_step();
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn go_to(&mut self, node: NodeId) -> Step {
+        let from = std::mem::replace(&mut self.state.at.node, node);
+        (self.state.at.instr, self.state.at.arriving) = (0, true);
+        if self.state.frame().routine.loops.is_boundary(from, node) {
+            self.cross_loop_boundary(from, node)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn execute(&mut self, op: &'p Op) -> Step {
+        let (to, value) = match *op {
+            Op::Copy { to, from } => (to, self.operand(from)),
+            Op::LongDouble { to, ref bits } => (to, self.rare_value(Rare::LongDouble(**bits))),
+            Op::Unary { to, op, ty, operand } => (to, self.negate_or_complement(op, ty, operand)?),
+            Op::Arithmetic { to, op, ty, left, right } => (to, self.arithmetic(op, ty, left, right)?),
+            Op::Shift { to, leftward, ty, value, count_ty, count } => {
+                let (value, count) = (self.use_operand(value, ty)?, self.use_operand(count, count_ty)?);
+                (to, self.shift(leftward, ty, value, count_ty, count)?.into())
+            }
+            Op::Compare { to, ref condition } => {
+                let holds = self.compare(condition)?;
+                (to, self.resize(holds, 32, false).into())
+            }
+            Op::Convert { to, from_ty, to_ty, operand } => {
+                let value = self.operand(operand);
+                (to, self.convert(value, from_ty, to_ty)?)
+            }
+            Op::Offset { to, base, index, index_ty, scale } => {
+                (to, self.index(base, index, index_ty, scale)?)
+            }
+            Op::Distance { to, left, right, scale } => (to, self.distance(left, right, scale)?.into()),
+            Op::Member { to, base, offset, ref array } => (to, self.member(base, offset, array.as_deref())?),
+            Op::Widen { to, pointer, size } => (to, self.widen(pointer, size)),
+            Op::Load { to, ty, address, bits } => {
+                let address = self.operand(address);
+                match bits {
+                    None => (to, self.load(address, ty)?),
+                    Some(bits) => (to, self.load_bits(address, ty, bits)?),
+                }
+            }
+            Op::Unset { slot } => (slot, self.uninitialised_variable(slot)),
+            Op::Create { slot, size } => {
+                let size = self.use_operand(size, Scalar::SIZE)?;
+                (slot, self.create_variable(slot, size)?.into())
+            }
+            _ => return self.execute_effect(op),
+        };
+        self.assign(to, value);
+        Ok(())
+    }
+
+    fn execute_effect(&mut self, op: &'p Op) -> Step {
+        match *op {
+            Op::CheckIndex { index, index_ty, length } => self.check_index(index, index_ty, length),
+            Op::Store { address, ty, value, bits } => {
+                let (address, value) = (self.operand(address), self.operand(value));
+                match bits {
+                    None => self.store(address, ty, value),
+                    Some(bits) => self.store_bits(address, ty, bits, value),
+                }
+            }
+            Op::CopyBytes { target, source, size } => {
+                let (target, source) = (self.operand(target), self.operand(source));
+                self.copy(target, source, Word::size(size))
+            }
+            Op::ZeroBytes { target, size } => {
+                let target = self.operand(target);
+                let area = self.access(target, Word::size(size), Access::Write)?;
+                self.fill(&area, Word::size(size), Word::new(0, 8))
+            }
+            Op::Destroy { slot } => {
+                self.destroy_variable(slot);
+                Ok(())
+            }
+            Op::Call(ref call) => self.call(call),
+            Op::Unsupported(ref what) => self.unsupported(what),
+            _ => unreachable!("an instruction with a result is executed by `execute`"),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn operand(&mut self, operand: Operand) -> Value {
+        match operand {
+            Operand::Slot(slot) => self.state.slot(self.state.at.base as usize + slot.index()),
+            Operand::Constant(bits) => Value::Known(bits),
+            Operand::Global(global) => self.global_pointer(global).into(),
+            Operand::Function(function) => self.function_pointer(function).into(),
+        }
+    }
+
+    /// An operand as a number, which must be initialised.
+    #[inline]
+    fn use_operand(&mut self, operand: Operand, ty: Scalar) -> Step<Word> {
+        match self.operand(operand) {
+            Value::Known(bits) => Ok(Word::new(bits, ty.bits())),
+            value => self.use_if(Word::TRUE, value, ty.bits(), &|machine| machine.operand_name(operand)),
+        }
+    }
+
+    fn operand_name(&self, operand: Operand) -> Option<String> {
+        let Operand::Slot(slot) = operand else { return None };
+        self.state.frame().body.slots[slot].name.clone()
+    }
+
+    #[inline]
+    pub(crate) fn assign(&mut self, slot: SlotId, value: Value) {
+        self.state.set_slot(self.state.at.base as usize + slot.index(), value);
+    }
+
+    #[inline]
+    fn decide(&mut self, condition: &Condition) -> Step<bool> {
+        let holds = self.compare(condition)?;
+        if let Some(holds) = holds.known() {
+            self.watch_loop_test(condition);
+            return Ok(holds != 0);
+        }
+        Ok(self.branch(&[holds, self.not(holds)], ForkLabels::of_decision)? == 0)
+    }
+
+    /// The target of the case that matches, if one does.
+    fn switch(&mut self, value: Operand, ty: Scalar, cases: &[Case]) -> Step<Option<NodeId>> {
+        let value = self.use_operand(value, ty)?;
+        let at_most = if ty.is_signed() { BinaryOp::Sle } else { BinaryOp::Ule };
+        let matches = |case: &Case| {
+            let (low, high) = (Word::new(case.low, ty.bits()), Word::new(case.high, ty.bits()));
+            if low == high {
+                return self.eq(value, low);
+            }
+            self.and(self.binary(at_most, low, value), self.binary(at_most, value, high))
+        };
+        if value.known().is_some() {
+            return Ok(cases.iter().find(|case| matches(case) == Word::TRUE).map(|case| case.target));
+        }
+        let mut conditions: Vec<_> = cases.iter().map(matches).collect();
+        conditions.push(conditions.iter().fold(Word::TRUE, |none, &case| self.and(none, self.not(case))));
+        let side = self.branch(&conditions, ForkLabels::of_decision)?;
+        Ok(cases.get(side).map(|case| case.target))
+    }
+}

@@ -1,0 +1,119 @@
+//! An analysis that its caller drives, a slice of work at a time.
+
+use pathfold_engine::{Code, Exploration, Inspection, Progress};
+use pathfold_smt::SharedZ3;
+use pathfold_wire::{
+    CutReason, Diagnostic, Event, Finding, Options, Outline, Position, Report, Stats, Trial, Witness,
+};
+
+use crate::{Program, Z3Backend};
+
+/// The solver of last resort. Clones share it, and several analyses may use it in turn.
+#[derive(Clone)]
+pub struct Z3(SharedZ3);
+
+impl Z3 {
+    pub fn new(backend: impl Z3Backend + 'static) -> Self {
+        Self(SharedZ3::new(backend))
+    }
+
+    /// The program that `PATHFOLD_Z3` names, else `z3`. It is started when a query first needs it.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn from_environment() -> Self {
+        Self::new(crate::Z3Process::from_environment())
+    }
+}
+
+self_cell::self_cell! {
+    struct Run {
+        owner: Code,
+        #[not_covariant]
+        dependent: Exploration,
+    }
+}
+
+/// The exploration of all inputs of a program.
+pub struct Analysis {
+    program: Program,
+    options: Options,
+    run: Run,
+}
+
+impl Analysis {
+    /// # Errors
+    ///
+    /// If the program has no entry function.
+    pub fn new(program: &Program, options: &Options, z3: Z3) -> Result<Self, Box<Diagnostic>> {
+        let run = Run::try_new(program.code(), |code| {
+            code.entries(options.entry.as_deref())
+                .map(|entries| Exploration::new(code, options, entries, z3.0))
+        })?;
+        Ok(Self { program: program.clone(), options: options.clone(), run })
+    }
+
+    /// Goes on for about this much work, of which one unit is a step or some 50 ns in the solver. The
+    /// report does not depend on how the work is sliced.
+    pub fn advance(&mut self, work: u64) -> Progress {
+        self.run.with_dependent_mut(|_, exploration| exploration.advance(work))
+    }
+
+    /// Ends the analysis where it is, with a cut for this reason.
+    pub fn stop(&mut self, reason: CutReason) {
+        self.run.with_dependent_mut(|_, exploration| exploration.stop(reason));
+    }
+
+    /// Those so far.
+    pub fn findings(&self) -> &[Finding] {
+        self.run.with_dependent(|_, exploration| exploration.findings())
+    }
+
+    pub fn stats(&self) -> Stats {
+        self.run.with_dependent(|_, exploration| exploration.stats())
+    }
+
+    /// It is incomplete until the analysis is done.
+    pub fn report(&self) -> Report {
+        let mut report = self.run.with_dependent(|_, exploration| exploration.report());
+        report.warnings = self.program.warnings().to_vec();
+        report
+    }
+}
+
+/// For Pathfold's own page and tests. These may change in any release.
+#[doc(hidden)]
+impl Analysis {
+    pub fn record(&mut self) {
+        self.run.with_dependent_mut(|_, exploration| exploration.record());
+    }
+
+    pub fn take_events(&mut self) -> Vec<Event> {
+        self.run.with_dependent_mut(|_, exploration| exploration.take_events())
+    }
+
+    pub fn outline(&self) -> Outline {
+        self.run.with_dependent(|_, exploration| {
+            pathfold_engine::outline(self.program.ir(), exploration.entries())
+        })
+    }
+
+    pub fn inspect(&mut self, position: &Position) -> Inspection {
+        self.run.with_dependent_mut(|_, exploration| exploration.inspect(position))
+    }
+
+    pub fn try_input(&self, witness: &Witness) -> Trial {
+        self.run.with_dependent(|code, exploration| {
+            let mut entries = exploration.entries().iter().copied();
+            let named = entries.find(|&entry| self.program.ir().functions[entry].name == witness.entry);
+            pathfold_engine::try_input(
+                code,
+                &self.options,
+                named.unwrap_or(exploration.entries()[0]),
+                witness,
+            )
+        })
+    }
+
+    pub fn forget_constraints_in_keys(&mut self) {
+        self.run.with_dependent_mut(|_, exploration| exploration.forget_constraints_in_keys());
+    }
+}

@@ -1,0 +1,141 @@
+//! Compiling a request, and running the result concretely.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use pathfold_engine::{Code, Console, Ran, place};
+use pathfold_front as front;
+use pathfold_ir::Sources;
+use pathfold_wire::{
+    Cut, CutReason, Diagnostic, File, Fix, Options, Place, Remark, Request, Severity, Witness,
+};
+
+/// A compiled and linked C program. Cloning it is cheap.
+#[derive(Clone, Debug)]
+pub struct Program {
+    ir: Arc<pathfold_ir::Program>,
+    warnings: Arc<[Diagnostic]>,
+    included: Arc<[File]>,
+}
+
+impl Program {
+    /// Compiles a request, whose `#include`s find its own files and the built-in headers.
+    ///
+    /// # Errors
+    ///
+    /// All diagnostics, if one of them is an error.
+    pub fn compile(request: &Request) -> Result<Self, Vec<Diagnostic>> {
+        Self::compile_with(request, &|_| None)
+    }
+
+    /// The same, where `read` gives the text of any other path that an `#include` tries.
+    ///
+    /// # Errors
+    ///
+    /// All diagnostics, if one of them is an error.
+    pub fn compile_with(
+        request: &Request,
+        read: &dyn Fn(&str) -> Option<String>,
+    ) -> Result<Self, Vec<Diagnostic>> {
+        let included = RefCell::new(Vec::new());
+        let find = |path: &str| {
+            let is_it = |file: &&File| file.name.trim_start_matches("./") == path.trim_start_matches("./");
+            let known =
+                request.files.iter().chain(&*included.borrow()).find(is_it).map(|file| file.text.clone());
+            known.or_else(|| {
+                let mut file = File::new(path, read(path)?);
+                file.included = true;
+                included.borrow_mut().push(file.clone());
+                Some(file.text)
+            })
+        };
+        // A header that is given alone is meant to be analysed.
+        let has_units = request.files.iter().any(|file| !file.is_header());
+        let units = request.files.iter().filter(|file| !(has_units && file.is_header()));
+        let units: Vec<_> =
+            units.map(|file| front::File { name: file.name.clone(), text: file.text.clone() }).collect();
+        let Options { include_dirs, defines, .. } = request.options.clone();
+        let compiled =
+            front::compile(&units, &front::Config { include_dirs, defines, ..Default::default() }, &find);
+        let convert =
+            |sources| compiled.diagnostics.iter().map(|it| diagnostic(sources, it)).collect::<Vec<_>>();
+        match compiled.program {
+            Ok(ir) => Ok(Self {
+                warnings: convert(&ir.sources).into(),
+                ir: Arc::new(ir),
+                included: included.into_inner().into(),
+            }),
+            Err(sources) => Err(convert(&sources)),
+        }
+    }
+
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// The text of a file that a [`Place`] names.
+    pub fn source(&self, name: &str) -> Option<&str> {
+        self.ir.sources.values().find(|file| file.name == name).map(|file| &*file.text)
+    }
+
+    /// The files that `read` supplied.
+    pub fn included_files(&self) -> Vec<File> {
+        self.included.to_vec()
+    }
+
+    /// Runs `main` once, with every check but that for leaks. The first argument is the program's name.
+    pub fn run(&self, arguments: &[String], console: &mut dyn Console) -> Ran {
+        match self.ir.definition("main") {
+            Some(main) => pathfold_engine::run(&self.code(), main, arguments, console),
+            None => without_entry("main"),
+        }
+    }
+
+    /// Runs the program on given inputs. They are taken in order, and missing ones are 0.
+    pub fn replay(&self, options: &Options, witness: &Witness) -> Ran {
+        let named = Some(witness.entry.as_str()).filter(|name| !name.is_empty());
+        let name = named.or(options.entry.as_deref()).unwrap_or("main");
+        match self.ir.definition(name) {
+            Some(entry) => pathfold_engine::replay(&self.code(), options, entry, witness),
+            None => without_entry(name),
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn ir(&self) -> &pathfold_ir::Program {
+        &self.ir
+    }
+
+    pub(crate) fn code(&self) -> Code {
+        Code::new(self.ir.clone())
+    }
+}
+
+fn without_entry(name: &str) -> Ran {
+    let mut ran = Ran::default();
+    ran.cut = Some(Cut::new(
+        CutReason::Unsupported,
+        Place::default(),
+        format!("the program does not define {name}"),
+    ));
+    ran
+}
+
+fn diagnostic(sources: &Sources, from: &front::Diagnostic) -> Diagnostic {
+    let place = |span: pathfold_ir::Span| {
+        if sources.get(span.file).is_some() { place(sources, span) } else { Place::default() }
+    };
+    let severity = match from.severity {
+        front::Severity::Error => Severity::Error,
+        front::Severity::Warning => Severity::Warning,
+    };
+    let mut diagnostic = Diagnostic::new(severity, place(from.span), &from.message);
+    diagnostic.notes = from.notes.iter().map(|(span, message)| Remark::new(place(*span), message)).collect();
+    diagnostic.fix = from.fix.as_ref().map(|fix| {
+        Fix::new(
+            fix.title.clone(),
+            fix.edits.iter().map(|(span, text)| (place(*span), text.clone())).collect(),
+        )
+    });
+    diagnostic
+}
