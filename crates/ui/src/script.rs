@@ -95,9 +95,9 @@ impl Script {
         self.take(fork, 1).step(EXIT);
         match twin {
             Some(twin) => {
-                drop(self.node(TreeKind::Merged {
+                self.node(TreeKind::Merged {
                     twins: Twins { twin, reason: "same".into(), rows: Vec::new() },
-                }))
+                });
             }
             None => self.call(left - 1, merging),
         }
