@@ -48,7 +48,7 @@ async function bundle(z3) {
     logOverride: { "duplicate-object-key": "silent" },
     alias: {
       "pathfold-host": "./src/host.ts",
-      "pathfold-z3": "./src/z3/instance.ts",
+      "pathfold-worker-host": "./src/workers/worker-host.ts",
       "pathfold-page": join(site, "page.js"),
       "pathfold-worker": join(site, "pathfold-worker.js"),
     },

@@ -9,7 +9,6 @@ declare module "pathfold-worker" {
 
   /** See `crates/worker`. */
   export class Engine {
-    constructor(reply: (json: string) => void, panic: (message: string) => void);
     command(json: string): void;
     /** Returns whether there is more to do right now. */
     work(): boolean;

@@ -4,14 +4,13 @@ import load, { Engine } from "pathfold-worker";
 
 import { describe } from "../errors";
 import * as z3 from "../z3/instance";
-import type { FromWorker, ToWorker } from "./messages";
+import type { ToWorker } from "./messages";
+import { crash, hasCrashed, post } from "./worker-host";
 
-const post = (message: FromWorker) => postMessage(message);
-const loaded = load().then(() => new Engine((reply) => post({ reply }), crash));
+const loaded = load().then(() => new Engine());
 // Unlike a timeout, a message to oneself is not throttled.
 const turns = new MessageChannel();
 let isScheduled = false;
-let hasCrashed = false;
 
 z3.connect({ onWanted: () => post({ z3: "wanted" }), onFailure: (z3Failure) => post({ z3Failure }) });
 
@@ -40,10 +39,4 @@ async function withEngine(job: (engine: Engine) => void | Promise<void>): Promis
   } catch (error) {
     crash(describe(error));
   }
-}
-
-/** A panic is reported with its message, and then traps. */
-function crash(message: string): void {
-  if (!hasCrashed) post({ crash: message });
-  hasCrashed = true;
 }
