@@ -60,10 +60,7 @@ impl Domains {
 
     /// Whether a sum, difference or product is known not to overflow as signed.
     pub(crate) fn is_tested_exact(&self, problem: &Problem, id: Id) -> bool {
-        problem
-            .overflow_tests
-            .iter()
-            .any(|&(test, result)| result == id && self[test].as_constant() == Some(0))
+        problem.overflow_tests.iter().any(|&(test, result)| result == id && self.passes(test))
     }
 
     fn settle(&mut self, problem: &Problem) -> Result<(), Contradiction> {
@@ -110,7 +107,9 @@ impl Domains {
     /// Arithmetic that passed its overflow test has its mathematical result.
     fn rule_out_wrapping(&mut self, problem: &Problem) -> Result<(), Contradiction> {
         for &(test, result) in &problem.overflow_tests {
-            if let (Some(0), Node::Binary(op, a, b)) = (self[test].as_constant(), problem.node(result)) {
+            if self.passes(test)
+                && let Node::Binary(op, a, b) = problem.node(result)
+            {
                 let width = problem.width(result);
                 let (least, greatest) = signed_limits(width);
                 let exact =
@@ -120,6 +119,10 @@ impl Domains {
             }
         }
         Ok(())
+    }
+
+    fn passes(&self, overflow_test: Option<Id>) -> bool {
+        overflow_test.is_none_or(|test| self[test].as_constant() == Some(0))
     }
 
     fn has_news(&self, node: Node<Id>, since: u32) -> bool {

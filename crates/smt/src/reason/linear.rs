@@ -3,6 +3,8 @@
 //! This sees what ranges and order can't, where three or more values meet: `a + b > c` against
 //! `b <= c - a`, or a midpoint lying between its ends.
 
+use rustc_hash::FxHashMap;
+
 use super::domains::{Contradiction, Domains};
 use super::elimination::{Form, refute};
 use super::problem::{Id, Problem};
@@ -26,7 +28,15 @@ pub(super) fn eliminate(problem: &Problem, domains: &Domains) -> Result<bool, Co
     if problem.len() > MOST_OPERATIONS || !(0..problem.len()).any(relates_values) {
         return Ok(false);
     }
-    let mut system = Linear { problem, domains, forms: vec![], bounds: vec![], rows: vec![], either: vec![] };
+    let mut system = Linear {
+        problem,
+        domains,
+        forms: vec![],
+        bounds: vec![],
+        quotients: FxHashMap::default(),
+        rows: vec![],
+        either: vec![],
+    };
     for id in 0..problem.len() {
         let forms = system.forms_of(id);
         system.forms.push(forms);
@@ -52,6 +62,8 @@ struct Linear<'a> {
     forms: Vec<[Form; 2]>,
     /// For each unknown.
     bounds: Vec<Interval>,
+    /// By dividend, divisor, signedness, and whether the division rounds towards 0.
+    quotients: FxHashMap<(Id, i128, bool, bool), Form>,
     rows: Vec<Form>,
     /// Pairs of inequalities, of which one holds.
     either: Vec<[Form; 2]>,
@@ -64,13 +76,14 @@ impl Linear<'_> {
             return [false, true].map(|signed| Form::constant(domain.bounds(signed).0));
         }
         if domain.has_both_signs() {
-            return [false, true]
-                .map(|signed| self.unwrapped(id, signed).unwrap_or_else(|| self.opaque(id, signed)));
+            return [false, true].map(|signed| {
+                self.unwrapped(id, signed).unwrap_or_else(|| self.unknown(domain.bounds(signed)))
+            });
         }
         // With one sign, the two readings differ by a constant.
         let gap = domain.bounds(false).0 - domain.bounds(true).0;
         let signed = self.unwrapped(id, true).or_else(|| Some(self.unwrapped(id, false)?.plus(-gap)));
-        let signed = signed.unwrap_or_else(|| self.opaque(id, true));
+        let signed = signed.unwrap_or_else(|| self.unknown(domain.bounds(true)));
         [signed.plus(gap), signed]
     }
 
@@ -79,7 +92,8 @@ impl Linear<'_> {
         let width = self.problem.width(id);
         let (least, greatest) = Facts::any(width).bounds(signed);
         let (form, range) = [signed, !signed].into_iter().find_map(|reading| {
-            let (form, (low, high)) = self.congruent(self.problem.node(id), reading)?;
+            let (form, (low, high)) =
+                self.divide(id).or_else(|| self.congruent(self.problem.node(id), reading))?;
             let shift = -(((low - least) >> width) << width);
             if signed && reading && self.domains.is_tested_exact(self.problem, id) {
                 return Some((form, (low, high)));
@@ -124,29 +138,34 @@ impl Linear<'_> {
         }
     }
 
-    /// A new unknown for the value, tied to the operands if it is a quotient.
-    fn opaque(&mut self, id: Id, signed: bool) -> Form {
-        let unknown = Form::unknown(self.bounds.len());
-        self.bounds.push(self.domains[id].bounds(signed));
-        if let Some((rest, range)) = self.left_over(id, signed, &unknown) {
-            self.require_within(&rest, range);
+    /// A quotient or remainder by a positive constant, and its range. The two share one unknown.
+    fn divide(&mut self, id: Id) -> Option<(Form, Interval)> {
+        use BinaryOp::*;
+        let Node::Binary(op, dividend, b) = self.problem.node(id) else { return None };
+        let (signed, truncates) = (matches!(op, SDiv | SRem | AShr), matches!(op, SDiv | SRem));
+        let divisor = match op {
+            SDiv | SRem | UDiv | URem => self.value(b, signed).filter(|&divisor| divisor > 0)?,
+            AShr | LShr => self.power_of_two(b)?,
+            _ => return None,
+        };
+        let (low, high) = self.domains[dividend].bounds(signed);
+        let (quotients, rests) = if truncates {
+            ((low / divisor, high / divisor), (low.clamp(1 - divisor, 0), high.clamp(0, divisor - 1)))
+        } else {
+            ((low.div_euclid(divisor), high.div_euclid(divisor)), (0, divisor - 1))
+        };
+        let key = (dividend, divisor, signed, truncates);
+        let quotient = self.quotients.get(&key).cloned().unwrap_or_else(|| self.unknown(quotients));
+        let rest = self.form(dividend, signed).plus_times(-divisor, &quotient)?;
+        if self.quotients.insert(key, quotient.clone()).is_none() {
+            self.require_within(&rest, rests);
         }
-        unknown
+        Some(if matches!(op, SRem | URem) { (rest, rests) } else { (quotient, quotients) })
     }
 
-    /// For a division by a constant, `dividend - divisor * quotient` and its range.
-    fn left_over(&self, id: Id, signed: bool, quotient: &Form) -> Option<(Form, Interval)> {
-        use BinaryOp::*;
-        let Node::Binary(op @ (SDiv | UDiv | AShr | LShr), a, b) = self.problem.node(id) else { return None };
-        let op_signed = matches!(op, SDiv | AShr);
-        if op_signed != signed && self.domains[id].signed().0 < 0 {
-            return None;
-        }
-        let divisor = if matches!(op, SDiv | UDiv) { self.value(b, op_signed) } else { self.power_of_two(b) };
-        let most = divisor.filter(|&divisor| divisor > 0)? - 1;
-        let (low, high) = if op == SDiv { self.domains[a].bounds(true) } else { (0, most) };
-        let range = (if low < 0 { -most } else { 0 }, if high > 0 { most } else { 0 });
-        Some((self.form(a, op_signed).plus_times(-most - 1, quotient)?, range))
+    fn unknown(&mut self, bounds: Interval) -> Form {
+        self.bounds.push(bounds);
+        Form::unknown(self.bounds.len() - 1)
     }
 
     /// Writes down what a decided comparison or overflow test says.

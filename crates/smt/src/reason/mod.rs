@@ -9,6 +9,7 @@ mod domains;
 mod elimination;
 mod enumerate;
 mod inverse;
+mod lemmas;
 mod linear;
 mod order;
 mod problem;
@@ -24,6 +25,7 @@ use crate::solver::{Layer, Verdict};
 use crate::term::{Term, TermMap, Terms};
 use domains::{Contradiction, Domains};
 use enumerate::{Survivors, combinations, try_all};
+use lemmas::Lemmas;
 use problem::{Decimals, Id, Problem};
 use search::search;
 
@@ -42,6 +44,7 @@ pub(crate) struct Reasoner {
     ids: TermMap<Id>,
     survivors: Survivors,
     setbacks: u32,
+    pub lemmas: Lemmas,
     pub work: u64,
 }
 
@@ -57,13 +60,15 @@ impl Reasoner {
         assertions: &[Term],
         start: &Model,
     ) -> Option<(Verdict, Layer)> {
-        let mut problem = Problem::new(terms, assertions, Decimals::Free, &mut self.ids);
+        let mut problem =
+            Problem::new(terms, assertions, Decimals::Free, &mut self.ids).with_lemmas(terms, &self.lemmas);
         let mut values = problem.values(|symbol| start.get(symbol));
         let mut decision = self.decide(&problem, assertions, &mut values);
         if !problem.decimals.is_empty() && !matches!(decision, Some((_, false))) {
             let (free, free_values) = (problem, values);
             self.work += free.work();
-            problem = Problem::new(terms, assertions, Decimals::Computed, &mut self.ids);
+            problem = Problem::new(terms, assertions, Decimals::Computed, &mut self.ids)
+                .with_lemmas(terms, &self.lemmas);
             values = problem.values(|symbol| start.get(symbol));
             decision = decision
                 .filter(|_| self.spell_out(&free, &free_values, &problem, &mut values))

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 
+use super::lemmas::Lemmas;
 use crate::facts::Facts;
 use crate::op::{BinaryOp, UnaryOp};
 use crate::term::{Node, Operation, Symbol, Term, TermMap, Terms};
@@ -21,8 +22,8 @@ pub(crate) struct Problem {
     pub roots: Vec<Id>,
     /// The free variables.
     pub inputs: Vec<Id>,
-    /// Each signed overflow test whose arithmetic is here too, with that arithmetic.
-    pub overflow_tests: Vec<(Id, Id)>,
+    /// Signed arithmetic that does not overflow if the test is false, or, with no test, at all.
+    pub overflow_tests: Vec<(Option<Id>, Id)>,
     /// The numbers read from text, ascending.
     pub decimals: Vec<Decimal>,
     work: Cell<u64>,
@@ -72,6 +73,16 @@ impl Problem {
         problem.link(terms, ids);
         problem.spend(problem.len());
         problem
+    }
+
+    /// Adds what has been proved of the path that the assertions are a slice of.
+    pub(crate) fn with_lemmas(mut self, terms: &Terms, lemmas: &Lemmas) -> Self {
+        for (id, &term) in self.origins.iter().enumerate() {
+            if matches!(self.operations[id].node, Node::Binary(..)) && lemmas.is_exact(terms.node(term)) {
+                self.overflow_tests.push((None, id));
+            }
+        }
+        self
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -154,7 +165,7 @@ impl Problem {
                 && let Some(result) = ids.get(result)
                 && matches!(self.operations[result].node, Node::Binary(found, ..) if found == op)
             {
-                self.overflow_tests.push((id, result));
+                self.overflow_tests.push((Some(id), result));
             }
             if let Some(text) = text_of(terms, term) {
                 let is_free = matches!(self.operations[id].node, Node::Symbol(_));

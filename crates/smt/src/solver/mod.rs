@@ -92,6 +92,7 @@ impl Solver {
         self.path.truncate(depth);
         self.current.truncate(depth);
         self.ranges.truncate(depth);
+        self.reasoner.lemmas.truncate(depth);
     }
 
     /// Unsigned bounds that hold on the path. They are cheap, not tight.
@@ -144,7 +145,10 @@ impl Solver {
                 }
                 decided(true, layer)
             }
-            (Verdict::Unsat, layer) => decided(false, layer),
+            (Verdict::Unsat, layer) => {
+                self.reasoner.lemmas.note_refuted(terms.node(query), self.depth());
+                decided(false, layer)
+            }
             (Verdict::Unknown, layer) => Outcome { answer: Answer::Unknown, layer },
         })
     }

@@ -87,7 +87,7 @@ pub(super) fn comparison_of_sums(generator: &mut Generator) -> Term {
             5 => {
                 let (first, op) = (
                     terms.binary(pick(random, &[Add, Sub]), x, y),
-                    pick(random, &[Mul, SDiv, UDiv, Shl, AShr, LShr, Add]),
+                    pick(random, &[Mul, SDiv, UDiv, SRem, URem, Shl, AShr, LShr, Add]),
                 );
                 terms.with_constant(op, first, small)
             }

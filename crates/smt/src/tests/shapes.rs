@@ -140,12 +140,30 @@ fn a_midpoint_lies_between_its_ends() {
     let half = path.op(length, SDiv, 2);
     let overflows = path.terms.binary(AddOverflows, low, half);
     assert!(!path.can(overflows));
-    let fits = path.terms.not(overflows);
-    path.solver.assume(&mut path.terms, fits);
     let middle = path.terms.binary(Add, low, half);
     let queries = [(Slt, high, middle), (Slt, middle, low), (Eq, middle, high)];
     let queries = queries.map(|(op, a, b)| path.terms.binary(op, a, b));
     assert_eq!(queries.map(|query| path.can(query)), [false, false, true]);
+
+    // With the constraints goes the proof that the sum can't wrap.
+    path.solver.truncate(0);
+    let [is_positive, grows] = [low, half].map(|operand| path.op(operand, Sle, 0)).map(|c| path.terms.not(c));
+    let wraps = path.terms.all([is_positive, grows, queries[1]]);
+    assert!(path.can(wraps));
+}
+
+#[test]
+fn a_quotient_and_remainder_make_up_the_dividend() {
+    let mut path = Path::new();
+    let seconds = path.inputs(1, 32)[0];
+    path.take(seconds, Slt, 0, false);
+    let (minutes, rest) = (path.op(seconds, SDiv, 60), path.op(seconds, SRem, 60));
+    let whole = path.op(minutes, Mul, 60);
+    let overflows = path.terms.binary(AddOverflows, whole, rest);
+    assert!(!path.can(overflows));
+    let sum = path.terms.binary(Add, whole, rest);
+    let equal = path.terms.eq(sum, seconds);
+    assert_eq!(path.sides(equal, Eq, 1), [true, false]);
 }
 
 #[test]
