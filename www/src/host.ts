@@ -6,6 +6,7 @@ export { Engine } from "./engine";
 export { pickFiles, watchFiles } from "./files";
 export { Layouter } from "./layouter";
 export { applySettings } from "./settings";
+export { watchSplitter } from "./splitter";
 export { showTip, watchStage } from "./stage";
 
 export async function copyText(text: string, onFailure: (message: string) => void): Promise<void> {

@@ -28,9 +28,9 @@ pub fn capitalized(text: &str) -> String {
     characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
 }
 
-/// The text as a sentence, whether or not it was one.
+/// Ends the text with one full stop. Its first word may be a name from the program, so that stays as it is.
 pub fn sentence(text: &str) -> String {
-    capitalized(text.trim_end_matches('.')) + "."
+    format!("{}.", text.trim_end_matches('.'))
 }
 
 pub fn fault_name(kind: Kind) -> String {
@@ -38,6 +38,10 @@ pub fn fault_name(kind: Kind) -> String {
         Kind::Assertion => "failed assertion".into(),
         _ => kind.name().replace('-', " "),
     }
+}
+
+pub fn fault_title(kind: Kind) -> String {
+    capitalized(&fault_name(kind))
 }
 
 /// `x = 3, y = -1, stdin = "10\n"`

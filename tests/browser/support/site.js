@@ -39,6 +39,8 @@ export function scenario(name, body) {
       const context = await browser.newContext({
         viewport: { width: 1440, height: 860 },
         permissions: ["clipboard-read", "clipboard-write"],
+        // A service worker would answer requests before a test could.
+        serviceWorkers: "block",
         ...options,
       });
       t.after(() => context.close());

@@ -46,8 +46,7 @@ impl App {
         let is_from_elsewhere = self.pointer().is_some_and(|pointer| pointer.pane != Pane::Editor);
         marks.reveal = marks.linked.filter(|_| is_from_elsewhere).or(marks.current).map(|place| place.line);
         for finding in self.run.findings.iter().filter(|it| here(&&it.place)) {
-            let message =
-                format!("{}: {}", text::capitalized(&text::fault_name(finding.kind)), finding.message);
+            let message = format!("{}: {}", text::fault_title(finding.kind), finding.message);
             marks.problems.push(Problem { place: &finding.place, severity: Severity::Error, message });
         }
         for cut in self.run.report.iter().flat_map(|report| &report.cuts).filter(|it| here(&&it.place)) {

@@ -3,7 +3,7 @@
 use pathfold_wire::{Report, Severity, Verdict};
 
 use super::{App, Status};
-use crate::text::{counted, fault_name, sentence};
+use crate::text::{counted, fault_title, sentence};
 
 #[derive(Debug, PartialEq)]
 pub struct Headline {
@@ -64,8 +64,8 @@ fn summary(report: &Report) -> (Tone, &'static str, String) {
         (Verdict::Safe, _) => (Tone::Safe, "Safe", "No input leads to a fault.".into()),
         (_, []) => {
             let why =
-                report.cuts.first().map_or_else(String::new, |cut| format!(" {}", sentence(&cut.message)));
-            (Tone::Unknown, "Unknown", format!("No fault found, but not everything was explored.{why}"))
+                report.cuts.first().map_or_else(|| ".".into(), |cut| format!(": {}", sentence(&cut.message)));
+            (Tone::Unknown, "Unknown", format!("No fault found, but not everything was explored{why}"))
         }
         (_, [first, others @ ..]) => {
             let more = if others.is_empty() {
@@ -77,7 +77,7 @@ fn summary(report: &Report) -> (Tone, &'static str, String) {
             (
                 Tone::Faulty,
                 "Faulty",
-                sentence(&format!("{} on line {}{more}", fault_name(first.kind), first.place.line)) + rest,
+                sentence(&format!("{} on line {}{more}", fault_title(first.kind), first.place.line)) + rest,
             )
         }
     }

@@ -30,7 +30,7 @@ impl Run {
                 format!("Later paths may merge into this one: {title}.")
             }
             TreeKind::MergePoint { refused: Some(twins), .. } => {
-                format!("No merge. {}", sentence(&twins.reason))
+                format!("No merge: {}", sentence(&twins.reason))
             }
             TreeKind::Merged { twins } => format!("Merged into an earlier path. {}", sentence(&twins.reason)),
             TreeKind::Parked => "The path waits here, to be combined with the other sides.".into(),
@@ -49,7 +49,7 @@ impl Run {
                 } else {
                     format!(", if {condition}")
                 };
-                sentence(&format!("{} on line {}{when}", text::fault_name(finding.kind), finding.place.line))
+                format!("{} on line {}{when}.", text::fault_title(finding.kind), finding.place.line)
             }
             TreeKind::End { how, witness } => match text::inputs(witness) {
                 inputs if inputs.is_empty() => format!("The path ends: {how}."),
@@ -59,7 +59,7 @@ impl Run {
             },
             TreeKind::Dropped { why } => format!("The path is dropped: {}.", why.trim_end_matches('.')),
             TreeKind::Cut { cut, .. } => {
-                format!("Not explored further ({}). {}", cut.reason, sentence(&cut.message))
+                format!("Not explored further: {}", sentence(&cut.message))
             }
         }
     }
@@ -81,7 +81,7 @@ impl Run {
                 format!("Backtrack: undo everything since the fork on line {line}.")
             }
             (Happening::Meeting, TreeKind::Merged { twins }) => {
-                format!("An earlier path was here, with the same future. {}", sentence(&twins.reason))
+                format!("An earlier path was here. {}", sentence(&twins.reason))
             }
             (Happening::Fold, TreeKind::Merged { twins }) => {
                 match self.tree.covered_below(twins.twin).to_string() {

@@ -37,6 +37,9 @@ extern "C" {
     #[wasm_bindgen(js_name = showTip)]
     pub(crate) fn show_tip(canvas: &HtmlCanvasElement, text: &str, x: f64, y: f64);
 
+    #[wasm_bindgen(js_name = watchSplitter)]
+    pub(crate) fn watch_splitter();
+
     #[wasm_bindgen(js_name = watchFiles)]
     pub(crate) fn watch_files(on_files: JsValue, on_failure: JsValue);
     #[wasm_bindgen(js_name = pickFiles)]

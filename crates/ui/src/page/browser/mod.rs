@@ -28,6 +28,7 @@ pub(crate) struct Panes {
 
 impl Panes {
     pub(crate) fn new(refs: &Refs, handle: &Handle) -> Self {
+        host::watch_splitter();
         let editor = editor::EditorPane::new(&refs.editor, handle);
         let (graph, tree) =
             (graph::GraphPane::new(&refs.graph, handle), tree::TreePane::new(&refs.tree, handle));

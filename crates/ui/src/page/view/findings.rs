@@ -1,6 +1,6 @@
 //! Under the editor: errors, findings, cuts, and what the verdict takes for granted.
 
-use pathfold_ui::text::{self, capitalized, counted, fault_name};
+use pathfold_ui::text::{self, capitalized, counted, fault_title};
 use pathfold_wire::{Cut, Diagnostic, Finding, Place, Remark, Report, Severity};
 use yew::prelude::*;
 
@@ -29,11 +29,11 @@ pub(super) fn list(ui: &Ui) -> Html {
 fn finding(ui: &Ui, index: usize, finding: &Finding) -> Html {
     let is_selected = ui.app.selected_finding() == Some(index);
     let (inputs, witness) = (text::inputs(&finding.witness), finding.witness.clone());
-    let title = capitalized(&fault_name(finding.kind));
+    let title = fault_title(finding.kind);
     html! {
         <li class={classes!("finding", "error", is_selected.then_some("selected"))}>
             { heading(ui, &title, &finding.place, ui.on(move |app| app.select_finding(index))) }
-            <p>{ capitalized(&finding.message) }</p>
+            <p>{ &finding.message }</p>
             if !inputs.is_empty() {
                 <p class="witness">
                     <code>{ text::shortened(&inputs, 300) }</code>
@@ -52,7 +52,7 @@ fn diagnostic(ui: &Ui, diagnostic: &Diagnostic) -> Html {
     html! {
         <li class={classes!("finding", severity)}>
             { heading(ui, &capitalized(severity), &diagnostic.place, ui.on(move |app| app.select_place(&place))) }
-            <p>{ capitalized(&diagnostic.message) }</p>
+            <p>{ &diagnostic.message }</p>
             <>{ for diagnostic.notes.iter().map(|it| remark(ui, it)) }</>
             if let Some(fix) = diagnostic.fix.clone() {
                 { button("primary", &capitalized(&fix.title), ui.on(move |app| app.mend(&fix))) }
@@ -67,7 +67,7 @@ fn cut(ui: &Ui, cut: &Cut) -> Html {
     html! {
         <li class="finding warning">
             { heading(ui, &title, &cut.place, ui.on(move |app| app.select_place(&place))) }
-            <p>{ capitalized(&cut.message) }</p>
+            <p>{ &cut.message }</p>
         </li>
     }
 }
@@ -80,7 +80,7 @@ fn remark(ui: &Ui, remark: &Remark) -> Html {
     let place = remark.place.clone();
     html! {
         <p class="remark">
-            { capitalized(&remark.message) }
+            { &remark.message }
             if place.line > 0 {
                 { button("link", &whereabouts(ui, &remark.place), ui.on(move |app| app.select_place(&place))) }
             }
@@ -99,11 +99,11 @@ pub(super) fn whereabouts(ui: &Ui, place: &Place) -> String {
 fn small_print(report: &Report) -> Html {
     html! {
         <>
-            <>{ for report.notes.iter().map(|note| hint(&text::sentence(note))) }</>
+            <>{ for report.notes.iter().map(|note| hint(&text::sentence(&capitalized(note)))) }</>
             if !report.assumptions.is_empty() {
                 <details class="assumptions">
                     <summary>{ format!("The verdict rests on {}", counted(report.assumptions.len() as u64, "assumption")) }</summary>
-                    <ul>{ for report.assumptions.iter().map(|it| html! { <li>{ text::sentence(it) }</li> }) }</ul>
+                    <ul>{ for report.assumptions.iter().map(|it| html! { <li>{ it }</li> }) }</ul>
                 </details>
             }
         </>

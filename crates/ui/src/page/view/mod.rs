@@ -43,6 +43,7 @@ pub(crate) fn page(ui: &Ui) -> Html {
             <div class="notices" role="alert">{ for app.notices.iter().map(|message| notice(ui, message)) }</div>
             <main class="panes">
                 { source::pane(ui) }
+                <div class="splitter" role="separator" aria-orientation="vertical" aria-label="Width of the source" aria-valuenow="33" tabindex="0" />
                 { pictures::graph_pane(ui) }
                 { pictures::tree_pane(ui) }
             </main>

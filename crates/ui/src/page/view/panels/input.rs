@@ -39,7 +39,7 @@ fn field(ui: &Ui, index: usize, input: &Input) -> Html {
 fn outcome(trial: &Trial, route: &Route) -> Html {
     html! {
         <>
-            <p class={classes!("ending", trial.finding.is_some().then_some("faulty"))}>{ sentence(&trial.ending) }</p>
+            <p class={classes!("ending", trial.finding.is_some().then_some("faulty"))}>{ format!("The run ends: {}", sentence(&trial.ending)) }</p>
             { (!route.is_whole).then(|| hint("The rest of this path is not in the tree.")) }
             if !trial.output.is_empty() {
                 <pre class="output">{ &trial.output }</pre>

@@ -1,0 +1,48 @@
+//! The engine, as the page's worker runs it. Internal to Pathfold.
+//!
+//! `www/src/workers/engine-worker.ts` hands over each command, and asks for work in slices between them.
+
+#![cfg(target_arch = "wasm32")]
+
+mod host;
+mod session;
+
+use pathfold_wire::protocol::{Command, News};
+use wasm_bindgen::prelude::*;
+
+use session::Session;
+
+#[wasm_bindgen]
+pub struct Engine {
+    session: Option<Session>,
+}
+
+#[wasm_bindgen]
+impl Engine {
+    #[wasm_bindgen(constructor)]
+    #[expect(clippy::new_without_default, reason = "only JavaScript makes one")]
+    pub fn new() -> Self {
+        std::panic::set_hook(Box::new(|panic| host::crash(&panic.to_string())));
+        Self { session: None }
+    }
+
+    pub fn command(&mut self, json: &str) -> Result<(), JsError> {
+        match (serde_json::from_str(json)?, &mut self.session) {
+            (Command::Load { run, request, task }, session) => {
+                host::reply(run, News::Accepted);
+                *session = None;
+                *session = Session::load(run, &request, task);
+            }
+            (Command::Stop, Some(session)) => session.stop(),
+            (Command::Inspect(position), Some(session)) => session.inspect(position),
+            (Command::Try(witness), Some(session)) => session.try_input(&witness),
+            (_, None) => {}
+        }
+        Ok(())
+    }
+
+    /// Returns whether there is more to do right now.
+    pub fn work(&mut self) -> bool {
+        self.session.as_mut().is_some_and(Session::work)
+    }
+}

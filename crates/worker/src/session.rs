@@ -1,0 +1,122 @@
+//! One program: its exploration, and the page's questions about it.
+
+use pathfold::{Analysis, Inspection, Program, Progress};
+use pathfold_wire::protocol::{News, Task};
+use pathfold_wire::{CutReason, Event, Position, Request, Witness};
+
+use crate::host;
+
+/// Milliseconds of work between two looks at the page's commands.
+const SLICE: f64 = 12.0;
+/// Steps between two looks at the clock.
+const STRIDE: u64 = 1000;
+/// The page reads a message in one go, so a long one would make it stutter.
+const EVENTS_PER_MESSAGE: usize = 1500;
+/// Milliseconds between two messages about a run that is still going.
+const NEWS_INTERVAL: f64 = 100.0;
+
+pub(crate) struct Session {
+    run: u32,
+    analysis: Analysis,
+    is_exploring: bool,
+    /// Milliseconds of work until the time limit. Waiting for Z3's download does not count.
+    time_left: f64,
+    last_news: f64,
+    /// A question that has to wait for Z3.
+    question: Option<Position>,
+}
+
+impl Session {
+    pub(crate) fn load(run: u32, request: &Request, task: Task) -> Option<Self> {
+        let loaded = Program::compile(request).and_then(|program| {
+            let analysis =
+                Analysis::new(&program, &request.options, host::z3()).map_err(|error| vec![*error])?;
+            Ok((analysis, program.warnings().to_vec()))
+        });
+        let (mut analysis, warnings) =
+            loaded.map_err(|errors| host::reply(run, News::Rejected(errors))).ok()?;
+        if task == Task::Record {
+            analysis.record();
+        }
+        host::reply(run, News::Loaded { outline: analysis.outline(), warnings });
+        let time_left = f64::from(request.options.timeout) * 1000.0;
+        Some(Self {
+            run,
+            analysis,
+            is_exploring: task != Task::Nothing,
+            time_left,
+            last_news: host::now(),
+            question: None,
+        })
+    }
+
+    /// Works for one slice. Returns false if it is done, or has to wait for Z3.
+    pub(crate) fn work(&mut self) -> bool {
+        if let Some(position) = self.question.take() {
+            self.inspect(position);
+        }
+        if !self.is_exploring {
+            return false;
+        }
+        let (start, known) = (host::now(), self.analysis.findings().len());
+        let mut progress = Progress::Running;
+        // A finding goes out at once: the next query may be one that the page has to end the worker for.
+        while progress == Progress::Running
+            && host::now() - start < SLICE
+            && self.analysis.findings().len() == known
+        {
+            progress = self.analysis.advance(STRIDE);
+        }
+        self.time_left -= host::now() - start;
+        let has_news =
+            self.analysis.findings().len() != known || host::now() - self.last_news > NEWS_INTERVAL;
+        match progress {
+            Progress::Done => self.finish(),
+            _ if self.time_left < 0.0 => self.cut_short(CutReason::Timeout),
+            Progress::Running if !has_news => {}
+            _ => self.send_events(),
+        }
+        self.is_exploring && progress == Progress::Running
+    }
+
+    pub(crate) fn stop(&mut self) {
+        if self.is_exploring {
+            self.cut_short(CutReason::Stopped);
+        }
+    }
+
+    pub(crate) fn inspect(&mut self, position: Position) {
+        match self.analysis.inspect(&position) {
+            Inspection::Found(snapshot) => host::reply(self.run, News::Inspected(position, Some(snapshot))),
+            Inspection::Missing => host::reply(self.run, News::Inspected(position, None)),
+            Inspection::NeedsZ3 => self.question = Some(position),
+        }
+    }
+
+    pub(crate) fn try_input(&mut self, witness: &Witness) {
+        host::reply(self.run, News::Tried(Box::new(self.analysis.try_input(witness))));
+    }
+
+    fn cut_short(&mut self, reason: CutReason) {
+        self.analysis.stop(reason);
+        self.finish();
+    }
+
+    fn finish(&mut self) {
+        self.is_exploring = false;
+        self.send_events();
+        host::reply(self.run, News::Finished(Box::new(self.analysis.report())));
+    }
+
+    fn send_events(&mut self) {
+        let mut waiting = self.analysis.take_events().into_iter();
+        loop {
+            let events: Vec<Event> = waiting.by_ref().take(EVENTS_PER_MESSAGE).collect();
+            host::reply(self.run, News::Progress { events, stats: self.analysis.stats() });
+            if waiting.len() == 0 {
+                break;
+            }
+        }
+        self.last_news = host::now();
+    }
+}
