@@ -17,6 +17,8 @@
 
 mod analysis;
 mod program;
+mod reproducer;
+mod sarif;
 
 #[doc(hidden)]
 pub use pathfold_engine::Inspection;
@@ -31,6 +33,7 @@ pub use pathfold_wire::{
 
 pub use self::analysis::{Analysis, Z3};
 pub use self::program::Program;
+pub use self::sarif::sarif;
 
 /// Explores all inputs of a program, within its step budget but without a clock.
 ///

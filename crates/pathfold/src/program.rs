@@ -7,7 +7,7 @@ use pathfold_engine::{Code, Console, Ran, place};
 use pathfold_front as front;
 use pathfold_ir::Sources;
 use pathfold_wire::{
-    Cut, CutReason, Diagnostic, File, Fix, Options, Place, Remark, Request, Severity, Witness,
+    Cut, CutReason, Diagnostic, File, Finding, Fix, Options, Place, Remark, Request, Severity, Witness,
 };
 
 /// A compiled and linked C program. Cloning it is cheap.
@@ -15,7 +15,9 @@ use pathfold_wire::{
 pub struct Program {
     ir: Arc<pathfold_ir::Program>,
     warnings: Arc<[Diagnostic]>,
-    included: Arc<[File]>,
+    config: Arc<front::Config>,
+    /// How many of the sources, from the first, are translation units.
+    units: usize,
 }
 
 impl Program {
@@ -55,15 +57,16 @@ impl Program {
         let units: Vec<_> =
             units.map(|file| front::File { name: file.name.clone(), text: file.text.clone() }).collect();
         let Options { include_dirs, defines, .. } = request.options.clone();
-        let compiled =
-            front::compile(&units, &front::Config { include_dirs, defines, ..Default::default() }, &find);
+        let config = front::Config { include_dirs, defines, ..Default::default() };
+        let compiled = front::compile(&units, &config, &find);
         let convert =
             |sources| compiled.diagnostics.iter().map(|it| diagnostic(sources, it)).collect::<Vec<_>>();
         match compiled.program {
             Ok(ir) => Ok(Self {
                 warnings: convert(&ir.sources).into(),
                 ir: Arc::new(ir),
-                included: included.into_inner().into(),
+                config: Arc::new(config),
+                units: units.len(),
             }),
             Err(sources) => Err(convert(&sources)),
         }
@@ -76,11 +79,6 @@ impl Program {
     /// The text of a file that a [`Place`] names.
     pub fn source(&self, name: &str) -> Option<&str> {
         self.ir.sources.values().find(|file| file.name == name).map(|file| &*file.text)
-    }
-
-    /// The files that `read` supplied.
-    pub fn included_files(&self) -> Vec<File> {
-        self.included.to_vec()
     }
 
     /// Runs `main` once, with every check but that for leaks. The first argument is the program's name.
@@ -99,6 +97,11 @@ impl Program {
             Some(entry) => pathfold_engine::replay(&self.code(), options, entry, witness),
             None => without_entry(name),
         }
+    }
+
+    /// One C file that shows the finding when a compiler builds it with sanitizers, as its first comment says.
+    pub fn reproducer(&self, finding: &Finding) -> String {
+        crate::reproducer::reproducer(&self.ir, &self.config, self.units, finding)
     }
 
     #[doc(hidden)]

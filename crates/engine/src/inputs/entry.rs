@@ -57,12 +57,12 @@ impl<'p> Machine<'p> {
         if !body.parameters.iter().any(|&parameter| is_read(body, parameter)) {
             return self.assign(count_slot, Value::Known(1));
         }
-        let count = self.argument_count(parameter_name(body, count_slot));
+        let count = self.argument_count(body.parameter_name(count_slot));
         self.assign(count_slot, count.into());
         // The environment, if there is a third parameter, is empty.
         for (&slot, count) in body.parameters[1..].iter().zip([self.resize(count, 64, false), Word::size(0)])
         {
-            let promise = Promise::new(Ask::new(parameter_name(body, slot), PARAMETER), body.slots[slot].ty);
+            let promise = Promise::new(Ask::new(body.parameter_name(slot), PARAMETER), body.slots[slot].ty);
             let value = self.promise(Promise { count: Some(count), role: Role::Arguments, ..promise });
             self.assign(slot, value);
         }
@@ -93,7 +93,7 @@ impl<'p> Machine<'p> {
         let counts: Vec<_> =
             (0..body.parameters.len()).map(|index| self.count_parameter(body, index)).collect();
         for (index, &slot) in body.parameters.iter().enumerate() {
-            let ask = Ask::new(parameter_name(body, slot), PARAMETER);
+            let ask = Ask::new(body.parameter_name(slot), PARAMETER);
             let ty = signature.parameters.get(index).copied().unwrap_or(body.slots[slot].ty);
             let value = match self.program.types[ty] {
                 Type::Pointer(_) => continue,
@@ -122,10 +122,10 @@ impl<'p> Machine<'p> {
     }
 
     fn promise_parameter(&mut self, body: &'p Body, slot: SlotId, count: Option<SlotId>) -> Step {
-        let name = parameter_name(body, slot);
+        let name = body.parameter_name(slot);
         let mut promise = Promise::new(Ask::new(name, PARAMETER), body.slots[slot].ty);
         if let Some(count) = count {
-            let (count_name, most) = (parameter_name(body, count), self.options().max_elements);
+            let (count_name, most) = (body.parameter_name(count), self.options().max_elements);
             self.ledger.assume(&format!("{name} has {count_name} elements but at least 1, and {count_name} is from 0 to {most} (--max-elements)"));
             let value = self.operand(Operand::Slot(count));
             promise.count = Some(self.use_value(value, 64)?);
@@ -164,7 +164,7 @@ impl<'p> Machine<'p> {
         let (before, after) = body.parameters.split_at(index);
         let is_count = |slot: &SlotId| {
             matches!(types[body.slots[*slot].ty], Type::Int(_))
-                && is_named_like_a_count(parameter_name(body, *slot))
+                && is_named_like_a_count(body.parameter_name(*slot))
         };
         after.iter().chain(before.iter().rev()).copied().find(is_count).filter(|_| is_array)
     }
@@ -177,14 +177,6 @@ fn is_named_like_a_count(name: &str) -> bool {
     let name = name.to_lowercase();
     let has = |part: &&str| if part.ends_with('_') { name.starts_with(part) } else { name.contains(part) };
     WHOLE.contains(&name.as_str()) || PARTS.iter().any(has)
-}
-
-/// A parameter that lives in memory arrives in a slot without a name, which has its declaration's span.
-fn parameter_name(body: &Body, parameter: SlotId) -> &str {
-    let own = &body.slots[parameter];
-    let mut namesakes =
-        body.slots.values().filter(|slot| slot.span == own.span).filter_map(|slot| slot.name.as_deref());
-    own.name.as_deref().or_else(|| namesakes.next()).unwrap_or("parameter")
 }
 
 fn is_read(body: &Body, slot: SlotId) -> bool {

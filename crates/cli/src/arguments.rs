@@ -1,0 +1,198 @@
+//! The commands and their options. The comments here are the help text.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, ValueEnum, ValueHint};
+use pathfold::{Coverage, Kind, Merge, OnFault, Options};
+
+const EXAMPLES: &str = "\
+Examples:
+  pathfold check main.c list.c -I include     Explore every input
+  pathfold check sum.c --entry sum            Start in a function, whose parameters are the inputs
+  pathfold run main.c < input.txt             Run once, stopping at a fault
+  pathfold link main.c                        Make a link to the playground";
+
+const CHECK_EXAMPLES: &str = "\
+Exit status: 0 safe, 1 faulty, 2 bad input or usage, 3 unknown.
+Z3 is the program named by PATHFOLD_Z3, else `z3` on the PATH. It starts only when a query needs it.
+
+Examples:
+  pathfold check main.c -DN=8 --loop-bound 100
+  pathfold check main.c --no-check memory-leak,signed-overflow
+  pathfold check main.c --format sarif > pathfold.sarif
+  pathfold check main.c --reproducers out --tests out";
+
+const RUN_EXAMPLES: &str = "\
+Exit status: the program's own; 134 if a fault ends it; 125 if it needs something that is not modelled;
+2 if it does not compile.
+
+Examples:
+  pathfold run main.c -- first second < input.txt
+  pathfold run main.c --input out/test-0001.json";
+
+/// Finds the inputs that break a C program, by symbolic execution with path merging.
+#[derive(Parser)]
+#[command(name = "pathfold", version, after_help = EXAMPLES)]
+pub(crate) enum Command {
+    /// Explore all inputs, and report each fault with an input that triggers it
+    #[command(after_help = CHECK_EXAMPLES, args_override_self = true)]
+    Check(CheckArguments),
+    /// Run the program once, with its own stdin, stdout and exit status
+    #[command(after_help = RUN_EXAMPLES, args_override_self = true)]
+    Run(RunArguments),
+    /// Print a permalink's fragment, to put after the playground's address
+    #[command(args_override_self = true)]
+    Link(LinkArguments),
+    /// Print a script that completes pathfold's options in a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub(crate) struct CheckArguments {
+    #[command(flatten)]
+    pub(crate) program: ProgramArguments,
+    /// How to print the report
+    #[arg(long, value_enum, default_value_t)]
+    pub(crate) format: Format,
+    /// Write a C file for each finding, which shows the fault under a compiler's sanitizers
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub(crate) reproducers: Option<PathBuf>,
+    /// Write an input for each finished path, for `pathfold run --input`
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub(crate) tests: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) analysis: AnalysisArguments,
+}
+
+#[derive(Args)]
+pub(crate) struct RunArguments {
+    #[command(flatten)]
+    pub(crate) program: ProgramArguments,
+    /// Take all inputs from a test that `check --tests` wrote, or from one finding of a JSON report
+    #[arg(long, value_name = "JSON", conflicts_with = "arguments")]
+    pub(crate) input: Option<PathBuf>,
+    /// The program's own arguments
+    #[arg(last = true, value_name = "ARGUMENT")]
+    pub(crate) arguments: Vec<String>,
+}
+
+#[derive(Args)]
+pub(crate) struct LinkArguments {
+    #[command(flatten)]
+    pub(crate) program: ProgramArguments,
+    #[command(flatten)]
+    pub(crate) analysis: AnalysisArguments,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub(crate) enum Format {
+    #[default]
+    Text,
+    Json,
+    Sarif,
+}
+
+#[derive(Args)]
+pub(crate) struct ProgramArguments {
+    /// The C files of one program; `-` is standard input
+    #[arg(required = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub(crate) files: Vec<PathBuf>,
+    /// Look for included files here too
+    #[arg(short = 'I', value_name = "DIR", value_hint = ValueHint::DirPath)]
+    include_dirs: Vec<String>,
+    /// Define a macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    defines: Vec<String>,
+}
+
+impl ProgramArguments {
+    pub(crate) fn options(&self) -> Options {
+        let mut options = Options::default();
+        options.include_dirs.clone_from(&self.include_dirs);
+        options.defines.clone_from(&self.defines);
+        options
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Analysis")]
+pub(crate) struct AnalysisArguments {
+    /// Start in this function [default: main, or else each function that no other calls]
+    #[arg(long, value_name = "NAME")]
+    entry: Option<String>,
+    /// Where paths are merged; every mode finds the same faults
+    #[arg(long, value_name = "MODE", value_parser = one_of(Merge::ALL, Merge::name))]
+    #[arg(default_value_t = Options::default().merge)]
+    merge: Merge,
+    /// With `branches`, skip what leads to no new branch, which makes the run incomplete
+    #[arg(long, value_name = "GOAL", value_parser = one_of(Coverage::ALL, Coverage::name))]
+    #[arg(default_value_t = Options::default().coverage)]
+    coverage: Coverage,
+    /// With `continue`, do the part of an overflowing write that is in bounds, and go on
+    #[arg(long, value_name = "ACTION", value_parser = one_of(OnFault::ALL, OnFault::name))]
+    #[arg(default_value_t = Options::default().on_fault)]
+    on_fault: OnFault,
+    /// Switch a check off; signed overflow then wraps, and uninitialised values are inputs
+    #[arg(long, value_name = "KIND", value_parser = one_of(Kind::ALL, Kind::name), value_delimiter = ',')]
+    no_check: Vec<Kind>,
+    /// Allocation may return null
+    #[arg(long)]
+    malloc_may_fail: bool,
+
+    /// Forking iterations of one loop, or forking levels of one recursion
+    #[arg(long, value_name = "N", default_value_t = Options::default().loop_bound, help_heading = "Budgets")]
+    loop_bound: u32,
+    /// Steps in the whole run
+    #[arg(long, value_name = "N", default_value_t = Options::default().max_steps, help_heading = "Budgets")]
+    max_steps: u64,
+    /// Stop and report what was found; 0 means never
+    #[arg(long, value_name = "SECONDS", default_value_t = Options::default().timeout, help_heading = "Budgets")]
+    timeout: u32,
+
+    /// Arguments in argv, after the program's name
+    #[arg(long, value_name = "N", default_value_t = Options::default().max_args, help_heading = "Inputs")]
+    max_args: u32,
+    /// Characters in an argument, an environment variable or a `char *` parameter [default: fitted to the
+    /// program's character arrays]
+    #[arg(long, value_name = "N", help_heading = "Inputs")]
+    max_string: Option<u32>,
+    /// Elements behind a pointer parameter
+    #[arg(long, value_name = "N", default_value_t = Options::default().max_elements, help_heading = "Inputs")]
+    max_elements: u32,
+    /// Objects in a chain of pointers from a parameter, such as the nodes of a list
+    #[arg(long, value_name = "N", default_value_t = Options::default().max_links, help_heading = "Inputs")]
+    max_links: u32,
+    /// A pointer parameter may be null even if the function never tests it
+    #[arg(long, help_heading = "Inputs")]
+    null_parameters: bool,
+}
+
+impl AnalysisArguments {
+    pub(crate) fn added_to(&self, mut options: Options) -> Options {
+        options.entry.clone_from(&self.entry);
+        options.merge = self.merge;
+        options.coverage = self.coverage;
+        options.on_fault = self.on_fault;
+        options.no_check.clone_from(&self.no_check);
+        options.malloc_may_fail = self.malloc_may_fail;
+        options.loop_bound = self.loop_bound;
+        options.max_steps = self.max_steps;
+        options.timeout = self.timeout;
+        options.max_args = self.max_args;
+        options.max_string = self.max_string;
+        options.max_elements = self.max_elements;
+        options.max_links = self.max_links;
+        options.null_parameters = self.null_parameters;
+        options
+    }
+}
+
+/// Parses one of the library's enums, and lists its names in the help and the completions.
+fn one_of<T>(all: &[T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T> + use<T>
+where
+    T: FromStr<Err = String> + Copy + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(all.iter().copied().map(name)).try_map(|name| name.parse())
+}

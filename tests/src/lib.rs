@@ -1,0 +1,43 @@
+//! Tests of the whole engine, through the library's facade. The library part is what the long run shares.
+
+mod generator;
+mod oracle;
+mod shrink;
+pub mod soundness;
+
+#[cfg(test)]
+mod compiler;
+#[cfg(test)]
+mod expressions;
+#[cfg(test)]
+mod fixtures;
+#[cfg(test)]
+mod merging;
+#[cfg(test)]
+mod reproducers;
+
+use pathfold::{Analysis, Diagnostic, File, Options, Program, Progress, Report, Request, Z3};
+
+/// Compiles one file, which is named `test.c`.
+fn compile(source: &str, options: &Options) -> Result<Program, Vec<Diagnostic>> {
+    Program::compile(&Request::new(vec![File::new("test.c", source)], options.clone()))
+}
+
+fn start(program: &Program, options: &Options) -> Analysis {
+    thread_local! {
+        /// Starting Z3 takes longer than most analyses here.
+        static SOLVER: Z3 = Z3::from_environment();
+    }
+    Analysis::new(program, options, SOLVER.with(Z3::clone)).expect("the program has its entry function")
+}
+
+fn finish(mut analysis: Analysis) -> Report {
+    while analysis.advance(1 << 20) == Progress::Running {}
+    analysis.report()
+}
+
+#[cfg(test)]
+fn analyse(source: &str, options: &Options) -> Report {
+    let program = compile(source, options).unwrap_or_else(|errors| panic!("{errors:#?}\n{source}"));
+    finish(start(&program, options))
+}
