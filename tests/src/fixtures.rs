@@ -101,7 +101,9 @@ fn check_mode(merge: Merge) {
             }
         }
         if !report.complete {
-            problems.push(format!("incomplete: {:?}", report.cuts));
+            let cuts: Vec<_> =
+                report.cuts.iter().map(|cut| format!("{}: {}", cut.place.line, cut.message)).collect();
+            problems.push(format!("incomplete: {}", cuts.join("; ")));
         }
         problems
     });

@@ -96,7 +96,9 @@ fn reproduce(program: &Program, finding: &Finding) -> Result<(), String> {
         (String::from_utf8_lossy(&output.stderr), format!("{}:{}", place.file, place.line));
     let names_line =
         messages.split(&line).skip(1).any(|after| !after.starts_with(|it: char| it.is_ascii_digit()));
-    if output.status.success() || !names_line {
+    // After a call through null there is no frame left to name a line.
+    let calls_null = finding.kind == Kind::NullDereference && messages.contains("pc points to the zero page");
+    if output.status.success() || !(names_line || calls_null) {
         let start: Vec<_> = messages.lines().take(6).collect();
         return Err(format!(
             "{}: {} is not reproduced ({}): {}",

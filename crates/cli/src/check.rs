@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use pathfold::{Analysis, CutReason, Diagnostic, Options, Program, Progress, Report, Verdict};
+use pathfold::{Analysis, Diagnostic, Options, Program, Progress, Report, Verdict};
 
 use crate::arguments::{CheckArguments, Format};
 use crate::excerpts::Excerpts;
@@ -47,18 +47,15 @@ pub(crate) fn check(arguments: &CheckArguments) -> Result<u8> {
 fn explore(program: &Program, options: &Options) -> Result<Report, Box<Diagnostic>> {
     let (mut guard, z3) = Guard::start(options.timeout);
     let mut analysis = Analysis::new(program, options, z3)?;
-    loop {
-        let progress = analysis.advance(SLICE);
-        match guard.reason_to_stop() {
-            _ if progress == Progress::Done => break,
-            Some(reason) => break analysis.stop(reason),
-            // A Z3 process is ready or it fails, so there is nothing to wait for.
-            None if progress == Progress::NeedsZ3 => break analysis.stop(CutReason::Solver),
-            None => guard.show_progress(|| {
-                let findings = text::count(analysis.findings().len() as u64, "finding");
-                format!("{findings}, {}", text::stats(&analysis.stats()))
-            }),
+    while analysis.advance(SLICE) != Progress::Done {
+        if let Some(reason) = guard.reason_to_stop() {
+            analysis.stop(reason);
+            break;
         }
+        guard.show_progress(|| {
+            let findings = text::count(analysis.findings().len() as u64, "finding");
+            format!("{findings}, {}", text::stats(&analysis.stats()))
+        });
     }
     Ok(analysis.report())
 }

@@ -1,11 +1,11 @@
 //! The clock and Ctrl-C: the outer guard of a run, which is otherwise deterministic.
 
-use std::io::IsTerminal;
+use std::io::{IsTerminal, Write};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 use std::{env, io, process, thread};
 
-use pathfold::{CutReason, Z3, Z3Process};
+use pathfold::{CutReason, Z3, Z3Backend, Z3Error, Z3Process};
 
 /// The status with which a shell reports a process that Ctrl-C ended.
 const INTERRUPTED: i32 = 130;
@@ -23,9 +23,10 @@ pub(crate) struct Guard {
 impl Guard {
     /// Also returns the Z3 to use, whose running query ends when the time is up. A process has one guard.
     pub(crate) fn start(timeout_seconds: u32) -> (Self, Z3) {
-        let z3 = Z3Process::from_environment();
+        let process = Z3Process::from_environment();
         let reason = Arc::new(OnceLock::new());
-        let (shared, stopper) = (reason.clone(), z3.stopper());
+        let (shared, stopper) = (reason.clone(), process.stopper());
+        let z3 = Z3::new(GuardedZ3 { process, reason: reason.clone() });
         let stop = move |why| {
             let is_first = shared.set(why).is_ok();
             stopper.stop();
@@ -45,10 +46,7 @@ impl Guard {
             }
         });
         let shows_progress = io::stderr().is_terminal() && env::var_os("TERM").is_none_or(|it| it != "dumb");
-        (
-            Self { reason, start: Instant::now(), next_progress: shows_progress.then_some(QUIET_START) },
-            Z3::new(z3),
-        )
+        (Self { reason, start: Instant::now(), next_progress: shows_progress.then_some(QUIET_START) }, z3)
     }
 
     pub(crate) fn reason_to_stop(&self) -> Option<CutReason> {
@@ -72,8 +70,21 @@ impl Drop for Guard {
     }
 }
 
+/// A query that the guard ends is postponed, not undecided, so the report has one cut, with the real reason.
+struct GuardedZ3 {
+    process: Z3Process,
+    reason: Arc<OnceLock<CutReason>>,
+}
+
+impl Z3Backend for GuardedZ3 {
+    fn eval(&mut self, script: &str) -> Result<String, Z3Error> {
+        self.process
+            .eval(script)
+            .map_err(|error| if self.reason.get().is_some() { Z3Error::NotReady } else { error })
+    }
+}
+
 /// Wrapping is off meanwhile, since a wrapped line could not be erased.
 fn overwrite_line(text: &str) {
-    use io::Write;
     _ = io::stderr().write_all(format!("\r\x1b[K\x1b[?7l{text}\x1b[?7h").as_bytes());
 }
