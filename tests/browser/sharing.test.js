@@ -60,10 +60,10 @@ scenario("a draft survives a reload, a link, and edits to that link", async (vis
   await user.paste("// My homework\nint main(void) { return 0; }");
   await user.page.reload();
   await user.sees(".cm-line", "My homework");
-  await user.open(linkTo(NESTED));
+  await user.page.goto(user.url + linkTo(NESTED));
   await user.sees(".cm-line", "x > 5");
   await user.paste("// Something else");
-  await user.page.goto("about:blank");
+
   await user.open();
   await user.sees(".cm-line", "Something else");
   await user.click("Open");

@@ -75,7 +75,7 @@ scenario("the undo log shrinks on backtracking, and a merge shows what is dead",
   await user.click("Inspect");
   await user.click("Undo log");
   await user.click("Why merged");
-  await user.click("step back");
+
   await user.press("Home", "m");
   await user.sees(".twins .dead", "coin");
   await user.sees("[data-panel=merge]", "Merged.");

@@ -1,6 +1,8 @@
 // What can only be done once the browser has laid the page out.
 
 const SVG = "http://www.w3.org/2000/svg";
+/** The widest gap between two boxes that stand side by side, in pixels. */
+const NEIGHBOURHOOD = 90;
 
 let isScheduled = false;
 let currentRow: Element | null = null;
@@ -38,10 +40,10 @@ function drawArrows(memory: Element): void {
     if (!block) return [];
     const inside = offset === "0" ? null : block.querySelector(`[data-offset="${offset}"]`);
     const path = document.createElementNS(SVG, "path");
-    path.setAttribute(
-      "d",
-      arrow(cell.getBoundingClientRect(), (inside ?? block).getBoundingClientRect(), inside !== null),
+    const [from, box, to] = [cell, cell.closest(".box") ?? cell, inside ?? block].map((it) =>
+      it.getBoundingClientRect(),
     );
+    path.setAttribute("d", arrow(from, box, to, inside === null));
     path.setAttribute("transform", `translate(${-origin.x} ${-origin.y})`);
     path.classList.toggle("dangling", block.classList.contains("dead"));
     return [path];
@@ -49,17 +51,24 @@ function drawArrows(memory: Element): void {
   memory.querySelector(".arrows")?.replaceChildren(...paths);
 }
 
-function arrow(from: DOMRect, to: DOMRect, isInside: boolean): string {
+/** Straight on to a neighbour on the right. To anything else it passes below the boxes and comes up. */
+function arrow(from: DOMRect, box: DOMRect, to: DOMRect, isWhole: boolean): string {
   const [x, y] = [from.right - 8, from.top + from.height / 2];
   const dot = `M${x - 1.5} ${y}a1.5 1.5 0 1 0 3 0a1.5 1.5 0 1 0-3 0M${x} ${y}`;
-  if (isInside) {
-    const [tip, top] = [to.left + to.width / 2, to.top];
-    return `${dot}C${x + 40} ${y} ${tip} ${top - 34} ${tip} ${top}m-4-6l4 6 4-6`;
+  const level = Math.max(to.top + 12, Math.min(y, to.bottom - 12));
+  if (isWhole && to.left > box.right && to.left < box.right + NEIGHBOURHOOD) {
+    return `${dot}C${x + 30} ${y} ${to.left - 30} ${level} ${to.left} ${level}m-6-4l6 4-6 4`;
   }
-  const level = to.top + Math.min(to.height / 2, 15);
-  // What is not to the right is reached by swinging out and coming back to its right edge.
-  if (to.left < from.right)
-    return `${dot}C${Math.max(x, to.right) + 36} ${y} ${to.right + 36} ${level} ${to.right} ${level}m6-4l-6 4 6 4`;
-  const reach = Math.max(24, (to.left - x) / 2);
-  return `${dot}C${x + reach} ${y} ${to.left - reach} ${level} ${to.left} ${level}m-6-4l6 4-6 4`;
+  if (
+    to.left < box.right &&
+    to.right > box.left &&
+    (to.bottom < from.top || to.top > from.bottom) &&
+    isWhole
+  ) {
+    const out = Math.max(x, to.right) + 34;
+    return `${dot}C${out} ${y} ${out} ${level} ${to.right} ${level}m6-4l-6 4 6 4`;
+  }
+  const tip = to.left + Math.min(to.width / 2, 28);
+  const below = Math.max(y, to.bottom + 26);
+  return `${dot}C${x + 30} ${below + 14} ${tip} ${below + 14} ${tip} ${to.bottom}m-4 6l4-6 4 6`;
 }

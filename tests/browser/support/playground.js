@@ -32,6 +32,7 @@ export class Playground {
 
   /** Opens the site with a query or a fragment, and waits for its first run. */
   async open(suffix = "") {
+    await this.page.goto("about:blank");
     await this.page.goto(this.url + suffix);
     return this.result();
   }

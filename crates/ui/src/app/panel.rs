@@ -77,6 +77,10 @@ impl App {
     /// Opens the two panels that most steps call for, or closes all.
     pub fn toggle_drawer(&mut self) {
         self.panels = if self.panels.is_empty() { vec![Panel::State, Panel::Path] } else { Vec::new() };
+        // At the end of a run there would be nothing in them.
+        if !self.panels.is_empty() && self.moment().is_some() && self.live_moment().is_none() {
+            self.visit(self.last_moment() - 1);
+        }
     }
 
     pub fn toggle_menu(&mut self, menu: Menu) {

@@ -1,6 +1,6 @@
 //! The verdict line.
 
-use pathfold_wire::{Report, Severity, Verdict};
+use pathfold_wire::{Cut, CutReason, Report, Severity, Verdict};
 
 use super::{App, Status};
 use crate::text::{counted, fault_title, sentence};
@@ -50,6 +50,14 @@ impl App {
         Headline { tone, word, detail }
     }
 
+    /// Whether the same run could get further another time.
+    pub fn is_worth_repeating(&self) -> bool {
+        let is_chance =
+            |cut: &Cut| matches!(cut.reason, CutReason::Stopped | CutReason::Timeout | CutReason::Solver);
+        self.analysis.status != Status::Rejected
+            && self.report().is_none_or(|report| report.cuts.iter().any(is_chance))
+    }
+
     fn first_error(&self) -> String {
         match self.analysis.diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error) {
             Some(error) if error.place.line > 0 => format!("Line {}: {}", error.place.line, error.message),
@@ -62,11 +70,7 @@ impl App {
 fn summary(report: &Report) -> (Tone, &'static str, String) {
     match (report.verdict, report.findings.as_slice()) {
         (Verdict::Safe, _) => (Tone::Safe, "Safe", "No input leads to a fault.".into()),
-        (_, []) => {
-            let why =
-                report.cuts.first().map_or_else(|| ".".into(), |cut| format!(": {}", sentence(&cut.message)));
-            (Tone::Unknown, "Unknown", format!("No fault found, but not everything was explored{why}"))
-        }
+        (_, []) => (Tone::Unknown, "Unknown", "No fault found, but not everything was explored.".into()),
         (_, [first, others @ ..]) => {
             let more = if others.is_empty() {
                 String::new()

@@ -6,7 +6,7 @@ use super::{Point, Rect};
 /// Pixels between a fitted picture and the edge of its pane.
 const MARGIN: f64 = 20.0;
 /// Below this zoom, text is too small to follow along with.
-const READABLE: f64 = 0.72;
+const READABLE: f64 = 0.7;
 /// How much a picture whose text is readable may be stretched.
 const STRETCH: f64 = 1.6;
 const RATE: f64 = 6.5;

@@ -31,7 +31,7 @@ pub enum Glyph {
     Earlier,
 }
 
-pub(super) const TEXT_SIZE: f64 = 13.0;
+pub(super) const TEXT_SIZE: f64 = 14.0;
 
 impl Glyph {
     pub(super) fn of(kind: &TreeKind) -> Self {

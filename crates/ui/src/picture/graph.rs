@@ -62,7 +62,9 @@ fn text(graph: &Graph, node: &GraphNode) -> String {
         Shape::Start => shortened(&graph.name, 26),
         Shape::Exit => "exit".into(),
         Shape::Connector => String::new(),
-        _ => shortened(&node.label.split_whitespace().collect::<Vec<_>>().join(" "), 26),
+        _ => {
+            shortened(&node.label.trim_end_matches(';').split_whitespace().collect::<Vec<_>>().join(" "), 26)
+        }
     }
 }
 

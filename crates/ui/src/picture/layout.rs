@@ -7,7 +7,7 @@ use super::glyph::TEXT_SIZE;
 use super::{Face, Glyph, Item, Point, Rect};
 
 pub(super) const ROW: f64 = 20.0;
-const GAP: f64 = 18.0;
+const GAP: f64 = 16.0;
 
 /// Gives each item its place, and returns the bounds of them all.
 pub(super) fn arrange(items: &mut [Item]) -> Rect {

@@ -9,8 +9,10 @@ use super::mark::arrowhead;
 use super::motion::Sprite;
 use super::{Face, Figure, Glyph, Ink, Lens, Mark, Motion, Pen, Point, Rect};
 
-/// Below this zoom there is no text, and glyphs are dots.
-const DETAIL: f64 = 0.42;
+/// Below this zoom, glyphs are dots.
+const DETAIL: f64 = 0.28;
+/// Below this one there is no text.
+const LEGIBLE: f64 = 0.38;
 /// How far above its item a label stands.
 const LABEL_RISE: f64 = 27.0;
 
@@ -39,7 +41,7 @@ pub fn paint_tree(motion: &Motion, lens: &Lens, emphasis: &Emphasis) -> Vec<Mark
         .linked
         .iter()
         .for_each(|&index| painter.halo(painter.at(&sprites[index]), Ink::Link, Ink::LinkWash));
-    if painter.zoom >= DETAIL {
+    if painter.zoom >= LEGIBLE {
         sprites.iter().rev().for_each(|sprite| painter.label(sprite));
     }
     if let Some(at) = cursor {
@@ -70,7 +72,7 @@ impl Painter<'_> {
 
     /// From 0 to 1 as text becomes large enough to show.
     fn legibility(&self) -> f64 {
-        ((self.zoom - DETAIL) * 10.0).clamp(0.0, 1.0)
+        ((self.zoom - LEGIBLE) * 30.0).clamp(0.0, 1.0)
     }
 
     /// An edge bends over to its item's column, and has got there where its label stands.
@@ -248,7 +250,7 @@ impl Painter<'_> {
             return stamp.draw_small(item.glyph, &mut self.marks);
         }
         stamp.draw(item.glyph, &item.caption, &mut self.marks);
-        if !item.caption.is_empty() {
+        if !item.caption.is_empty() && self.zoom >= LEGIBLE {
             let at = at + Point::new(0.0, if item.glyph.holds_caption() { 0.0 } else { 24.0 * self.zoom });
             let (size, face) = (TEXT_SIZE * self.zoom, item.glyph.caption_face());
             self.marks.push(Mark::Text {

@@ -24,7 +24,7 @@ struct GraphSubject {
 
 impl GraphPane {
     pub(super) fn new(canvas: &NodeRef, handle: &Handle) -> Self {
-        Self { stage: Stage::mount(canvas, GraphSubject::default(), Camera::new(1.15, false), handle) }
+        Self { stage: Stage::mount(canvas, GraphSubject::default(), Camera::new(1.1, false), handle) }
     }
 
     pub(super) fn show(&mut self, app: &App) {
@@ -38,7 +38,7 @@ impl GraphPane {
             return;
         }
         if let Some(picture) = &subject.picture {
-            let top = Point::new(picture.bounds.center().x, picture.bounds.min.y);
+            let top = picture.center(0).unwrap_or_default();
             let focus = app.graph_focus().and_then(|node| picture.center(node));
             if is_new {
                 stage.camera.follow();

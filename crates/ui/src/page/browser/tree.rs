@@ -29,7 +29,7 @@ struct TreeSubject {
 
 impl TreePane {
     pub(super) fn new(canvas: &NodeRef, handle: &Handle) -> Self {
-        let stage = Stage::mount(canvas, TreeSubject::default(), Camera::new(1.4, true), handle);
+        let stage = Stage::mount(canvas, TreeSubject::default(), Camera::new(1.3, true), handle);
         Self { stage, built: None, cursor: None, generation: 0 }
     }
 

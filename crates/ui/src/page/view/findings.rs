@@ -4,7 +4,7 @@ use pathfold_ui::text::{self, capitalized, counted, fault_title};
 use pathfold_wire::{Cut, Diagnostic, Finding, Place, Remark, Report, Severity};
 use yew::prelude::*;
 
-use super::{Ui, button, hint};
+use super::{Ui, button, hint, prose};
 
 /// Of each sort. A file of noise can have thousands of errors.
 const MOST: usize = 100;
@@ -33,7 +33,7 @@ fn finding(ui: &Ui, index: usize, finding: &Finding) -> Html {
     html! {
         <li class={classes!("finding", "error", is_selected.then_some("selected"))}>
             { heading(ui, &title, &finding.place, ui.on(move |app| app.select_finding(index))) }
-            <p>{ &finding.message }</p>
+            <p>{ prose(&finding.message) }</p>
             if !inputs.is_empty() {
                 <p class="witness">
                     <code>{ text::shortened(&inputs, 300) }</code>
@@ -52,7 +52,7 @@ fn diagnostic(ui: &Ui, diagnostic: &Diagnostic) -> Html {
     html! {
         <li class={classes!("finding", severity)}>
             { heading(ui, &capitalized(severity), &diagnostic.place, ui.on(move |app| app.select_place(&place))) }
-            <p>{ &diagnostic.message }</p>
+            <p>{ prose(&diagnostic.message) }</p>
             <>{ for diagnostic.notes.iter().map(|it| remark(ui, it)) }</>
             if let Some(fix) = diagnostic.fix.clone() {
                 { button("primary", &capitalized(&fix.title), ui.on(move |app| app.mend(&fix))) }
@@ -67,7 +67,7 @@ fn cut(ui: &Ui, cut: &Cut) -> Html {
     html! {
         <li class="finding warning">
             { heading(ui, &title, &cut.place, ui.on(move |app| app.select_place(&place))) }
-            <p>{ &cut.message }</p>
+            <p>{ prose(&cut.message) }</p>
         </li>
     }
 }
@@ -80,7 +80,7 @@ fn remark(ui: &Ui, remark: &Remark) -> Html {
     let place = remark.place.clone();
     html! {
         <p class="remark">
-            { &remark.message }
+            { prose(&remark.message) }
             if place.line > 0 {
                 { button("link", &whereabouts(ui, &remark.place), ui.on(move |app| app.select_place(&place))) }
             }
@@ -103,7 +103,7 @@ fn small_print(report: &Report) -> Html {
             if !report.assumptions.is_empty() {
                 <details class="assumptions">
                     <summary>{ format!("The verdict rests on {}", counted(report.assumptions.len() as u64, "assumption")) }</summary>
-                    <ul>{ for report.assumptions.iter().map(|it| html! { <li>{ it }</li> }) }</ul>
+                    <ul>{ for report.assumptions.iter().map(|it| html! { <li>{ prose(it) }</li> }) }</ul>
                 </details>
             }
         </>

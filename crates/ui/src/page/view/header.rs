@@ -4,7 +4,7 @@ use pathfold_ui::app::{App, Menu, Panel, Status, Tone};
 use yew::prelude::*;
 
 use super::icon::{Icon, logo};
-use super::{Ui, button, menus};
+use super::{Ui, button, menus, prose};
 
 pub(super) fn header(ui: &Ui) -> Html {
     html! {
@@ -34,14 +34,14 @@ fn verdict(ui: &Ui) -> Html {
             <p role="status" aria-busy={is_running.to_string()}>
                 <span class="badge">{ icon.view() }</span>
                 <strong>{ headline.word }</strong>{ " " }
-                <span class="detail" title={headline.detail.clone()}>{ headline.detail }</span>
+                <span class="detail" title={headline.detail.clone()}>{ prose(&headline.detail) }</span>
             </p>
             if let Some(percent) = analysis.z3_download {
                 <progress max="100" value={percent.to_string()} aria-label="Z3’s download" />
             }
             if is_running {
                 { button("outlined", "Stop", ui.on(App::stop)) }
-            } else if analysis.status != Status::Rejected && ui.app.report().is_none_or(|report| !report.complete) {
+            } else if ui.app.is_worth_repeating() {
                 { button("outlined", "Run again", ui.on(App::rerun)) }
             }
         </div>

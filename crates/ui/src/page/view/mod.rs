@@ -46,8 +46,8 @@ pub(crate) fn page(ui: &Ui) -> Html {
                 <div class="splitter" role="separator" aria-orientation="vertical" aria-label="Width of the source" aria-valuenow="33" tabindex="0" />
                 { pictures::graph_pane(ui) }
                 { pictures::tree_pane(ui) }
+                { panels::drawer(ui) }
             </main>
-            { panels::drawer(ui) }
             { playbar::playbar(ui) }
         </div>
     }
@@ -110,5 +110,20 @@ fn icon_button(icon: Icon, label: &str, onclick: Callback<MouseEvent>) -> Html {
 }
 
 fn hint(text: &str) -> Html {
-    html! { <p class="hint">{ text }</p> }
+    html! { <p class="hint">{ prose(text) }</p> }
+}
+
+/// A message in which code stands between backticks.
+fn prose(text: &str) -> Html {
+    let is_paired = text.matches('`').count().is_multiple_of(2);
+    let parts = text.split(|character| is_paired && character == '`').enumerate();
+    parts
+        .map(|(index, part)| {
+            if index % 2 == 1 {
+                html! { <code>{ part }</code> }
+            } else {
+                part.into()
+            }
+        })
+        .collect()
 }

@@ -5,7 +5,7 @@ use pathfold_ui::run::{Happening, Stride};
 use pathfold_ui::text::grouped;
 use yew::prelude::*;
 
-use super::{Icon, Ui, icon_button, menus};
+use super::{Icon, Ui, icon_button, menus, prose};
 
 /// A longer timeline has too many landmarks to mark.
 const MOST_MARKED: usize = 3000;
@@ -16,7 +16,7 @@ pub(super) fn playbar(ui: &Ui) -> Html {
     let narration = if app.secret().is_some() { "What do you expect?".into() } else { app.narration() };
     html! {
         <footer class="playbar">
-            <p class="narration" aria-live={if player.is_playing { "off" } else { "polite" }}>{ narration }</p>
+            <p class="narration" aria-live={if player.is_playing { "off" } else { "polite" }}>{ prose(&narration) }</p>
             <div class="controls">
                 <div class="transport">
                     { icon_button(Icon::First, "To the start", ui.on(|app| app.scrub(0))) }

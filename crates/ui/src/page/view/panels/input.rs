@@ -5,7 +5,7 @@ use pathfold_ui::text::sentence;
 use pathfold_wire::{Input, Trial};
 use yew::prelude::*;
 
-use crate::view::{Ui, hint};
+use crate::view::{Ui, hint, prose};
 
 const MOST: usize = 100;
 
@@ -39,7 +39,7 @@ fn field(ui: &Ui, index: usize, input: &Input) -> Html {
 fn outcome(trial: &Trial, route: &Route) -> Html {
     html! {
         <>
-            <p class={classes!("ending", trial.finding.is_some().then_some("faulty"))}>{ format!("The run ends: {}", sentence(&trial.ending)) }</p>
+            <p class={classes!("ending", trial.finding.is_some().then_some("faulty"))}>{ "The run ends: " }{ prose(&sentence(&trial.ending)) }</p>
             { (!route.is_whole).then(|| hint("The rest of this path is not in the tree.")) }
             if !trial.output.is_empty() {
                 <pre class="output">{ &trial.output }</pre>

@@ -1,5 +1,6 @@
 //! The call stack and memory, as boxes. `www/src/decorate.ts` draws the arrows between them.
 
+use pathfold_ui::app::in_pointer_order;
 use pathfold_ui::text::grouped;
 use pathfold_wire::{Block, CellView, FrameView, Region, Snapshot};
 use yew::prelude::*;
@@ -18,7 +19,7 @@ pub(super) fn state(ui: &Ui, snapshot: &Snapshot) -> Html {
                     <>{ for snapshot.frames.iter().rev().take(MOST_FRAMES).map(|it| frame(ui, it)) }</>
                     { (hidden > 0).then(|| hint(&format!("And {} more calls.", grouped(hidden as u64)))) }
                 </div>
-                <div class="heap">{ for snapshot.blocks.iter().map(object) }</div>
+                <div class="heap">{ for in_pointer_order(snapshot).into_iter().map(object) }</div>
                 <svg class="arrows" aria-hidden="true" />
             </div>
             if !snapshot.inputs.is_empty() {
