@@ -89,7 +89,7 @@ pub(crate) fn lex<'a>(text: &'a str, file: FileId, arena: &'a Bump) -> Result<Ve
             continue;
         }
         let (kind, length) = first_token(rest);
-        let token = Token::new(kind, without_digraph(&rest[..length]), span(at, at + length));
+        let token = Token::new(kind, plain_spelling(kind, &rest[..length], arena), span(at, at + length));
         tokens.push(Token { starts_line, follows_space, ..token });
         (at, starts_line, follows_space) = (at + length, false, false);
     }
@@ -123,16 +123,29 @@ pub(crate) fn first_token(text: &str) -> (Kind, usize) {
     (Kind::Punctuator, length)
 }
 
-fn without_digraph(text: &str) -> &str {
-    match text {
-        "<:" => "[",
-        ":>" => "]",
-        "<%" => "{",
-        "%>" => "}",
-        "%:" => "#",
-        "%:%:" => "##",
+/// Replaces a digraph, and the `\u` escapes in a name.
+fn plain_spelling<'a>(kind: Kind, text: &'a str, arena: &'a Bump) -> &'a str {
+    match (kind, text) {
+        (Kind::Punctuator, "<:") => "[",
+        (Kind::Punctuator, ":>") => "]",
+        (Kind::Punctuator, "<%") => "{",
+        (Kind::Punctuator, "%>") => "}",
+        (Kind::Punctuator, "%:") => "#",
+        (Kind::Punctuator, "%:%:") => "##",
+        (Kind::Word, _) if text.contains('\\') => unescape(text).map_or(text, |name| arena.alloc_str(&name)),
         _ => text,
     }
+}
+
+fn unescape(name: &str) -> Option<String> {
+    let mut parts = name.split('\\');
+    let mut plain = parts.next()?.to_owned();
+    for part in parts {
+        let (digits, rest) = part[1..].split_at_checked(if part.starts_with('u') { 4 } else { 8 })?;
+        plain.push(char::from_u32(u32::from_str_radix(digits, 16).ok()?).filter(|it| !it.is_ascii())?);
+        plain.push_str(rest);
+    }
+    Some(plain)
 }
 
 /// No-break and zero-width spaces come with text copied from a page, and can't be seen.

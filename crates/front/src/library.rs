@@ -49,6 +49,9 @@ fn home_of(name: &str) -> Option<&'static str> {
         "ssize_t" | "off_t" | "pid_t" => return Some("sys/types.h"),
         "time_t" | "clock_t" => return Some("time.h"),
         "FILE" => return Some("stdio.h"),
+        _ if name.ends_with("_t") && header("pathfold/integers.h")?.text.contains(&format!(" {name};")) => {
+            return Some("stdint.h");
+        }
         _ => {}
     }
     let declares = |line: &str| {

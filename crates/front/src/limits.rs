@@ -17,7 +17,12 @@ pub(crate) const TYPE_DEPTH: u32 = 256;
 pub(crate) const TYPE_WEIGHT: u32 = 10_000;
 /// Bytes in one type: the address space of x86-64.
 pub(crate) const TYPE_SIZE: u64 = 1 << 47;
-/// Values that ranges such as `[0 ... 9]` repeat, in all.
+/// The tokens of one definition, each counted once for every level of nesting around it. The parser keeps
+/// that many copies.
+pub(crate) const DEFINITION_SIZE: usize = 4_000_000;
+/// Values that initialisers repeat by ranges such as `[0 ... 9]`, and bytes that they copy from constants.
 pub(crate) const REPEATED_VALUES: u64 = 1 << 20;
+/// Lifetimes that all the jumps of a program start or end.
+pub(crate) const CROSSED_VARIABLES: usize = 2_000_000;
 /// Errors that are listed, and as many warnings.
 pub(crate) const DIAGNOSTICS: usize = 50;

@@ -70,6 +70,8 @@ pub(crate) struct Record<'a> {
 pub(crate) struct Layout<'a> {
     /// Without the unnamed bit-fields.
     pub(crate) members: &'a [Member<'a>],
+    /// In order, each name and the member that has or holds it.
+    pub(crate) names: &'a [(&'a str, usize)],
     pub(crate) size: u64,
     pub(crate) align: u64,
     /// Of records inside records.
@@ -308,13 +310,10 @@ impl Signature<'_> {
 impl Layout<'_> {
     /// The indices that lead to a member through anonymous ones, the innermost first.
     pub(crate) fn path_to(&self, name: &str) -> Option<Vec<usize>> {
-        self.members.iter().enumerate().find_map(|(index, member)| {
-            let mut path = match member.name {
-                Some(own) => (own == name).then(Vec::new)?,
-                None => member.ty.layout()?.path_to(name)?,
-            };
-            path.push(index);
-            Some(path)
-        })
+        let (_, index) = self.names[self.names.binary_search_by_key(&name, |&(name, _)| name).ok()?];
+        let member = &self.members[index];
+        let mut path = if member.name.is_some() { Vec::new() } else { member.ty.layout()?.path_to(name)? };
+        path.push(index);
+        Some(path)
     }
 }

@@ -79,14 +79,14 @@ impl<'a> Checker<'a, '_> {
         if !is_allowed {
             return fail(place.span, format!("'{}' can't be cast to '{ty}'", expr.ty));
         }
-        // The operand keeps its own place, and a bit-field stops being one.
+        // Even to its own type, a cast makes a value that is no bit-field.
         let converted = self.convert(expr, ty);
-        let is_same = std::ptr::eq(converted, expr) && ty.scalar().is_some();
-        Ok(self.make(
-            if is_same { Kind::Convert(expr) } else { converted.kind },
-            ty.unqualified(),
-            if is_same || ty.scalar().is_some() { place } else { converted.place },
-        ))
+        let kind = if std::ptr::eq(converted, expr) && ty.scalar().is_some() {
+            Kind::Convert(expr)
+        } else {
+            converted.kind
+        };
+        Ok(self.make(kind, ty.unqualified(), place))
     }
 
     /// The `int` 0 or 1 that a scalar stands for in a condition.

@@ -13,13 +13,16 @@ impl<'a> Checker<'a, '_> {
         self.rvalue(expr)
     }
 
+    /// The operand of `sizeof` and its like, which only a variable-length array makes run (C17 6.5.3.4p2).
     pub(super) fn unevaluated(&mut self, node: &Syntax<Expression>) -> Result<Expr<'a>> {
         let (temporaries, literals) = (self.frame.temporaries.len(), self.frame.literals.len());
         let outer = std::mem::take(&mut self.frame.in_static_initializer);
         let result = self.expression(node);
         self.frame.in_static_initializer = outer;
-        self.frame.temporaries.truncate(temporaries);
-        self.frame.literals.truncate(literals);
+        if !result.as_ref().is_ok_and(|operand| operand.ty.has_variable_size()) {
+            self.frame.temporaries.truncate(temporaries);
+            self.frame.literals.truncate(literals);
+        }
         result
     }
 
@@ -135,13 +138,11 @@ impl<'a> Checker<'a, '_> {
             return fail(operand.span(), "a bit-field has no size in bytes");
         }
         let size = self.measure(node, operand.ty)?;
-        // The operand is evaluated if it is a variable-length array (C17 6.5.3.4p2).
-        let effects = if operand.ty.has_variable_size() && operand.has_effects {
-            vec![self.value(&node.node.0)?]
-        } else {
-            Vec::new()
-        };
-        Ok(self.sequence(&effects, size, size.place))
+        if size.constant().is_some() || !operand.has_effects {
+            return Ok(size);
+        }
+        let effects = self.rvalue(operand)?;
+        Ok(self.sequence(&[effects], size, size.place))
     }
 
     /// `sizeof` or `_Alignof`.

@@ -1,5 +1,7 @@
 //! Flattens an initialiser into values at offsets (C17 6.7.9).
 
+use std::collections::BTreeSet;
+
 use lang_c::ast::{self, Designator, InitializerListItem};
 use pathfold_ir::{BitField, Span};
 
@@ -33,8 +35,8 @@ struct Repeat {
 #[derive(Default)]
 struct Parts<'a> {
     list: Vec<Part<'a>>,
-    /// No part reaches past this.
-    end: u64,
+    /// The offset and index of each part that still counts.
+    live: BTreeSet<(u64, usize)>,
 }
 
 impl<'a> Checker<'a, '_> {
@@ -45,7 +47,11 @@ impl<'a> Checker<'a, '_> {
         node: &Syntax<ast::Initializer>,
     ) -> Result<(Ty<'a>, &'a [Part<'a>])> {
         let value = match &node.node {
-            ast::Initializer::List(items) => return self.initializer_list(ty, items, self.span(node)),
+            ast::Initializer::List(items) => {
+                // The node starts at the `=`.
+                let braces = self.tokens[self.index(node) + 1].to(self.last_token(node));
+                return self.initializer_list(ty, items, braces);
+            }
             ast::Initializer::Expression(value) => self.expression(value)?,
         };
         if ty.elements().is_some() && !self.fills(value, ty) {
@@ -260,14 +266,7 @@ impl<'a> Checker<'a, '_> {
             }
             copies.push(copy);
         }
-        let added = repeat.count.saturating_mul(copies.len().max(1) as u64);
-        self.linker.repeated_values = self.linker.repeated_values.saturating_add(added);
-        if self.linker.repeated_values > limits::REPEATED_VALUES {
-            return fail(
-                span,
-                format!("ranges repeat more than the limit of {} values", limits::REPEATED_VALUES),
-            );
-        }
+        self.count_repeated(repeat.count.saturating_mul(copies.len().max(1) as u64), span)?;
         for step in 1..=repeat.count {
             copies
                 .iter()
@@ -314,16 +313,16 @@ impl<'a> Level<'a> {
 
 impl<'a> Parts<'a> {
     fn push(&mut self, part: Part<'a>) {
-        self.end = self.end.max(part.offset + part.size);
+        self.live.insert((part.offset, self.list.len()));
         self.list.push(part);
     }
 
     /// Empties the parts within a subobject that is initialised anew. They keep their place in the list.
     fn clear(&mut self, target: Target<'a>) {
         let end = target.offset + target.ty.size().unwrap_or(0);
-        if target.offset < self.end && target.ty.scalar().is_none() {
-            let is_inside = |part: &&mut Part| part.offset >= target.offset && part.offset + part.size <= end;
-            self.list.iter_mut().filter(is_inside).for_each(|part| part.size = 0);
+        if target.ty.scalar().is_none() {
+            let inside = self.live.extract_if((target.offset, 0)..(end, 0), |_| true);
+            inside.for_each(|(_, index)| self.list[index].size = 0);
         }
     }
 }

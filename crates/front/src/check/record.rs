@@ -188,7 +188,14 @@ impl<'a> Checker<'a, '_> {
             }
         }
         let members = self.arena.alloc_slice_copy(&members);
-        Layout { members, size: end.div_ceil(8).next_multiple_of(align), align, depth }
+        let mut names: Vec<_> = members
+            .iter()
+            .enumerate()
+            .flat_map(|(index, it)| names_in(it.name, it.ty).map(move |name| (name, index)))
+            .collect();
+        names.sort_unstable();
+        let names = self.arena.alloc_slice_copy(&names);
+        Layout { members, names, size: end.div_ceil(8).next_multiple_of(align), align, depth }
     }
 }
 
@@ -200,10 +207,16 @@ fn value_depth(ty: Ty) -> u32 {
         .map_or_else(|| ty.layout().map_or(0, |layout| layout.depth), |(element, _)| 1 + value_depth(element))
 }
 
+/// A member's own name, or those that an anonymous member brings.
+fn names_in<'a>(name: Option<&'a str>, ty: Ty<'a>) -> impl Iterator<Item = &'a str> {
+    let inner = ty.layout().filter(|_| name.is_none()).map_or(&[][..], |layout| layout.names);
+    name.into_iter().chain(inner.iter().map(|&(name, _)| name))
+}
+
 fn check_fields(fields: &[Field]) -> Result<()> {
     let mut names = FxHashSet::default();
     for (index, field) in fields.iter().enumerate() {
-        if let Some(name) = field.name.filter(|&name| !names.insert(name)) {
+        if let Some(name) = names_in(field.name, field.ty).find(|&name| !names.insert(name)) {
             return fail(field.span, format!("there is already a member named '{name}'"));
         }
         if matches!(field.ty.elements(), Some((_, Length::Unknown))) && index + 1 < fields.len() {

@@ -7,6 +7,7 @@ use pathfold_ir::{BitField, GlobalId, Initial, IntKind, Span};
 use super::evaluate::Value;
 use super::{Checker, Entity};
 use crate::diagnostic::{Result, fail};
+use crate::limits;
 use crate::tree::{Expr, Kind, Part};
 use crate::types::{Length, Ty};
 
@@ -30,6 +31,9 @@ impl<'a> Checker<'a, '_> {
         self.frame.in_static_initializer = outer;
         let ((ty, parts), mut image, mut unsupported) = (result?, Image::default(), None);
         for part in parts {
+            if part.value.ty.record().is_some() {
+                self.count_repeated(part.size, part.value.span())?;
+            }
             match part.value.kind {
                 Kind::Unsupported(name) => unsupported = Some(name),
                 _ if self.write_part(part, &mut image).is_some() => {}
@@ -46,6 +50,17 @@ impl<'a> Checker<'a, '_> {
         (global.initial, global.has_initializer) = (Some(image.into_runs()), true);
         global.extent = parts.iter().map(|part| part.offset + part.size).max().unwrap_or(0);
         Ok(ty)
+    }
+
+    pub(super) fn count_repeated(&mut self, values: u64, span: Span) -> Result<()> {
+        self.linker.repeated_values = self.linker.repeated_values.saturating_add(values);
+        if self.linker.repeated_values > limits::REPEATED_VALUES {
+            return fail(
+                span,
+                format!("initialisers repeat more than the limit of {} values", limits::REPEATED_VALUES),
+            );
+        }
+        Ok(())
     }
 
     pub(super) fn string(&mut self, bytes: Vec<u8>, letter: IntKind, span: Span) -> Expr<'a> {

@@ -18,7 +18,7 @@ use crate::tree::Tree;
 pub(crate) fn lower(tree: &Tree, sources: Sources) -> Program {
     let program = Program { sources, ..Program::default() };
     let (functions, globals, waiting, records) = Default::default();
-    let mut output = Output { tree, program, functions, globals, waiting, records };
+    let mut output = Output { tree, program, functions, globals, waiting, records, crossed_variables: 0 };
     for (id, function) in tree.functions.iter() {
         if function.definition.as_ref().is_some_and(|definition| !definition.is_optional) {
             output.function(id);
@@ -45,6 +45,7 @@ struct Output<'a, 't> {
     /// What has an id in the program, but no contents yet.
     waiting: std::collections::VecDeque<Waiting>,
     records: Records<'a>,
+    crossed_variables: usize,
 }
 
 #[derive(Clone, Copy)]

@@ -3,6 +3,7 @@
 use pathfold_ir::{Instr, NodeId, Op, Operand, Span, Table, id};
 
 use super::function::Builder;
+use crate::limits;
 use crate::tree::{Block, Declared, LocalId};
 
 id!(pub(super) LinkId);
@@ -74,6 +75,11 @@ impl<'a> Builder<'a, '_, '_> {
         let (mut ops, mut entered) = (Vec::new(), Vec::new());
         // A link is newer than those that it leads to, so the newer side steps back until they meet.
         while let Some(newer) = from.max(to).filter(|_| from != to) {
+            self.output.crossed_variables += 1;
+            if self.output.crossed_variables > limits::CROSSED_VARIABLES {
+                ops.push(Op::Unsupported("a program whose jumps pass so many variables".into()));
+                break;
+            }
             let (local, outer) = self.scopes.links[newer];
             if from < to {
                 entered.push(local);

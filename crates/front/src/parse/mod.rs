@@ -78,6 +78,8 @@ struct Depth {
     /// Enclosing constructs that lang-c parses more than once.
     backtracking: usize,
     parameters: usize,
+    /// See [`limits::DEFINITION_SIZE`](crate::limits::DEFINITION_SIZE).
+    size: usize,
 }
 
 impl<'a, 't> Parser<'a, 't> {
@@ -92,6 +94,7 @@ impl<'a, 't> Parser<'a, 't> {
         let mut item = None;
         while item.is_none() && self.token().kind != Kind::End {
             let start = self.at;
+            self.depth.size = 0;
             match self.external_declaration().and_then(|()| self.parse_text()) {
                 Ok(parsed) => item = parsed,
                 Err(problem) if self.is_lenient => {

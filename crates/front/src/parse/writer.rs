@@ -1,7 +1,7 @@
 //! Reading the tokens, and writing the text for lang-c.
 
-use super::Parser;
 use super::keyword::{Keyword, is_keyword, keyword};
+use super::{Depth, Parser};
 use crate::diagnostic::{Problem, Result, fail};
 use crate::lex::{Kind, Token};
 use crate::{damage, limits};
@@ -61,6 +61,7 @@ impl<'a, 't> Parser<'a, 't> {
 
     /// Writes `text` on behalf of a token.
     pub(super) fn put(&mut self, text: &str, token: usize) {
+        self.depth.size += self.depth.nesting;
         self.text.dialect.push_str(text);
         if !text.ends_with(['(', ')', '[', ']', '{', '}', ',', ';']) {
             self.text.dialect.push(' ');
@@ -201,19 +202,22 @@ impl<'a, 't> Parser<'a, 't> {
                 return fail(self.token().span, message);
             }
         }
+        if self.depth.size > limits::DEFINITION_SIZE {
+            return fail(self.token().span, "this definition is past the limit on size: split it up");
+        }
         self.depth.height = outer.max(length + self.depth.height);
         Ok(())
     }
 
     /// Has the expression that `inside` writes parsed apart, under the token `key`.
     pub(super) fn aside(&mut self, key: usize, inside: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        let (outer, backtracking) =
-            (std::mem::take(&mut self.text), std::mem::take(&mut self.depth.backtracking));
+        let (outer, Depth { backtracking, parameters, .. }) = (std::mem::take(&mut self.text), self.depth);
+        (self.depth.backtracking, self.depth.parameters) = (0, 0);
         self.put("int x=", key);
         let result = inside(self);
         self.put(";", key);
         let text = std::mem::replace(&mut self.text, outer);
-        self.depth.backtracking = backtracking;
+        (self.depth.backtracking, self.depth.parameters) = (backtracking, parameters);
         self.asides.push((key, text));
         result
     }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use pathfold_ir::Span;
 
 use super::macros::Macro;
-use super::{Pending, Preprocessor, spell};
+use super::{Pending, Preprocessor, spell, weight};
 use crate::diagnostic::{Result, fail};
 use crate::lex::{Kind, Token, first_token};
 use crate::{limits, literal};
@@ -51,7 +51,7 @@ impl<'a> Preprocessor<'a, '_> {
         if self.state.depth >= limits::NESTING {
             return fail(span, format!("macro calls nest deeper than the limit of {}", limits::NESTING));
         }
-        self.spend(tokens.len(), span)?;
+        self.spend(weight(tokens), span)?;
         self.state.depth += 1;
         self.state.pending.push(Pending::Token(Token::new(Kind::End, "", span)));
         self.state.pending.extend(tokens.iter().rev().copied().map(Pending::Token));
@@ -154,7 +154,7 @@ impl<'a> Preprocessor<'a, '_> {
             let is_rest = call.definition.is_variadic
                 && call.definition.parameter(&body[0]).is_some_and(|index| index + 1 == call.arguments.len());
             body = self.operand(call, body, is_pasted, &mut output)?;
-            self.spend(1 + output.len() - start, call.place.span)?;
+            self.spend(1 + weight(&output[start..]), call.place.span)?;
             if !is_pasted {
                 left = start;
             } else if is_rest && left < start && output[start - 1].text == "," {

@@ -34,7 +34,7 @@ impl<'a> Preprocessor<'a, '_> {
             );
         }
         let tokens = self.files.tokens(file)?;
-        self.spend(tokens.len(), span)?;
+        self.spend(tokens.len().max(self.files.sources[file].text.len() / 16), span)?;
         let (conditionals, presumed_name) = (Vec::new(), None);
         self.state.open.push(OpenFile {
             file,

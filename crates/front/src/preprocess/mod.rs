@@ -149,6 +149,11 @@ impl<'a> Preprocessor<'a, '_> {
     }
 }
 
+/// A long token counts as several against the limit.
+fn weight(tokens: &[Token]) -> usize {
+    tokens.iter().map(|token| 1 + token.text.len() / 16).sum()
+}
+
 /// The tokens as text, with a space where there was any.
 fn spell(tokens: &[Token]) -> String {
     let mut text = String::new();
