@@ -85,7 +85,8 @@ export function showTip(canvas: HTMLCanvasElement, text: string, x: number, y: n
   const tip = canvas.parentElement?.querySelector<HTMLElement>(".tip");
   if (!tip || (tip.hidden && !text)) return;
   tip.hidden = !text;
-  tip.textContent = text;
+  const code = (textContent: string) => Object.assign(document.createElement("code"), { textContent });
+  tip.replaceChildren(...text.split("`").map((part, index) => (index % 2 ? code(part) : part)));
   const left = Math.max(8, Math.min(x - tip.offsetWidth / 2, canvas.clientWidth - tip.offsetWidth - 8));
   const fitsBelow = y + 24 + tip.offsetHeight < canvas.clientHeight;
   tip.style.translate = `${left}px ${fitsBelow ? y + 24 : y - 24 - tip.offsetHeight}px`;

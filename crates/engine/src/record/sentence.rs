@@ -26,23 +26,23 @@ impl Machine<'_> {
         let name = &self.program.functions[frame.function].name;
         if step.at.depth != self.state.at.depth {
             return format!(
-                "{} {name}.",
+                "{} `{name}`.",
                 if step.at.depth < self.state.at.depth { "Calls" } else { "Returns to" }
             );
         }
         let changed = scene.cells().filter(|(_, cell)| changes.iter().any(|&change| cell.covers(change)));
         let changed: Vec<_> = changed
-            .map(|(name, cell)| format!("{name} is now {}", self.text_or_unset(printer, cell)))
+            .map(|(name, cell)| format!("`{name}` is now `{}`", self.text_or_unset(printer, cell)))
             .collect();
         let node = &frame.body.nodes[self.state.at.node];
         match (node.kind, changed.len()) {
-            (NodeKind::Start, _) => format!("Enters {name}."),
+            (NodeKind::Start, _) => format!("Enters `{name}`."),
             (NodeKind::Decision, _) => {
-                format!("{} is the same for every input, so the path does not fork.", self.excerpt())
+                format!("`{}` is the same for every input, so the path does not fork.", self.excerpt())
             }
             (NodeKind::Branch, _) => "Follows the side that was chosen.".to_owned(),
             (NodeKind::Connector, _) => "Control flow comes together here.".to_owned(),
-            (_, 0) => format!("Runs {}", self.program.sources.excerpt(node.span)),
+            (_, 0) => format!("Runs `{}`", self.program.sources.excerpt(node.span)),
             (_, ..=MOST_CHANGES) => format!("{}.", changed.join(", and ")),
             (_, count) => format!("{}, and {} more values change.", changed[0], count - 1),
         }

@@ -177,9 +177,9 @@ fn compare(theirs: &Portrait, ours: &Portrait, is_refusal: bool) -> Vec<TwinRow>
 fn reason_to_merge(rows: &[TwinRow]) -> String {
     let dead: Vec<_> = rows.iter().filter(|row| !row.live && row.theirs != row.ours).collect();
     let mut names: Vec<_> =
-        dead.iter().filter(|row| !row.name.is_empty()).map(|row| row.name.as_str()).take(4).collect();
+        dead.iter().filter(|row| !row.name.is_empty()).map(|row| format!("`{}`", row.name)).take(4).collect();
     if dead.iter().any(|row| row.name.is_empty()) {
-        names.push("conditions on dead values");
+        names.push("conditions on dead values".to_owned());
     }
     match names.split_last() {
         None => "The paths agree on everything that can still be read.".to_owned(),
@@ -191,7 +191,7 @@ fn reason_to_merge(rows: &[TwinRow]) -> String {
 }
 
 fn reason_to_refuse(rows: &[TwinRow]) -> String {
-    let or = |text: &str, missing: &str| if text.is_empty() { missing.to_owned() } else { text.to_owned() };
+    let or = |text: &str, missing: &str| if text.is_empty() { missing.to_owned() } else { format!("`{text}`") };
     match rows.iter().find(|row| row.blocks) {
         Some(row) if row.name.is_empty() => format!(
             "The paths know different things about a live value: {} here, but {} on the earlier path.",
@@ -199,7 +199,7 @@ fn reason_to_refuse(rows: &[TwinRow]) -> String {
             or(&row.theirs, "nothing")
         ),
         Some(row) => {
-            format!("{} is still live, and it is {} here but {} on the earlier path.", row.name, or(&row.ours, "absent"), or(&row.theirs, "absent"))
+            format!("`{}` is still live, and it is {} here but {} on the earlier path.", row.name, or(&row.ours, "absent"), or(&row.theirs, "absent"))
         }
         None => "The paths differ in something that can still be read, such as a value that an expression is waiting on.".to_owned(),
     }

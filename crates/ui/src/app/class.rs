@@ -179,5 +179,5 @@ fn ask_about(sides: &[Side], fork: TreeId) -> Option<(String, bool)> {
         .find(|side| side.feasible == Some(false))
         .or(any)
         .filter(|it| !it.condition.is_empty())?;
-    Some((format!("Can {} hold on this path?", side.condition), side.feasible?))
+    Some((format!("Can `{}` hold on this path?", side.condition), side.feasible?))
 }

@@ -177,9 +177,12 @@ impl Camera {
         let mut zoom = fit.x.min(fit.y).min(self.closest);
         if self.mode == Mode::Follow && self.focus.is_some() {
             zoom = zoom.max(READABLE);
+        } else if self.mode == Mode::Follow && !self.stretches {
+            // Like a page of text, a long graph is fitted to the width and read from its top.
+            zoom = zoom.max(fit.x.clamp(0.45, READABLE));
         }
         let scale = self.scales_at(zoom);
-        let focus = self.focus.unwrap_or(self.bounds.center());
+        let focus = self.focus.unwrap_or(Point::new(self.bounds.center().x, self.bounds.min.y));
         let (Rect { min, max }, room) = (self.bounds, self.room());
         let half = Point::new(room.x / scale.x, room.y / scale.y) * 0.5;
         self.x.goal =

@@ -187,7 +187,7 @@ impl Painter<'_> {
             if part <= 0.0 {
                 break;
             } else if sprite.item.glyph == Glyph::Combined {
-                self.stroke(sprite, pen.faded(part));
+                self.region(sprite, pen.faded(part));
                 tip = tip.towards(self.at(sprite), part);
             } else if let Some(curve) = self.curve(sprite).map(|curve| curve_up_to(curve, part)) {
                 tip = curve[3];
@@ -195,6 +195,20 @@ impl Painter<'_> {
             }
         }
         Some(tip)
+    }
+
+    /// The path has come down all the arms of a combined item.
+    fn region(&mut self, combined: &Sprite, pen: Pen) {
+        let sprites = self.sprites;
+        let (mut pending, mut drawn) = (combined.item.links.clone(), FxHashSet::default());
+        self.stroke(combined, pen);
+        while let Some(index) = pending.pop() {
+            if Some(index) != combined.item.parent && drawn.insert(index) {
+                let sprite = &sprites[index];
+                self.stroke(sprite, pen);
+                pending.extend(sprite.item.parent.iter().chain(&sprite.item.links));
+            }
+        }
     }
 
     fn halo(&mut self, center: Point, ink: Ink, wash: Ink) {
@@ -205,7 +219,7 @@ impl Painter<'_> {
 
     fn label(&mut self, sprite: &Sprite) {
         let item = &sprite.item;
-        let rise = if item.glyph == Glyph::Infeasible { 17.0 } else { LABEL_RISE };
+        let rise = if item.glyph == Glyph::Infeasible { 19.0 } else { LABEL_RISE };
         let at = self.at(sprite) - Point::new(0.0, rise * self.zoom);
         if item.label.is_empty() || !self.lens.sees(at, at, 200.0) {
             return;

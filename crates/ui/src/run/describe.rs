@@ -14,7 +14,7 @@ impl Run {
         let line = self.place(node.site).map_or(0, |place| place.line);
         match &node.kind {
             TreeKind::Root => {
-                format!("The exploration starts in {}.", self.function_name(node.site.function))
+                format!("The exploration starts in `{}`.", self.function_name(node.site.function))
             }
             TreeKind::Fork { question, sides } => {
                 let open = sides.iter().filter(|side| side.feasible == Some(true)).count();
@@ -24,7 +24,7 @@ impl Run {
                     (2, 2) => "Both sides are feasible, so the path forks".into(),
                     (open, all) => format!("{open} of {all} sides are feasible, so the path forks"),
                 };
-                format!("Line {line} asks: {}? {outcome}.", question.trim_end_matches('?'))
+                format!("Line {line} asks: `{}`? {outcome}.", question.trim_end_matches('?'))
             }
             TreeKind::MergePoint { title, refused: None } => {
                 format!("Later paths may merge into this one: {title}.")
@@ -35,7 +35,8 @@ impl Run {
             TreeKind::Merged { twins } => format!("Merged into an earlier path. {}", sentence(&twins.reason)),
             TreeKind::Parked => "The path waits here, to be combined with the other sides.".into(),
             TreeKind::Combined { arms, values } => {
-                let values: Vec<_> = values.iter().map(|it| format!("{} = {}", it.name, it.value)).collect();
+                let values: Vec<_> =
+                    values.iter().map(|it| format!("`{} = {}`", it.name, it.value)).collect();
                 match (arms.len(), values.is_empty()) {
                     (1, _) => "The waiting path goes on alone.".into(),
                     (arms, true) => format!("{arms} paths go on as one."),
@@ -47,14 +48,14 @@ impl Run {
                 let when = if *certain || condition.is_empty() {
                     String::new()
                 } else {
-                    format!(", if {condition}")
+                    format!(", if `{condition}`")
                 };
                 format!("{} on line {}{when}.", text::fault_title(finding.kind), finding.place.line)
             }
             TreeKind::End { how, witness } => match text::inputs(witness) {
                 inputs if inputs.is_empty() => format!("The path ends: {how}."),
                 inputs => {
-                    format!("The path ends: {how}. For example with {}.", text::shortened(&inputs, 160))
+                    format!("The path ends: {how}. For example with `{}`.", text::shortened(&inputs, 160))
                 }
             },
             TreeKind::Dropped { why } => format!("The path is dropped: {}.", why.trim_end_matches('.')),
@@ -69,11 +70,11 @@ impl Run {
         let node = &self.tree[moment.spot.node];
         Some(match (moment.what, &node.kind) {
             (Happening::Step, _) => return None,
-            (Happening::MergePoint, _) if node.is_idle() => return None,
+            (Happening::MergePoint, _) if node.is_idle() && !node.is_repeat => return None,
             (Happening::Take, _) => match self.tree.side(moment.spot)? {
                 Side { label, condition, .. } if condition.is_empty() => format!("Take the side “{label}”."),
                 Side { label, condition, .. } => {
-                    format!("Take the side “{label}”, and from here on assume {condition}.")
+                    format!("Take the side “{label}”, and from here on assume `{condition}`.")
                 }
             },
             (Happening::Backtrack, _) => {
@@ -105,7 +106,7 @@ impl Run {
 
 fn describe_side(side: &Side) -> String {
     let Side { label, condition, feasible } = side;
-    let needs = if condition.is_empty() { String::new() } else { format!(" ({condition})") };
+    let needs = if condition.is_empty() { String::new() } else { format!(" (`{condition}`)") };
     let verdict = match feasible {
         Some(true) => "is feasible",
         Some(false) => "is infeasible: no input on this path leads there",

@@ -112,8 +112,8 @@ impl Timeline {
         let what = match &node.kind {
             TreeKind::Root => Happening::Start,
             TreeKind::Fork { .. } => Happening::Fork,
-            TreeKind::MergePoint { refused: None, .. } => Happening::MergePoint,
-            TreeKind::MergePoint { .. } => Happening::Refusal,
+            TreeKind::MergePoint { refused: Some(_), .. } if !node.is_repeat => Happening::Refusal,
+            TreeKind::MergePoint { .. } => Happening::MergePoint,
             TreeKind::Merged { .. } => Happening::Meeting,
             TreeKind::Combined { .. } => Happening::Combination,
             TreeKind::Fault { .. } => Happening::Fault,

@@ -22,7 +22,9 @@ pub struct Node {
     pub children: Vec<TreeId>,
     pub depth: u32,
     /// Whether a later path was compared with this one.
-    pub is_twin: bool,
+    is_twin: bool,
+    /// Whether it refuses a merge right after another node did, which is seldom news.
+    pub is_repeat: bool,
     /// The `Combined` node in which a parked path goes on.
     pub continues_at: Option<TreeId>,
     /// The counts of the whole tree, just after this node was added.
@@ -64,6 +66,8 @@ impl Tree {
         let mut weight = data.parent.map_or(Count::ONE, |parent| self[parent].weight);
         let mut covered = Count::ZERO;
         let mut tally = self.tally(id);
+        let refuses = |node: &TreeNode| matches!(node.kind, TreeKind::MergePoint { refused: Some(_), .. });
+        let is_repeat = refuses(&data) && data.parent.is_some_and(|parent| refuses(&self[parent]));
         match &data.kind {
             TreeKind::End { .. } | TreeKind::Fault { certain: true, .. } => {
                 tally.paths += 1;
@@ -74,7 +78,7 @@ impl Tree {
                 covered = weight * self.covered_below(twins.twin);
                 self.nodes[twins.twin as usize].is_twin = true;
             }
-            TreeKind::MergePoint { refused: Some(twins), .. } => {
+            TreeKind::MergePoint { refused: Some(twins), .. } if !is_repeat => {
                 self.nodes[twins.twin as usize].is_twin = true
             }
             TreeKind::Combined { arms, .. } if !arms.is_empty() => {
@@ -97,6 +101,7 @@ impl Tree {
             children,
             depth,
             is_twin,
+            is_repeat,
             continues_at,
             tally,
             end,
@@ -195,9 +200,9 @@ impl Node {
         matches!(self.kind, TreeKind::Fault { certain: false, .. } | TreeKind::Cut { partial: true, .. })
     }
 
-    /// Whether it is a merge point that no merge, made or refused, has to do with.
+    /// Whether it is a merge point that would add nothing to the picture.
     pub fn is_idle(&self) -> bool {
-        matches!(self.kind, TreeKind::MergePoint { refused: None, .. }) && !self.is_twin
+        (self.is_repeat || matches!(self.kind, TreeKind::MergePoint { refused: None, .. })) && !self.is_twin
     }
 
     /// The spot from which the path came here.

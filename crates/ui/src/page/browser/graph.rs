@@ -38,11 +38,10 @@ impl GraphPane {
             return;
         }
         if let Some(picture) = &subject.picture {
-            let top = picture.center(0).unwrap_or_default();
             let focus = app.graph_focus().and_then(|node| picture.center(node));
             if is_new {
                 stage.camera.follow();
-                stage.camera.show(picture.bounds, focus.or(Some(top)));
+                stage.camera.show(picture.bounds, focus);
                 stage.camera.settle();
             } else if focus.is_some() && stage.hovered.is_none() {
                 stage.camera.show(picture.bounds, focus);

@@ -4,7 +4,7 @@ use pathfold_ui::app::{App, Guess, Mode, Prompt};
 use pathfold_wire::Side;
 use yew::prelude::*;
 
-use super::{Icon, Ui, button, icon_button};
+use super::{Icon, Ui, button, icon_button, prose};
 
 pub(super) fn prompt(ui: &Ui) -> Html {
     let app = ui.app;
@@ -31,7 +31,7 @@ pub(super) fn prompt(ui: &Ui) -> Html {
     };
     html! {
         <div class="prompt" role="group" aria-label="Your turn">
-            <div class="ask"><h3>{ title }</h3><p aria-live="polite">{ question }</p></div>
+            <div class="ask"><h3>{ title }</h3><p aria-live="polite">{ prose(&question) }</p></div>
             <div class="answers">{ answers }</div>
             { icon_button(Icon::Close, "Just watch", ui.on(|app| app.set_mode(Mode::Watch))) }
         </div>

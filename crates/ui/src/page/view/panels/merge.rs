@@ -5,12 +5,14 @@ use pathfold_ui::text::sentence;
 use pathfold_wire::{Binding, TreeKind, TwinRow, Twins};
 use yew::prelude::*;
 
-use crate::view::{Ui, button, hint};
+use crate::view::{Ui, button, hint, prose};
 
 pub(super) fn merge(ui: &Ui) -> Html {
-    use Happening::{Combination, Fold, Meeting, Refusal};
+    use Happening::{Combination, Fold, Meeting, MergePoint, Refusal};
     let app = ui.app;
-    let moment = app.moment().filter(|moment| matches!(moment.what, Meeting | Fold | Refusal | Combination));
+    let moment = app
+        .moment()
+        .filter(|moment| matches!(moment.what, Meeting | Fold | MergePoint | Refusal | Combination));
     match moment.map(|moment| &app.run.tree[moment.spot.node].kind) {
         Some(TreeKind::Merged { twins }) => comparison(ui, "Merged.", twins),
         Some(TreeKind::MergePoint { refused: Some(twins), .. }) => comparison(ui, "Not merged.", twins),
@@ -34,7 +36,7 @@ fn comparison(ui: &Ui, outcome: &str, twins: &Twins) -> Html {
     html! {
         <>
             if is_revealed {
-                <p><strong>{ outcome }</strong>{ " " }{ sentence(&twins.reason) }</p>
+                <p><strong>{ outcome }</strong>{ " " }{ prose(&sentence(&twins.reason)) }</p>
             }
             <table class="twins">
                 <tr>

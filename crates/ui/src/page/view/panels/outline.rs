@@ -4,7 +4,7 @@ use pathfold_ui::app::OutlineRow;
 use pathfold_ui::text::counted;
 use yew::prelude::*;
 
-use crate::view::{Ui, hint};
+use crate::view::{Ui, hint, prose};
 
 const DEEPEST_INDENT: usize = 12;
 
@@ -26,9 +26,9 @@ fn row(ui: &Ui, row: OutlineRow) -> Html {
             <button type="button" aria-current={row.is_current.then_some("step")} onclick={ui.on(move |app| app.select_spot(spot))}
                 onmouseenter={ui.on(move |app| app.hover = Some(app.pointer_in_tree(spot)))} onmouseleave={ui.on(|app| app.hover = None)}>
                 if !row.condition.is_empty() {
-                    <code>{ row.condition }</code>{ " " }
+                    <code class="condition">{ row.condition }</code>{ " " }
                 }
-                { row.text }
+                { prose(&row.text) }
             </button>
         </li>
     }
