@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use pathfold::{Kind, Merge, Options, Report};
-use serde_json::Value;
 
-use crate::analyse;
+use crate::{analyse, options};
 
 pub(crate) struct Fixture {
     pub(crate) source: String,
@@ -66,24 +65,6 @@ fn c_files(path: &Path) -> BTreeSet<PathBuf> {
         }
         Err(_) => path.extension().is_some_and(|it| it == "c").then(|| path.to_owned()).into_iter().collect(),
     }
-}
-
-/// Each flag of the command line has the name of its field, whose default shows what value it takes.
-pub(crate) fn options(flags: &str) -> Options {
-    let mut fields = serde_json::to_value(Options::default()).expect("options are plain data");
-    let flags = flags.replace(" -D", " --defines ");
-    let mut words = flags.split_whitespace();
-    while let Some(flag) = words.next() {
-        let field = fields.get_mut(flag.trim_start_matches('-').replace('-', "_"));
-        let mut value = || words.next().unwrap_or_else(|| panic!("{flag} needs a value"));
-        match field.unwrap_or_else(|| panic!("unknown option {flag}")) {
-            Value::Bool(on) => *on = true,
-            Value::Number(number) => *number = value().parse().expect("a number"),
-            Value::Array(items) => items.extend(value().split(',').map(Value::from)),
-            other => *other = value().into(),
-        }
-    }
-    serde_json::from_value(fields).expect("the options are valid")
 }
 
 fn check_mode(merge: Merge) {

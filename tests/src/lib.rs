@@ -17,10 +17,29 @@ mod merging;
 mod reproducers;
 
 use pathfold::{Analysis, Diagnostic, File, Options, Program, Progress, Report, Request, Z3};
+use serde_json::Value;
 
 /// Compiles one file, which is named `test.c`.
 fn compile(source: &str, options: &Options) -> Result<Program, Vec<Diagnostic>> {
     Program::compile(&Request::new(vec![File::new("test.c", source)], options.clone()))
+}
+
+/// Each flag of the command line has the name of its field, whose default shows what value it takes.
+fn options(flags: &str) -> Options {
+    let mut fields = serde_json::to_value(Options::default()).expect("options are plain data");
+    let flags = format!(" {flags}").replace(" -D", " --defines ");
+    let mut words = flags.split_whitespace();
+    while let Some(flag) = words.next() {
+        let field = fields.get_mut(flag.trim_start_matches('-').replace('-', "_"));
+        let mut value = || words.next().unwrap_or_else(|| panic!("{flag} needs a value"));
+        match field.unwrap_or_else(|| panic!("unknown option {flag}")) {
+            Value::Bool(on) => *on = true,
+            Value::Number(number) => *number = value().parse().expect("a number"),
+            Value::Array(items) => items.extend(value().split(',').map(Value::from)),
+            other => *other = value().into(),
+        }
+    }
+    serde_json::from_value(fields).expect("the options are valid")
 }
 
 fn start(program: &Program, options: &Options) -> Analysis {

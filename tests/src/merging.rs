@@ -2,11 +2,12 @@
 
 use pathfold::{Merge, Report};
 
-use crate::fixtures::{Fixture, options};
+use crate::fixtures::Fixture;
+use crate::options;
 
 fn scaled(name: &str, size: u64, merge: Merge) -> Report {
     let mut fixture = Fixture::load(format!("scaling/{name}.c"));
-    fixture.options = options(&format!(" -DN={size}"));
+    fixture.options = options(&format!("-DN={size}"));
     fixture.analyse(merge)
 }
 

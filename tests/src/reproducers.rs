@@ -3,7 +3,7 @@
 use pathfold::{File, Finding, Kind, Options, Program, Request};
 
 use crate::compiler::build_and_run;
-use crate::{compile, finish, fixtures, start};
+use crate::{compile, finish, fixtures, options, start};
 
 #[test]
 fn of_the_fixtures() {
@@ -43,7 +43,7 @@ fn of_every_kind_of_input() {
 
 #[test]
 fn of_a_failed_allocation() {
-    let options = fixtures::options("--malloc-may-fail");
+    let options = options("--malloc-may-fail");
     let source =
         "#include <stdlib.h>\nint *a, *b;\nint main(void) { if ((a = malloc(4))) *(b = calloc(1, 4)) = 1; }";
     assert_eq!(problems(&compile(source, &options).unwrap(), &options), [""; 0]);
@@ -66,7 +66,7 @@ fn of_several_files_with_headers_and_defines() {
             "#pragma once\r\nstruct share { int parts; }; /* how many */\r\nint divide(struct share);",
         ),
     ];
-    let options = fixtures::options(" -DN=0 --include-dirs .");
+    let options = options("-DN=0 --include-dirs .");
     let request =
         Request::new(files.iter().map(|(name, text)| File::new(*name, *text)).collect(), options.clone());
     assert_eq!(problems(&Program::compile(&request).unwrap(), &options), [""; 0]);

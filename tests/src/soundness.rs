@@ -4,9 +4,9 @@
 use std::collections::BTreeSet;
 use std::{fmt, mem};
 
-use pathfold::{Finding, Kind, Merge, OnFault, Options, Program, Report};
+use pathfold::{Finding, Kind, Merge, Options, Program, Report};
 
-use crate::{compile, finish, generator, oracle, shrink, start};
+use crate::{compile, finish, generator, options, oracle, shrink, start};
 
 /// A fault's kind, line and column.
 pub(crate) type Fault = (Kind, u32, u32);
@@ -16,7 +16,7 @@ pub(crate) fn fault(finding: &Finding) -> Fault {
 }
 
 pub fn check_seed(seed: u64, engine: Engine, tally: &mut Tally) -> Result<(), Box<Failure>> {
-    let source = generator::program(seed);
+    let source = generator::program(seed, variant(seed).0.contains("--entry"));
     check(&source, seed, engine, tally).map_err(|problem| Box::new(Failure { seed, engine, source, problem }))
 }
 
@@ -31,6 +31,8 @@ pub enum Engine {
 #[derive(Default)]
 pub struct Tally {
     programs: u64,
+    /// The programs that were also run on every input.
+    exhausted: u64,
     concrete_runs: u64,
     findings: u64,
     kinds: BTreeSet<Kind>,
@@ -38,12 +40,23 @@ pub struct Tally {
     folded: [u64; 3],
 }
 
+impl Tally {
+    fn add(&mut self, reports: &[Report]) {
+        self.programs += 1;
+        self.findings += reports[0].findings.len() as u64;
+        self.kinds.extend(reports[0].findings.iter().map(|finding| finding.kind));
+        for (folded, pair) in self.folded.iter_mut().zip(reports.windows(2)) {
+            *folded += u64::from(pair[1].stats.paths < pair[0].stats.paths);
+        }
+    }
+}
+
 impl fmt::Display for Tally {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { programs, concrete_runs, findings, kinds, folded: [exit, join, values] } = self;
+        let Self { programs, exhausted, concrete_runs, findings, kinds, folded: [exit, join, values] } = self;
         write!(
             formatter,
-            "{programs} programs, {concrete_runs} concrete runs, {findings} findings of {} kinds; ",
+            "{programs} programs, {exhausted} of them in {concrete_runs} concrete runs; {findings} findings of {} kinds; ",
             kinds.len()
         )?;
         write!(formatter, "fewer paths than the mode before: exit {exit}, join {join}, values {values}")
@@ -92,59 +105,41 @@ enum Problem {
     Oracle(String),
 }
 
-/// Most programs run under the default options, which have no flags.
-fn variant(seed: u64) -> (&'static str, Options) {
-    let mut options = Options::default();
-    let flags = match seed % 20 {
-        0 => {
-            options.malloc_may_fail = true;
-            "--malloc-may-fail"
-        }
-        1 => {
-            options.on_fault = OnFault::Continue;
-            "--on-fault continue"
-        }
-        2 => {
-            options.no_check = vec![Kind::MemoryLeak, Kind::SignedOverflow];
-            "--no-check memory-leak,signed-overflow"
-        }
-        _ => "",
-    };
-    (flags, options)
+/// The flags that a seed's program is checked with. The oracle knows nothing of the inputs that some add.
+fn variant(seed: u64) -> (&'static str, bool) {
+    match seed % 20 {
+        0 => ("--malloc-may-fail", false),
+        1 => ("--no-check uninitialized-read", false),
+        2 | 3 => ("--entry with_parameters", false),
+        4 => ("--on-fault continue", true),
+        5 => ("--no-check memory-leak,signed-overflow", true),
+        6 | 7 => ("--loop-bound 1", true),
+        _ => ("", true),
+    }
 }
 
 fn check(source: &str, seed: u64, engine: Engine, tally: &mut Tally) -> Result<(), Problem> {
-    let (_, options) = variant(seed);
+    let (flags, has_oracle) = variant(seed);
+    let options = options(flags);
     let program = compile(source, &options).map_err(|errors| Problem::Compile(format!("{errors:?}")))?;
     let reports = Merge::ALL.iter().map(|&merge| explore(&program, &options, merge, engine));
     let reports = reports.collect::<Result<Vec<_>, _>>()?;
-    let faults = |report: &Report| report.findings.iter().map(fault).collect::<BTreeSet<_>>();
-    let expected = faults(&reports[0]);
-    for (merge, found) in Merge::ALL.iter().zip(reports.iter().map(faults)) {
-        if found != expected {
-            return Err(Problem::Law(format!(
-                "`{merge}`, against `none`, {}",
-                difference(&found, &expected)
-            )));
-        }
+    let may_be_cut = flags.contains("--loop-bound") && !reports[0].complete;
+    if let Some((merge, cut)) = Merge::ALL.iter().zip(&reports).find(|(_, it)| !it.complete && !may_be_cut) {
+        return Err(Problem::Incomplete(format!("`{merge}` is cut: {:?}", cut.cuts)));
     }
-    // The oracle does not know where an allocation can fail.
-    if !options.malloc_may_fail {
+    if reports[0].complete {
+        compare(&reports, &faults(&reports[0]))
+            .map_err(|it| Problem::Law(format!("against `none`, {it}")))?;
+    }
+    if has_oracle {
         let runs = oracle::run_every_input(source, &options).map_err(Problem::Incomplete)?;
+        compare(&reports, &runs.faults)
+            .map_err(|it| Problem::Oracle(format!("against every input, {it}")))?;
+        tally.exhausted += 1;
         tally.concrete_runs += runs.count;
-        if expected != runs.faults {
-            return Err(Problem::Oracle(format!(
-                "`none`, against every input, {}",
-                difference(&expected, &runs.faults)
-            )));
-        }
     }
-    tally.programs += 1;
-    tally.findings += expected.len() as u64;
-    tally.kinds.extend(expected.iter().map(|fault| fault.0));
-    for (folded, pair) in tally.folded.iter_mut().zip(reports.windows(2)) {
-        *folded += u64::from(pair[1].stats.paths < pair[0].stats.paths);
-    }
+    tally.add(&reports);
     Ok(())
 }
 
@@ -156,24 +151,32 @@ fn explore(program: &Program, options: &Options, merge: Merge, engine: Engine) -
         analysis.forget_constraints_in_keys();
     }
     let report = finish(analysis);
-    if !report.complete {
-        return Err(Problem::Incomplete(format!("`{merge}` is cut: {:?}", report.cuts)));
-    }
     match report.findings.iter().find(|finding| !finding.replayed) {
         Some(finding) => Err(Problem::Replay(format!("`{merge}` can't replay {:?}", fault(finding)))),
         None => Ok(report),
     }
 }
 
-fn difference(found: &BTreeSet<Fault>, expected: &BTreeSet<Fault>) -> String {
-    format!("misses {:?} and adds {:?}", expected - found, found - expected)
+/// No run may invent a fault, and a complete one may miss none.
+fn compare(reports: &[Report], expected: &BTreeSet<Fault>) -> Result<(), String> {
+    for (merge, report) in Merge::ALL.iter().zip(reports) {
+        let found = faults(report);
+        if !found.is_subset(expected) || (report.complete && found != *expected) {
+            return Err(format!("`{merge}` misses {:?} and adds {:?}", expected - &found, &found - expected));
+        }
+    }
+    Ok(())
+}
+
+fn faults(report: &Report) -> BTreeSet<Fault> {
+    report.findings.iter().map(fault).collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    const PROGRAMS: u64 = 1_000;
+    const PROGRAMS: u64 = 2_000;
 
     #[test]
     fn every_mode_finds_what_running_every_input_finds() {

@@ -74,12 +74,18 @@ impl Generator {
     /// An integer lvalue.
     pub(super) fn place(&mut self) -> String {
         self.some(|this| {
-            Some(match this.rng.u8(..14) {
+            Some(match this.rng.u8(..16) {
                 0..5 => this.variable(Sort::Integer)?,
                 5 => this.variable(Sort::Narrow)?,
                 6..9 => format!("{}[{}]", this.variable(Sort::Array)?, this.index(3)),
                 9..11 => format!("{}[0]", this.variable(Sort::Pointer)?),
                 11 if this.chance(15) => format!("{}[{}]", this.variable(Sort::Pointer)?, this.index(2)),
+                14 if this.has(Feature::Bytes) => {
+                    format!("((unsigned char *)&{})[{}]", this.variable(Sort::Integer)?, this.index(2))
+                }
+                15 if this.has(Feature::Bytes) => {
+                    format!("((short *){})[{}]", this.variable(Sort::Array)?, this.index(6))
+                }
                 12 => format!("{}.{}", this.variable(Sort::Struct)?, this.one_of(&["value", "bits"])),
                 13 => format!("{}.pair[{}]", this.variable(Sort::Struct)?, this.index(2)),
                 _ => return None,

@@ -8,7 +8,8 @@ mod statement;
 
 use fastrand::Rng;
 
-pub(crate) fn program(seed: u64) -> String {
+/// It starts in `main`, or in `with_parameters`, whose pointers are inputs too.
+pub(crate) fn program(seed: u64, with_parameters: bool) -> String {
     let mut rng = Rng::with_seed(seed);
     let features = Feature::ALL.into_iter().filter(|_| rng.u8(..100) < 35).collect();
     let mut generator = Generator { rng, features, text: PRELUDE.to_owned(), ..Generator::default() };
@@ -16,7 +17,7 @@ pub(crate) fn program(seed: u64) -> String {
     for _ in 0..generator.rng.u8(1..=3) {
         generator.helper();
     }
-    generator.main();
+    generator.main(with_parameters);
     generator.text
 }
 
@@ -45,6 +46,7 @@ enum Feature {
     Arithmetic,
     Arrays,
     Assumptions,
+    Bytes,
     FunctionPointers,
     Heap,
     Jumps,
@@ -61,10 +63,11 @@ enum Feature {
 }
 
 impl Feature {
-    const ALL: [Self; 16] = [
+    const ALL: [Self; 17] = [
         Self::Arithmetic,
         Self::Arrays,
         Self::Assumptions,
+        Self::Bytes,
         Self::FunctionPointers,
         Self::Heap,
         Self::Jumps,
@@ -171,9 +174,20 @@ impl Generator {
         self.helpers.push((bits - self.bits_left) << u32::from(recurses));
     }
 
-    fn main(&mut self) {
+    fn main(&mut self, with_parameters: bool) {
         self.bits_left = INPUT_BITS;
-        self.block("int main(void)", |this| {
+        let head = if with_parameters {
+            "int with_parameters(int *p, struct node *first)"
+        } else {
+            "int main(void)"
+        };
+        self.block(head, |this| {
+            if with_parameters {
+                this.scope.push((Sort::Pointer, "p".to_owned()));
+                if this.has(Feature::Lists) {
+                    this.line("list = first;");
+                }
+            }
             let input = this.input().unwrap_or_default();
             let shared = this.declare(Sort::Integer, &format!("int @ = {input};"));
             this.locals();

@@ -70,6 +70,7 @@ impl Generator {
             5..8 if nests => self.branch(),
             8..10 if nests && self.has(Feature::Loops) => self.repetition(),
             10 if nests && self.has(Feature::Switches) => self.switch(),
+            12 if nests && self.has(Feature::Jumps) => self.goto_cycle(),
             11 if self.depth > 1 => self.locals(),
             _ => {
                 let line = self.simple_statement()?;
@@ -144,7 +145,13 @@ impl Generator {
     }
 
     fn library(&mut self) -> Option<String> {
-        Some(match self.rng.u8(..3) {
+        Some(match self.rng.u8(..4) {
+            3 => format!(
+                "{{ int sized[1 + ({} & 1)]; sized[0] = 2; sized[{}] = 1; {} = sized[0]; }}",
+                self.leaf(),
+                self.index(1),
+                self.place()
+            ),
             0 => format!("memset({}, 0, sizeof(int) * ({} & 3));", self.variable(Sort::Array)?, self.leaf()),
             1 => format!("memmove({}, {}, sizeof(int));", self.pointer(), self.pointer()),
             _ => format!(
@@ -173,6 +180,16 @@ impl Generator {
             this.statements(1..=2);
         });
         (self.repeats, self.in_loop) = outer;
+    }
+
+    fn goto_cycle(&mut self) {
+        let (label, outer) = (self.fresh_name(), self.repeats);
+        self.repeats *= 3;
+        let counter = self.declare(Sort::Counter, "int @ = 0;");
+        self.block(&format!("{label}:"), |this| this.statements(1..=2));
+        let condition = self.condition(0);
+        self.line(&format!("if (({condition}) && {counter}++ < 2) goto {label};"));
+        self.repeats = outer;
     }
 
     fn switch(&mut self) {
