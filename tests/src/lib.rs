@@ -42,12 +42,12 @@ fn options(flags: &str) -> Options {
     serde_json::from_value(fields).expect("the options are valid")
 }
 
-fn start(program: &Program, options: &Options) -> Analysis {
+fn start(program: &Program, options: &Options) -> Result<Analysis, Box<Diagnostic>> {
     thread_local! {
         /// Starting Z3 takes longer than most analyses here.
         static SOLVER: Z3 = Z3::from_environment();
     }
-    Analysis::new(program, options, SOLVER.with(Z3::clone)).expect("the program has its entry function")
+    Analysis::new(program, options, SOLVER.with(Z3::clone))
 }
 
 fn finish(mut analysis: Analysis) -> Report {
@@ -58,5 +58,5 @@ fn finish(mut analysis: Analysis) -> Report {
 #[cfg(test)]
 fn analyse(source: &str, options: &Options) -> Report {
     let program = compile(source, options).unwrap_or_else(|errors| panic!("{errors:#?}\n{source}"));
-    finish(start(&program, options))
+    finish(start(&program, options).expect("the program has an entry function"))
 }

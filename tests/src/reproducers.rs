@@ -73,7 +73,7 @@ fn of_several_files_with_headers_and_defines() {
 }
 
 fn problems(program: &Program, options: &Options) -> Vec<String> {
-    let findings = finish(start(program, options)).findings;
+    let findings = finish(start(program, options).expect("the program has an entry function")).findings;
     if findings.is_empty() {
         return vec!["there is no finding to reproduce".to_owned()];
     }

@@ -16,8 +16,14 @@ pub(crate) fn fault(finding: &Finding) -> Fault {
 }
 
 pub fn check_seed(seed: u64, engine: Engine, tally: &mut Tally) -> Result<(), Box<Failure>> {
-    let source = generator::program(seed, variant(seed).0.contains("--entry"));
+    let source = source(seed);
     check(&source, seed, engine, tally).map_err(|problem| Box::new(Failure { seed, engine, source, problem }))
+}
+
+/// The seed's program, whose last line has the flags to check it with.
+pub fn source(seed: u64) -> String {
+    let (flags, _) = variant(seed);
+    generator::program(seed, flags.contains("--entry")) + &format!("// options: {flags}\n")
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -146,7 +152,7 @@ fn check(source: &str, seed: u64, engine: Engine, tally: &mut Tally) -> Result<(
 fn explore(program: &Program, options: &Options, merge: Merge, engine: Engine) -> Result<Report, Problem> {
     let mut options = options.clone();
     options.merge = merge;
-    let mut analysis = start(program, &options);
+    let mut analysis = start(program, &options).map_err(|error| Problem::Compile(error.message))?;
     if engine == Engine::Forgetful {
         analysis.forget_constraints_in_keys();
     }
