@@ -6,6 +6,8 @@ mod shrink;
 pub mod soundness;
 
 #[cfg(test)]
+mod bounds;
+#[cfg(test)]
 mod compiler;
 #[cfg(test)]
 mod expressions;
@@ -13,6 +15,8 @@ mod expressions;
 mod fixtures;
 #[cfg(test)]
 mod merging;
+#[cfg(test)]
+mod recording;
 #[cfg(test)]
 mod reproducers;
 

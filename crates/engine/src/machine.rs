@@ -74,6 +74,8 @@ pub(crate) struct Machine<'p> {
     pub(crate) exits: ExitCache,
     pub(crate) joins: JoinCache,
     pub(crate) steering: Steering,
+    /// The work at which to look at the memory in use.
+    pub(crate) next_look: u64,
 
     /// The inputs of a concrete run.
     pub(crate) given: Option<Given<'p>>,
@@ -101,6 +103,7 @@ impl<'p> Machine<'p> {
             exits: ExitCache::default(),
             joins: JoinCache::default(),
             steering,
+            next_look: 0,
             given: None,
             ledger: Ledger::default(),
         }
@@ -109,7 +112,7 @@ impl<'p> Machine<'p> {
     /// Walks the execution tree depth first, until it is done or has used one of the two budgets.
     pub(crate) fn explore(&mut self, until_steps: u64, until_work: u64) -> Progress {
         while self.ledger.steps < until_steps && self.work() < until_work {
-            match self.step() {
+            match self.run(until_steps, until_work) {
                 Ok(()) => {}
                 Err(Halt::PathEnded) if self.backtrack() => {}
                 Err(Halt::PathEnded) => return Progress::Done,
@@ -120,6 +123,18 @@ impl<'p> Machine<'p> {
             }
         }
         Progress::Running
+    }
+
+    /// Follows the current path.
+    fn run(&mut self, until_steps: u64, until_work: u64) -> Step {
+        if self.work() >= self.next_look {
+            self.watch_footprint()?;
+        }
+        let until_work = until_work.min(self.next_look);
+        while self.ledger.steps < until_steps && self.work() < until_work {
+            self.step()?;
+        }
+        Ok(())
     }
 
     /// Steps, with the effort of the solver and of bulk operations counted in the same unit.

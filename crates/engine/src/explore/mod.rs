@@ -3,6 +3,7 @@
 mod attempt;
 mod check;
 mod ending;
+mod footprint;
 mod fork;
 mod steering;
 

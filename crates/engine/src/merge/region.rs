@@ -15,7 +15,7 @@ use crate::state::{Life, Mark, ObjectId, Static, Undo};
 use crate::value::{Byte, Value, Word};
 
 const MOST_ARMS: usize = 32;
-/// For the calls inside a region.
+/// For the calls on one side of a fork inside a region.
 const MOST_STEPS: u64 = 2_000;
 const MOST_CHANGED_BYTES: usize = 512;
 
@@ -105,7 +105,10 @@ impl Machine<'_> {
     /// Backtracking has come to a fork inside this region, or inside none.
     pub(crate) fn reenter_region(&mut self, region: Option<usize>) {
         self.region = region;
-        if let Some(symbols) = self.current_region().map(|region| region.symbols) {
+        let last_step = self.ledger.steps + MOST_STEPS;
+        if let Some(region) = self.current_region() {
+            region.last_step = last_step;
+            let symbols = region.symbols;
             self.state.at.symbols = self.state.at.symbols.max(symbols);
         }
     }

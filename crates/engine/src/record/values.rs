@@ -153,12 +153,12 @@ impl Machine<'_> {
             let is_declared = slot.scope.file == node.span.file
                 && slot.scope.start < node.span.end
                 && node.span.start < slot.scope.end;
+            // A parameter that lives in memory arrives in a slot without a scope.
+            let is_parameter = frame.body.parameters.contains(&id) && slot.scope.start < slot.scope.end;
             let is_pending = activation.instr.is_some()
                 && node.span.contains(slot.span)
                 && !frame.body.parameters.contains(&id);
-            if !(is_result || frame.body.parameters.contains(&id) || is_declared)
-                || (is_pending && slot.storage == Storage::Value)
-            {
+            if !(is_result || is_parameter || is_declared) || (is_pending && slot.storage == Storage::Value) {
                 continue;
             }
             let (index, value) = (frame.slot(id), self.state.peek_slot(frame.slot(id)));

@@ -125,7 +125,9 @@ impl State<'_> {
                 Undo::Byte(object, ..) | Undo::Header(object, _) if object.index() >= self.objects.len() => {}
                 Undo::Slot(index, old) => self.slots[index as usize].reset(old, written),
                 Undo::Frame(index, old) => self.frames[index as usize].reset(*old, written),
-                Undo::Byte(object, offset, old) => self.objects[object].cell(offset).reset(old, written),
+                Undo::Byte(object, offset, old) => {
+                    self.objects[object].cell(offset, &mut self.cells).reset(old, written)
+                }
                 Undo::Header(object, old) => self.objects[object].header = *old,
             }
         }

@@ -69,6 +69,8 @@ pub(crate) struct State<'p> {
     pub(crate) journal: Vec<Entry>,
     pub(crate) log: log::Log<'p>,
     pub(crate) reads: Reads,
+    /// At least as many as the objects have.
+    cells: usize,
 }
 
 impl<'p> State<'p> {
@@ -184,7 +186,7 @@ impl<'p> State<'p> {
             return object.peek(offset);
         }
         let born = object.born;
-        let cell = object.cell(offset);
+        let cell = object.cell(offset, &mut self.cells);
         self.reads.note(Location::Byte(id, offset), cell.written.max(born), &mut cell.seen_by);
         cell.content
     }
@@ -193,7 +195,7 @@ impl<'p> State<'p> {
     pub(crate) fn set_byte(&mut self, id: ObjectId, offset: u64, byte: Byte) {
         let object = &mut self.objects[id];
         let born = object.born;
-        let cell = object.cell(offset);
+        let cell = object.cell(offset, &mut self.cells);
         let written = cell.written.max(born);
         if self.log.wants(written) {
             self.log.push(written, Undo::Byte(id, offset, cell.content));
@@ -220,6 +222,19 @@ impl<'p> State<'p> {
             Location::Contents(object) => self.reads.note(location, self.objects[object].born, &mut 0),
             Location::Addresses | Location::Heap => self.reads.note(location, 0, &mut 0),
         }
+    }
+
+    /// Whether the state and its log take more than about this many bytes.
+    pub(crate) fn exceeds(&mut self, bytes: usize) -> bool {
+        let rest = self.log.length() as usize * size_of::<(Epoch, Undo)>()
+            + self.objects.len() * size_of::<Object>()
+            + self.slots.len() * size_of::<Tracked<Value>>()
+            + self.journal.len() * 4 * size_of::<Entry>();
+        let exceeds = |cells: usize| rest + cells * size_of::<Tracked<Byte>>() > bytes;
+        if exceeds(self.cells) {
+            self.cells = self.objects.values().map(Object::cell_count).sum();
+        }
+        exceeds(self.cells)
     }
 
     /// The objects made after the first `count`.

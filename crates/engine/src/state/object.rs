@@ -176,16 +176,24 @@ impl<'p> Object<'p> {
         (self.first_page, self.later_pages) = Default::default();
     }
 
+    pub(super) fn cell_count(&self) -> usize {
+        self.first_page.len() + self.later_pages.len() * PAGE as usize
+    }
+
+    /// Adds the cells that it has to make to `made`.
     #[inline]
-    pub(super) fn cell(&mut self, offset: u64) -> &mut Cell {
+    pub(super) fn cell(&mut self, offset: u64, made: &mut usize) -> &mut Cell {
         if offset >= PAGE {
-            let page = self.later_pages.entry(offset / PAGE);
-            return &mut page.or_insert_with(|| vec![Cell::default(); PAGE as usize].into())
-                [(offset % PAGE) as usize];
+            let page = self.later_pages.entry(offset / PAGE).or_insert_with(|| {
+                *made += PAGE as usize;
+                vec![Cell::default(); PAGE as usize].into()
+            });
+            return &mut page[(offset % PAGE) as usize];
         }
         if self.first_page.len() <= offset as usize {
-            let length = self.header.size.known().unwrap_or(PAGE).clamp(offset + 1, PAGE);
-            self.first_page.resize(length as usize, Cell::default());
+            let length = self.header.size.known().unwrap_or(PAGE).clamp(offset + 1, PAGE) as usize;
+            *made += length;
+            self.first_page.resize(length, Cell::default());
         }
         &mut self.first_page[offset as usize]
     }

@@ -161,6 +161,10 @@ impl<I: Id, T: Clone + Eq + Hash> Interner<I, T> {
     pub(crate) fn get(&self, id: I) -> &T {
         &self.items[id]
     }
+
+    pub(crate) fn count(&self) -> usize {
+        self.items.len()
+    }
 }
 
 impl<'p> Machine<'p> {

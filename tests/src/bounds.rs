@@ -1,0 +1,131 @@
+//! Bounds and budgets: what is left unexplored is said aloud, and never hides a shallow fault.
+
+use pathfold::{CutReason, Kind, Merge, Report, Verdict};
+
+use crate::analyse;
+use crate::fixtures::options;
+
+fn check(flags: &str, source: &str) -> Report {
+    analyse(source, &options(flags))
+}
+
+fn cuts(report: &Report) -> Vec<(CutReason, u32)> {
+    report.cuts.iter().map(|cut| (cut.reason, cut.place.line)).collect()
+}
+
+fn findings(report: &Report) -> Vec<(Kind, u32)> {
+    report.findings.iter().map(|finding| (finding.kind, finding.place.line)).collect()
+}
+
+#[test]
+fn a_forking_loop_is_cut_at_its_line_in_every_mode() {
+    for merge in Merge::ALL {
+        let source = "int main(void) {\n while (__VERIFIER_nondet_bool()) {}\n}";
+        let report = check(&format!("--merge {merge} --loop-bound 5"), source);
+        assert_eq!((report.verdict, cuts(&report)), (Verdict::Unknown, vec![(CutReason::LoopBound, 2)]));
+    }
+}
+
+#[test]
+fn a_forking_recursion_is_cut_but_a_concrete_one_is_not() {
+    let forking = "void down(void) {\n if (__VERIFIER_nondet_bool())\n down(); }\nint main(void) { down(); }";
+    assert_eq!(cuts(&check("--loop-bound 5", forking)), [(CutReason::LoopBound, 3)]);
+    let concrete = "void down(int n) { if (n) down(n - 1); }\nint main(void) { if (__VERIFIER_nondet_bool()) down(500); }";
+    assert_eq!(check("--loop-bound 5", concrete).verdict, Verdict::Safe);
+}
+
+#[test]
+fn endless_loops_and_recursion_end_in_a_cut() {
+    assert_eq!(
+        cuts(&check("--max-steps 5000", "int main(void) { for (;;) {} }")),
+        [(CutReason::MaxSteps, 1)]
+    );
+    assert_eq!(cuts(&check("", "int main(void) { return main(); }")), [(CutReason::Limit, 1)]);
+}
+
+#[test]
+fn a_path_that_takes_too_much_memory_is_cut() {
+    let source = "char huge[1L << 40];\nint main(void) { for (long i = 0;; i += 256) huge[i] = 1; }";
+    assert_eq!(cuts(&check("", source)), [(CutReason::Limit, 2)]);
+}
+
+#[test]
+fn what_is_unsupported_counts_only_where_a_path_reaches_it() {
+    let program = |test| {
+        format!(
+            "int main(void) {{\n unsigned x = __VERIFIER_nondet_uint();\n if ({test})\n __asm__(\"nop\"); }}"
+        )
+    };
+    assert_eq!(check("", &program("x > 5 && x < 3")).verdict, Verdict::Safe);
+    assert_eq!(cuts(&check("", &program("x > 5"))), [(CutReason::Unsupported, 4)]);
+}
+
+const EXPLOSION: &str = "unsigned long history;
+void explode(void) {
+    for (int i = 0; i < 60; i++)
+        if (__VERIFIER_nondet_bool()) history = history * 2; else history = history * 2 + 1;
+    while (history % 2) history /= 2;
+}
+";
+
+#[test]
+fn a_shallow_fault_does_not_hide_behind_an_explosion() {
+    let main = "int main(void) {
+        int x = __VERIFIER_nondet_int();
+        if (x == 1) explode(); else if (x == 2) for (;;) {} else if (x == 3) explode();
+        else return 1 / (x - 4 == 0 ? 0 : 1);
+    }";
+    for merge in Merge::ALL {
+        let report = check(
+            &format!("--merge {merge} --max-steps 8000 --no-check signed-overflow"),
+            &format!("{EXPLOSION}{main}"),
+        );
+        assert_eq!(
+            (findings(&report), report.complete),
+            (vec![(Kind::DivisionByZero, 10)], false),
+            "{merge}"
+        );
+    }
+}
+
+#[test]
+fn a_function_that_explodes_does_not_hide_the_next() {
+    let report = check(
+        "--merge none --max-steps 8000",
+        &format!("{EXPLOSION}unsigned share(unsigned n) {{ return 1 / n; }}"),
+    );
+    assert_eq!(findings(&report), [(Kind::DivisionByZero, 7)]);
+}
+
+#[test]
+fn branch_coverage_stops_early_and_says_so() {
+    let main = "int main(void) { explode(); return __VERIFIER_nondet_bool() ? 0 : 1 / (int)(history & 0); }";
+    let report = check("--merge none --coverage branches", &format!("{EXPLOSION}{main}"));
+    assert_eq!(findings(&report), [(Kind::DivisionByZero, 7)]);
+    assert!(
+        report.stats.paths < 1000
+            && report.cuts.iter().all(|cut| cut.reason == CutReason::Coverage)
+            && !report.complete
+    );
+}
+
+#[test]
+fn a_program_without_inputs_is_told_how_to_get_one() {
+    assert!(check("", "int main(void) { return 0; }").notes[0].contains("__VERIFIER_nondet_int"));
+    assert!(check("", "int main(void) { return __VERIFIER_nondet_int(); }").notes.is_empty());
+}
+
+#[test]
+fn going_on_after_a_fault_does_the_part_that_is_in_bounds() {
+    let source = "#include <string.h>
+        struct { char name[4]; int after; } s;
+        int main(void) {
+            memcpy(s.name, \"abcdefg\", 8);
+            return 1 / (s.after + s.name[3] - 'd');
+        }";
+    assert_eq!(findings(&check("", source)), [(Kind::OutOfBounds, 4)]);
+    assert_eq!(
+        findings(&check("--on-fault continue", source)),
+        [(Kind::OutOfBounds, 4), (Kind::DivisionByZero, 5)]
+    );
+}
