@@ -7,6 +7,7 @@ use pathfold_smt::{Layer, SharedZ3};
 use pathfold_wire::{Cut, CutReason, Event, Finding, Merge, Options, Position, Report, Stats, Verdict};
 
 use crate::code::Code;
+use crate::explore::Budget;
 use crate::ledger::Ledger;
 use crate::machine::{Machine, Progress, Settings};
 use crate::record::{Inspection, Retracer};
@@ -38,8 +39,8 @@ pub struct Exploration<'p> {
 
 /// Side explorations, so that a shallow fault can't hide behind a deep explosion. Only their findings count.
 struct Sweeps<'p> {
-    /// Those of the current round, the next one last, each with its work.
-    waiting: Vec<(FunctionId, u64)>,
+    /// Those of the current round, the next one last, each with its budget.
+    waiting: Vec<(FunctionId, Budget)>,
     running: Option<Machine<'p>>,
     next_work: u64,
     next_steps: u64,
@@ -109,11 +110,11 @@ impl<'p> Exploration<'p> {
             Progress::Running if work >= retry_work => self.stop(CutReason::LoopBound),
             Progress::Running if steps >= self.sweeps.next_steps => {
                 self.sweeps.next_steps = u64::MAX;
-                self.plan_sweeps(work / 2);
+                self.plan_sweeps(Budget::Steps, steps / 2);
             }
             Progress::Running if work >= self.sweeps.next_work => {
                 self.sweeps.next_work = work.saturating_mul(SWEEP_GROWTH);
-                self.plan_sweeps(work / SWEEP_SHARE);
+                self.plan_sweeps(Budget::Work, work / SWEEP_SHARE);
             }
             Progress::Running => {}
         }
@@ -156,12 +157,12 @@ impl<'p> Exploration<'p> {
         self.current = entry;
     }
 
-    fn plan_sweeps(&mut self, work: u64) {
+    fn plan_sweeps(&mut self, unit: fn(u64) -> Budget, amount: u64) {
         // With no other side waiting, a sweep of the current entry would only go the same way.
         let first = self.current + usize::from(self.machine.pending.is_empty());
         let entries = &self.entries[first..];
         self.sweeps.waiting =
-            entries.iter().rev().map(|&entry| (entry, work / entries.len() as u64)).collect();
+            entries.iter().rev().map(|&entry| (entry, unit(amount / entries.len() as u64))).collect();
     }
 
     fn advance_sweep(&mut self, work: u64) -> Progress {
@@ -189,7 +190,7 @@ impl<'p> Exploration<'p> {
     }
 
     fn next_sweep(&mut self) -> Option<Machine<'p>> {
-        let (entry, work) = self.sweeps.waiting.pop()?;
+        let (entry, budget) = self.sweeps.waiting.pop()?;
         let mut options = self.machine.options().clone();
         options.tests = false;
         let settings = Settings {
@@ -198,7 +199,7 @@ impl<'p> Exploration<'p> {
             ..self.machine.settings
         };
         let mut sweep = Machine::new(self.code, settings, entry, self.z3.clone());
-        sweep.sweep(work);
+        sweep.sweep(budget);
         Some(sweep)
     }
 

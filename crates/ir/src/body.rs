@@ -25,11 +25,8 @@ pub struct Body {
 }
 
 impl Body {
-    /// A parameter that lives in memory arrives in a slot without a name, which has its declaration's span.
     pub fn parameter_name(&self, parameter: SlotId) -> &str {
-        let own = &self.slots[parameter];
-        let namesakes = self.slots.values().filter(|slot| slot.span == own.span);
-        std::iter::once(own).chain(namesakes).find_map(|slot| slot.name.as_deref()).unwrap_or("parameter")
+        self.slots[parameter].name.as_deref().unwrap_or("parameter")
     }
 }
 

@@ -12,7 +12,7 @@ use pathfold_wire::TreeId;
 pub(crate) use self::attempt::Attempt;
 pub(crate) use self::check::Explanation;
 pub(crate) use self::fork::Purpose;
-pub(crate) use self::steering::Steering;
+pub(crate) use self::steering::{Budget, Steering};
 use crate::machine::Machine;
 use crate::merge::{Groups, OpenJoin, Region};
 use crate::state::Mark;

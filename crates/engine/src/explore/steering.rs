@@ -11,11 +11,18 @@ use crate::record::Guide;
 /// How often a covered side is taken again in the hope of a new branch.
 const MOST_FRUITLESS_VISITS: u32 = 64;
 
+#[derive(Clone, Copy)]
+pub(crate) enum Budget {
+    Steps(u64),
+    Work(u64),
+}
+
 pub(crate) struct Steering {
-    /// In a sweep, the work at which the current subtree is given up.
+    /// In a sweep, the spending at which the current subtree is given up.
     deadline: u64,
-    /// In a sweep, the least work that is worth giving to a side.
+    /// In a sweep, the least that is worth giving to a side.
     least_ration: u64,
+    counts_steps: bool,
     /// The subtrees given up so far.
     pub(crate) abandoned: u64,
     covered: FxHashSet<(FunctionId, NodeId)>,
@@ -29,21 +36,36 @@ impl Steering {
     pub(crate) fn new(options: &Options) -> Self {
         let is_active = options.coverage == Coverage::Branches;
         let (covered, fruitless) = Default::default();
-        Self { deadline: u64::MAX, least_ration: 0, abandoned: 0, covered, fruitless, guide: None, is_active }
+        Self {
+            deadline: u64::MAX,
+            least_ration: 0,
+            counts_steps: false,
+            abandoned: 0,
+            covered,
+            fruitless,
+            guide: None,
+            is_active,
+        }
     }
 }
 
 impl Machine<'_> {
-    /// Shares `work` among the sides of the early forks, so that no subtree can hide its siblings.
-    pub(crate) fn sweep(&mut self, work: u64) {
-        self.steering.deadline = self.work() + work;
-        self.steering.least_ration = work / 32;
+    /// Shares a budget among the sides of the early forks, so that no subtree can hide its siblings.
+    pub(crate) fn sweep(&mut self, budget: Budget) {
+        self.steering.counts_steps = matches!(budget, Budget::Steps(_));
+        let (Budget::Steps(amount) | Budget::Work(amount)) = budget;
+        (self.steering.deadline, self.steering.least_ration) = (amount, amount / 32);
         self.steering.is_active = true;
+    }
+
+    /// How much of a sweep's budget is used.
+    fn spent(&self) -> u64 {
+        if self.steering.counts_steps { self.ledger.steps } else { self.work() }
     }
 
     /// Called before each step.
     pub(crate) fn steer(&mut self) -> Step {
-        if self.work() > self.steering.deadline {
+        if self.spent() > self.steering.deadline {
             self.steering.abandoned += 1;
             return Err(Halt::PathEnded);
         }
@@ -58,22 +80,22 @@ impl Machine<'_> {
         self.stop_if_guide_is_done()
     }
 
-    /// Gives the side that is about to be taken its share of the work. Returns the deadline for all sides.
+    /// Gives the side that is about to be taken its share of the budget. Returns the deadline for all sides.
     pub(super) fn ration(&mut self, later_sides: usize) -> u64 {
         let deadline = self.steering.deadline;
         if deadline != u64::MAX {
-            let left = deadline.saturating_sub(self.work());
+            let left = deadline.saturating_sub(self.spent());
             let share = left / (later_sides as u64 + 1);
             let is_outermost = !self.pending.iter().any(|it| matches!(it, super::Pending::Fork(_)));
             let least = if is_outermost { 0 } else { self.steering.least_ration.min(left) };
-            self.steering.deadline = self.work() + share.max(least);
+            self.steering.deadline = self.spent() + share.max(least);
         }
         deadline
     }
 
     /// The next side of a fork that is worth taking. The state is that before the fork.
     pub(super) fn next_side(&mut self, fork: &mut Fork) -> Option<u32> {
-        if self.work() > fork.deadline {
+        if self.spent() > fork.deadline {
             self.steering.abandoned += 1;
             return None;
         }

@@ -191,7 +191,8 @@ fn reason_to_merge(rows: &[TwinRow]) -> String {
 }
 
 fn reason_to_refuse(rows: &[TwinRow]) -> String {
-    let or = |text: &str, missing: &str| if text.is_empty() { missing.to_owned() } else { format!("`{text}`") };
+    let or =
+        |text: &str, missing: &str| if text.is_empty() { missing.to_owned() } else { format!("`{text}`") };
     match rows.iter().find(|row| row.blocks) {
         Some(row) if row.name.is_empty() => format!(
             "The paths know different things about a live value: {} here, but {} on the earlier path.",
