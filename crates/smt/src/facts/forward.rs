@@ -111,7 +111,8 @@ fn square(op: BinaryOp, a: &Facts) -> Facts {
     if op == BinaryOp::Mul { Facts::within(a.width, squares) } else { overflow(squares, a.width) }
 }
 
-fn overflow(exact: impl Iterator<Item = Interval>, width: u8) -> Facts {
+/// Whether a signed result that lies in some intervals is out of range.
+pub(crate) fn overflow(exact: impl Iterator<Item = Interval>, width: u8) -> Facts {
     let (least, greatest) = signed_limits(width);
     let (least, greatest) = (i128::from(least), i128::from(greatest));
     let (mut can_overflow, mut can_fit) = (false, false);

@@ -6,7 +6,7 @@ mod forward;
 mod members;
 
 pub(crate) use backward::{Side, backward, backward_work, binary_operand, extracted_word, unary_operand};
-pub(crate) use forward::forward;
+pub(crate) use forward::{forward, overflow};
 
 use crate::op::{mask, sign_extend};
 

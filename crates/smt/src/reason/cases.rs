@@ -6,6 +6,7 @@ use super::linear::eliminate;
 use super::order::arrange;
 use super::problem::{Id, Problem};
 use super::search::search;
+use crate::facts::Facts;
 use crate::op::BinaryOp;
 use crate::term::Node;
 
@@ -13,15 +14,18 @@ use crate::term::Node;
 const FEW_COMBINATIONS: u64 = 64;
 /// An input with at most this many values is worth taking value by value.
 const FEW_VALUES: u64 = 128;
+/// How many ites deep the sides of a conditional value are told apart, which also bounds the recursion.
+const SIDES_DEPTH: u32 = 4;
 const SWEEPS_PER_CASE: usize = 8;
 
 /// Refutes the problem, or says whether it found a solution before the problem's work reached `work_limit`.
 pub(super) fn split(
     problem: &Problem,
-    domains: Domains,
+    mut domains: Domains,
     values: &mut [u64],
     work_limit: u64,
 ) -> Result<bool, Contradiction> {
+    bound_each_ite(problem, &mut domains, problem.work().midpoint(work_limit))?;
     let mut open = vec![domains];
     while let Some(domains) = open.pop() {
         if problem.work() > work_limit {
@@ -50,6 +54,27 @@ pub(super) fn split(
         open.extend(domains[id].bisect().iter().filter_map(|half| domains.supposing(problem, id, half).ok()));
     }
     Err(Contradiction)
+}
+
+/// Bounds each conditional value by its sides, each under its own condition. A loop's merged iterations then
+/// cost one small split each, where splitting on all of them at once would be exponential.
+fn bound_each_ite(problem: &Problem, domains: &mut Domains, work_limit: u64) -> Result<(), Contradiction> {
+    for id in (0..problem.len()).take_while(|_| problem.work() < work_limit) {
+        if matches!(problem.node(id), Node::Ite(..)) && domains[id].as_constant().is_none() {
+            domains.narrow(id, &join_of_sides(problem, domains, id, SIDES_DEPTH))?;
+            domains.settle(problem)?;
+        }
+    }
+    Ok(())
+}
+
+fn join_of_sides(problem: &Problem, domains: &Domains, id: Id, depth: u32) -> Facts {
+    let (Node::Ite(condition, a, b), 1..) = (problem.node(id), depth) else { return domains[id] };
+    let sides = [(a, 1), (b, 0)].into_iter().filter_map(|(side, holds)| {
+        let domains = domains.supposing(problem, condition, &Facts::constant(holds, 1)).ok()?;
+        Some(join_of_sides(problem, &domains, side, depth - 1))
+    });
+    sides.fold(Facts::empty(problem.width(id)), |all, side| all.join(&side))
 }
 
 /// The earliest undecided condition that still bears on the query, or else on the constraints. Taking the

@@ -2,7 +2,6 @@
 
 use super::problem::{Id, Problem};
 use crate::facts::{self, Facts};
-use crate::op::signed_limits;
 use crate::term::Node;
 
 /// A cycle such as `x < y && y < x` would go on narrowing by one for ever.
@@ -60,16 +59,16 @@ impl Domains {
 
     /// Whether a sum, difference or product is known not to overflow as signed.
     pub(crate) fn is_tested_exact(&self, problem: &Problem, id: Id) -> bool {
-        problem.overflow_tests.iter().any(|&(test, result)| result == id && self.passes(test))
+        problem.links.iter().any(|link| link.proves_exact(self, id))
     }
 
-    fn settle(&mut self, problem: &Problem) -> Result<(), Contradiction> {
+    pub(super) fn settle(&mut self, problem: &Problem) -> Result<(), Contradiction> {
         let mut since = self.pass;
         for _ in 0..MOST_ROUNDS {
             self.pass += 1;
             self.sweep_down(problem, since)?;
             self.sweep_up(problem, since)?;
-            self.rule_out_wrapping(problem)?;
+            self.follow_links(problem)?;
             problem.spend(problem.len() / 6);
             if self.last_change < self.pass {
                 break;
@@ -104,25 +103,14 @@ impl Domains {
         Ok(())
     }
 
-    /// Arithmetic that passed its overflow test has its mathematical result.
-    fn rule_out_wrapping(&mut self, problem: &Problem) -> Result<(), Contradiction> {
-        for &(test, result) in &problem.overflow_tests {
-            if self.passes(test)
-                && let Node::Binary(op, a, b) = problem.node(result)
-            {
-                let width = problem.width(result);
-                let (least, greatest) = signed_limits(width);
-                let exact =
-                    self[a].exact(op, &self[b]).map(|(l, h)| (l.max(least.into()), h.min(greatest.into())));
-                problem.spend(2);
-                self.narrow(result, &Facts::within(width, exact))?;
+    fn follow_links(&mut self, problem: &Problem) -> Result<(), Contradiction> {
+        problem.spend(problem.links.len() * 2);
+        for link in &problem.links {
+            if let Some((id, facts)) = link.consequence(problem, self) {
+                self.narrow(id, &facts)?;
             }
         }
         Ok(())
-    }
-
-    fn passes(&self, overflow_test: Option<Id>) -> bool {
-        overflow_test.is_none_or(|test| self[test].as_constant() == Some(0))
     }
 
     fn has_news(&self, node: Node<Id>, since: u32) -> bool {

@@ -11,6 +11,7 @@ mod enumerate;
 mod inverse;
 mod lemmas;
 mod linear;
+mod links;
 mod order;
 mod problem;
 mod scan;
@@ -21,7 +22,7 @@ pub use tidy::Wish;
 
 use crate::facts::Facts;
 use crate::model::Model;
-use crate::solver::{Layer, Verdict};
+use crate::solver::{Effort, Layer, Verdict};
 use crate::term::{Term, TermMap, Terms};
 use domains::{Contradiction, Domains};
 use enumerate::{Survivors, combinations, try_all};
@@ -36,6 +37,8 @@ const FEW_COMBINATIONS: u64 = 1 << 10;
 /// The work that splitting may take, about 10 ms; searching may take a part of that. Z3 needs more to start.
 const FULL_PATIENCE: u64 = 200_000;
 const SEARCH_SHARE: u64 = 16;
+/// The same for a query that Z3 has failed to answer quickly, about half a second.
+const THOROUGH_PATIENCE: u64 = 10_000_000;
 /// Each query that Z3 had to take halves the patience, up to this many times, and each other restores it.
 const MOST_SETBACKS: u32 = 4;
 
@@ -44,6 +47,8 @@ pub(crate) struct Reasoner {
     ids: TermMap<Id>,
     survivors: Survivors,
     setbacks: u32,
+    /// For the query in hand.
+    patience: u64,
     pub lemmas: Lemmas,
     pub work: u64,
 }
@@ -59,7 +64,12 @@ impl Reasoner {
         terms: &Terms,
         assertions: &[Term],
         start: &Model,
+        effort: Effort,
     ) -> Option<(Verdict, Layer)> {
+        self.patience = match effort {
+            Effort::Quick => FULL_PATIENCE >> self.setbacks,
+            Effort::Thorough => THOROUGH_PATIENCE,
+        };
         let mut problem =
             Problem::new(terms, assertions, Decimals::Free, &mut self.ids).with_lemmas(terms, &self.lemmas);
         let mut values = problem.values(|symbol| start.get(symbol));
@@ -120,7 +130,7 @@ impl Reasoner {
 
     /// The layers that go on until their budget is spent.
     fn persist(&mut self, problem: &Problem, domains: &Domains, values: &mut [u64]) -> Option<Decision> {
-        let patience = FULL_PATIENCE >> self.setbacks;
+        let patience = self.patience;
         let split = cases::split(problem, domains.clone(), values, problem.work() + patience);
         let decision = by(Layer::Cases, split).or_else(|| {
             let work_limit = problem.work() + patience / SEARCH_SHARE;

@@ -143,7 +143,11 @@ impl Order<'_> {
 
     fn relate_to_operands(&mut self, result: Point, id: Id, signed: bool) {
         use BinaryOp::*;
-        let Node::Binary(op, a, b) = self.problem.node(id) else { return };
+        let (op, a, b) = match self.problem.node(id) {
+            Node::Binary(op, a, b) => (op, a, b),
+            Node::Ite(c, a, b) => return self.relate_to_extreme(result, c, [a, b], signed),
+            _ => return,
+        };
         let (left, right) = (self.domains[a].bounds(signed), self.domains[b].bounds(signed));
         let limits = Facts::any(self.problem.width(id)).bounds(signed);
         let is_exact = |(low, high): Interval| {
@@ -165,6 +169,23 @@ impl Order<'_> {
             And | LShr | URem | UDiv if is_natural => self.relate_to_reduced(result, op, (a, b), signed),
             AShr | SRem | SDiv if is_natural && signed => self.relate_to_reduced(result, op, (a, b), signed),
             _ => {}
+        }
+    }
+
+    /// `a < b ? a : b` is at most either side, and `a < b ? b : a` is at least either.
+    fn relate_to_extreme(&mut self, result: Point, mut condition: Id, mut sides: [Id; 2], signed: bool) {
+        if let Node::Unary(UnaryOp::Not, opposite) = self.problem.node(condition) {
+            (condition, sides) = (opposite, [sides[1], sides[0]]);
+        }
+        let Node::Binary(op, a, b) = self.problem.node(condition) else { return };
+        let is_natural = sides.iter().all(|&side| self.domains[side].signed().0 >= 0);
+        let is_comparable = op.opposite_order().is_some() && (op.is_signed_order() == signed || is_natural);
+        if is_comparable && (sides == [a, b] || sides == [b, a]) {
+            for side in sides {
+                let side = self.point(side, signed);
+                let (lesser, greater) = if sides == [a, b] { (result, side) } else { (side, result) };
+                self.system.require(lesser, 0, greater);
+            }
         }
     }
 

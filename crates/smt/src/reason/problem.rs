@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use super::lemmas::Lemmas;
+use super::links::{self, Link};
 use crate::facts::Facts;
 use crate::op::{BinaryOp, UnaryOp};
 use crate::term::{Node, Operation, Symbol, Term, TermMap, Terms};
@@ -22,8 +23,7 @@ pub(crate) struct Problem {
     pub roots: Vec<Id>,
     /// The free variables.
     pub inputs: Vec<Id>,
-    /// Signed arithmetic that does not overflow if the test is false, or, with no test, at all.
-    pub overflow_tests: Vec<(Option<Id>, Id)>,
+    pub links: Vec<Link>,
     /// The numbers read from text, ascending.
     pub decimals: Vec<Decimal>,
     work: Cell<u64>,
@@ -70,6 +70,7 @@ impl Problem {
             }
             problem.roots.extend(ids.get(assertion));
         }
+        problem.links = links::from_comparisons(&problem);
         problem.link(terms, ids);
         problem.spend(problem.len());
         problem
@@ -79,7 +80,7 @@ impl Problem {
     pub(crate) fn with_lemmas(mut self, terms: &Terms, lemmas: &Lemmas) -> Self {
         for (id, &term) in self.origins.iter().enumerate() {
             if matches!(self.operations[id].node, Node::Binary(..)) && lemmas.is_exact(terms.node(term)) {
-                self.overflow_tests.push((None, id));
+                self.links.push(Link::Exact { test: None, result: id });
             }
         }
         self
@@ -165,7 +166,7 @@ impl Problem {
                 && let Some(result) = ids.get(result)
                 && matches!(self.operations[result].node, Node::Binary(found, ..) if found == op)
             {
-                self.overflow_tests.push((Some(id), result));
+                self.links.push(Link::Exact { test: Some(id), result });
             }
             if let Some(text) = text_of(terms, term) {
                 let is_free = matches!(self.operations[id].node, Node::Symbol(_));

@@ -1,6 +1,6 @@
 //! Explanations for people. They leave the solver as it was, so a run is the same with or without them.
 
-use super::{NotReady, Solver, Verdict};
+use super::{Effort, NotReady, Solver, Verdict};
 use crate::reason::Reasoner;
 use crate::smtlib;
 use crate::term::{Symbol, Term, Terms};
@@ -22,7 +22,7 @@ impl Solver {
                 let rest = [&needed[..start], needed.get(start + run..).unwrap_or(&[])].concat();
                 let constraints = rest.iter().map(|&position| self.constraints()[position]);
                 let assertions: Vec<_> = constraints.chain([query]).collect();
-                match reasoner.solve(terms, &assertions, self.current.model()) {
+                match reasoner.solve(terms, &assertions, self.current.model(), Effort::Quick) {
                     Some((Verdict::Unsat, _)) => needed = rest,
                     _ => start += run,
                 }

@@ -8,8 +8,8 @@ mod path;
 mod ranges;
 mod witness;
 
-pub(crate) use outcome::Verdict;
 pub use outcome::{Answer, Layer, NotReady, Outcome, Stats};
+pub(crate) use outcome::{Effort, Verdict};
 
 use crate::reason::Reasoner;
 use crate::term::{Node, Symbol, Term, Terms};
@@ -154,26 +154,36 @@ impl Solver {
     }
 
     fn solve_slice(&mut self, terms: &Terms) -> Result<(Verdict, Layer), NotReady> {
-        let assertions = &self.slice.assertions;
-        if let Some(verdict) = self.cache.get(assertions) {
+        if let Some(verdict) = self.cache.get(&self.slice.assertions) {
             return Ok((verdict, Layer::Cache));
         }
-        if let Some((verdict, layer)) = self.reasoner.solve(terms, assertions, self.current.model()) {
-            self.cache.insert(assertions, &verdict);
-            return Ok((verdict, layer));
-        }
-        let verdict = match self.session.solve(terms, assertions) {
-            Ok(verdict) => verdict,
-            Err(Z3Error::NotReady) => return Err(NotReady),
-            Err(Z3Error::Unavailable(reason)) => {
-                self.failure.get_or_insert(reason);
-                Verdict::Unknown
+        let (verdict, layer) = self.solve_anew(terms)?;
+        self.cache.insert(&self.slice.assertions, &verdict);
+        Ok((verdict, layer))
+    }
+
+    fn solve_anew(&mut self, terms: &Terms) -> Result<(Verdict, Layer), NotReady> {
+        let assertions = &self.slice.assertions;
+        for effort in [Effort::Quick, Effort::Thorough] {
+            if let Some(decided) = self.reasoner.solve(terms, assertions, self.current.model(), effort) {
+                return Ok(decided);
             }
-        };
-        self.stats.z3_queries += 1;
-        self.reasoner.note_setback();
-        self.cache.insert(assertions, &verdict);
-        Ok((verdict, Layer::Z3))
+            let reply = self.session.solve(terms, assertions, effort);
+            if effort == Effort::Quick && !matches!(reply, Err(Z3Error::NotReady)) {
+                self.stats.z3_queries += 1;
+                self.reasoner.note_setback();
+            }
+            match reply {
+                Ok(Verdict::Unknown) => {}
+                Ok(verdict) => return Ok((verdict, Layer::Z3)),
+                Err(Z3Error::NotReady) => return Err(NotReady),
+                Err(Z3Error::Unavailable(reason)) => {
+                    self.failure.get_or_insert(reason);
+                    break;
+                }
+            }
+        }
+        Ok((Verdict::Unknown, Layer::Z3))
     }
 
     /// Runs `attempt`, and leaves no trace of it in the counts if it has to be made again.

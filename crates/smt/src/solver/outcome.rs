@@ -90,6 +90,13 @@ pub struct Stats {
     pub by_layer: [u64; Layer::ALL.len()],
 }
 
+/// A query gets a quick try from the reasoner and from Z3, and only then a long one from each.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Effort {
+    Quick,
+    Thorough,
+}
+
 /// An answer with its evidence.
 #[derive(Clone, Debug)]
 pub(crate) enum Verdict {

@@ -1,6 +1,6 @@
 //! Random walks down and up a path, with every answer checked by brute force or by Z3.
 
-use super::generator::{Generator, pick};
+use super::generator::{Generator, pick, word};
 use super::{ask_z3, seeds, solver_without_z3};
 use crate::{
     Answer, BinaryOp::*, Layer, Model, SharedZ3, Solver, Stats, Symbol, Term, Terms, Wish, Z3Process, mask,
@@ -76,6 +76,14 @@ pub(super) fn any_condition(generator: &mut Generator) -> Term {
 /// What sorting and searching programs ask.
 pub(super) fn comparison_of_sums(generator: &mut Generator) -> Term {
     let Generator { terms, random, inputs, .. } = generator;
+    if random.u8(..5) == 0 {
+        let (x, y) = (pick(random, &inputs[..2]), inputs[1]);
+        let limit = terms.constant(word(random, terms.width(x)), terms.width(x));
+        let (quotient, op) = (terms.binary(SDiv, limit, y), pick(random, &[Slt, Sle, Ult]));
+        let choices = [(MulOverflows, x, y), (op, x, quotient), (op, quotient, x)];
+        let (op, a, b) = pick(random, &choices);
+        return terms.binary(op, a, b);
+    }
     let (op, widens) =
         (pick(random, &[Slt, Sle, Slt, Sle, Eq, Ult, AddOverflows, SubOverflows]), random.u8(..6) == 0);
     let [a, b] = [(); 2].map(|()| {
@@ -92,8 +100,9 @@ pub(super) fn comparison_of_sums(generator: &mut Generator) -> Term {
                 terms.with_constant(op, first, small)
             }
             4 => {
-                let is_less = terms.binary(Slt, x, y);
-                terms.ite(is_less, x, y)
+                let is_less = terms.binary(pick(random, &[Slt, Sle, Ult, Ule]), x, y);
+                let (a, b) = pick(random, &[(x, y), (y, x)]);
+                terms.ite(is_less, a, b)
             }
             _ => x,
         };

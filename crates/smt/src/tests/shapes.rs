@@ -167,6 +167,39 @@ fn a_quotient_and_remainder_make_up_the_dividend() {
 }
 
 #[test]
+fn a_product_guarded_by_a_quotient_does_not_overflow() {
+    let mut path = Path::new();
+    let [a, b] = path.inputs(2, 32)[..] else { unreachable!() };
+    path.take(a, Sle, 0, false);
+    path.take(b, Sle, 0, false);
+    let limit = path.terms.constant(i32::MAX as u64, 32);
+    let quotient = path.terms.binary(SDiv, limit, b);
+    let (is_guarded, overflows) =
+        (path.terms.binary(Sle, a, quotient), path.terms.binary(MulOverflows, a, b));
+    assert!(path.can(overflows));
+    path.solver.assume(&mut path.terms, is_guarded);
+    assert!(!path.can(overflows));
+}
+
+#[test]
+fn merged_loops_keep_their_invariants() {
+    let mut path = Path::new();
+    let items = path.inputs(20, 32);
+    let (mut greatest, mut balance) = (items[0], path.terms.constant(100, 32));
+    for &item in &items {
+        let (is_payment, terms) = (path.op(item, Ule, 1000), &mut path.terms);
+        let (is_greater, is_covered) = (terms.binary(Slt, greatest, item), terms.binary(Sle, item, balance));
+        greatest = terms.ite(is_greater, item, greatest);
+        let paid = terms.binary(Sub, balance, item);
+        let checked = terms.ite(is_covered, paid, balance);
+        balance = terms.ite(is_payment, checked, balance);
+    }
+    let is_exceeded = path.terms.binary(Slt, greatest, items[0]);
+    assert!(!path.can(is_exceeded));
+    assert_eq!(path.sides(balance, Slt, 0), [false, true]);
+}
+
+#[test]
 fn a_count_of_letters_can_take_any_value_up_to_the_length() {
     let mut path = Path::new();
     let mut count = path.terms.constant(0, 32);

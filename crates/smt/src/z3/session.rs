@@ -5,11 +5,13 @@ use rustc_hash::FxHashSet;
 use super::{SharedZ3, Z3Error};
 use crate::model::Model;
 use crate::smtlib;
-use crate::solver::Verdict;
+use crate::solver::{Effort, Verdict};
 use crate::term::{Symbol, Term, Terms};
 
 /// Resource units for the incremental solver, which starts fast; about a tenth of a second.
 const QUICK_LIMIT: u64 = 300_000;
+/// Floats are always bit-blasted, and a single product takes this much.
+const QUICK_FLOAT_LIMIT: u64 = 2_000_000;
 /// Resource units for the solver that simplifies and bit-blasts the whole query; about ten seconds.
 const THOROUGH_LIMIT: u64 = 30_000_000;
 
@@ -44,7 +46,12 @@ impl Session {
     }
 
     /// Whether all the assertions can hold. A model is checked before it is believed.
-    pub(crate) fn solve(&mut self, terms: &Terms, assertions: &[Term]) -> Result<Verdict, Z3Error> {
+    pub(crate) fn solve(
+        &mut self,
+        terms: &Terms,
+        assertions: &[Term],
+        effort: Effort,
+    ) -> Result<Verdict, Z3Error> {
         let subterms = smtlib::subterms(terms, assertions);
         let has_floats = smtlib::has_floats(terms, &subterms);
         // After any failure the state stays unknown, so the next query starts afresh.
@@ -62,18 +69,16 @@ impl Session {
         };
         state.catch_up(terms, assertions, &mut script);
 
-        let mut answer = None;
-        if !has_floats {
-            answer = self.check(std::mem::take(&mut script), "(check-sat)", QUICK_LIMIT)?;
-        }
-        if answer.is_none() {
-            let command = if has_floats { "(check-sat-using qffp)" } else { "(check-sat-using qfbv)" };
-            answer = self.check(script, command, THOROUGH_LIMIT)?;
-        }
-        let verdict = match answer {
+        let (command, limit) = match effort {
+            Effort::Quick if has_floats => ("(check-sat-using qffp)", QUICK_FLOAT_LIMIT),
+            Effort::Thorough if has_floats => ("(check-sat-using qffp)", THOROUGH_LIMIT),
+            Effort::Quick => ("(check-sat)", QUICK_LIMIT),
+            Effort::Thorough => ("(check-sat-using qfbv)", THOROUGH_LIMIT),
+        };
+        let verdict = match self.check(script, command, limit)? {
             Some(true) => self.fetch_model(terms, assertions, &subterms)?,
             Some(false) => Verdict::Unsat,
-            None => return Ok(Verdict::Unknown),
+            None => Verdict::Unknown,
         };
         state.scripts_seen = self.z3.scripts();
         self.state = Some(state);
