@@ -63,6 +63,7 @@ pub struct Config {
     /// As for `-D`: `NAME` or `NAME=VALUE`.
     pub defines: Vec<String>,
     /// A function that can't be lowered loses its body with a warning, instead of failing the program.
+    /// So a faulty declaration and a missing header are left out.
     pub lenient: bool,
 }
 

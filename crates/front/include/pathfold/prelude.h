@@ -65,10 +65,29 @@
 #define __SIZE_TYPE__ unsigned long
 #define __UINTPTR_TYPE__ unsigned long
 #define __UINTMAX_TYPE__ unsigned long
+#define __FLT_MANT_DIG__ 24
+#define __FLT_MIN_EXP__ (-125)
+#define __FLT_MAX_EXP__ 128
+#define __FLT_MAX__ 0x1.fffffep127F
+#define __FLT_MIN__ 0x1p-126F
+#define __FLT_EPSILON__ 0x1p-23F
+#define __DBL_MANT_DIG__ 53
+#define __DBL_MIN_EXP__ (-1021)
+#define __DBL_MAX_EXP__ 1024
+#define __DBL_MAX__ 0x1.fffffffffffffp1023
+#define __DBL_MIN__ 0x1p-1022
+#define __DBL_EPSILON__ 0x1p-52
+#define __LDBL_MANT_DIG__ 64
+#define __LDBL_MIN_EXP__ (-16381)
+#define __LDBL_MAX_EXP__ 16384
+#define __LDBL_MAX__ 0x1.fffffffffffffffep16383L
+#define __LDBL_MIN__ 0x1p-16382L
+#define __LDBL_EPSILON__ 0x1p-63L
 #define __USER_LABEL_PREFIX__
 /* Fixed, so that a run can be repeated. */
 #define __DATE__ "Jan  1 1970"
 #define __TIME__ "00:00:00"
+#define __TIMESTAMP__ "Thu Jan  1 00:00:00 1970"
 #define __has_attribute(name) 0
 #define __has_c_attribute(name) 0
 #define __has_builtin(name) 0

@@ -129,6 +129,7 @@ impl<'a> Checker<'a, '_> {
             return fail(span, "a statement expression can only stand inside a function");
         }
         let (block, items) = (self.open_block(), items_of(node));
+        let problems = self.frame.problems.len();
         let mut statements = self.block_items(items);
         let gives_value = matches!(items.last().map(|item| &item.node), Some(BlockItem::Statement(_)));
         let mut result = None;
@@ -142,6 +143,9 @@ impl<'a> Checker<'a, '_> {
             *value = self.make(Kind::Assign(target, value), value.ty, value.place);
         }
         let block = self.close_block(block, &statements, self.last_token(node).span);
+        if self.frame.problems.len() > problems {
+            return Err(Problem::REPORTED);
+        }
         let block = self.make(Kind::Block(self.arena.alloc(block)), Ty::VOID, span);
         let Some((local, value)) = result else { return Ok(block) };
         self.frame.temporaries.extend(value.ty.scalar().is_none().then_some(local));

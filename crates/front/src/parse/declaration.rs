@@ -31,11 +31,13 @@ impl<'a> Parser<'a, '_> {
         }
         match self.ahead(1).text {
             "(" => {
-                let rest = &self.tokens[self.at..];
-                let end = rest.iter().position(|token| matches!(token.text, ";" | "{")).unwrap_or(0);
-                let has_parameters = self.starts_type(2) || self.ahead(2).text == ")";
-                let is_known = self.is_typedef.get(self.peek()).is_some() && !self.starts_type(2);
-                end > 0 && rest[end].text == ";" && rest[end - 1].text == ")" && (is_known || !has_parameters)
+                let mut depth = 0;
+                let arguments = self.tokens[self.at + 1..].iter().take_while(|token| {
+                    depth += i32::from(token.text == "(") - i32::from(token.text == ")");
+                    depth > 0
+                });
+                let is_call = self.ahead(arguments.count() + 2).text == ";" && !self.starts_type(2);
+                is_call && (self.ahead(2).text != ")" || self.is_typedef.get(self.peek()).is_some())
             }
             "=" | "[" => self.is_typedef.get(self.peek()).is_some(),
             next => matches!(next, "." | "->" | "++" | "--") || super::expression::is_assignment(next),
@@ -61,10 +63,7 @@ impl<'a> Parser<'a, '_> {
             self.is_typedef.declare(name.text, is_typedef);
             if is_first && self.starts_definition(&declarator) {
                 if self.is_typedef.depth() > 0 {
-                    return fail(
-                        name.span,
-                        "a function can't be defined inside another: is a '}' missing above?",
-                    );
+                    return fail(name.span, "nested functions are not supported: is a '}' missing above?");
                 }
                 self.definition(name.text, declarator.parameters.unwrap_or_default());
                 return Ok(());

@@ -49,6 +49,8 @@ pub(super) fn standard_spelling(word: &str) -> Option<&str> {
         "__thread" | "thread_local" => "_Thread_local",
         "__typeof" | "__typeof__" => "typeof",
         "__typeof_unqual__" => "typeof_unqual",
+        "__real" => "__real__",
+        "__imag" => "__imag__",
         "__attribute" => "__attribute__",
         "__alignof" | "__alignof__" | "alignof" => "_Alignof",
         "alignas" => "_Alignas",

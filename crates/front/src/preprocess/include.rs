@@ -13,7 +13,12 @@ impl<'a> Preprocessor<'a, '_> {
         let Some((file, directory)) = self.find(&name, is_quoted, is_next) else {
             let advice =
                 if is_quoted { "add that file, or its directory with -I" } else { "it is not built in" };
-            return Err(Problem::new(span, format!("can't find the header '{name}': {advice}")));
+            let problem = Problem::new(span, format!("can't find the header '{name}': {advice}"));
+            if !self.is_lenient {
+                return Err(problem);
+            }
+            self.log.warning(problem);
+            return Ok(());
         };
         if self.state.once.contains(&file) {
             return Ok(());

@@ -26,7 +26,8 @@ pub(crate) fn preprocess<'a>(
 ) -> Result<Vec<Token<'a>>> {
     let is_built_in = files.sources[file].built_in;
     let include_dirs = if is_built_in { &[][..] } else { &config.include_dirs };
-    let mut preprocessor = Preprocessor { files, log, include_dirs, state: State::default() };
+    let mut preprocessor =
+        Preprocessor { files, log, include_dirs, is_lenient: config.lenient, state: State::default() };
     preprocessor.define_dynamic_macros();
     preprocessor.enter(file, None, Span { file, start: 0, end: 0 })?;
     if !is_built_in && !config.defines.is_empty() {
@@ -53,6 +54,7 @@ struct Preprocessor<'a, 'p> {
     files: &'p mut Files<'a>,
     log: &'p mut Log,
     include_dirs: &'p [String],
+    is_lenient: bool,
     state: State<'a>,
 }
 

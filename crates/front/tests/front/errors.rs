@@ -39,7 +39,7 @@ fn syntax_errors_name_what_is_missing() {
         i = 1 @ 2; => error `@`: '@' has no meaning in C
         i = 08; => error `08`: '08' starts with 0
         i = 1x; => error `1x`: '1x' is not a valid number
-        int h(void) { } => error `h`: a function can't be defined inside another
+        int h(void) { } => error `h`: nested functions are not supported
         if (i) { => error `{`: this '{' is never closed
         } => error `}`: this '}' closes nothing
         _BitInt(7) b; => error `_BitInt`: _BitInt is not supported
@@ -73,6 +73,7 @@ fn type_errors_speak_of_the_program() {
         int a[i] = {1}; => error `{1}`: 'int[]' can't be initialised: its length is not a constant
         struct other o; o.x; => error `o`: 'o' can't have the incomplete type 'struct other'
         static int n = i; => error `i`: the initial value of a global or static variable must be a constant
+        i = ({ j; }); => error `j`: 'j' is not declared
         break; => error `break`: 'break' can only stand inside a loop or a switch
         goto end; => error `end`: this function has no label named 'end'
         switch (i) { case 1: case 0 ... 2:; } => error `case 0 ... 2`: the switch has this case already
@@ -132,9 +133,9 @@ fn fixes_repair_the_text() {
 
 #[test]
 fn lenient_checking_drops_only_the_faulty_bodies() {
-    let text = "int bad_syntax(void) { return +; } mystery m; int bad_type(void) { return m; } int good(void) { return 1; }";
+    let text = "#include <mystery.h>\nint bad_syntax(void) { return +; } mystery m; int bad_type(void) { return m; } int good(void) { return 1; }";
     let compiled = build_with(&[("a.c", text)], &Config { lenient: true, ..Config::default() });
-    assert!(messages(&compiled)[0].starts_with("warning `;`: the body of 'bad_syntax' is left out"));
+    assert!(messages(&compiled)[1].starts_with("warning `;`: the body of 'bad_syntax' is left out"));
     let program = program(compiled);
     assert_eq!(
         ["bad_syntax", "bad_type", "good"].map(|name| program.definition(name).is_some()),
