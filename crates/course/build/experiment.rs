@@ -1,0 +1,72 @@
+//! Reads the `key: value` lines of a `run` block.
+
+use std::fs;
+use std::path::Path;
+
+use pathfold_wire::{File, Merge, Options};
+use serde_json::Value;
+
+use crate::model::{Cue, Experiment};
+use crate::{EXAMPLES, Result};
+
+pub(crate) fn read(label: &str, lines: &str, program: Option<&File>) -> Result<Experiment> {
+    let mut experiment = Experiment { label: label.to_owned(), ..Experiment::default() };
+    experiment.request.options.merge = Merge::None;
+    let mut program = program.cloned();
+    for line in lines.lines() {
+        let (key, value) = line.split_once(": ").ok_or_else(|| format!("`{line}` is not `key: value`"))?;
+        let words = || value.split_whitespace().map(str::to_owned).collect();
+        match key {
+            "about" => experiment.about = value.to_owned(),
+            "file" => program = Some(File::new(value, fs::read_to_string(Path::new(EXAMPLES).join(value))?)),
+            "edit" => edit(program.as_mut().ok_or("there is no program to edit")?, value)?,
+            "option" => set(&mut experiment.request.options, value)?,
+            "panels" => experiment.panels = words(),
+            "inputs" => experiment.inputs = words(),
+            "go" => experiment.cue = cue(value)?,
+            "expect" => experiment.expected = value.to_owned(),
+            // The browser tests read this one from the file.
+            "shows" => {}
+            _ => return Err(format!("there is no key `{key}`").into()),
+        }
+    }
+    experiment.request.files.push(program.ok_or("there is no program above, and no `file`")?);
+    Ok(experiment)
+}
+
+fn edit(program: &mut File, change: &str) -> Result<()> {
+    let (old, new) = change.split_once(" => ").ok_or("an edit is `old => new`")?;
+    let [old, new] = [old, new].map(|text| text.replace("\\n", "\n"));
+    if program.text.matches(&old).count() != 1 {
+        return Err(format!("`{old}` must occur exactly once in {}", program.name).into());
+    }
+    program.text = program.text.replace(&old, &new);
+    Ok(())
+}
+
+/// Takes `name = value`, both as in a request's JSON. A word needs no quotes.
+fn set(options: &mut Options, setting: &str) -> Result<()> {
+    let (name, value) = setting.split_once(" = ").ok_or("an option is `name = value`")?;
+    let mut json = serde_json::to_value(&options)?;
+    *json.get_mut(name).ok_or_else(|| format!("there is no option `{name}`"))? =
+        serde_json::from_str(value).unwrap_or_else(|_| Value::from(value));
+    *options = serde_json::from_value(json)?;
+    Ok(())
+}
+
+fn cue(text: &str) -> Result<Cue> {
+    let (word, number) = text.split_once(' ').unwrap_or((text, "1"));
+    let number = number.parse::<std::num::NonZero<usize>>()?.get();
+    Ok(match word {
+        "play" => Cue::Play,
+        "start" => Cue::Start,
+        "end" => Cue::End,
+        "fork" => Cue::Fork(number),
+        "backtrack" => Cue::Backtrack(number),
+        "merge" => Cue::Merge(number),
+        "fault" => Cue::Fault(number),
+        "steer" => Cue::Steer,
+        "predict" => Cue::Predict,
+        _ => return Err(format!("the page cannot go to `{text}`").into()),
+    })
+}

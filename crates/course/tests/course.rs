@@ -1,0 +1,73 @@
+//! Holds the engine to what the lessons and the gallery say.
+
+use std::collections::BTreeSet;
+
+use pathfold::{Merge, Report, Request};
+use pathfold_course::{Experiment, gallery, lessons};
+
+#[test]
+fn every_experiment_ends_as_its_lesson_says() {
+    let mut mistakes = Vec::new();
+    for lesson in lessons().iter().chain([gallery()]) {
+        assert!(!lesson.experiments().is_empty(), "{} has nothing to run", lesson.name);
+        for Experiment { label, request, expected, .. } in lesson.experiments() {
+            let actual = summary(&check(request));
+            if actual != *expected {
+                mistakes
+                    .push(format!("{}, {label}\n  expected: {expected}\n    actual: {actual}", lesson.name));
+            }
+        }
+    }
+    assert!(mistakes.is_empty(), "\n{}", mistakes.join("\n"));
+}
+
+#[test]
+fn the_gallery_has_the_same_findings_in_every_merge_mode() {
+    for Experiment { label, request, .. } in gallery().experiments() {
+        let findings = Merge::ALL.iter().map(|&merge| {
+            let mut request = request.clone();
+            request.options.merge = merge;
+            let report = check(&request);
+            assert!(report.findings.iter().all(|finding| finding.replayed), "{label}, {merge}");
+            report.findings.into_iter().map(|it| (it.kind, it.place)).collect::<BTreeSet<_>>()
+        });
+        assert_eq!(findings.collect::<BTreeSet<_>>().len(), 1, "{label}");
+    }
+}
+
+#[test]
+fn the_lessons_and_the_opening_example_need_no_z3() {
+    let opening = gallery().experiments()[0];
+    for Experiment { label, request, .. } in lessons().iter().flat_map(|it| it.experiments()).chain([opening])
+    {
+        assert_eq!(check(request).stats.z3_queries, 0, "{label}");
+    }
+}
+
+#[test]
+fn the_gallery_lists_every_example() {
+    let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../www/examples")).unwrap();
+    let names = files.map(|file| file.unwrap().file_name().into_string().unwrap());
+    let listed = gallery().experiments().into_iter().map(|it| it.request.files[0].name.clone());
+    assert_eq!(names.filter(|name| name.ends_with(".c")).collect::<BTreeSet<_>>(), listed.collect());
+}
+
+fn check(request: &Request) -> Report {
+    let name = &request.files[0].name;
+    let report = pathfold::check(request).unwrap_or_else(|errors| panic!("{name}: {errors:?}"));
+    assert_eq!(report.warnings, [], "{name}");
+    report
+}
+
+/// `faulty, 3 paths, 1 merge, assertion on line 9, loop-bound on line 4`
+fn summary(report: &Report) -> String {
+    let counted = |count, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    let mut parts = vec![
+        report.verdict.to_string(),
+        counted(report.stats.paths, "path"),
+        counted(report.stats.merged, "merge"),
+    ];
+    parts.extend(report.findings.iter().map(|it| format!("{} on line {}", it.kind, it.place.line)));
+    parts.extend(report.cuts.iter().map(|it| format!("{} on line {}", it.reason, it.place.line)));
+    parts.join(", ")
+}
