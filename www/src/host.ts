@@ -5,6 +5,7 @@ export { Editor } from "./editor/editor";
 export { Engine } from "./engine";
 export { pickFiles, watchFiles } from "./files";
 export { Layouter } from "./layouter";
+export { colour, saveAsPng, saveText } from "./saving";
 export { applySettings } from "./settings";
 export { watchSplitter } from "./splitter";
 export { showTip, watchStage } from "./stage";

@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Diagnostic, Event, Outline, Position, Report, Request, Snapshot, Stats, Trial, Witness};
+use crate::{
+    Diagnostic, Event, Finding, Outline, Position, Report, Request, Snapshot, Stats, Trial, Witness,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Command {
@@ -15,6 +17,14 @@ pub enum Command {
     Stop,
     Inspect(Position),
     Try(Witness),
+    Write(Writing),
+}
+
+/// A file that the worker writes for the user. The page sends what it is about, which outlives a worker.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Writing {
+    Reproducer(Box<Finding>),
+    Sarif(Box<Report>),
 }
 
 /// What to do with a program, besides answering questions about it.
@@ -50,4 +60,8 @@ pub enum News {
     /// Without a snapshot if no path has that position.
     Inspected(Position, Option<Box<Snapshot>>),
     Tried(Box<Trial>),
+    Written {
+        name: String,
+        text: String,
+    },
 }

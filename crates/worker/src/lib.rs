@@ -36,6 +36,7 @@ impl Engine {
             (Command::Stop, Some(session)) => session.stop(),
             (Command::Inspect(position), Some(session)) => session.inspect(position),
             (Command::Try(witness), Some(session)) => session.try_input(&witness),
+            (Command::Write(writing), Some(session)) => session.write(&writing),
             (_, None) => {}
         }
         Ok(())

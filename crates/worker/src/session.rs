@@ -1,7 +1,7 @@
 //! One program: its exploration, and the page's questions about it.
 
 use pathfold::{Analysis, Inspection, Program, Progress};
-use pathfold_wire::protocol::{News, Task};
+use pathfold_wire::protocol::{News, Task, Writing};
 use pathfold_wire::{CutReason, Event, Position, Request, Witness};
 
 use crate::host;
@@ -17,6 +17,7 @@ const NEWS_INTERVAL: f64 = 100.0;
 
 pub(crate) struct Session {
     run: u32,
+    program: Program,
     analysis: Analysis,
     is_exploring: bool,
     /// Milliseconds of work until the time limit. Waiting for Z3's download does not count.
@@ -31,17 +32,18 @@ impl Session {
         let loaded = Program::compile(request).and_then(|program| {
             let analysis =
                 Analysis::new(&program, &request.options, host::z3()).map_err(|error| vec![*error])?;
-            Ok((analysis, program.warnings().to_vec()))
+            Ok((analysis, program))
         });
-        let (mut analysis, warnings) =
+        let (mut analysis, program) =
             loaded.map_err(|errors| host::reply(run, News::Rejected(errors))).ok()?;
         if task == Task::Record {
             analysis.record();
         }
-        host::reply(run, News::Loaded { outline: analysis.outline(), warnings });
+        host::reply(run, News::Loaded { outline: analysis.outline(), warnings: program.warnings().to_vec() });
         let time_left = f64::from(request.options.timeout) * 1000.0;
         Some(Self {
             run,
+            program,
             analysis,
             is_exploring: task != Task::Nothing,
             time_left,
@@ -95,6 +97,14 @@ impl Session {
 
     pub(crate) fn try_input(&mut self, witness: &Witness) {
         host::reply(self.run, News::Tried(Box::new(self.analysis.try_input(witness))));
+    }
+
+    pub(crate) fn write(&self, writing: &Writing) {
+        let (name, text) = match writing {
+            Writing::Reproducer(finding) => ("reproducer.c", self.program.reproducer(finding)),
+            Writing::Sarif(report) => ("report.sarif", pathfold::sarif(report)),
+        };
+        host::reply(self.run, News::Written { name: name.into(), text });
     }
 
     fn cut_short(&mut self, reason: CutReason) {

@@ -4,7 +4,7 @@ use pathfold_wire::protocol::{Command, News, Reply, Task};
 use pathfold_wire::{CutReason, Diagnostic, Outline, Report};
 
 use super::player::Arrival;
-use super::{Alarm, App, Effect};
+use super::{Alarm, App, Content, Effect};
 use crate::run::Run;
 
 /// Milliseconds for a busy worker to answer, before it is ended. It may be deep in one query of Z3's.
@@ -88,6 +88,13 @@ impl App {
         self.analysis.is_busy = true;
     }
 
+    /// Gives a worker that has replaced a crashed one the program, so that it can answer questions.
+    pub(super) fn reload_program(&mut self) {
+        if !self.analysis.is_loaded {
+            self.send_program(Task::Nothing);
+        }
+    }
+
     fn send_program(&mut self, task: Task) {
         let request = Box::new(self.document.request.clone());
         self.effects.push(Effect::Send(Command::Load { run: self.analysis.id, request, task }));
@@ -153,6 +160,7 @@ impl App {
             News::Accepted => drop(self.analysis.awaited.take_if(|awaited| *awaited == Awaited::Acceptance)),
             News::Inspected(position, snapshot) => self.inspector.receive(position, snapshot),
             News::Tried(trial) => self.tried(*trial),
+            News::Written { name, text } => self.save(&name, Content::Text(text)),
             _ if !is_running => {}
             News::Rejected(diagnostics) => {
                 (self.analysis.diagnostics, self.analysis.is_loaded) = (diagnostics, false);

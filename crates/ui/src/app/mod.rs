@@ -4,6 +4,8 @@
 mod address;
 mod analysis;
 mod class;
+mod comparison;
+mod course;
 mod document;
 mod drafts;
 mod editor;
@@ -15,6 +17,7 @@ mod outline;
 mod panel;
 mod player;
 mod pointer;
+mod saving;
 mod settings;
 mod verdict;
 
@@ -22,6 +25,7 @@ use pathfold_wire::protocol::Command;
 
 pub use analysis::{Analysis, Status};
 pub use class::{Guess, Mode, Prompt};
+pub use comparison::{Comparison, Effort};
 pub use document::{Document, opening_example};
 pub use drafts::{Draft, Drafts};
 pub use editor::EditorMarks;
@@ -32,6 +36,7 @@ pub use outline::OutlineRow;
 pub use panel::{Menu, Panel};
 pub use player::{Player, SPEEDS};
 pub use pointer::{Pane, Pointer};
+pub use saving::{Content, PictureFormat, Subject};
 pub use settings::{Settings, Theme};
 pub use verdict::{Headline, Tone};
 
@@ -50,6 +55,7 @@ pub struct App {
     pub player: Player,
     pub mode: Mode,
     pub inspector: Inspector,
+    pub comparison: Comparison,
     /// What the mouse is over.
     pub hover: Option<Pointer>,
     /// What was last clicked in the editor or the graph.
@@ -59,6 +65,7 @@ pub struct App {
     pub lesson: Option<String>,
     /// Messages that stay until they are dismissed.
     pub notices: Vec<String>,
+    staged: Option<course::Staged>,
     graphs: graphs::Graphs,
     address: address::Address,
     effects: Vec<Effect>,
@@ -80,6 +87,9 @@ pub enum Effect {
     Send(Command),
     /// End the engine's worker. The next command starts a new one.
     EndWorker,
+    /// Send to the worker that compares merge modes, and give its replies to [`App::counted`].
+    Count(Command),
+    EndCounter,
     /// Lay a graph out, and give the result to [`App::laid_out`].
     LayOut(GraphShape),
     /// Call [`App::ring`] after so many milliseconds, in place of any earlier alarm of this kind.
@@ -90,6 +100,8 @@ pub enum Effect {
     ReplaceAddress(String),
     PushAddress(String),
     Copy(String),
+    /// Hand the user a file of this name.
+    Save(String, Content),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -117,6 +129,8 @@ impl App {
 
     /// To be called after each change: does what follows from it, and hands over the effects.
     pub fn settle(&mut self) -> Vec<Effect> {
+        self.follow_cue();
+        self.request_comparison();
         self.request_snapshot();
         self.request_layout();
         self.watch_address();

@@ -10,6 +10,7 @@ pub enum Panel {
     Solver,
     Log,
     Merge,
+    Compare,
     Input,
     Outline,
     Options,
@@ -19,6 +20,8 @@ pub enum Panel {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Menu {
     Programs,
+    Gallery,
+    Lessons,
     Display,
     Share,
     Steps,
@@ -26,12 +29,13 @@ pub enum Menu {
 }
 
 impl Panel {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
         Self::State,
         Self::Path,
         Self::Solver,
         Self::Log,
         Self::Merge,
+        Self::Compare,
         Self::Input,
         Self::Outline,
         Self::Options,
@@ -53,6 +57,7 @@ impl Panel {
             Self::Solver => ("solver", "Solver"),
             Self::Log => ("log", "Undo log"),
             Self::Merge => ("merge", "Why merged"),
+            Self::Compare => ("compare", "Compare merging"),
             Self::Input => ("input", "Try an input"),
             Self::Outline => ("outline", "Outline"),
             Self::Options => ("options", "Options"),

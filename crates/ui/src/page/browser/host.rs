@@ -45,6 +45,12 @@ extern "C" {
     #[wasm_bindgen(js_name = pickFiles)]
     pub(crate) fn pick_files();
 
+    #[wasm_bindgen(js_name = saveText)]
+    pub(crate) fn save_text(name: &str, text: &str);
+    #[wasm_bindgen(js_name = saveAsPng)]
+    pub(crate) fn save_as_png(name: &str, svg: &str, on_failure: JsValue);
+    pub(crate) fn colour(property: &str) -> String;
+
     #[wasm_bindgen(js_name = copyText)]
     pub(crate) fn copy_text(text: &str, on_failure: JsValue);
     #[wasm_bindgen(js_name = applySettings)]

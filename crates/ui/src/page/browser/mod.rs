@@ -5,6 +5,7 @@ mod editor;
 mod graph;
 pub(crate) mod host;
 mod keys;
+mod saving;
 mod services;
 mod stage;
 mod tree;

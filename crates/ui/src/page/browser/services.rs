@@ -6,12 +6,13 @@ use pathfold_ui::app::{Alarm, App, Effect};
 use rustc_hash::FxHashMap;
 use wasm_bindgen::prelude::*;
 
-use super::{host, keys, window};
+use super::{host, keys, saving, window};
 use crate::root::Handle;
 
 pub(crate) struct Services {
     handle: Handle,
     engine: host::Engine,
+    counter: host::Engine,
     layouter: host::Layouter,
     /// Dropping a timeout cancels it.
     alarms: FxHashMap<Alarm, Timeout>,
@@ -28,6 +29,15 @@ impl Services {
             on_text(handle, |app, percent| app.analysis.z3_download = percent.parse().ok()),
             on_text(handle, App::z3_failed),
         );
+        let counter = host::Engine::new(
+            on_text(handle, |app, json| match serde_json::from_str(json) {
+                Ok(reply) => app.counted(reply),
+                Err(_) => app.counter_crashed(),
+            }),
+            on_text(handle, |app, _| app.counter_crashed()),
+            on_text(handle, |_, _| {}),
+            on_text(handle, App::z3_failed),
+        );
         let layouter =
             host::Layouter::new(on_text(handle, |app, json| app.laid_out(serde_json::from_str(json).ok())));
         host::watch_files(
@@ -35,7 +45,7 @@ impl Services {
             on_text(handle, |app, why| app.notify(why)),
         );
         listen(handle);
-        Self { handle: handle.clone(), engine, layouter, alarms: FxHashMap::default() }
+        Self { handle: handle.clone(), engine, counter, layouter, alarms: FxHashMap::default() }
     }
 
     pub(crate) fn settle(&mut self, app: &mut App) {
@@ -45,6 +55,13 @@ impl Services {
                     self.engine.send(&serde_json::to_string(&command).unwrap_or_default())
                 }
                 Effect::EndWorker => self.engine.end(),
+                Effect::Count(command) => {
+                    self.counter.send(&serde_json::to_string(&command).unwrap_or_default())
+                }
+                Effect::EndCounter => self.counter.end(),
+                Effect::Save(name, content) => {
+                    saving::save(&name, &content, on_text(&self.handle, |app, why| app.notify(why)))
+                }
                 Effect::LayOut(shape) => {
                     self.layouter.send(&serde_json::to_string(&shape).unwrap_or_default())
                 }

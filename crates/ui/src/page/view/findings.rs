@@ -41,6 +41,7 @@ fn finding(ui: &Ui, index: usize, finding: &Finding) -> Html {
                 </p>
             }
             if is_selected {
+                <p>{ button("link", "Save a reproducer", ui.on(move |app| app.save_reproducer(index))) }</p>
                 { for finding.related.iter().chain(&finding.callers).map(|it| remark(ui, it)) }
             }
         </li>

@@ -15,6 +15,7 @@ pub(super) enum Icon {
     Plus,
     Minus,
     Fit,
+    Book,
     Folder,
     Panels,
     Sliders,
@@ -45,6 +46,9 @@ impl Icon {
             Self::Plus => "M10 4.5v11M4.5 10h11",
             Self::Minus => "M4.5 10h11",
             Self::Fit => "M4 8V4h4M12 4h4v4M16 12v4h-4M8 16H4v-4",
+            Self::Book => {
+                "M10 6C8.5 4.7 6 4.3 3 4.5v10c3-.2 5.5.2 7 1.5 1.5-1.3 4-1.7 7-1.5v-10c-3-.2-5.5.2-7 1.5Zm0 0v10"
+            }
             Self::Folder => "M3 5.5a1 1 0 0 1 1-1h3.5l2 2H16a1 1 0 0 1 1 1v7a1 1 0 0 1-1 1H4a1 1 0 0 1-1-1Z",
             Self::Panels => {
                 "M3 5a1 1 0 0 1 1-1h12a1 1 0 0 1 1 1v10a1 1 0 0 1-1 1H4a1 1 0 0 1-1-1ZM3 11h14M10 11v5"

@@ -5,7 +5,7 @@ use pathfold_ui::run::Stride;
 use pathfold_ui::text::capitalized;
 use yew::prelude::*;
 
-use super::{Icon, Ui, button, hint, icon_button, toggle};
+use super::{Icon, Ui, button, course, exports, hint, icon_button, toggle};
 use crate::browser::{SHORTCUTS, host};
 
 /// Nothing, unless that menu is open.
@@ -13,6 +13,8 @@ pub(super) fn popover(ui: &Ui, menu: Menu) -> Html {
     let (label, content) = match menu {
         _ if ui.app.menu != Some(menu) => return Html::default(),
         Menu::Programs => ("Open", programs(ui)),
+        Menu::Gallery => ("Gallery", course::gallery_menu(ui)),
+        Menu::Lessons => ("Lessons", course::lesson_menu(ui)),
         Menu::Display => ("Present", display(ui)),
         Menu::Share => ("Share", share(ui)),
         Menu::Steps => ("Go to", steps(ui)),
@@ -34,6 +36,7 @@ fn programs(ui: &Ui) -> Html {
     let drafts = &ui.app.drafts.list;
     html! {
         <>
+            { item("Gallery…", "Faults, puzzles and the papers’ figures", ui.on(|app| app.toggle_menu(Menu::Gallery))) }
             { item("New program", "", ui.on(App::open_blank)) }
             { item("Files from disk…", "or drop them on the page", ui.on(pick)) }
             { item("The opening example", "", ui.on(|app| app.open(opening_example(), app.view_of_panels()))) }
@@ -56,7 +59,7 @@ fn draft(ui: &Ui, draft: &Draft) -> Html {
     }
 }
 
-fn item(text: &str, note: &str, onclick: Callback<MouseEvent>) -> Html {
+pub(super) fn item(text: &str, note: &str, onclick: Callback<MouseEvent>) -> Html {
     html! { <button type="button" class="item" {onclick}><span>{ text }</span><small>{ note }</small></button> }
 }
 
@@ -90,6 +93,7 @@ fn share(ui: &Ui) -> Html {
             { copyable(ui, "Link", ui.app.link()) }
             <h2>{ "For a slide or a course page" }</h2>
             { copyable(ui, "HTML to embed", ui.app.embedding()) }
+            { exports::exports(ui) }
         </>
     }
 }

@@ -1,5 +1,7 @@
 //! The page's HTML, as plain functions of the app.
 
+mod course;
+mod exports;
 mod findings;
 mod header;
 mod icon;
@@ -41,6 +43,7 @@ pub(crate) fn page(ui: &Ui) -> Html {
         <div class={classes!("page", app.environment.is_embedded.then_some("embedded"), is_stale.then_some("stale"))}>
             { header::header(ui) }
             <div class="notices" role="alert">{ for app.notices.iter().map(|message| notice(ui, message)) }</div>
+            { course::lesson(ui) }
             <main class="panes">
                 { source::pane(ui) }
                 <div class="splitter" role="separator" aria-orientation="vertical" aria-label="Width of the source" aria-valuenow="33" tabindex="0" />

@@ -6,6 +6,10 @@ use yew::prelude::*;
 
 use super::{Icon, Ui, prompt, toggle};
 
+/// In the order of [`Merge::ALL`].
+pub(super) const MERGE_MODES: [(Merge, &str); 4] =
+    [(Merge::None, "Off"), (Merge::Exit, "Exits"), (Merge::Join, "Joins"), (Merge::Values, "Values")];
+
 pub(super) fn graph_pane(ui: &Ui) -> Html {
     let name = ui.app.shown_function().map_or("", |function| ui.app.run.function_name(function));
     let note =
@@ -44,14 +48,12 @@ pub(super) fn tree_pane(ui: &Ui) -> Html {
 }
 
 fn merge_switch(ui: &Ui) -> Html {
-    let modes =
-        [(Merge::None, "Off"), (Merge::Exit, "Exits"), (Merge::Join, "Joins"), (Merge::Values, "Values")];
     let current = ui.app.document.request.options.merge;
     html! {
         <div class="merging">
             <span id="merging">{ "Merging" }</span>
             <div class="segmented" role="group" aria-labelledby="merging">
-                { for modes.map(|(merge, text)| toggle(text, merge == current, ui.on(move |app| app.set_merge(merge)))) }
+                { for MERGE_MODES.map(|(merge, text)| toggle(text, merge == current, ui.on(move |app| app.set_merge(merge)))) }
             </div>
         </div>
     }

@@ -1,5 +1,6 @@
 //! The drawer under the panes, and its panels.
 
+mod compare;
 mod input;
 mod log;
 mod merge;
@@ -41,6 +42,7 @@ fn panel(ui: &Ui, panel: Panel) -> Html {
         Panel::Solver => at_step(ui, solver::solver),
         Panel::Log => at_step(ui, log::log),
         Panel::Merge => merge::merge(ui),
+        Panel::Compare => compare::compare(ui),
         Panel::Input => input::input(ui),
         Panel::Outline => outline::outline(ui),
         Panel::Options => options::options(ui),
