@@ -2,35 +2,25 @@
 // them all in one folder that is named after its contents, so that no cache can mix two versions.
 
 import { createHash } from "node:crypto";
-import { copyFile, mkdir, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
+import { copyFile, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 import * as esbuild from "esbuild";
+
+import { packZ3 } from "./pack-z3.js";
 
 const www = dirname(fileURLToPath(import.meta.url));
 const site = process.env.TRUNK_STAGING_DIR ?? "";
 if (!site) throw new Error("Run `trunk build`, which calls this script.");
 const app = join(site, "app");
 
-const z3 = await copyZ3();
-await bundle(z3);
+const z3 = await packZ3(site);
+await bundle({ ...z3, folder: `../${z3.folder}/` });
 await moveWasm("page");
 await moveWasm("pathfold-worker");
 await copyFile(join(www, "icon.svg"), join(app, "icon.svg"));
-await nameAfterContents();
-
-/** Z3 has a folder of its own, so that a new version of Pathfold does not download it again. */
-async function copyZ3() {
-  const source = join(www, "node_modules/z3-solver");
-  const { version } = JSON.parse(await readFile(join(source, "package.json"), "utf8"));
-  const folder = `z3-${version}`;
-  await mkdir(join(site, folder), { recursive: true });
-  for (const name of ["z3-built.js", "z3-built.wasm"]) {
-    await copyFile(join(source, "build", name), join(site, folder, name));
-  }
-  return { folder: `../${folder}/`, bytes: (await stat(join(site, folder, "z3-built.wasm"))).size };
-}
+await addServiceWorker(await nameAfterContents(), z3.folder);
 
 /** @param {{ folder: string, bytes: number }} z3 */
 async function bundle(z3) {
@@ -79,4 +69,20 @@ async function nameAfterContents() {
   await rename(app, join(site, folder));
   const index = join(site, "index.html");
   await writeFile(index, (await readFile(index, "utf8")).replaceAll('="app/', `="${folder}/`));
+  return folder;
+}
+
+/**
+ * It stands beside `index.html`, since a service worker only serves what is at or below its own folder.
+ * @param {string} app
+ * @param {string} z3
+ */
+async function addServiceWorker(app, z3) {
+  await esbuild.build({
+    absWorkingDir: www,
+    entryPoints: ["src/offline/service-worker.ts"],
+    outdir: site,
+    bundle: true,
+    define: { SITE: JSON.stringify({ app, z3, files: await readdir(join(site, app)) }) },
+  });
 }

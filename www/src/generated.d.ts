@@ -15,5 +15,5 @@ declare module "pathfold-worker" {
   }
 }
 
-/** Z3's folder, relative to the scripts, and the size of its wasm. */
+/** Z3's folder, relative to the scripts, and the size of its download. */
 declare const Z3: { folder: string; bytes: number };

@@ -1,6 +1,9 @@
 import start from "pathfold-page";
 
 import { describe } from "./errors";
+import { prepareForOffline } from "./offline/prepare";
+
+void prepareForOffline();
 
 start().catch((error: unknown) => {
   document.body.dataset.status = "error";

@@ -17,6 +17,7 @@ interface Z3Module {
 type Receiver = (instance: WebAssembly.Instance, module: WebAssembly.Module) => void;
 
 declare function initZ3(options: {
+  wasmMemory: WebAssembly.Memory;
   instantiateWasm(imports: WebAssembly.Imports, receive: Receiver): object;
 }): Promise<Z3Module>;
 
@@ -72,7 +73,7 @@ export async function start(module: WebAssembly.Module): Promise<void> {
           .catch(reject);
         return {};
       };
-      initZ3({ instantiateWasm }).then(resolve, reject);
+      initZ3({ wasmMemory: reserveMemory(), instantiateWasm }).then(resolve, reject);
     });
     const context = z3._Z3_mk_context(z3._Z3_mk_config());
     // Without this, any error in a script ends Z3.
@@ -81,6 +82,18 @@ export async function start(module: WebAssembly.Module): Promise<void> {
   } catch (error) {
     fail(`it did not start: ${describe(error)}`);
   }
+}
+
+/** Z3's memory can't grow, so it gets the most that the device will give. With less, only hard queries fail. */
+function reserveMemory(): WebAssembly.Memory {
+  for (const mebibytes of [2048, 1024, 512, 256, 128]) {
+    try {
+      return new WebAssembly.Memory({ initial: mebibytes * 16, maximum: mebibytes * 16, shared: true });
+    } catch (error) {
+      if (!(error instanceof RangeError)) throw error;
+    }
+  }
+  throw new Error("this device would not give it 128 MiB of memory");
 }
 
 /** The script goes on Z3's heap, since its stack is small. */
