@@ -64,7 +64,7 @@ scenario("a crashed worker", async (visit) => {
 scenario("a Z3 that fails to download, and then one that dies, never gives `safe`", async (visit) => {
   const user = await visit();
   const context = user.page.context();
-  await context.route(/z3-built\.wasm/, (route) => route.abort());
+  await context.route(/z3\.bin/, (route) => route.abort());
   assert.equal((await user.open(linkTo(FACTORS))).verdict, "unknown");
   await user.sees(".notice", "Z3 is not available");
   await context.unrouteAll();

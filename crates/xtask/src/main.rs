@@ -24,7 +24,7 @@ Usage: cargo xtask TASK
 Options of bench:
   --juliet DIR       A checkout of the Juliet test suite, for the parts ibing, satracer and wide
   --c-testsuite DIR  A checkout of c-testsuite, for the part c-testsuite
-  --parts LIST       Only some of: targets,ibing,satracer,wide,c-testsuite
+  --parts LIST       Only some of: targets,page,ibing,satracer,wide,c-testsuite
   --sample N|all     How many cases of each Juliet set to run [default: 500]
   --only TEXT        Only the cases whose name contains the text
   --no-peers         Leave out Clang's analyzer and KLEE

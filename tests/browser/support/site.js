@@ -1,12 +1,10 @@
 // One server and one browser for a file of tests, and a fresh browser context for each test.
 
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { after, before, test } from "node:test";
 
-import { chromium } from "../../../www/playwright.js";
 import { serve } from "../../../www/server.js";
+import { launchChromium } from "./browsers.js";
 import { Playground } from "./playground.js";
 
 /** @typedef {import("../../../www/playwright.js").BrowserContextOptions} ContextOptions */
@@ -58,14 +56,4 @@ export function scenario(name, body) {
     });
     assert.deepEqual(complaints, []);
   });
-}
-
-function launchChromium() {
-  const folders = (process.env.PATH ?? "").split(delimiter);
-  const candidates = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) =>
-    folders.map((folder) => join(folder, name)),
-  );
-  const executablePath = process.env.PATHFOLD_CHROMIUM ?? candidates.find(existsSync);
-  assert(executablePath, "These tests need Chromium: put it on the PATH, or name it in PATHFOLD_CHROMIUM.");
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }

@@ -4,6 +4,7 @@ mod c_testsuite;
 mod cases;
 mod juliet;
 mod measure;
+mod page;
 mod peers;
 mod targets;
 
@@ -17,17 +18,20 @@ use self::cases::Set;
 use crate::setup;
 use crate::shell::{Run, Shell};
 
-const PARTS: [&str; 5] = ["targets", "ibing", "satracer", "wide", "c-testsuite"];
+const PARTS: [&str; 6] = ["targets", "page", "ibing", "satracer", "wide", "c-testsuite"];
 
 pub(crate) fn run(mut shell: Shell, settings: Settings) -> Result<()> {
     setup::z3(&mut shell)?;
     if settings.pathfold.is_none() {
         shell.command("cargo build --release --package pathfold-cli").run()?;
     }
-    let bench = Bench { shell, settings };
+    let mut bench = Bench { shell, settings };
     // First, because Linux counts what this process has grown to in the peak memory of its children.
     if bench.wants("targets") {
         targets::measure(&bench)?;
+    }
+    if bench.wants("page") {
+        page::measure(&mut bench)?;
     }
     if let Some(directory) = &bench.settings.juliet {
         let cases = cases::list(directory)?;
@@ -67,7 +71,7 @@ impl Settings {
             ensure!(PARTS.contains(&part), "there is no part `{part}`; the parts are {}", PARTS.join(","));
             let input = if part == "c-testsuite" { &c_testsuite } else { &juliet };
             ensure!(
-                part == "targets" || input.is_some(),
+                matches!(part, "targets" | "page") || input.is_some(),
                 "the part `{part}` needs the directory of its suite"
             );
         }

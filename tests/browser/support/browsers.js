@@ -1,0 +1,22 @@
+// Finds and starts the browsers that are installed.
+
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+
+import { chromium } from "../../../www/playwright.js";
+
+export const FIREFOX = process.env.PATHFOLD_FIREFOX ?? onPath(["firefox", "firefox-esr"]);
+
+export function launchChromium() {
+  const executablePath =
+    process.env.PATHFOLD_CHROMIUM ?? onPath(["chromium", "chromium-browser", "google-chrome"]);
+  assert(executablePath, "These tests need Chromium: put it on the PATH, or name it in PATHFOLD_CHROMIUM.");
+  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+}
+
+/** @param {string[]} names */
+function onPath(names) {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
+}
