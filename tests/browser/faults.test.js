@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 
 import { linkTo } from "./support/playground.js";
-import { ENDLESS, FACTORS, NESTED } from "./support/programs.js";
+import { ENDLESS, HASH, NESTED } from "./support/programs.js";
 import { scenario } from "./support/site.js";
 
 const LONG_RUN = linkTo(ENDLESS, { max_steps: 1e10 });
@@ -65,7 +65,7 @@ scenario("a Z3 that fails to download, and then one that dies, never gives `safe
   const user = await visit();
   const context = user.page.context();
   await context.route(/z3\.bin/, (route) => route.abort());
-  assert.equal((await user.open(linkTo(FACTORS))).verdict, "unknown");
+  assert.equal((await user.open(linkTo(HASH))).verdict, "unknown");
   await user.sees(".notice", "Z3 is not available");
   await context.unrouteAll();
 
@@ -82,7 +82,7 @@ scenario("a Z3 that fails to download, and then one that dies, never gives `safe
 
   await user.click("Run again");
   assert.equal((await user.result()).verdict, "faulty");
-  assert.equal(await user.text(), FACTORS);
+  assert.equal(await user.text(), HASH);
 });
 
 for (const [trouble, script] of Object.entries({

@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { serve } from "../../www/server.js";
 import { loadPuppeteer } from "../../www/test-tools.js";
 import { FIREFOX } from "./support/browsers.js";
-import { FACTORS } from "./support/programs.js";
+import { HASH } from "./support/programs.js";
 
 const skip = !FIREFOX && "Firefox is not on the PATH, nor named in PATHFOLD_FIREFOX";
 
@@ -46,7 +46,7 @@ test("the main flow works in Firefox", { skip, timeout: 240_000 }, async (t) => 
   await page.keyboard.down("Control");
   await page.keyboard.press("a");
   await page.keyboard.up("Control");
-  await page.evaluate((text) => document.execCommand("insertText", false, text), FACTORS);
+  await page.evaluate((text) => document.execCommand("insertText", false, text), HASH);
   await page.waitForSelector("body[data-verdict=faulty][data-merged='1']");
   assert.match(await page.$eval(".witness", (witness) => witness.textContent ?? ""), /1009.*1013|1013.*1009/);
 

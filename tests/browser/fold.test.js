@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 
 import { linkTo } from "./support/playground.js";
-import { COUNTING, FACTORS } from "./support/programs.js";
+import { COUNTING, HASH } from "./support/programs.js";
 import { scenario } from "./support/site.js";
 
 scenario("the page opens on an example that plays by itself, to its folds", async (visit) => {
@@ -25,15 +25,15 @@ scenario("the page opens on an example that plays by itself, to its folds", asyn
 scenario("a pasted program that needs Z3 folds, shows its fault, and travels in a link", async (visit) => {
   const user = await visit();
   await user.open();
-  await user.paste(FACTORS);
+  await user.paste(HASH);
   await user.sees(".verdict progress");
   const result = await user.result();
   assert.deepEqual([result.verdict, result.findings, result.merged], ["faulty", "1", "1"]);
-  await user.sees(".finding", /Failed assertion line 11.*a = 10(09|13), b = 10(09|13)/);
+  await user.sees(".finding", /Failed assertion line 12.*key = \d+/);
   await user.sees(".cm-lintRange-error");
 
   await user.press("Home", "m");
-  assert.ok((await user.picture()).ghosts > 5);
+  assert.ok((await user.picture()).ghosts > 4);
   await Promise.all([user.sees(".tree canvas:not([data-folding='0'])"), user.press("ArrowRight")]);
   const { ghosts, folding, links } = await user.picture();
   assert.deepEqual({ ghosts, folding, links }, { ghosts: 0, folding: 0, links: 1 });
@@ -41,7 +41,7 @@ scenario("a pasted program that needs Z3 folds, shows its fault, and travels in 
   const link = await user.share();
   const friend = await visit();
   assert.deepEqual(await friend.open(new URL(link).hash), result);
-  assert.equal(await friend.text(), FACTORS);
+  assert.equal(await friend.text(), HASH);
   await friend.sees(".finding", "Failed assertion");
 });
 

@@ -8,7 +8,7 @@ import { test } from "node:test";
 
 import { DIST, serve } from "../../www/server.js";
 import { linkTo } from "./support/playground.js";
-import { FACTORS } from "./support/programs.js";
+import { HASH } from "./support/programs.js";
 import { scenario } from "./support/site.js";
 
 /** @typedef {import("./support/playground.js").Playground} Playground */
@@ -60,7 +60,7 @@ scenario("after one visit the site works offline, Z3 included", async (visit) =>
   await withOwnSite(user, async ({ stop }) => {
     stop();
     await user.page.goto("about:blank");
-    assert.equal((await user.open(`?embed${linkTo(FACTORS)}`)).verdict, "faulty");
+    assert.equal((await user.open(`?embed${linkTo(HASH)}`)).verdict, "faulty");
     await user.open();
     assert((await user.picture("graph")).items > 0);
   });
@@ -79,7 +79,7 @@ scenario("a new version replaces the old one whole, and keeps Z3", async (visit)
 
     stop();
     await user.page.goto("about:blank");
-    assert.equal((await user.open(linkTo(FACTORS))).verdict, "faulty");
+    assert.equal((await user.open(linkTo(HASH))).verdict, "faulty");
     assert.equal(await version(user), "next");
   });
 });
@@ -131,7 +131,7 @@ for (const [mebibytes, verdict] of /** @type {const} */ ([
       const response = await route.fetch();
       await route.fulfill({ response, body: stingy + (await response.text()) });
     });
-    assert.equal((await user.open(linkTo(FACTORS))).verdict, verdict);
+    assert.equal((await user.open(linkTo(HASH))).verdict, verdict);
     if (verdict === "unknown") await user.sees(".notice", "128 MiB of memory");
   });
 }
@@ -141,7 +141,7 @@ scenario("a wrong file in Z3’s place is neither run nor kept", async (visit) =
   await user.page
     .context()
     .route(/z3\.bin/, (route) => route.fulfill({ body: "<h1>Log in to this network</h1>" }));
-  assert.equal((await user.open(linkTo(FACTORS))).verdict, "unknown");
+  assert.equal((await user.open(linkTo(HASH))).verdict, "unknown");
   await user.page.context().unrouteAll();
   await user.page.reload();
   assert.equal((await user.result()).verdict, "faulty");

@@ -1,5 +1,7 @@
 // All that the Rust page imports. `crates/ui/src/page/browser/host.rs` declares it.
 
+import { describe } from "./errors";
+
 export { decorate } from "./decorate";
 export { Editor } from "./editor/editor";
 export { Engine } from "./engine";
@@ -13,7 +15,7 @@ export { showTip, watchStage } from "./stage";
 export async function copyText(text: string, onFailure: (message: string) => void): Promise<void> {
   try {
     await navigator.clipboard.writeText(text);
-  } catch {
-    onFailure("This browser won’t let the page copy. Select the text and copy it yourself.");
+  } catch (error) {
+    onFailure(describe(error));
   }
 }

@@ -1,7 +1,7 @@
 // Programs that several files of tests use.
 
-/** A merge, and then a fault that only Z3 can find: 1022117 is 1009 × 1013. */
-export const FACTORS = `#include <assert.h>
+/** A merge, and then a fault that only Z3 can find: it has to invert a hash. */
+export const HASH = `#include <assert.h>
 unsigned nondet_uint(void);
 void toss(void) {
     unsigned coin = nondet_uint();
@@ -9,9 +9,10 @@ void toss(void) {
 }
 int main(void) {
     toss();
-    unsigned a = nondet_uint(), b = nondet_uint();
-    if (a < 2 || b < 2 || a > 4000 || b > 4000) return 0;
-    assert(a * b != 1022117);
+    unsigned key = nondet_uint();
+    if (key == 0) return 0;
+    unsigned hash = (key ^ key << 7) + (key ^ key >> 11);
+    assert((hash ^ hash >> 5) + key != 0xc0ffee);
     return 0;
 }`;
 

@@ -107,6 +107,7 @@ export class Editor {
         "aria-label": "C source. Press Escape to leave the editor.",
         tabindex: "0",
       }),
+      EditorView.domEventHandlers({ beforeinput: replaceSelection }),
       // Listeners run inside an update, where the app's answer could not be dispatched.
       EditorView.updateListener.of((update) => queueMicrotask(() => this.report(update))),
     ];
@@ -137,4 +138,14 @@ export class Editor {
     const line = doc.lineAt(Math.min(position, doc.length));
     return [line.number, [...line.text.slice(0, position - line.from)].length + 1];
   }
+}
+
+/** Left to replace highlighted text itself, Chromium adds inline styles, which the page's policy forbids. */
+function replaceSelection({ inputType, data }: InputEvent, view: EditorView): boolean {
+  const { from, to } = view.state.selection.main;
+  if (inputType !== "insertText" || !data || from === to) return false;
+  const insertion = () => view.state.update(view.state.replaceSelection(data), { userEvent: "input.type" });
+  const handlers = view.state.facet(EditorView.inputHandler);
+  if (!handlers.some((handler) => handler(view, from, to, data, insertion))) view.dispatch(insertion());
+  return true;
 }

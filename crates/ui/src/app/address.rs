@@ -66,6 +66,7 @@ impl App {
     }
 
     pub fn copy(&mut self, text: String) {
+        self.has_copy_failed = false;
         self.effects.push(Effect::Copy(text));
     }
 

@@ -79,9 +79,13 @@ impl App {
         }
     }
 
+    pub fn is_inspecting(&self) -> bool {
+        self.panels.iter().any(|&panel| panel != Panel::Options)
+    }
+
     /// Opens the two panels that most steps call for, or closes all.
     pub fn toggle_drawer(&mut self) {
-        self.panels = if self.panels.is_empty() { vec![Panel::State, Panel::Path] } else { Vec::new() };
+        self.panels = if self.is_inspecting() { Vec::new() } else { vec![Panel::State, Panel::Path] };
         // At the end of a run there would be nothing in them.
         if !self.panels.is_empty() && self.moment().is_some() && self.live_moment().is_none() {
             self.visit(self.last_moment() - 1);

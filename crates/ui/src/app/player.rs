@@ -103,6 +103,9 @@ impl App {
     }
 
     pub fn select_spot(&mut self, spot: Spot) {
+        if !self.run.tree.has(spot) {
+            return;
+        }
         let index = self.run.timeline.moment_of(spot);
         self.visit(index);
         if self.run.timeline.moments[index].spot != spot {

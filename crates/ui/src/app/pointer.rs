@@ -33,8 +33,12 @@ impl App {
         Some(Pointer { pane: Pane::Editor, site })
     }
 
+    pub fn pointer_in_tree(&self, spot: Spot) -> Option<Pointer> {
+        self.run.tree.has(spot).then(|| Pointer { pane: Pane::Tree, site: self.site_of(spot) })
+    }
+
     /// A side of a decision stands for its branch node.
-    pub fn pointer_in_tree(&self, spot: Spot) -> Pointer {
+    fn site_of(&self, spot: Spot) -> Site {
         let fork = self.run.tree[spot.node].site;
         let branch = self.run.tree.side(spot).and_then(|side| {
             let mut successors =
@@ -43,7 +47,7 @@ impl App {
                 self.run.graph_node(it).is_some_and(|it| it.shape == Shape::Branch && it.label == side.label)
             })
         });
-        Pointer { pane: Pane::Tree, site: branch.unwrap_or(fork) }
+        branch.unwrap_or(fork)
     }
 
     pub fn pointer_at(&self, place: &Place) -> Option<Pointer> {
@@ -135,8 +139,7 @@ impl App {
         };
         let mut emphasis = Emphasis { is_faulty: self.selected_finding().is_some(), ..Emphasis::default() };
         if let Some(Pointer { site, .. }) = self.pointer() {
-            emphasis.linked =
-                those(&|item| item.glyph != Glyph::Bud && self.pointer_in_tree(item.spot).site == site);
+            emphasis.linked = those(&|item| item.glyph != Glyph::Bud && self.site_of(item.spot) == site);
             if emphasis.linked.is_empty() {
                 let stretches = self.stretches_through(site);
                 emphasis.traced =

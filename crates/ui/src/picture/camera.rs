@@ -176,7 +176,8 @@ impl Camera {
         let fit = self.fitting_scales();
         let mut zoom = fit.x.min(fit.y).min(self.closest);
         if self.mode == Mode::Follow && self.focus.is_some() {
-            zoom = zoom.max(READABLE);
+            // A picture that nearly fits is better whole than with its edges cut off.
+            zoom = if zoom < READABLE * 0.82 { READABLE } else { zoom };
         } else if self.mode == Mode::Follow && !self.stretches {
             // Like a page of text, a long graph is fitted to the width and read from its top.
             zoom = zoom.max(fit.x.clamp(0.45, READABLE));

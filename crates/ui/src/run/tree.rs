@@ -130,6 +130,11 @@ impl Tree {
         self.nodes.is_empty()
     }
 
+    /// A click can come from the picture of an earlier run.
+    pub fn has(&self, spot: Spot) -> bool {
+        spot.node < self.len()
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &Node> {
         self.nodes.iter()
     }

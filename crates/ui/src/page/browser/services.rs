@@ -2,7 +2,7 @@
 
 use gloo_events::{EventListener, EventListenerOptions};
 use gloo_timers::callback::Timeout;
-use pathfold_ui::app::{Alarm, App, Effect};
+use pathfold_ui::app::{Alarm, App, Effect, Status};
 use rustc_hash::FxHashMap;
 use wasm_bindgen::prelude::*;
 
@@ -49,6 +49,10 @@ impl Services {
     }
 
     pub(crate) fn settle(&mut self, app: &mut App) {
+        // An old verdict goes at once. A new one waits until the page shows it.
+        if app.analysis.status == Status::Running {
+            super::publish(app);
+        }
         for effect in app.settle() {
             match effect {
                 Effect::Send(command) => {
@@ -78,7 +82,7 @@ impl Services {
                 Effect::ReplaceAddress(fragment) => set_address(&fragment, false),
                 Effect::PushAddress(fragment) => set_address(&fragment, !app.environment.is_embedded),
                 Effect::Copy(text) => {
-                    host::copy_text(&text, on_text(&self.handle, |app, why| app.notify(why)))
+                    host::copy_text(&text, on_text(&self.handle, |app, _| app.has_copy_failed = true))
                 }
             }
         }

@@ -12,6 +12,8 @@ use crate::root::Handle;
 
 /// How near the pointer must be to an item, in pixels.
 const REACH: f64 = 20.0;
+/// A scene with fewer items can be made out when it is fitted to the pane.
+const SMALL: usize = 80;
 
 pub(super) struct TreePane {
     stage: Shared<TreeSubject>,
@@ -54,7 +56,11 @@ impl TreePane {
             .and_then(|index| scene.items.get(index));
         stage.tip(hovered.map(|item| (app.describe(item), item.at)));
         if is_new || cursor != self.cursor || emphasis != stage.subject.emphasis {
-            stage.camera.show(scene.bounds, cursor.map(|(index, _)| scene.items[index].at));
+            // A ghost is seen best beside its twin.
+            let shows_all = scene.items.len() < SMALL && scene.items.iter().any(|item| item.is_ghost);
+            stage
+                .camera
+                .show(scene.bounds, cursor.filter(|_| !shows_all).map(|(index, _)| scene.items[index].at));
             stage.subject.motion.point_at(cursor);
             (self.cursor, stage.subject.emphasis) = (cursor, emphasis);
             drop(guard);
@@ -100,7 +106,7 @@ impl Subject for TreeSubject {
         Box::new(move |app| match spot {
             Some((spot, false)) if is_tap => app.select_spot(spot),
             None if is_tap => app.selection = None,
-            _ => app.hover = spot.map(|(spot, _)| app.pointer_in_tree(spot)),
+            _ => app.hover = spot.and_then(|(spot, _)| app.pointer_in_tree(spot)),
         })
     }
 }

@@ -61,7 +61,7 @@ fn navigation(ui: &Ui) -> Html {
         <nav aria-label="Main">
             { with_menu(ui, Menu::Lessons, Icon::Book, "Lessons", ui.on(|app| app.toggle_menu(Menu::Lessons))) }
             { with_menu(ui, Menu::Programs, Icon::Folder, "Open", ui.on(|app| app.toggle_menu(Menu::Programs))) }
-            { entry(Icon::Panels, "Inspect", !panels.is_empty(), ui.on(App::toggle_drawer)) }
+            { entry(Icon::Panels, "Inspect", ui.app.is_inspecting(), ui.on(App::toggle_drawer)) }
             { entry(Icon::Sliders, "Options", panels.contains(&Panel::Options), ui.on(|app| app.toggle_panel(Panel::Options))) }
             { with_menu(ui, Menu::Display, Icon::Display, "Present", ui.on(|app| app.toggle_menu(Menu::Display))) }
             { with_menu(ui, Menu::Share, Icon::Link, "Share", ui.on(share)) }

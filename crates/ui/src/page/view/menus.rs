@@ -88,7 +88,7 @@ fn display(ui: &Ui) -> Html {
 fn share(ui: &Ui) -> Html {
     html! {
         <>
-            <h2>{ "Link copied" }</h2>
+            <h2>{ if ui.app.has_copy_failed { "The browser won’t let the page copy: select the link" } else { "Link copied" } }</h2>
             { hint("It holds the files, the options, this step and the open panels. Nothing is sent to a server.") }
             { copyable(ui, "Link", ui.app.link()) }
             <h2>{ "For a slide or a course page" }</h2>

@@ -10,7 +10,7 @@ mod path;
 mod solver;
 mod state;
 
-use pathfold_ui::app::{App, Panel};
+use pathfold_ui::app::Panel;
 use pathfold_wire::Snapshot;
 use yew::prelude::*;
 
@@ -28,7 +28,7 @@ pub(super) fn drawer(ui: &Ui) -> Html {
         <aside class="drawer" aria-label="Panels">
             <div class="switches">
                 <div role="group" aria-label="Show or hide panels">{ for Panel::ALL.map(switch) }</div>
-                { icon_button(Icon::Close, "Close the panels", ui.on(App::toggle_drawer)) }
+                { icon_button(Icon::Close, "Close the panels", ui.on(|app| app.panels.clear())) }
             </div>
             <div class="panels">{ for open.iter().map(|&it| panel(ui, it)) }</div>
         </aside>

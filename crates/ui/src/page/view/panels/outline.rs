@@ -24,7 +24,7 @@ fn row(ui: &Ui, row: OutlineRow) -> Html {
         <li aria-level={(row.level + 1).to_string()}>
             <span class="indent" aria-hidden="true">{ indent }</span>
             <button type="button" aria-current={row.is_current.then_some("step")} onclick={ui.on(move |app| app.select_spot(spot))}
-                onmouseenter={ui.on(move |app| app.hover = Some(app.pointer_in_tree(spot)))} onmouseleave={ui.on(|app| app.hover = None)}>
+                onmouseenter={ui.on(move |app| app.hover = app.pointer_in_tree(spot))} onmouseleave={ui.on(|app| app.hover = None)}>
                 if !row.condition.is_empty() {
                     <code class="condition">{ row.condition }</code>{ " " }
                 }
