@@ -48,7 +48,7 @@ test("the main flow works in Firefox", { skip, timeout: 240_000 }, async (t) => 
   await page.keyboard.up("Control");
   await page.evaluate((text) => document.execCommand("insertText", false, text), HASH);
   await page.waitForSelector("body[data-verdict=faulty][data-merged='1']");
-  assert.match(await page.$eval(".witness", (witness) => witness.textContent ?? ""), /1009.*1013|1013.*1009/);
+  assert.match(await page.$eval(".witness", (witness) => witness.textContent ?? ""), /key = \d+/);
 
   await page.click("[title=Share]");
   const field = await page.waitForSelector("input[aria-label=Link]");

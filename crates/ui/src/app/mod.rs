@@ -65,12 +65,9 @@ pub struct App {
     pub lesson: Option<String>,
     /// Messages that stay until they are dismissed.
     pub notices: Vec<String>,
-<<<<<<< HEAD
     staged: Option<course::Staged>,
-=======
     /// Whether the browser refused the last copy.
     pub has_copy_failed: bool,
->>>>>>> 0071125 (Apply changes to the app at once, and keep ghosts in view)
     graphs: graphs::Graphs,
     address: address::Address,
     effects: Vec<Effect>,
