@@ -42,7 +42,13 @@ scenario("a link restores files, options, entry function, step and panels", asyn
 scenario("the address is never stale, and back and forward work", async (visit) => {
   const user = await visit();
   const link = linkTo(NESTED);
-  await user.open(link);
+  await user.open();
+  await user.page.goto(user.url + link);
+  await user.sees(".cm-line", "x > 5");
+  await user.page.goBack();
+  await user.sees(".cm-line", "toss");
+  await user.page.goForward();
+  await user.sees(".cm-line", "x > 5");
   await user.paste("int main(void) { return 1; }");
   assert.notEqual(await user.page.evaluate(() => location.hash), link);
   await user.click("Open");

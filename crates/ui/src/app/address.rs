@@ -28,11 +28,12 @@ impl App {
         self.address.has_fragment = decoded.is_some();
         match decoded {
             Some((request, view)) => self.load(request, view),
-            None if self.document.request.files.is_empty() => {
+            None if !is_link || self.document.request.files.is_empty() => {
                 let draft = self.drafts.list.first().filter(|_| !self.environment.is_embedded);
                 self.load(draft.map_or_else(opening_example, |draft| draft.request.clone()), View::default());
             }
-            None => {}
+            // After a bad link, the program that was open stays, and gets its address back.
+            None => return self.address.shown = None,
         }
         self.address.shown = Some(self.shown());
     }

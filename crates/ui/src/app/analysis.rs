@@ -22,6 +22,8 @@ pub struct Analysis {
     /// Held back until there are events, so that the old picture gives way to a new one and not to nothing.
     outline: Option<Outline>,
     awaited: Option<Awaited>,
+    /// Notices about this run, which go with it.
+    troubles: Vec<String>,
     /// Whether the worker may be in the middle of something.
     pub(super) is_busy: bool,
     /// Whether the worker holds the run's program, and so can answer questions about it.
@@ -71,6 +73,7 @@ impl App {
     pub(super) fn expect_run(&mut self, arrival: Arrival) {
         self.pause();
         self.player.arrival = Some(arrival);
+        self.notices.retain(|notice| !self.analysis.troubles.contains(notice));
         let Analysis { id, is_busy, .. } = self.analysis;
         self.analysis =
             Analysis { id: id + 1, is_busy: is_busy || self.inspector.is_waiting(), ..Analysis::default() };
@@ -138,7 +141,9 @@ impl App {
 
     pub fn worker_crashed(&mut self, why: &str) {
         self.end_worker();
-        self.notify(format!("The analysis crashed ({why}). Your text and the findings so far are kept."));
+        self.report_trouble(format!(
+            "The analysis crashed ({why}). Your text and the findings so far are kept."
+        ));
         if self.analysis.status == Status::Running {
             self.conclude(Status::Crashed, None);
         }
@@ -146,9 +151,14 @@ impl App {
 
     pub fn z3_failed(&mut self, why: &str) {
         self.analysis.z3_download = None;
-        self.notify(format!(
+        self.report_trouble(format!(
             "Z3 is not available ({why}). What needs it stays undecided; the next run tries again."
         ));
+    }
+
+    fn report_trouble(&mut self, message: String) {
+        self.notify(&message);
+        self.analysis.troubles.push(message);
     }
 
     pub fn receive(&mut self, reply: Reply) {

@@ -7,7 +7,7 @@ use super::{App, Effect};
 use crate::text::shortened;
 
 const KEY_PREFIX: &str = "pathfold.draft.";
-const MAX_DRAFTS: usize = 30;
+const MAX_DRAFTS: usize = 200;
 
 #[derive(Debug, Default)]
 pub struct Drafts {

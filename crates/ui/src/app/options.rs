@@ -101,7 +101,13 @@ impl App {
 
     pub fn set_option(&mut self, field: &Field, text: &str) {
         match field.set(&self.document.request.options, text) {
-            Some(options) => self.set_options(options),
+            Some(options) => {
+                self.set_options(options.clone());
+                if options != self.document.request.options {
+                    let limit = field.get(&self.document.request.options);
+                    self.notify(format!("In the page, “{}” is held to {limit}.", field.label));
+                }
+            }
             None => self.notify(format!("“{text}” is not a value for “{}”.", field.label)),
         }
     }

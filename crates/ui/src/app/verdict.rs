@@ -54,8 +54,9 @@ impl App {
     pub fn is_worth_repeating(&self) -> bool {
         let is_chance =
             |cut: &Cut| matches!(cut.reason, CutReason::Stopped | CutReason::Timeout | CutReason::Solver);
-        self.analysis.status != Status::Rejected
-            && self.report().is_none_or(|report| report.cuts.iter().any(is_chance))
+        let is_settled =
+            self.analysis.is_loaded && self.report().is_some_and(|it| !it.cuts.iter().any(is_chance));
+        self.analysis.status != Status::Rejected && !is_settled
     }
 
     fn first_error(&self) -> String {

@@ -88,6 +88,13 @@ impl Ink {
     ];
 }
 
+impl Mark {
+    pub fn fade(&mut self, factor: f64) {
+        let (Self::Shape { pen: Pen { alpha, .. }, .. } | Self::Text { alpha, .. }) = self;
+        *alpha *= factor;
+    }
+}
+
 impl Pen {
     /// The lengths of a dash and of the gap after it.
     pub const DASHES: [f64; 2] = [3.0, 5.0];

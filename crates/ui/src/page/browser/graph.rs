@@ -11,6 +11,8 @@ use yew::NodeRef;
 use super::stage::{Shared, Stage, Subject, Touch};
 use crate::root::Handle;
 
+const FADE_SECONDS: f64 = 0.2;
+
 pub(super) struct GraphPane {
     stage: Shared<GraphSubject>,
 }
@@ -20,6 +22,8 @@ struct GraphSubject {
     function: Option<u32>,
     picture: Option<Rc<GraphPicture>>,
     emphasis: Vec<GraphEmphasis>,
+    /// Rises to 1 after a change of function.
+    opacity: f64,
 }
 
 impl GraphPane {
@@ -29,9 +33,9 @@ impl GraphPane {
 
     pub(super) fn show(&mut self, app: &App) {
         let Some(picture) = app.graph_picture() else { return };
-        let subject =
-            GraphSubject { function: app.shown_function(), picture, emphasis: app.graph_emphasis() };
-        let mut stage = self.stage.borrow_mut();
+        let (mut stage, function) = (self.stage.borrow_mut(), app.shown_function());
+        let opacity = if function == stage.subject.function { stage.subject.opacity } else { 0.25 };
+        let subject = GraphSubject { function, picture, emphasis: app.graph_emphasis(), opacity };
         let is_new =
             stage.subject.picture.as_ref().map(Rc::as_ptr) != subject.picture.as_ref().map(Rc::as_ptr);
         if !is_new && stage.subject.emphasis == subject.emphasis {
@@ -54,12 +58,16 @@ impl GraphPane {
 }
 
 impl Subject for GraphSubject {
-    fn advance(&mut self, _: f64) -> bool {
-        false
+    fn advance(&mut self, seconds: f64) -> bool {
+        self.opacity = (self.opacity + seconds / FADE_SECONDS).min(1.0);
+        self.opacity < 1.0
     }
 
     fn paint(&self, lens: &Lens) -> Vec<Mark> {
-        self.picture.as_ref().map_or_else(Vec::new, |picture| picture.paint(lens, &self.emphasis))
+        let mut marks =
+            self.picture.as_ref().map_or_else(Vec::new, |picture| picture.paint(lens, &self.emphasis));
+        marks.iter_mut().for_each(|mark| mark.fade(self.opacity));
+        marks
     }
 
     fn publish(&self, data: &DomStringMap) {

@@ -31,6 +31,7 @@ pub(super) type Touch = Box<dyn FnOnce(&mut pathfold_ui::app::App)>;
 pub(super) struct Stage<S> {
     pub(super) subject: S,
     pub(super) camera: Camera,
+    /// Forgotten when the subject changes under a mouse that keeps still.
     pub(super) hovered: Option<usize>,
     canvas: Canvas,
     frame: Option<AnimationFrame>,
@@ -74,7 +75,9 @@ impl<S: Subject> Stage<S> {
         }
         let picked =
             matches!(kind, "hover" | "tap").then(|| self.subject.pick(&self.camera.lens(), pixel)).flatten();
-        let has_changed = std::mem::replace(&mut self.hovered, picked) != picked;
+        let was_pointing = self.canvas.element.has_attribute("data-pointing");
+        let has_changed =
+            std::mem::replace(&mut self.hovered, picked) != picked || was_pointing != picked.is_some();
         self.canvas.element.toggle_attribute_with_force("data-pointing", picked.is_some()).ok();
         (has_changed || kind == "tap").then(|| self.subject.touch(picked, kind == "tap"))
     }

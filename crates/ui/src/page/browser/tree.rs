@@ -46,14 +46,12 @@ impl TreePane {
         if is_new {
             let stillness = stage.subject.motion.show(Scene::new(&app.run, &wanted.1));
             stage.camera.hold(stillness);
-            self.built = Some(wanted);
+            (self.built, stage.hovered) = (Some(wanted), None);
         }
         let scene = &stage.subject.motion.scene;
         let (cursor, emphasis) = (app.cursor_in(scene), app.emphasis_in(scene));
-        let hovered = stage
-            .hovered
-            .filter(|_| !is_new && !app.player.is_playing)
-            .and_then(|index| scene.items.get(index));
+        let hovered =
+            stage.hovered.filter(|_| !app.player.is_playing).and_then(|index| scene.items.get(index));
         stage.tip(hovered.map(|item| (app.describe(item), item.at)));
         if is_new || cursor != self.cursor || emphasis != stage.subject.emphasis {
             // A ghost is seen best beside its twin.

@@ -20,9 +20,10 @@ pub(super) fn options(ui: &Ui) -> Html {
 fn field(ui: &Ui, field: &'static Field) -> Html {
     let value = field.get(&ui.app.document.request.options);
     let onchange = ui.on_value(|app, text| app.set_option(field, &text));
-    // The key makes a new element when the option changes. Until then, what the user is typing stays.
+    // Only another program makes new inputs. Until then, what the user is typing stays.
+    let key = ui.app.document.generation;
     let text = |placeholder: &'static str, list: Option<&'static str>, inputmode: &'static str| {
-        html! { <input key={value.clone()} ~defaultValue={value.clone()} onchange={onchange.clone()} {placeholder} {list} {inputmode} spellcheck="false" /> }
+        html! { <input {key} ~defaultValue={value.clone()} onchange={onchange.clone()} {placeholder} {list} {inputmode} spellcheck="false" /> }
     };
     let control = match field.control {
         Control::Number { placeholder } => text(placeholder, None, "numeric"),
@@ -31,7 +32,7 @@ fn field(ui: &Ui, field: &'static Field) -> Html {
         Control::Choice(choices) => {
             let option =
                 |choice: &&'static str| html! { <option selected={*choice == value}>{ *choice }</option> };
-            html! { <select key={value.clone()} {onchange}>{ for choices.iter().map(option) }</select> }
+            html! { <select ~value={value.clone()} {onchange}>{ for choices.iter().map(option) }</select> }
         }
         Control::Switch => {
             let is_on = value == "true";
