@@ -162,6 +162,7 @@ impl<'p> Machine<'p> {
         (self.state.at.node, self.state.at.instr, self.state.at.arriving) = (body.start, 0, true);
     }
 
+    #[inline(never)]
     pub(super) fn leave_function(&mut self) -> Step {
         let frame = *self.state.frame();
         let result = frame.body.result.map(|slot| frame.slot(slot));

@@ -1,12 +1,11 @@
 //! Floating point. `float` and `double` are bit patterns that may be symbolic; `long double` is concrete.
 
-use std::cmp::Ordering;
-
 use pathfold_ir::{Arithmetic, Comparison, FloatKind, Operand, Scalar};
 use pathfold_smt::{BinaryOp, UnaryOp, sign_extend};
 use rustc_apfloat::ieee::{Double, Single, X87DoubleExtended as Extended};
 use rustc_apfloat::{Float, FloatConvert};
 
+use super::quick::holds;
 use crate::machine::{Machine, Step};
 use crate::value::{Rare, Value, Word};
 
@@ -117,17 +116,6 @@ impl Machine<'_> {
 
     pub(crate) fn long_double_value(&self, value: Extended) -> Value {
         self.rare_value(Rare::LongDouble(value.to_bits()))
-    }
-}
-
-fn holds(comparison: Comparison, order: Ordering) -> bool {
-    match comparison {
-        Comparison::Equal => order.is_eq(),
-        Comparison::NotEqual => order.is_ne(),
-        Comparison::Less => order.is_lt(),
-        Comparison::LessOrEqual => order.is_le(),
-        Comparison::Greater => order.is_gt(),
-        Comparison::GreaterOrEqual => order.is_ge(),
     }
 }
 

@@ -1,8 +1,7 @@
 //! The loop bound. It counts the iterations that fork, unless the loop counts between concrete values.
 
 use pathfold_flow::LoopId;
-use pathfold_ir::{Condition, Id, NodeId, Operand, Scalar};
-use pathfold_smt::sign_extend;
+use pathfold_ir::{Condition, NodeId, Operand};
 use pathfold_wire::CutReason;
 
 use crate::machine::{Machine, Step};
@@ -65,12 +64,12 @@ impl Machine<'_> {
     }
 
     /// An iteration is spared if a test that can end the loop finds concrete operands closer than ever.
-    #[inline]
-    pub(super) fn watch_loop_test(&mut self, condition: &Condition) {
+    #[inline(always)]
+    pub(super) fn watch_loop_test(&mut self, distance: impl FnOnce(&Self) -> Option<u64>) {
         let frame = self.state.frame();
         let Some((test, of)) = frame.routine.loops.test(self.state.at.node) else { return };
         let (closest, counted) = (frame.distance(test), frame.iteration_counted(of));
-        if let Some(distance) = self.concrete_distance(condition)
+        if let Some(distance) = distance(self)
             && !matches!(self.state.peek_slot(closest), Value::Known(closest) if closest <= distance)
         {
             self.state.set_slot(closest, Value::Known(distance));
@@ -78,20 +77,14 @@ impl Machine<'_> {
         }
     }
 
-    #[inline]
-    fn concrete_distance(&self, condition: &Condition) -> Option<u64> {
+    pub(super) fn pointer_distance(&self, condition: &Condition) -> Option<u64> {
         let peek = |operand| match operand {
-            Operand::Slot(slot) => self.state.peek_slot(self.state.at.base as usize + slot.index()),
-            Operand::Constant(bits) => Value::Known(bits),
+            Operand::Slot(slot) => self.state.peek_slot(self.state.frame().slot(slot)),
             Operand::Global(global) => self.global_pointer(global).into(),
-            Operand::Function(_) => Value::Unset,
+            Operand::Constant(_) | Operand::Function(_) => Value::Unset,
         };
-        match (peek(condition.left), peek(condition.right), condition.ty) {
-            (Value::Known(a), Value::Known(b), Scalar::Int { bits, signed: true }) => {
-                Some(sign_extend(a, bits).abs_diff(sign_extend(b, bits)))
-            }
-            (Value::Known(a), Value::Known(b), Scalar::Int { .. }) => Some(a.abs_diff(b)),
-            (Value::Pointer(a), Value::Pointer(b), _) if a.object == b.object => {
+        match (peek(condition.left), peek(condition.right)) {
+            (Value::Pointer(a), Value::Pointer(b)) if a.object == b.object => {
                 Some(a.offset.as_small()?.abs_diff(b.offset.as_small()?))
             }
             _ => None,

@@ -6,6 +6,7 @@ mod float;
 mod jump;
 mod loops;
 mod pointer;
+mod quick;
 
 use pathfold_ir::{Case, Condition, Id, NodeId, NodeKind, Op, Operand, Scalar, SlotId, Terminator};
 use pathfold_smt::BinaryOp;
@@ -17,7 +18,7 @@ use crate::value::{Rare, Value, Word};
 
 impl<'p> Machine<'p> {
     /// Runs the current node up to its end, or up to a call of a function with a body.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn step(&mut self) -> Step {
         if self.state.at.depth == 0 {
             return self.start();
@@ -30,17 +31,19 @@ impl<'p> Machine<'p> {
             }
         }
         while let Some(instr) = node.instrs.get(self.state.at.instr as usize) {
-            self.execute(&instr.op)?;
-            self.end_attempt();
-            if self.state.at.arriving {
-                return Ok(());
+            if self.execute_quickly(&instr.op).is_none() {
+                self.execute(&instr.op)?;
+                self.end_attempt();
+                if self.state.at.arriving {
+                    return Ok(());
+                }
             }
             self.state.at.instr += 1;
         }
         let next = match &node.terminator {
             Terminator::Jump(target) => *target,
             Terminator::Branch { condition, then, otherwise } => {
-                if self.decide(condition)? {
+                if self.decide_quickly(condition).map_or_else(|| self.decide(condition), Ok)? {
                     *then
                 } else {
                     *otherwise
@@ -52,7 +55,9 @@ impl<'p> Machine<'p> {
             Terminator::Return => return self.leave_function(),
         };
         self.end_attempt();
-        self.park_if_region_ends(next)?;
+        if self.region.is_some() {
+            self.park_if_region_ends(next)?;
+        }
         self.go_to(next)
     }
 
@@ -67,7 +72,7 @@ impl<'p> Machine<'p> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn go_to(&mut self, node: NodeId) -> Step {
         let from = std::mem::replace(&mut self.state.at.node, node);
         (self.state.at.instr, self.state.at.arriving) = (0, true);
@@ -77,7 +82,7 @@ impl<'p> Machine<'p> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(never)]
     fn execute(&mut self, op: &'p Op) -> Step {
         let (to, value) = match *op {
             Op::Copy { to, from } => (to, self.operand(from)),
@@ -149,7 +154,7 @@ impl<'p> Machine<'p> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn operand(&mut self, operand: Operand) -> Value {
         match operand {
             Operand::Slot(slot) => self.state.slot(self.state.at.base as usize + slot.index()),
@@ -173,16 +178,16 @@ impl<'p> Machine<'p> {
         self.state.frame().body.slots[slot].name.clone()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn assign(&mut self, slot: SlotId, value: Value) {
         self.state.set_slot(self.state.at.base as usize + slot.index(), value);
     }
 
-    #[inline]
+    #[inline(never)]
     fn decide(&mut self, condition: &Condition) -> Step<bool> {
         let holds = self.compare(condition)?;
         if let Some(holds) = holds.known() {
-            self.watch_loop_test(condition);
+            self.watch_loop_test(|machine| machine.pointer_distance(condition));
             return Ok(holds != 0);
         }
         Ok(self.branch(&[holds, self.not(holds)], ForkLabels::of_decision)? == 0)

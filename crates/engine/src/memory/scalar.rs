@@ -47,6 +47,9 @@ impl Machine<'_> {
 
     #[inline]
     pub(crate) fn read_at(&mut self, object: ObjectId, offset: u64, size: u8) -> Value {
+        if let Some(bits) = self.state.known_bytes(object, offset, size) {
+            return Value::Known(bits);
+        }
         let mut bytes = [Byte::Unset; 16];
         let mut known = (size <= 8).then_some(0);
         for index in 0..size {

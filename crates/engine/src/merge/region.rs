@@ -113,7 +113,7 @@ impl Machine<'_> {
         }
     }
 
-    #[inline]
+    /// Called before each edge inside a region.
     pub(crate) fn park_if_region_ends(&mut self, next: NodeId) -> Step {
         let (depth, steps) = (self.state.at.depth, self.ledger.steps);
         let Some(region) = self.current_region() else { return Ok(()) };

@@ -73,6 +73,7 @@ impl<'p> Log<'p> {
         self.guards(written) || self.is_verbose
     }
 
+    #[inline(never)]
     pub(super) fn push(&mut self, written: Epoch, undo: Undo<'p>) {
         self.entries.push((written, undo));
     }

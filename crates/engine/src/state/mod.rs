@@ -81,13 +81,21 @@ impl<'p> State<'p> {
         slot.content
     }
 
+    /// The same, if it holds a concrete number.
+    #[inline(always)]
+    pub(crate) fn known_slot(&mut self, index: usize) -> Option<u64> {
+        let slot = &mut self.slots[index];
+        self.reads.note(Location::Slot(index as u32), slot.written, &mut slot.seen_by);
+        if let Value::Known(bits) = slot.content { Some(bits) } else { None }
+    }
+
     /// Reads a slot for the engine's own purposes: the program's future does not depend on it.
     #[inline]
     pub(crate) fn peek_slot(&self, index: usize) -> Value {
         self.slots[index].content
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn set_slot(&mut self, index: usize, value: Value) {
         let slot = &mut self.slots[index];
         if self.log.wants(slot.written) {
@@ -189,6 +197,19 @@ impl<'p> State<'p> {
         let cell = object.cell(offset, &mut self.cells);
         self.reads.note(Location::Byte(id, offset), cell.written.max(born), &mut cell.seen_by);
         cell.content
+    }
+
+    /// A concrete number, if it can be read at one stroke.
+    #[inline]
+    pub(crate) fn known_bytes(&self, id: ObjectId, offset: u64, size: u8) -> Option<u64> {
+        let object = &self.objects[id];
+        let cells = object.cells(offset, size).filter(|_| size <= 8)?;
+        cells.iter().rev().try_fold(0, |high, cell| match cell.content {
+            Byte::Known(byte) if !self.reads.is_news(cell.written.max(object.born), cell.seen_by) => {
+                Some(high << 8 | u64::from(byte))
+            }
+            _ => None,
+        })
     }
 
     #[inline]

@@ -156,8 +156,15 @@ impl<'p> Object<'p> {
     /// A byte, without counting it as read.
     #[inline]
     pub(crate) fn peek(&self, offset: u64) -> Byte {
-        let page = if offset < PAGE { Some(&self.first_page[..]) } else { self.later_page(offset / PAGE) };
-        page.and_then(|page| page.get((offset % PAGE) as usize)).map_or(Byte::Background, |cell| cell.content)
+        self.cells(offset, 1).map_or(Byte::Background, |cells| cells[0].content)
+    }
+
+    /// Cells that have been made, and lie in one page.
+    #[inline]
+    pub(super) fn cells(&self, offset: u64, count: u8) -> Option<&[Cell]> {
+        let page =
+            if offset < PAGE { &self.first_page[..] } else { self.later_pages.get(&(offset / PAGE))? };
+        page.get((offset % PAGE) as usize..)?.get(..count.into())
     }
 
     /// The bytes that are not the background's, by ascending offset.
@@ -196,11 +203,6 @@ impl<'p> Object<'p> {
             self.first_page.resize(length, Cell::default());
         }
         &mut self.first_page[offset as usize]
-    }
-
-    #[inline]
-    fn later_page(&self, number: u64) -> Option<&[Cell]> {
-        self.later_pages.get(&number).map(|page| &page[..])
     }
 }
 

@@ -41,9 +41,15 @@ impl Reads {
         written < self.newest.epoch
     }
 
+    /// Whether a read has yet to be noted.
+    #[inline]
+    pub(super) fn is_news(&self, written: Epoch, seen_by: u32) -> bool {
+        self.is_older(written) && seen_by != self.newest.serial
+    }
+
     #[inline]
     pub(super) fn note(&mut self, location: Location, written: Epoch, seen_by: &mut u32) {
-        if self.is_older(written) && *seen_by != self.newest.serial {
+        if self.is_news(written, *seen_by) {
             *seen_by = self.newest.serial;
             self.push(location, written);
         }
@@ -70,6 +76,7 @@ impl Reads {
         own.into_iter().map(|(location, _)| location).collect()
     }
 
+    #[inline(never)]
     fn push(&mut self, location: Location, written: Epoch) {
         self.locations.push((location, written));
         if self.locations.len() > self.newest.compact_at {
