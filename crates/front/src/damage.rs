@@ -11,10 +11,16 @@ pub(crate) fn explain(first: usize, files: &mut Files, log: &mut Log) {
     let Some(error) = log.diagnostics[first..].iter().find(|it| it.severity == Severity::Error) else {
         return;
     };
-    let file = error.span.file;
+    let (file, at) = (error.span.file, error.span.start);
     let tokens = files.tokens(file).unwrap_or_default();
-    let text = &files.sources[file].text;
-    if let Some(cause) = binary(file, text).or_else(|| pasted(file, text, &tokens)).or_else(|| cpp(&tokens)) {
+    let source = &files.sources[file];
+    // A sign of C++ elsewhere may be in a skipped group, or be C after all.
+    let line = source.position(at).0;
+    let start = tokens.partition_point(|token| source.position(token.span.start).0 < line);
+    let end = tokens.partition_point(|token| source.position(token.span.start).0 <= line);
+    let nearby = &tokens[start..tokens.len().min(end + 1)];
+    let text = &source.text;
+    if let Some(cause) = binary(file, text).or_else(|| pasted(file, text, &tokens)).or_else(|| cpp(nearby)) {
         log.replace_from(first, cause);
     }
 }
@@ -67,8 +73,15 @@ fn pasted(file: FileId, text: &str, tokens: &[Token]) -> Option<Problem> {
     };
     let lines: Vec<_> =
         text.split_inclusive(['\n', '\r']).zip(text.split_inclusive(['\n', '\r']).map(place)).collect();
+    // A comment may hold fences too.
+    let has_fence = tokens.iter().any(|token| token.text == "`");
     let causes = [
-        ("Markdown fences (```) are not C", "Remove the Markdown", fences(&lines)),
+        (
+            "Markdown fences (```) are not C",
+            "Remove the Markdown",
+            fences(if has_fence { &lines } else { &[] }),
+        ),
+        ("this is how HTML writes a character, not C", "Decode the HTML", entities(tokens)),
         (
             "the lines start with their numbers, which are not C",
             "Remove the line numbers",
@@ -102,6 +115,23 @@ fn fences(lines: &[(&str, Span)]) -> Edits {
     lines.iter().filter(is_removed).map(|&(_, span)| (span, String::new())).collect()
 }
 
+fn entities(tokens: &[Token]) -> Edits {
+    let entity = |window: &[Token]| {
+        let plain = match [window[0].text, window[1].text, window[2].text] {
+            _ if window[1].follows_space || window[2].follows_space => return None,
+            ["&", "lt", ";"] => "<",
+            ["&", "gt", ";"] => ">",
+            ["&", "amp", ";"] => "&",
+            ["&", "quot", ";"] => "\"",
+            _ => return None,
+        };
+        Some((window[0].to(&window[2]), plain.to_owned()))
+    };
+    let edits: Edits = tokens.windows(3).filter_map(entity).collect();
+    // A single one may be an address, as in `p = &amp;`.
+    if edits.len() > 1 { edits } else { Vec::new() }
+}
+
 fn line_numbers(lines: &[(&str, Span)]) -> Edits {
     let numbered = |&(line, span): &(&str, Span)| {
         let digits = line.trim_start_matches(['\u{feff}', '\u{a0}', ' ', '\t']);
@@ -113,10 +143,11 @@ fn line_numbers(lines: &[(&str, Span)]) -> Edits {
         Some((number, Span { end: span.end - rest.len() as u32, ..span }))
     };
     let numbers: Vec<_> = lines.iter().filter_map(numbered).collect();
-    let written =
-        lines.iter().filter(|(line, _)| !line.trim().is_empty() && !line.starts_with("```")).count();
-    let is_listing =
-        numbers.len() * 4 >= written * 3 && numbers.is_sorted_by(|above, below| above.0 < below.0);
+    let is_written = |(line, _): &&(&str, Span)| !line.trim().is_empty() && !line.starts_with("```");
+    let written = lines.iter().filter(is_written).count();
+    let is_listing = numbers.len() * 4 >= written * 3
+        && numbers.is_sorted_by(|above, below| above.0 < below.0)
+        && lines.iter().find(is_written).and_then(numbered).is_some();
     numbers.into_iter().filter(|_| is_listing).map(|(_, span)| (span, String::new())).collect()
 }
 

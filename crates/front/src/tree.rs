@@ -23,6 +23,8 @@ pub(crate) struct Function<'a> {
     pub(crate) is_referenced: bool,
     /// Whether it is a constructor or destructor, which runs before or after `main`.
     pub(crate) runs_unasked: bool,
+    /// What is not modelled about it, unless it has a definition.
+    pub(crate) unsupported: Option<&'a str>,
     pub(crate) definition: Option<Definition<'a>>,
 }
 
@@ -53,7 +55,7 @@ pub(crate) struct Global<'a> {
     pub(crate) has_initializer: bool,
     /// Where the initialiser ends, which a flexible array member puts past the type's end.
     pub(crate) extent: u64,
-    /// What is not modelled in its initialiser.
+    /// What is not modelled in its declaration.
     pub(crate) unsupported: Option<&'a str>,
 }
 

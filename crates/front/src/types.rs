@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::fmt;
+use std::num::NonZeroU32;
 
 use bumpalo::Bump;
 use pathfold_ir::{BitField, FloatKind, IntKind, Scalar};
@@ -13,8 +14,10 @@ pub(crate) struct Ty<'a> {
     pub(crate) shape: Shape<'a>,
     /// An array has those of its elements.
     pub(crate) qualifiers: Qualifiers,
-    /// The logarithm of the alignment that a typedef asks for.
+    /// The logarithm of the alignment that a declaration asks for.
     pub(crate) align_shift: Option<u8>,
+    /// Tells enumerations apart, though each is compatible with its integer type.
+    pub(crate) enumeration: Option<NonZeroU32>,
     /// How deep and how large the type is when spelled out. Typedefs can double it on each line.
     pub(crate) depth: u32,
     pub(crate) weight: u32,
@@ -110,7 +113,14 @@ impl<'a> Ty<'a> {
     pub(crate) const SIZE: Self = Self::int(IntKind::UnsignedLong);
 
     pub(crate) const fn new(shape: Shape<'a>) -> Self {
-        Self { shape, qualifiers: Qualifiers::NONE, align_shift: None, depth: 0, weight: 1 }
+        Self {
+            shape,
+            qualifiers: Qualifiers::NONE,
+            align_shift: None,
+            enumeration: None,
+            depth: 0,
+            weight: 1,
+        }
     }
 
     pub(crate) const fn int(kind: IntKind) -> Self {
@@ -240,7 +250,9 @@ impl<'a> Ty<'a> {
     pub(crate) fn matches(self, other: Self) -> bool {
         match (self.shape, other.shape) {
             (Shape::Void, Shape::Void) => true,
-            (Shape::Int(one), Shape::Int(other)) => one == other,
+            (Shape::Int(own), Shape::Int(others)) => {
+                own == others && self.enumeration.zip(other.enumeration).is_none_or(|(a, b)| a == b)
+            }
             (Shape::Float(one), Shape::Float(other)) => one == other,
             (Shape::Pointer(one), Shape::Pointer(other)) => {
                 one.qualifiers == other.qualifiers && one.matches(*other)

@@ -117,6 +117,12 @@
 #define __builtin_isnormal(x) (__pathfold_classify(x) == 4)
 #define __builtin_fpclassify(nan, inf, normal, subnormal, zero, x) \
     ((int[]){nan, inf, zero, subnormal, normal}[__pathfold_classify(x)])
+#define __builtin_isgreater(x, y) ((x) > (y))
+#define __builtin_isgreaterequal(x, y) ((x) >= (y))
+#define __builtin_isless(x, y) ((x) < (y))
+#define __builtin_islessequal(x, y) ((x) <= (y))
+#define __builtin_islessgreater(x, y) (__builtin_order(x, y) & 1)
+#define __builtin_isunordered(x, y) (__builtin_order(x, y) == 0)
 #define __pathfold_is_signed(x) ((__typeof__(x))-1 < 0)
 #define __pathfold_overflow(operator, a, b, result) \
     __builtin_overflows(operator, (a), __pathfold_is_signed(a), (b), __pathfold_is_signed(b), (result), \

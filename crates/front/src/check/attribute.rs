@@ -15,6 +15,7 @@ pub(super) struct Attributes {
     pub(super) align: Option<u64>,
     pub(super) is_packed: bool,
     pub(super) is_weak: bool,
+    pub(super) is_alias: bool,
     pub(super) never_returns: bool,
     pub(super) runs_unasked: bool,
     /// The token of `cleanup`.
@@ -40,6 +41,7 @@ impl<'a> Checker<'a, '_> {
                 "aligned" | "Alignas" => all.align = all.align.max(self.size_argument(name)?),
                 "vector_size" => all.vector_size = self.size_argument(name)?,
                 "packed" => all.is_packed = true,
+                "alias" | "weakref" | "ifunc" => all.is_alias = true,
                 "weak" => all.is_weak = true,
                 "noreturn" | "Noreturn" => all.never_returns = true,
                 "constructor" | "destructor" => all.runs_unasked = true,

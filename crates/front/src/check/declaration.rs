@@ -64,10 +64,13 @@ impl<'a> Checker<'a, '_> {
         if initializer.is_some() && (is_function || specifiers.storage == "typedef") {
             return fail(name.span, format!("'{}' is not a variable, so it can't be initialised", name.text));
         }
+        declarator.ty.align_shift =
+            declarator.attributes.align.map(|it| it.ilog2() as u8).or(declarator.ty.align_shift);
         if specifiers.storage == "typedef" {
-            declarator.ty.align_shift =
-                declarator.attributes.align.map(|it| it.ilog2() as u8).or(declarator.ty.align_shift);
             return self.typedef(name, declarator.ty);
+        }
+        if declarator.attributes.is_alias {
+            return self.declare_alias(name, declarator.ty);
         }
         if is_function {
             return self.declare_function(name, specifiers, &declarator).map(drop);

@@ -1,4 +1,6 @@
-//! Enumerations. Each is just its underlying integer type, chosen as GCC does.
+//! Enumerations. Each is an integer type, chosen as GCC does.
+
+use std::num::NonZeroU32;
 
 use lang_c::ast;
 use pathfold_ir::Scalar;
@@ -37,6 +39,9 @@ impl<'a> Checker<'a, '_> {
             (next, least, greatest) = (value + 1, least.min(value), greatest.max(value));
         }
         let ty = fixed.unwrap_or_else(|| holding(least, greatest, if attributes.is_packed { 1 } else { 4 }));
+        let enumeration =
+            NonZeroU32::new(self.index(node) as u32 + 1).filter(|_| !node.node.enumerators.is_empty());
+        let ty = Ty { enumeration, ..ty };
         if let Some(tag) = tag {
             self.tags.declare(tag.text, Binding { meaning: Meaning::Type, ty, span: tag.span });
         }

@@ -96,7 +96,8 @@ impl<'a> Checker<'a, '_> {
                 if ty.has_variable_size() { "its length is not a constant" } else { "it is incomplete" };
             return fail(span, format!("'{ty}' can't be initialised: {why}"));
         }
-        let kept: Vec<_> = parts.list.iter().copied().filter(|part| part.size > 0).collect();
+        let is_live = |(index, part): &(usize, &Part)| parts.live.contains(&(part.offset, *index));
+        let kept: Vec<_> = parts.list.iter().enumerate().filter(is_live).map(|(_, part)| *part).collect();
         Ok((ty, self.arena.alloc_slice_copy(&kept)))
     }
 
@@ -259,7 +260,8 @@ impl<'a> Checker<'a, '_> {
     /// Copies the parts from `first` on. Each value is computed once.
     fn repeat(&mut self, repeat: &Repeat, first: usize, parts: &mut Parts<'a>, span: Span) -> Result<()> {
         let mut copies = Vec::new();
-        for part in parts.list.iter_mut().skip(first) {
+        let is_live = |(index, part): &(usize, &mut Part)| parts.live.contains(&(part.offset, *index));
+        for (_, part) in parts.list.iter_mut().enumerate().skip(first).filter(is_live) {
             let mut copy = *part;
             if part.value.has_effects {
                 (part.value, copy.value) = self.remember(part.value);
@@ -317,12 +319,11 @@ impl<'a> Parts<'a> {
         self.list.push(part);
     }
 
-    /// Empties the parts within a subobject that is initialised anew. They keep their place in the list.
+    /// Drops the parts within a subobject that is initialised anew.
     fn clear(&mut self, target: Target<'a>) {
         let end = target.offset + target.ty.size().unwrap_or(0);
         if target.ty.scalar().is_none() {
-            let inside = self.live.extract_if((target.offset, 0)..(end, 0), |_| true);
-            inside.for_each(|(_, index)| self.list[index].size = 0);
+            self.live.extract_if((target.offset, 0)..(end, 0), |_| true).for_each(drop);
         }
     }
 }

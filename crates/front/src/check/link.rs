@@ -45,6 +45,15 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
+    pub(super) fn declare_alias(&mut self, name: &Token<'a>, ty: Ty<'a>) -> Result<()> {
+        let unsupported = Some("the alias attribute");
+        match self.link(name, ty, false)?.0 {
+            Entity::Function(function) => self.linker.tree.functions[function].unsupported = unsupported,
+            Entity::Global(global) => self.linker.tree.globals[global].unsupported = unsupported,
+        }
+        Ok(())
+    }
+
     fn link(&mut self, name: &Token<'a>, ty: Ty<'a>, is_static: bool) -> Result<(Entity, Ty<'a>)> {
         let is_ours = !self.is_built_in(name.span);
         let has_no_linkage = |it: &Binding| !matches!(it.meaning, Meaning::Entity(_) | Meaning::Implicit(_));
@@ -126,8 +135,18 @@ impl<'a> Checker<'a, '_> {
         }
         let (name, span) = (name.text, name.span);
         let (never_returns, is_referenced, runs_unasked, definition) = Default::default();
-        let function =
-            Function { name, ty, span, is_static, never_returns, is_referenced, runs_unasked, definition };
+        let unsupported = matches!(name, "pthread_create" | "thrd_create").then_some("threads");
+        let function = Function {
+            name,
+            ty,
+            span,
+            is_static,
+            never_returns,
+            is_referenced,
+            runs_unasked,
+            unsupported,
+            definition,
+        };
         Entity::Function(self.linker.tree.functions.push(function))
     }
 

@@ -29,9 +29,8 @@ impl<'a> Builder<'a, '_, '_> {
             }
             Kind::Function(id) => {
                 let function = &self.output.tree.functions[id];
-                if function.definition.is_none() && matches!(function.name, "pthread_create" | "thrd_create")
-                {
-                    self.graph.emit(Op::Unsupported("threads".into()), target.place);
+                if let Some(name) = function.unsupported.filter(|_| function.definition.is_none()) {
+                    self.graph.emit(Op::Unsupported(name.into()), target.place);
                 }
                 Operand::Function(self.output.function(id))
             }

@@ -173,14 +173,22 @@ impl Parser<'_, '_> {
     }
 
     fn assembly(&mut self) -> Result<()> {
-        self.replace("break");
+        let keyword = self.at;
+        self.at += 1;
         while matches!(self.peek(), "volatile" | "inline" | "goto") {
             self.at += 1;
         }
         if self.peek() != "(" {
             return Err(self.expected("'('"));
         }
+        let open = self.at;
         self.skip_group();
+        // Without instructions or operands it only restrains the optimiser.
+        let is_barrier = matches!(&self.tokens[open + 1..self.at], [template, rest @ ..]
+if template.text == "\"\"" && rest.first().is_some_and(|next| matches!(next.text, ":" | ")")) && rest.iter().all(|token| token.text != "("));
+        if !is_barrier {
+            self.put("break", keyword);
+        }
         self.semicolon("this statement")
     }
 }

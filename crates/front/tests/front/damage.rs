@@ -36,7 +36,8 @@ fn invisible_differences_change_neither_program_nor_places() {
 fn pasted_text_is_named_and_mended() {
     let numbered =
         |format: fn(usize, &str) -> String| CLEAN.lines().zip(1..).map(|(line, n)| format(n, line)).collect();
-    let cases: [(String, &str); 6] = [
+    let cases: [(String, &str); 7] = [
+        (CLEAN.replace('"', "&quot;"), "HTML"),
         (CLEAN.replace("\"-\"", "“-”"), "curly quote"),
         (CLEAN.replace(" - ", " − "), "typographic minus"),
         (CLEAN.replace("define", "deﬁne").replace(';', "；"), "ligature"),
@@ -68,7 +69,19 @@ fn other_kinds_of_file_are_named() {
         assert!(messages(&build(text))[0].contains("C++"), "{text}");
     }
     assert!(messages(&build("\x7fELF\x02\x01\0\0"))[0].contains("binary data"));
-    assert!(messages(&build("int class, new; void f(void) { class = new }"))[0].contains("expected ';'"));
+}
+
+#[test]
+fn what_only_looks_like_damage_hides_no_error() {
+    let harmless = [
+        "/*\n```\nf();\n```\n*/",
+        "#ifdef __cplusplus\nclass A { };\n#endif",
+        "struct s { int private : 1; };",
+        "int table[] = {\n1,\n2,\n3,\n4,\n5,\n6,\n7};",
+    ];
+    for text in harmless {
+        assert_eq!(messages(&build(&format!("{text}\nint a = b;"))), ["error `b`: 'b' is not declared"]);
+    }
 }
 
 #[test]

@@ -36,6 +36,7 @@ fn what_is_not_modelled_is_named_where_it_is_used() {
         ("pthread_t thread; pthread_create(&thread, 0, 0, 0);", "threads"),
         ("asm volatile(\"nop\" ::: \"memory\");", "inline assembly"),
         ("int __attribute__((vector_size(16))) v; return v[0];", "vector types"),
+        ("extern int other(void) __attribute__((alias(\"f\"))); other();", "the alias attribute"),
         ("return __builtin_frame_address(0) != 0;", "__builtin_frame_address"),
     ];
     let named = |body: &str| {
