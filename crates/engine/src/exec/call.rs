@@ -171,8 +171,13 @@ impl<'p> Machine<'p> {
             if name == "main" {
                 self.check_leaks()?;
             }
-            return self
-                .end_program(&format!("{name} returns"), result.map(|slot| self.state.peek_slot(slot)));
+            let status = result.map(|slot| self.state.peek_slot(slot));
+            let how = if self.is_recording() || self.given.is_some() {
+                self.about_return(name, status)
+            } else {
+                String::new()
+            };
+            return self.end_program(&how, status);
         }
         self.note_kept(result.map_or(Value::Unset, |slot| self.state.peek_slot(slot)));
         self.end_frame_objects();

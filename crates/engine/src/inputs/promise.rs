@@ -91,7 +91,7 @@ impl Machine<'_> {
         let pointer = match promise.role {
             Role::Arguments => self.make_arguments(&promise)?,
             _ if self.is_null(&promise, first_use)? => {
-                self.note_input(promise.ask(), InputType::Pointer(promise.ty), Word::size(0), None);
+                self.note_pointer(&promise, Word::size(0));
                 Value::NULL
             }
             _ => self.make_pointee(promise)?.into(),
@@ -123,13 +123,17 @@ impl Machine<'_> {
             (format!("{} is NULL", promise.name), can_be_null),
             (format!("{} is not NULL", promise.name), can_point),
         ];
-        let is_null = self
-            .outcome(&outcomes.each_ref().map(|(label, possible)| (&**label, Word::truth(*possible))))?
-            == 0;
-        if let (true, Some(given)) = (is_null, &mut self.given) {
+        let outcome =
+            self.outcome(&outcomes.each_ref().map(|(label, possible)| (&**label, Word::truth(*possible))))?;
+        Ok(outcome == 0)
+    }
+
+    /// Lists a pointer among the inputs. A concrete run has been steered by it already.
+    fn note_pointer(&mut self, promise: &Promise, elements: Word) {
+        if let Some(given) = &mut self.given {
             given.next_input(InputType::Pointer(promise.ty));
         }
-        Ok(is_null)
+        self.note_input(promise.ask(), InputType::Pointer(promise.ty), elements, None);
     }
 
     fn make_pointee(&mut self, promise: Rc<Promise>) -> Step<Pointer> {
@@ -139,6 +143,9 @@ impl Machine<'_> {
         if types[element] == Type::Int(IntKind::Char) && promise.count.is_none() {
             return self.make_string(promise);
         }
+        if matches!(types[element], Type::Array(_, None)) {
+            return self.make_matrix(promise, element);
+        }
         let stride = types.size(element).unwrap_or(1).max(1);
         let is_single = matches!(types[element], Type::Record(_) | Type::Function(_));
         let most =
@@ -146,10 +153,7 @@ impl Machine<'_> {
         // An array of no elements still gets one: many correct functions demand that much.
         let count =
             promise.count.map_or(Word::size(most), |count| self.ite(self.is(count, 0), Word::size(1), count));
-        if let Some(given) = &mut self.given {
-            given.next_input(InputType::Pointer(promise.ty));
-        }
-        self.note_input(promise.ask(), InputType::Pointer(promise.ty), count, None);
+        self.note_pointer(&promise, count);
         let size = self.mul(count, Word::size(stride));
         let header = Header { is_elastic: promise.count.is_none(), ..Header::new(size, Byte::Unset) };
         let area = Area::start_of(self.state.add_object(Origin::Input(promise.clone()), header));
@@ -157,6 +161,21 @@ impl Machine<'_> {
             Type::Void => self.fill_with_input_bytes(promise.ask(), &area, size, most)?,
             _ => self.fill_with_inputs(promise.ask(), &area, element, size, most * stride)?,
         }
+        Ok(area.pointer)
+    }
+
+    /// Rows of variable length, as one array with room for the most elements in each dimension.
+    fn make_matrix(&mut self, promise: Rc<Promise>, row: TypeId) -> Step<Pointer> {
+        let (types, rows) = (&self.program.types, u64::from(self.options().max_elements.max(1)));
+        let (mut element, mut count) = (row, rows);
+        while let Type::Array(inner, None) = types[element] {
+            (element, count) = (inner, count.saturating_mul(rows));
+        }
+        self.note_pointer(&promise, Word::size(rows));
+        let size = count.saturating_mul(types.size(element).unwrap_or(1));
+        let header = Header { is_elastic: true, ..Header::new(Word::size(size), Byte::Unset) };
+        let area = Area::start_of(self.state.add_object(Origin::Input(promise.clone()), header));
+        self.fill_with_inputs(promise.ask(), &area, element, Word::size(size), size)?;
         Ok(area.pointer)
     }
 

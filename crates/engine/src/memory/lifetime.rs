@@ -118,6 +118,9 @@ impl<'p> Machine<'p> {
     /// A heap block, zeroed or uninitialised.
     pub(crate) fn allocate(&mut self, size: Word, is_zeroed: bool) -> Step<Pointer> {
         self.make_room()?;
+        if self.program.functions[self.entry].name != "main" {
+            self.ledger.assume("leaks are looked for only when main returns");
+        }
         let fill = if is_zeroed { Byte::Known(0) } else { Byte::Unset };
         let object = self.state.add_object(Origin::Heap(self.caret()), Header::new(size, fill));
         self.state.at.live_blocks += 1;

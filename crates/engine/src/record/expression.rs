@@ -204,6 +204,10 @@ impl Printer<'_, '_> {
                 );
             }
         };
+        if let (Ult | Ule, false, Some(range)) = (op, is_negated, self.signed_range_test(first, sign, second))
+        {
+            return range;
+        }
         let natural = self.natural(first);
         let side = |term| {
             let (text, level) = match (op, self.node(term).0) {
@@ -222,6 +226,22 @@ impl Printer<'_, '_> {
             _ if is_negated => (format!("!({text})"), Level::Prefix),
             _ => (text, Level::Order),
         }
+    }
+
+    /// `(unsigned)i < 10` as people write it: `i >= 0 && i < 10`.
+    fn signed_range_test(&self, value: Term, sign: &str, bound: Term) -> Option<Printed> {
+        let (Node::Constant(bound), width @ (32 | 64)) = self.node(bound) else { return None };
+        let may_be_negative = self.is_signed(value) && self.machine.terms.borrow().signed_range(value).0 < 0;
+        if !may_be_negative || !matches!(self.node(value).0, Node::Symbol(_)) || sign_extend(bound, width) < 0
+        {
+            return None;
+        }
+        let (name, _) = self.print(value, Reading::Signed);
+        Some(if sign.starts_with('<') {
+            (format!("{name} >= 0 && {name} {sign} {bound}"), Level::And)
+        } else {
+            (format!("{name} < 0 || {name} {sign} {bound}"), Level::Or)
+        })
     }
 
     fn binary(&self, op: BinaryOp, left: Term, right: Term, width: u8, reading: Reading) -> Printed {

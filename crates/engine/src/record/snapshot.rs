@@ -3,7 +3,7 @@
 use pathfold_ir::Scalar;
 use pathfold_smt::Answer;
 use pathfold_wire::{
-    Block, CellView, Clause, FrameView, InputView, LogEntry, QueryView, Site, Snapshot, TreeKind,
+    Block, CellView, Clause, FrameView, InputView, Kind, LogEntry, QueryView, Site, Snapshot, TreeKind,
 };
 
 use super::expression::Printer;
@@ -16,6 +16,7 @@ use crate::state::{Location, Undo};
 use crate::value::{Value, Word};
 
 const MOST_LOG_ENTRIES: usize = 60;
+const MOST_LOG_SEARCHED: u32 = 2_000;
 const MOST_INPUTS: usize = 256;
 const MOST_QUERIES: usize = 16;
 
@@ -56,6 +57,8 @@ impl Machine<'_> {
                 place: self.code.place(span),
                 decision,
             });
+        let unsearched = self.state.log.length().saturating_sub(MOST_LOG_SEARCHED);
+        let mut log = self.log_entries(unsearched, &scene, &printer);
         Snapshot {
             site: self.site(),
             sentence: self.sentence(&guide.step, &scene, &printer, &changes),
@@ -64,8 +67,8 @@ impl Machine<'_> {
             inputs: self.input_views(&printer, example),
             clauses: clauses.collect(),
             queries: Vec::new(),
-            log: self.log_entries(&scene, &printer),
-            log_length: self.state.log.length(),
+            log_length: log.iter().filter(|entry| !entry.is_mark).count() as u32 + unsearched,
+            log: log.split_off(log.len().saturating_sub(MOST_LOG_ENTRIES)),
             output: self.witness(example).output,
         }
     }
@@ -135,8 +138,8 @@ impl Machine<'_> {
                     Some(side) => format!("Can the side “{}” be taken?", side.label),
                     None => "Can this side be taken?".to_owned(),
                 },
-                Purpose::Fault(kind) => format!("Is {kind} possible here?"),
-                Purpose::NoFault(kind) => format!("Can the path go on without {kind}?"),
+                Purpose::Fault(kind) => format!("Can there be {} here?", in_words(kind)),
+                Purpose::NoFault(kind) => format!("Can the path go on without {}?", in_words(kind)),
                 Purpose::Assumption => "Can the assumption hold?".to_owned(),
                 Purpose::Case => "Can this case arise?".to_owned(),
             };
@@ -154,9 +157,7 @@ impl Machine<'_> {
     }
 
     /// The entries that concern what is in view, with the bytes of one scalar as one.
-    fn log_entries(&self, scene: &Scene, printer: &Printer) -> Vec<LogEntry> {
-        const SEARCHED: u32 = 2_000;
-        let first = self.state.log.length().saturating_sub(SEARCHED);
+    fn log_entries(&self, first: u32, scene: &Scene, printer: &Printer) -> Vec<LogEntry> {
         let log: Vec<_> = self.state.log.since(first).collect();
         let cells: Vec<_> = scene.cells().collect();
         let marks_at = |position: u32| {
@@ -196,7 +197,7 @@ impl Machine<'_> {
             entries.extend(text.map(|text| LogEntry { text, is_mark: false }));
         }
         entries.extend(marks_at(self.state.log.length()));
-        entries.split_off(entries.len().saturating_sub(MOST_LOG_ENTRIES))
+        entries
     }
 
     /// The function that was running at a mark: the frame is either still there, or in the log.
@@ -224,5 +225,16 @@ impl Machine<'_> {
             }
         };
         self.assemble(&(start..start + ty.size()).map(byte).collect::<Vec<_>>())
+    }
+}
+
+fn in_words(kind: Kind) -> String {
+    match kind {
+        Kind::OutOfBounds => "an access out of bounds".to_owned(),
+        Kind::Assertion => "a failing assertion".to_owned(),
+        Kind::InvalidFree | Kind::InvalidShift | Kind::UninitializedRead => {
+            format!("an {}", kind.name().replace('-', " "))
+        }
+        _ => format!("a {}", kind.name().replace('-', " ")),
     }
 }

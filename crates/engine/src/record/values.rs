@@ -293,6 +293,18 @@ impl Machine<'_> {
         bindings
     }
 
+    /// How the entry function's return reads.
+    pub(crate) fn about_return(&self, name: &str, value: Option<Value>) -> String {
+        let (types, ty) = (&self.program.types, self.program.signature(self.entry).result);
+        match value.zip(types.scalar(ty)) {
+            Some((value, scalar)) => format!(
+                "{name} returns {}",
+                self.value_text(&self.printer(), value, scalar, types.element(ty), 0)
+            ),
+            None => format!("{name} returns"),
+        }
+    }
+
     pub(super) fn text_or_unset(&self, printer: &Printer, cell: &Cell) -> String {
         self.value_text(printer, cell.value, cell.ty, cell.pointee, 0)
     }
