@@ -17,7 +17,7 @@ use crate::record::{Inspection, Retracer};
 const FIRST_SWEEP: u64 = 1 << 21;
 const SWEEP_GROWTH: u64 = 4;
 const SWEEP_SHARE: u64 = 8;
-/// A retry that only hopes to get under the loop bound may use this much work, or a multiple of the first try's.
+/// The retry of a run that came to its end may use this much work, or a multiple of the first try's.
 const LEAST_RETRY: u64 = 1 << 23;
 const RETRY_FACTOR: u64 = 8;
 
@@ -122,23 +122,24 @@ impl<'p> Exploration<'p> {
     }
 
     fn finish_entry(&mut self) {
-        let ledger = &self.machine.ledger;
-        let is_undecided = ledger.has_cut(CutReason::Solver);
-        if self.current + 1 < self.entries.len() {
+        let (work, ledger) = (self.machine.work(), &self.machine.ledger);
+        if ledger.is_undecided_on_combined_values() {
+            self.retry_as_join();
+        } else if self.current + 1 < self.entries.len() {
             self.replace_machine(self.current + 1, self.machine.settings.merge);
-        } else if ledger.has_combined && (is_undecided || ledger.has_cut(CutReason::LoopBound)) {
-            self.retry_as_join(is_undecided);
+        } else if ledger.has_combined && ledger.cuts.iter().any(|cut| cut.reason != CutReason::Coverage) {
+            let until_work = work + (work * RETRY_FACTOR).max(LEAST_RETRY);
+            self.retry = Some(Retry { cuts: ledger.cuts.clone(), until_work });
+            self.retry_as_join();
         } else {
             self.is_done = true;
         }
     }
 
-    /// Conditional values can make a query too hard, or make a loop fork that would not have.
-    fn retry_as_join(&mut self, is_undecided: bool) {
-        let work = self.machine.work();
-        let until_work = if is_undecided { u64::MAX } else { work + (work * RETRY_FACTOR).max(LEAST_RETRY) };
+    /// Conditional values can make a query too hard, a loop fork, or an argument unfit for a library model.
+    fn retry_as_join(&mut self) {
         let ledger = &mut self.machine.ledger;
-        self.retry = Some(Retry { cuts: std::mem::take(&mut ledger.cuts), until_work });
+        ledger.cuts.clear();
         (ledger.paths, ledger.merged, ledger.has_combined) = (0, 0, false);
         ledger.tests.clear();
         if let Some(recorder) = &mut ledger.recorder {

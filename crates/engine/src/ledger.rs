@@ -29,8 +29,9 @@ impl Ledger {
         }
     }
 
-    pub(crate) fn has_cut(&self, reason: CutReason) -> bool {
-        self.cuts.iter().any(|cut| cut.reason == reason)
+    /// Such a run is given up at once, for one that keeps values apart.
+    pub(crate) fn is_undecided_on_combined_values(&self) -> bool {
+        self.has_combined && self.cuts.iter().any(|cut| cut.reason == CutReason::Solver)
     }
 
     /// Lists something that the verdict takes for granted.
