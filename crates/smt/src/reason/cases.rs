@@ -14,6 +14,7 @@ use crate::term::Node;
 const FEW_COMBINATIONS: u64 = 64;
 /// An input with at most this many values is worth taking value by value.
 const FEW_VALUES: u64 = 128;
+const FEW_INDICES: u64 = 32;
 /// How many ites deep the sides of a conditional value are told apart, which also bounds the recursion.
 const SIDES_DEPTH: u32 = 4;
 const SWEEPS_PER_CASE: usize = 8;
@@ -42,7 +43,8 @@ pub(super) fn split(
             Ok(true) => return Ok(true),
             Ok(false) => {}
         }
-        let condition = open_condition(problem, &domains);
+        let condition =
+            open_condition(problem, &domains).map(|id| index_tested(problem, &domains, id).unwrap_or(id));
         if condition.is_none() {
             if search(problem, &domains, values, SWEEPS_PER_CASE) {
                 return Ok(true);
@@ -96,6 +98,13 @@ fn open_condition(problem: &Problem, domains: &Domains) -> Option<Id> {
         }
         earliest
     })
+}
+
+/// The `i` of a condition `i == 3`, if it has few values. A range can't record `i != 3`, so it is better to
+/// split `i` itself, which settles all the tests of an array access together.
+fn index_tested(problem: &Problem, domains: &Domains, condition: Id) -> Option<Id> {
+    let Node::Binary(BinaryOp::Eq, index, _) = problem.node(condition) else { return None };
+    (2..=FEW_INDICES).contains(&domains[index].size()).then_some(index)
 }
 
 fn operands_that_matter(node: Node<Id>, domains: &Domains) -> impl Iterator<Item = Id> {
