@@ -17,6 +17,8 @@ const FEW_VALUES: u64 = 128;
 const FEW_INDICES: u64 = 32;
 /// How many ites deep the sides of a conditional value are told apart, which also bounds the recursion.
 const SIDES_DEPTH: u32 = 4;
+/// One undecided case rules out a refutation, but another case may yet have a solution.
+const MOST_UNDECIDED: usize = 8;
 const SWEEPS_PER_CASE: usize = 8;
 
 /// Refutes the problem, or says whether it found a solution before the problem's work reached `work_limit`.
@@ -28,8 +30,9 @@ pub(super) fn split(
 ) -> Result<bool, Contradiction> {
     bound_each_ite(problem, &mut domains, problem.work().midpoint(work_limit))?;
     let mut open = vec![domains];
+    let mut undecided = 0;
     while let Some(domains) = open.pop() {
-        if problem.work() > work_limit {
+        if problem.work() > work_limit || undecided > MOST_UNDECIDED {
             return Ok(false);
         }
         let is_small = combinations(&domains, &problem.inputs) <= FEW_COMBINATIONS;
@@ -52,10 +55,13 @@ pub(super) fn split(
                 continue;
             }
         }
-        let Some(id) = condition.or_else(|| divisible_input(problem, &domains)) else { return Ok(false) };
+        let Some(id) = condition.or_else(|| divisible_input(problem, &domains)) else {
+            undecided += 1;
+            continue;
+        };
         open.extend(domains[id].bisect().iter().filter_map(|half| domains.supposing(problem, id, half).ok()));
     }
-    Err(Contradiction)
+    if undecided == 0 { Err(Contradiction) } else { Ok(false) }
 }
 
 /// Bounds each conditional value by its sides, each under its own condition. A loop's merged iterations then

@@ -108,13 +108,19 @@ impl System {
         }
     }
 
-    /// The unknown whose elimination makes the fewest new rows.
+    /// The unknown whose elimination makes the fewest new rows. Those with multiples come last, since
+    /// eliminating `q` from `x = 7q + 2` forgets that it is whole.
     fn cheapest_unknown(&self) -> Option<usize> {
-        let mut signs: BTreeMap<usize, [usize; 2]> = BTreeMap::new();
+        let mut uses: BTreeMap<usize, (bool, [usize; 2])> = BTreeMap::new();
         for &(index, coefficient) in self.rows.keys().flatten() {
-            signs.entry(index).or_default()[usize::from(coefficient > 0)] += 1;
+            let (has_multiples, signs) = uses.entry(index).or_default();
+            *has_multiples |= coefficient.abs() > 1;
+            signs[usize::from(coefficient > 0)] += 1;
         }
-        signs.into_iter().min_by_key(|&(_, [below, above])| below * above).map(|(index, _)| index)
+        let cheapest = uses
+            .into_iter()
+            .min_by_key(|&(_, (has_multiples, [below, above]))| (has_multiples, below * above));
+        cheapest.map(|(index, _)| index)
     }
 
     /// Replaces the rows that mention an unknown by what each lower bound on it says to each upper bound.

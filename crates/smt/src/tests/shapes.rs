@@ -182,6 +182,17 @@ fn a_product_guarded_by_a_quotient_does_not_overflow() {
 }
 
 #[test]
+fn equal_keys_hash_to_one_slot() {
+    let mut path = Path::new();
+    let [a, b] = path.inputs(2, 32)[..] else { unreachable!() };
+    let slots = [a, b].map(|key| path.op(key, SRem, 7));
+    path.take(slots[0], Eq, 2, true);
+    path.take(slots[1], Eq, 3, true);
+    let equal = path.terms.eq(a, b);
+    assert!(!path.can(equal));
+}
+
+#[test]
 fn merged_loops_keep_their_invariants() {
     let mut path = Path::new();
     let items = path.inputs(20, 32);
