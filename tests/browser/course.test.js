@@ -51,6 +51,23 @@ scenario("a lesson stays through edits, travels in links, and leaves the draft a
   assert.equal(await user.text(), NESTED);
 });
 
+scenario("on a phone, a lesson's button brings its panel into view", async (visit) => {
+  const user = await visit({
+    reducedMotion: "reduce",
+    viewport: { width: 390, height: 844 },
+    hasTouch: true,
+  });
+  await user.open();
+  await user.click("Lessons");
+  await user.click("Path conditions");
+  await user.click("Look at the variables");
+  await user.page.waitForFunction(() => {
+    const top = document.querySelector(".panel")?.getBoundingClientRect().top ?? -1;
+    return top >= 0 && top < innerHeight / 2;
+  });
+  assert.equal(await user.page.evaluate(() => document.documentElement.scrollWidth), 390);
+});
+
 scenario("a link to a lesson that this version lacks still opens its program", async (visit) => {
   const user = await visit();
   assert.equal((await user.open(linkTo(NESTED, {}, { lesson: "from-the-future" }))).verdict, "faulty");

@@ -1,9 +1,11 @@
 import start from "pathfold-page";
 
 import { describe } from "./errors";
+import { revealExperiments } from "./lesson";
 import { prepareForOffline } from "./offline/prepare";
 
 void prepareForOffline();
+revealExperiments();
 
 start().catch((error: unknown) => {
   document.body.dataset.status = "error";

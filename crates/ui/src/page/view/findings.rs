@@ -41,8 +41,8 @@ fn finding(ui: &Ui, index: usize, finding: &Finding) -> Html {
                 </p>
             }
             if is_selected {
+                <>{ for finding.related.iter().chain(&finding.callers).map(|it| remark(ui, it)) }</>
                 <p>{ button("link", "Save a reproducer", ui.on(move |app| app.save_reproducer(index))) }</p>
-                { for finding.related.iter().chain(&finding.callers).map(|it| remark(ui, it)) }
             }
         </li>
     }
