@@ -162,12 +162,12 @@ pub struct Input {
     /// The C lvalue that receives the value (`n`, `text[2]`, `list->next`), or else the call (`rand()`).
     pub name: String,
     /// An integer in decimal, or a float as C reads it. A pointer that Pathfold made is 0 if it is null,
-    /// and else the number of elements that it points to.
+    /// and else the number of elements that it points to. The contents of a file are a C string literal.
     pub value: String,
     /// The C type.
     #[serde(rename = "type")]
     pub ty: String,
-    /// The function that gave the value, or `parameter`, `global` or `uninitialized`.
+    /// The function that gave the value, or `parameter`, `global`, `file` or `uninitialized`.
     pub source: String,
 }
 

@@ -25,7 +25,7 @@ impl<'p> Machine<'p> {
             return self.call_body(callee, body, call, &arguments);
         }
         self.begin_attempt();
-        let name = function.map_or("(*function)", |(_, function)| &function.name);
+        let name = function.map_or("(*function)", |(_, function)| library::plain_name(&function.name));
         let model = callee.map_or(library::UNKNOWN, |callee| self.code.model(callee));
         let result = model(self, &Invocation { name, call, arguments })?;
         if let (Some(to), false) = (call.to, self.state.at.arriving) {
@@ -169,6 +169,9 @@ impl<'p> Machine<'p> {
         if self.state.at.depth == 1 {
             let name = &self.program.functions[frame.function].name;
             if name == "main" {
+                if self.enter_exit_handler()? {
+                    return Ok(());
+                }
                 self.check_leaks()?;
             }
             let status = result.map(|slot| self.state.peek_slot(slot));
@@ -183,7 +186,11 @@ impl<'p> Machine<'p> {
         self.end_frame_objects();
         self.meet_at_exit()?;
 
-        let call = self.pending_call(&frame);
+        let Some(call) = self.pending_call(&frame) else {
+            self.return_to_caller(&frame);
+            self.state.at.instr -= 1;
+            return Ok(());
+        };
         let value = match result.filter(|_| call.to.is_some()) {
             Some(slot) => {
                 let value = self.state.slot(slot);
@@ -217,13 +224,11 @@ impl<'p> Machine<'p> {
         (self.state.at.node, self.state.at.instr, self.state.at.arriving) = (node, instr + 1, true);
     }
 
-    /// The call that made the current frame.
-    fn pending_call(&self, frame: &Frame) -> &'p Call {
+    /// The call that made the current frame. An exit handler has none.
+    fn pending_call(&self, frame: &Frame) -> Option<&'p Call> {
         let (node, instr) = frame.call_site();
-        let caller = self.state.frames().nth_back(1).map(|caller| caller.body);
-        match caller.map(|body| &body.nodes[node].instrs[instr as usize].op) {
-            Some(Op::Call(call)) => call,
-            _ => unreachable!("only a call makes a frame above the first"),
-        }
+        let caller = self.state.frames().nth_back(1)?.body;
+        let Op::Call(call) = &caller.nodes[node].instrs.get(instr as usize)?.op else { return None };
+        (!matches!(call.callee, Callee::Direct(callee) if callee != frame.function)).then_some(call)
     }
 }

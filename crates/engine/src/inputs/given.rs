@@ -4,9 +4,11 @@ use std::collections::VecDeque;
 
 use pathfold_ir::FloatKind;
 use pathfold_wire::{Site, Witness};
+use rustc_hash::FxHashMap;
 
 use super::{Happening, InputType, Text};
 use crate::machine::Machine;
+use crate::state::ObjectId;
 use crate::value::{Value, Word};
 
 /// The standard streams of a program that really runs.
@@ -26,6 +28,8 @@ pub enum Stream {
 pub(crate) struct Given<'p> {
     inputs: VecDeque<String>,
     stdin: VecDeque<u8>,
+    has_console_ended: bool,
+    files: FxHashMap<ObjectId, VecDeque<u8>>,
     /// Only in a real run, as opposed to the replay of a witness.
     pub(crate) console: Option<&'p mut dyn Console>,
     pub(crate) arguments: &'p [String],
@@ -55,16 +59,22 @@ impl Given<'_> {
         self.inputs.front().and_then(|text| parse_integer(text.trim())).unwrap_or_default()
     }
 
-    /// The next byte of standard input, which stays unread.
-    pub(crate) fn peek_stdin(&mut self) -> Option<u8> {
-        if let (true, Some(console)) = (self.stdin.is_empty(), &mut self.console) {
-            self.stdin.extend(console.read());
+    /// What is left of an input file, or of standard input.
+    pub(crate) fn unread(&mut self, file: Option<ObjectId>) -> &mut VecDeque<u8> {
+        match file {
+            Some(file) => self.files.entry(file).or_default(),
+            None => &mut self.stdin,
         }
-        self.stdin.front().copied()
     }
 
-    pub(crate) fn read_stdin(&mut self) -> Option<u8> {
-        self.peek_stdin().and(self.stdin.pop_front())
+    /// The byte at a distance in that, which stays unread.
+    pub(crate) fn peek(&mut self, file: Option<ObjectId>, distance: usize) -> Option<u8> {
+        while file.is_none() && self.stdin.len() <= distance && !self.has_console_ended {
+            let bytes = self.console.as_mut().map(|console| console.read()).unwrap_or_default();
+            self.has_console_ended = bytes.is_empty();
+            self.stdin.extend(bytes);
+        }
+        self.unread(file).get(distance).copied()
     }
 
     pub(crate) fn end(&mut self, how: &str, status: Option<Value>) {
@@ -85,6 +95,34 @@ fn parse_integer(text: &str) -> Option<u64> {
     value.ok().map(|value| value as u64)
 }
 
+/// The bytes of a C string literal whose escapes are `\n`, `\"`, `\\` or three octal digits.
+fn parse_bytes(text: &str) -> VecDeque<u8> {
+    let text = text.strip_prefix('"').and_then(|text| text.strip_suffix('"')).unwrap_or(text);
+    let (mut rest, mut bytes) = (text.as_bytes(), VecDeque::new());
+    loop {
+        let (byte, length) = match *rest {
+            [] => return bytes,
+            [b'\\', a @ b'0'..=b'3', b @ b'0'..=b'7', c @ b'0'..=b'7', ..] => {
+                ((a & 7) << 6 | (b & 7) << 3 | c & 7, 4)
+            }
+            [b'\\', escaped, ..] => (if escaped == b'n' { b'\n' } else { escaped }, 2),
+            [plain, ..] => (plain, 1),
+        };
+        bytes.push_back(byte);
+        rest = &rest[length..];
+    }
+}
+
+/// What [`parse_bytes`] reads.
+pub(super) fn string_literal(bytes: &[u8]) -> String {
+    let escape = |&byte: &u8| match byte {
+        b'\n' | b'"' | b'\\' => byte.escape_ascii().to_string(),
+        b' '..=b'~' => char::from(byte).to_string(),
+        _ => format!("\\{byte:03o}"),
+    };
+    format!("\"{}\"", bytes.iter().map(escape).collect::<String>())
+}
+
 fn parse_float(text: &str, kind: FloatKind) -> Option<u64> {
     if let Some(bits) = text.strip_prefix("nan(").and_then(|rest| rest.strip_suffix(')')) {
         return parse_integer(bits);
@@ -96,6 +134,19 @@ fn parse_float(text: &str, kind: FloatKind) -> Option<u64> {
 }
 
 impl Machine<'_> {
+    /// Lists the bytes of a stream as one input; in a concrete run, they are the next of the given ones.
+    pub(crate) fn note_input_file(&mut self, file: ObjectId, name: &str) {
+        self.note(Word::TRUE, Happening::File(file, name.into()));
+        if let Some(given) = &mut self.given {
+            let bytes = parse_bytes(given.inputs.pop_front().unwrap_or_default().trim());
+            given.files.insert(file, bytes.clone());
+            self.note(
+                Word::TRUE,
+                Happening::FileBytes(file, Text::new(Vec::new(), move |_| bytes.clone().into())),
+            );
+        }
+    }
+
     /// The program writes to a standard stream.
     pub(crate) fn print(&mut self, stream: Stream, text: Text) {
         const MOST_ENTRIES: usize = 1 << 18;

@@ -17,6 +17,7 @@ pub(crate) use self::promise::{FirstUse, Promise, Role};
 pub(crate) use self::witness::Example;
 use crate::machine::{Machine, Step};
 use crate::memory::{Area, leaves};
+use crate::state::ObjectId;
 use crate::value::{Value, Word};
 
 /// The most scalars that one object can be filled with.
@@ -33,9 +34,12 @@ pub(crate) struct Entry {
 #[derive(Clone)]
 pub(crate) enum Happening {
     Input(Rc<Input>),
-    /// Names a symbol that only [`Happening::Stdin`] reports.
+    /// Names a symbol that is reported only as part of a stream's bytes.
     Hidden(Rc<Input>),
     Stdin(Text),
+    /// An input file is opened as this stream. Its value is all the bytes that follow for the stream.
+    File(ObjectId, Rc<str>),
+    FileBytes(ObjectId, Text),
     Output(Text),
 }
 
@@ -131,10 +135,10 @@ impl Machine<'_> {
         value
     }
 
-    /// A symbol that the witness reports as part of stdin, not among its inputs. Never in a concrete run.
-    pub(crate) fn hidden_input(&mut self, name: String, ty: IntKind) -> Word {
-        let (value, symbol) = self.fresh_symbol(ty.bits());
-        let input = Input { name, ty: InputType::Int(ty), source: String::new(), value, symbol };
+    /// A symbol that the witness reports only as part of a stream's bytes. Never in a concrete run.
+    pub(crate) fn hidden_input(&mut self, name: String, ty: InputType) -> Word {
+        let (value, symbol) = self.fresh_symbol(ty.scalar().bits());
+        let input = Input { name, ty, source: String::new(), value, symbol };
         self.note(Word::TRUE, Happening::Hidden(Rc::new(input)));
         value
     }

@@ -33,6 +33,8 @@ pub(crate) enum Role {
     /// Leads from a structure to another of its type, so it is null somewhere.
     Link,
     NeverNull,
+    /// Null or not, whatever the program expects.
+    Optional,
     /// `argv`, with `argc` as its count.
     Arguments,
 }
@@ -103,7 +105,7 @@ impl Machine<'_> {
     fn is_null(&mut self, promise: &Promise, first_use: FirstUse) -> Step<bool> {
         let (most_links, is_always_nullable) = (self.options().max_links, self.options().null_parameters);
         let may_be_null = match promise.role {
-            Role::Link => true,
+            Role::Link | Role::Optional => true,
             Role::Plain => is_always_nullable || first_use == FirstUse::NullTest,
             Role::NeverNull | Role::Arguments => false,
         };
@@ -203,7 +205,7 @@ impl Machine<'_> {
         Ok(Pointer::to(object))
     }
 
-    fn longest_string(&self) -> u64 {
+    pub(crate) fn longest_string(&self) -> u64 {
         let types = &self.program.types;
         let bodies = self.program.functions.values().filter_map(|function| function.body.as_ref());
         let locals = bodies

@@ -4,6 +4,7 @@ use pathfold_ir::{FloatKind, IntKind};
 use pathfold_smt::{Model, Solver, Symbol, Wish, sign_extend};
 use pathfold_wire::{self as wire, Witness};
 
+use super::given::string_literal;
 use super::{Happening, Input, InputType, Text};
 use crate::machine::{Machine, Step};
 use crate::value::Word;
@@ -83,7 +84,7 @@ impl Machine<'_> {
     pub(crate) fn inputs(&self) -> impl Iterator<Item = &Input> {
         self.state.journal.iter().filter_map(|entry| match &entry.what {
             Happening::Input(input) | Happening::Hidden(input) => Some(&**input),
-            Happening::Stdin(_) | Happening::Output(_) => None,
+            _ => None,
         })
     }
 
@@ -109,13 +110,15 @@ impl Machine<'_> {
             words.push(entry.guard);
             match &entry.what {
                 Happening::Input(input) => words.push(input.value),
-                Happening::Stdin(text) | Happening::Output(text) => words.extend(&*text.words),
-                Happening::Hidden(_) => {}
+                Happening::Stdin(text) | Happening::Output(text) | Happening::FileBytes(_, text) => {
+                    words.extend(&*text.words)
+                }
+                Happening::Hidden(_) | Happening::File(..) => {}
             }
         }
         let mut values = example.get_all(self, &words).into_iter();
         let mut witness = Witness::default();
-        let mut output = Vec::new();
+        let (mut output, mut files) = (Vec::new(), Vec::new());
         for entry in &self.state.journal {
             let happened = values.next() == Some(1);
             let mut spell = |text: &Text, onto: &mut Vec<u8>| {
@@ -127,6 +130,14 @@ impl Machine<'_> {
             match &entry.what {
                 Happening::Stdin(text) => spell(text, &mut witness.stdin),
                 Happening::Output(text) => spell(text, &mut output),
+                Happening::File(file, name) => {
+                    files.push((*file, witness.inputs.len(), Vec::new()));
+                    witness.inputs.push(listed_file(name));
+                }
+                Happening::FileBytes(file, text) => match files.iter_mut().rfind(|it| it.0 == *file) {
+                    Some((_, _, bytes)) => spell(text, bytes),
+                    None => spell(text, &mut Vec::new()),
+                },
                 Happening::Input(input) => {
                     witness
                         .inputs
@@ -134,6 +145,9 @@ impl Machine<'_> {
                 }
                 Happening::Hidden(_) => {}
             }
+        }
+        for (_, index, bytes) in files {
+            witness.inputs[index].value = string_literal(&bytes);
         }
         output.truncate(LONGEST_OUTPUT);
         witness.output = String::from_utf8_lossy(&output).into_owned();
@@ -146,4 +160,10 @@ impl Machine<'_> {
         (listed.ty, listed.source) = (input.ty.name(&self.program.types), input.source.clone());
         listed
     }
+}
+
+fn listed_file(name: &str) -> wire::Input {
+    let mut listed = wire::Input::new(format!("the contents of {name}"), "");
+    (listed.ty, listed.source) = ("char[]".to_owned(), "file".to_owned());
+    listed
 }

@@ -13,13 +13,36 @@ use crate::value::{Value, Word};
 pub(super) fn model(name: &str) -> Option<Model> {
     Some(match name {
         "__pathfold_assert" | "__CPROVER_assert" | "__VERIFIER_assert" | "klee_assert" | "assert" => assert,
-        "reach_error" | "__VERIFIER_error" | "__assert_fail" | "klee_report_error" => fail,
+        "reach_error"
+        | "__VERIFIER_error"
+        | "__assert_fail"
+        | "klee_report_error"
+        | "__builtin_unreachable" => fail,
+        "__CPROVER_precondition" | "__CPROVER_postcondition" => assert,
+        "klee_choose" => choose,
+        "klee_is_symbolic" => {
+            |machine, _| machine.unsupported("klee_is_symbolic, which no real run can answer")
+        }
         "__VERIFIER_assume" | "klee_assume" | "__CPROVER_assume" | "assume_abort_if_not" => assume,
         "klee_make_symbolic" => make_symbolic,
         "klee_int" => named_int,
         "klee_range" => range,
         "klee_silent_exit" => |machine, _| machine.drop_path("klee_silent_exit is called".to_owned()),
-        "klee_prefer_cex" | "klee_warning" | "klee_warning_once" | "klee_print_expr" | "klee_open_merge"
+        "__CPROVER_cover"
+        | "__CPROVER_input"
+        | "__CPROVER_output"
+        | "__CPROVER_printf"
+        | "__CPROVER_atomic_begin"
+        | "__CPROVER_atomic_end"
+        | "__VERIFIER_atomic_begin"
+        | "__VERIFIER_atomic_end"
+        | "klee_set_forking"
+        | "klee_stack_trace"
+        | "klee_prefer_cex"
+        | "klee_warning"
+        | "klee_warning_once"
+        | "klee_print_expr"
+        | "klee_open_merge"
         | "klee_close_merge" => |_, _| VOID,
         _ if name.starts_with("__VERIFIER_nondet_") || name.starts_with("nondet_") => any_result,
         _ => return None,
@@ -78,6 +101,13 @@ fn make_symbolic(machine: &mut Machine, call: &Invocation) -> Step<Value> {
 fn named_int(machine: &mut Machine, call: &Invocation) -> Step<Value> {
     let name = given_name(machine, call, 0)?;
     Ok(machine.input(Ask::new(&name, call.name), InputType::Int(IntKind::Int)).into())
+}
+
+fn choose(machine: &mut Machine, call: &Invocation) -> Step<Value> {
+    let (count, name) = (machine.size_argument(call, 0)?, machine.receiver_name());
+    let value = machine.input(Ask::new(&name, call.name), InputType::Int(IntKind::UnsignedLong));
+    machine.assume(machine.below(value, count), |_| format!("{name} is outside its range"))?;
+    Ok(value.into())
 }
 
 fn range(machine: &mut Machine, call: &Invocation) -> Step<Value> {

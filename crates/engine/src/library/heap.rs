@@ -1,10 +1,10 @@
 //! Allocation (C17 7.22.3), and `alloca`.
 
-use pathfold_ir::{IntKind, Scalar};
+use pathfold_ir::Scalar;
 use pathfold_smt::BinaryOp;
 
-use super::{Invocation, Model, VOID};
-use crate::inputs::{Ask, InputType};
+use super::errno::{EINVAL, ENOMEM};
+use super::{Invocation, Model, VOID, ZERO};
 use crate::machine::{Machine, Step};
 use crate::memory::Area;
 use crate::value::{Pointer, Value, Word};
@@ -14,7 +14,8 @@ pub(super) fn model(name: &str) -> Option<Model> {
         "malloc" => malloc,
         "calloc" => calloc,
         "realloc" => realloc,
-        "aligned_alloc" => aligned_alloc,
+        "aligned_alloc" | "memalign" => aligned_alloc,
+        "posix_memalign" => store_aligned,
         "free" => free,
         "alloca" => alloca,
         _ => return None,
@@ -29,14 +30,8 @@ impl Machine<'_> {
         size: Word,
         is_zeroed: bool,
     ) -> Step<Option<Pointer>> {
-        if !self.options().malloc_may_fail {
-            self.ledger.assume("allocation never fails");
-        } else {
-            let name = format!("{} fails", self.excerpt());
-            let outcomes = [("succeeds", 0), ("fails", 1)];
-            if self.choose(Ask::new(&name, call.name), InputType::Int(IntKind::Bool), &outcomes)? == 1 {
-                return Ok(None);
-            }
+        if self.lacks_resources(call, "allocation never fails")? {
+            return self.set_errno(ENOMEM).and(Ok(None));
         }
         self.allocate(size, is_zeroed).map(Some)
     }
@@ -55,6 +50,16 @@ fn aligned_alloc(machine: &mut Machine, call: &Invocation) -> Step<Value> {
     machine.integer_argument(call, 0, Scalar::SIZE)?;
     let size = machine.integer_argument(call, 1, Scalar::SIZE)?;
     machine.try_allocate(call, size, false).map(or_null)
+}
+
+fn store_aligned(machine: &mut Machine, call: &Invocation) -> Step<Value> {
+    let (alignment, size) =
+        (machine.known_argument(call, 1, "an alignment")?, machine.size_argument(call, 2)?);
+    if alignment < 8 || alignment.count_ones() != 1 {
+        return Ok(Value::Known(EINVAL));
+    }
+    let Some(block) = machine.try_allocate(call, size, false)? else { return Ok(Value::Known(ENOMEM)) };
+    machine.store(call.argument(0), Scalar::Pointer, block.into()).and(ZERO)
 }
 
 fn calloc(machine: &mut Machine, call: &Invocation) -> Step<Value> {

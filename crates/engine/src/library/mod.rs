@@ -4,16 +4,36 @@
 //! run again from its start for each side of a fork. It keeps all its state in the machine's objects and
 //! statics, where backtracking and merging see it, and it never touches the real system.
 
+mod arguments;
+mod block;
+mod convert;
+mod ctype;
+mod descriptors;
+mod errno;
 mod harness;
 mod heap;
+mod math;
+mod objects;
+mod print;
 mod process;
+mod scan;
+mod search;
+mod socket;
+mod stream;
+mod string;
+mod text;
+mod world;
 
-use pathfold_ir::{Call, FunctionId, Program, Scalar, Type};
+use pathfold_ir::{FunctionId, Program, Type};
+use pathfold_smt::Answer;
+use pathfold_wire::CutReason;
 
+pub(crate) use self::arguments::Invocation;
+pub(crate) use self::objects::Fixed;
+use crate::explore::Purpose;
 use crate::inputs::Ask;
 use crate::machine::{Machine, Step};
 use crate::memory::Access;
-use crate::state::ObjectId;
 use crate::value::{Value, Word};
 
 /// Gives the result, in any width, or anything for `void`.
@@ -21,29 +41,42 @@ pub(crate) type Model = fn(&mut Machine, &Invocation) -> Step<Value>;
 
 pub(crate) const VOID: Step<Value> = Ok(Value::Unset);
 pub(crate) const UNKNOWN: Model = unknown;
-
-pub(crate) struct Invocation<'p> {
-    pub(crate) name: &'p str,
-    pub(crate) call: &'p Call,
-    pub(crate) arguments: Vec<Value>,
-}
-
-impl Invocation<'_> {
-    /// A missing argument is uninitialised.
-    pub(crate) fn argument(&self, index: usize) -> Value {
-        self.arguments.get(index).copied().unwrap_or_default()
-    }
-}
+const ZERO: Step<Value> = Ok(Value::Known(0));
+/// Also `EOF`.
+const MINUS_ONE: Value = Value::Known(u64::MAX);
 
 pub(crate) fn model(program: &Program, function: FunctionId) -> Model {
-    const AREAS: &[fn(&str) -> Option<Model>] = &[harness::model, heap::model, process::model];
+    const AREAS: &[fn(&str) -> Option<Model>] = &[
+        harness::model,
+        heap::model,
+        process::model,
+        block::model,
+        string::model,
+        search::model,
+        ctype::model,
+        convert::model,
+        print::model,
+        scan::model,
+        stream::model,
+        descriptors::model,
+        socket::model,
+        errno::model,
+        world::model,
+        math::model,
+    ];
     let function = &program.functions[function];
     let fallback = match () {
         _ if program.is_built_in(function.span) => not_modelled,
         _ if function.never_returns => process::never_returns,
         _ => UNKNOWN,
     };
-    AREAS.iter().find_map(|area| area(&function.name)).unwrap_or(fallback)
+    AREAS.iter().find_map(|area| area(plain_name(&function.name))).unwrap_or(fallback)
+}
+
+/// The standard name behind one that glibc's headers put in its place.
+pub(crate) fn plain_name(name: &str) -> &str {
+    let name = ["__isoc99_", "__isoc23_"].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name);
+    name.strip_suffix("_unlocked").unwrap_or(name)
 }
 
 /// Whether a model's cost is the same for a conditional argument as for a concrete one.
@@ -59,7 +92,7 @@ fn not_modelled(machine: &mut Machine, call: &Invocation) -> Step<Value> {
 
 /// A function of the user's that is declared but not defined.
 fn unknown(machine: &mut Machine, call: &Invocation) -> Step<Value> {
-    if machine.given.as_ref().is_some_and(|given| given.console.is_some()) {
+    if machine.is_real_run() {
         return machine.unsupported(&format!("a call of {}, which is not defined", call.name));
     }
     machine
@@ -83,29 +116,34 @@ fn any_result(machine: &mut Machine, call: &Invocation) -> Step<Value> {
 }
 
 impl Machine<'_> {
-    /// An argument converted to an integer type, as its prototype would.
-    pub(crate) fn integer_argument(&mut self, call: &Invocation, index: usize, ty: Scalar) -> Step<Word> {
-        let declared =
-            call.call.arguments.get(index).and_then(|argument| self.program.types.scalar(argument.ty));
-        let value = self.convert(call.argument(index), declared.unwrap_or(ty), ty)?;
-        self.use_value(value, ty.bits())
+    /// Whether the program really runs, as opposed to being explored or replayed.
+    fn is_real_run(&self) -> bool {
+        self.given.as_ref().is_some_and(|given| given.console.is_some())
     }
 
-    /// Fills in a global that the library defines, such as `stdin`. Gives whether it is one.
-    pub(crate) fn define_library_global(&mut self, name: &str, _object: ObjectId) -> bool {
-        matches!(name, "stdin" | "stdout" | "stderr")
+    /// Forks on two outcomes that a condition tells apart. Gives whether it holds.
+    fn happens(&mut self, if_true: &str, condition: Word, if_false: &str) -> Step<bool> {
+        Ok(self.outcome(&[(if_true, condition), (if_false, self.not(condition))])? == 0)
     }
 
-    /// The characters of a string that does not depend on inputs.
-    pub(crate) fn constant_string(&mut self, address: Value) -> Step<Option<String>> {
-        let mut bytes = Vec::new();
-        loop {
-            let character = self.advanced(address, Word::size(bytes.len() as u64));
-            match self.load(character, Scalar::Int { bits: 8, signed: false })? {
-                Value::Known(0) => return Ok(Some(String::from_utf8_lossy(&bytes).into_owned())),
-                Value::Known(byte) => bytes.push(byte as u8),
-                _ => return Ok(None),
-            }
+    /// The same where the other outcome is so rare that the tree shows it only if it is possible.
+    fn usually(&mut self, if_true: &str, condition: Word, if_false: &str) -> Step<bool> {
+        Ok(!self.may(self.not(condition))? || self.happens(if_true, condition, if_false)?)
+    }
+
+    /// Cuts the inputs that meet a condition as unsupported, and goes on with the others.
+    fn leave_out(&mut self, case: Word, what: &str) -> Step {
+        if !self.may(case)? {
+            return Ok(());
         }
+        if self.ask(self.not(case), Purpose::Case)? != Answer::Sat {
+            return self.unsupported(what);
+        }
+        self.once(|machine| {
+            machine.note_cut(CutReason::Unsupported, format!("not supported: {what}"), true);
+            Ok(0)
+        })?;
+        self.constrain(self.not(case));
+        Ok(())
     }
 }

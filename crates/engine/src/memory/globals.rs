@@ -1,8 +1,10 @@
-//! The objects that exist from the start, with the same ids on every path: null, globals and functions.
+//! The objects that exist from the start, with the same ids on every path: null, globals, functions, and
+//! the library's.
 
 use pathfold_ir::{FunctionId, GlobalId, Id, Initial};
 
 use super::Area;
+use crate::library::Fixed;
 use crate::machine::Machine;
 use crate::state::{Header, Life, ObjectId, Origin, Static};
 use crate::value::{Byte, Pointer, Value, Word};
@@ -18,9 +20,9 @@ impl Machine<'_> {
         Pointer::to(ObjectId::new(1 + self.program.globals.len() + function.index()))
     }
 
-    /// The first id after those of null, the globals and the functions.
+    /// The first id after those of null, the globals, the functions and the library.
     pub(crate) fn fixed_objects(&self) -> u32 {
-        (1 + self.program.globals.len() + self.program.functions.len()) as u32
+        (1 + self.program.globals.len() + self.program.functions.len() + Fixed::COUNT) as u32
     }
 
     pub(crate) fn create_fixed_objects(&mut self) {
@@ -39,6 +41,7 @@ impl Machine<'_> {
         for function in self.program.functions.ids() {
             self.state.add_object(Origin::Function(function), empty.clone());
         }
+        self.create_library_objects();
         for (id, global) in self.program.globals.iter() {
             for (offset, initial) in global.initial.iter().flatten() {
                 self.initialise(self.global_pointer(id).object, *offset, initial);

@@ -21,13 +21,31 @@ use crate::value::{Byte, Value};
 pub(crate) enum Static {
     /// Where the next object goes whose address the program looks at.
     NextAddress,
-    /// Whether standard input has met its end.
-    StdinEnded,
+    /// Where `strtok` goes on.
+    NextToken,
+    /// Lists, newest first.
+    Files,
+    Environment,
+    ExitHandlers,
+    /// Objects that the library makes when they are first needed.
+    Generator,
+    ClassTable,
+    LowerTable,
+    UpperTable,
 }
 
 impl Static {
-    pub(crate) const ALL: &[(Self, &str)] =
-        &[(Self::NextAddress, "the next free address"), (Self::StdinEnded, "the end of stdin")];
+    pub(crate) const ALL: &[(Self, &str)] = &[
+        (Self::NextAddress, "the next free address"),
+        (Self::NextToken, "the position of strtok"),
+        (Self::Files, "the files"),
+        (Self::Environment, "the environment"),
+        (Self::ExitHandlers, "the functions given to atexit"),
+        (Self::Generator, "the state of rand"),
+        (Self::ClassTable, "the table of character classes"),
+        (Self::LowerTable, "the table of tolower"),
+        (Self::UpperTable, "the table of toupper"),
+    ];
     pub(crate) const COUNT: usize = Self::ALL.len();
 }
 
