@@ -26,27 +26,32 @@ use pathfold_ir::{FileId, Id, Program, Sources};
 
 use crate::check::Linker;
 use crate::files::Files;
+use crate::library::Forgotten;
 
 /// Compiles and links `files`. `read` gives the text of a path that an `#include` tries.
 ///
 /// The files keep their order in the result's sources: the first is `FileId(0)`.
 pub fn compile(files: &[File], config: &Config, read: &dyn Fn(&str) -> Option<String>) -> Compiled {
-    let arena = Bump::new();
-    let mut linker = Linker::new(Files::new(files, read, &arena), config);
-    for file in (0..files.len()).map(FileId::new) {
-        let (errors, listed) = (linker.log.errors, linker.log.diagnostics.len());
-        linker.add_unit(file);
-        if linker.log.errors > errors {
-            damage::explain(listed, &mut linker.files, &mut linker.log);
+    const MOST_FORGOTTEN: usize = 8;
+    // A fragment often comes without its includes. Each attempt adds those that the last one missed.
+    let mut forgotten: Vec<Forgotten> = Vec::new();
+    loop {
+        let mut compiled = attempt(files, config, read, &forgotten);
+        let known = forgotten.len();
+        if let Err(sources) = &compiled.program {
+            for next in compiled.diagnostics.iter().filter_map(|error| Forgotten::behind(error, sources)) {
+                if next.file().index() < files.len()
+                    && !forgotten.iter().any(|it| it.file() == next.file() && it.header == next.header)
+                {
+                    forgotten.push(next);
+                }
+            }
+        }
+        if forgotten.len() == known || known >= MOST_FORGOTTEN {
+            compiled.diagnostics.splice(..0, forgotten.into_iter().take(known).map(|it| it.warning));
+            return compiled;
         }
     }
-    if linker.log.errors == 0 {
-        linker.add_runtime();
-    }
-    let Linker { files: Files { sources, .. }, log, tree, .. } = linker;
-    let program = if log.errors == 0 { Ok(lower::lower(&tree, sources)) } else { Err(sources) };
-    debug_assert_eq!(program.as_ref().map_or(Ok(()), pathfold_ir::verify), Ok(()));
-    Compiled { program, diagnostics: log.diagnostics }
 }
 
 /// A translation unit.
@@ -72,6 +77,31 @@ pub struct Compiled {
     /// After an error, only the sources to which the diagnostics point.
     pub program: Result<Program, Sources>,
     pub diagnostics: Vec<Diagnostic>,
+}
+
+fn attempt(
+    files: &[File],
+    config: &Config,
+    read: &dyn Fn(&str) -> Option<String>,
+    forgotten: &[Forgotten],
+) -> Compiled {
+    let arena = Bump::new();
+    let mut linker = Linker::new(Files::new(files, read, &arena), config);
+    for file in (0..files.len()).map(FileId::new) {
+        let (errors, listed) = (linker.log.errors, linker.log.diagnostics.len());
+        let headers: Vec<_> = forgotten.iter().filter(|it| it.file() == file).map(|it| it.header).collect();
+        linker.add_unit(file, &headers);
+        if linker.log.errors > errors {
+            damage::explain(listed, &mut linker.files, &mut linker.log);
+        }
+    }
+    if linker.log.errors == 0 {
+        linker.add_runtime();
+    }
+    let Linker { files: Files { sources, .. }, log, tree, .. } = linker;
+    let program = if log.errors == 0 { Ok(lower::lower(&tree, sources)) } else { Err(sources) };
+    debug_assert_eq!(program.as_ref().map_or(Ok(()), pathfold_ir::verify), Ok(()));
+    Compiled { program, diagnostics: log.diagnostics }
 }
 
 fn plural(count: usize, noun: &str) -> String {

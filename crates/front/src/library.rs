@@ -1,9 +1,9 @@
 //! The built-in headers, and the library functions that are written in C.
 
-use pathfold_ir::{Sources, Span};
+use pathfold_ir::{FileId, Sources, Span};
 use rustc_hash::FxHashSet;
 
-use crate::diagnostic::Problem;
+use crate::diagnostic::{Diagnostic, Problem, Severity};
 use crate::lex::{Kind, Token};
 use crate::parse::is_keyword;
 
@@ -40,7 +40,36 @@ pub(crate) fn implementation(function: &str) -> Option<&'static BuiltIn> {
 pub(crate) fn suggest_header(problem: Problem, name: &str, span: Span) -> Problem {
     let Some(header) = home_of(name) else { return problem };
     let edit = (Span { start: 0, end: 0, ..span }, format!("#include <{header}>\n"));
-    problem.note(span, format!("<{header}> declares it")).fix(format!("Include <{header}>"), vec![edit])
+    problem.note(span, format!("<{header}> declares it")).fix(include_title(header), vec![edit])
+}
+
+/// A common header that a file needs and does not include.
+pub(crate) struct Forgotten {
+    pub(crate) header: &'static str,
+    pub(crate) warning: Diagnostic,
+}
+
+impl Forgotten {
+    /// Recognises an error about a standard type or constant, for which [`suggest_header`] made an offer.
+    pub(crate) fn behind(error: &Diagnostic, sources: &Sources) -> Option<Self> {
+        const COMMON: &str =
+            "errno.h float.h limits.h math.h stdarg.h stddef.h stdint.h stdio.h stdlib.h sys/types.h time.h";
+        let fix = error.fix.as_ref().filter(|_| error.severity == Severity::Error)?;
+        let header = COMMON.split(' ').find(|header| fix.title == include_title(header))?;
+        let name = sources.excerpt(error.span);
+        let message = format!("'{name}' needs <{header}>, which is taken as included");
+        let warning = Diagnostic { severity: Severity::Warning, message, notes: Vec::new(), ..error.clone() };
+        // An undeclared `time` or `round` is more likely a variable than the library's function.
+        (!mentions(&name)).then_some(Self { header, warning })
+    }
+
+    pub(crate) fn file(&self) -> FileId {
+        self.warning.span.file
+    }
+}
+
+fn include_title(header: &str) -> String {
+    format!("Include <{header}>")
 }
 
 fn home_of(name: &str) -> Option<&'static str> {

@@ -57,7 +57,7 @@ impl<'a> Checker<'a, '_> {
     fn size_argument(&mut self, name: usize) -> Result<Option<u64>> {
         const LARGEST_USEFUL: u64 = 16;
         let item = Rc::clone(&self.item);
-        let Some(argument) = item.asides.get(&name) else { return Ok(Some(LARGEST_USEFUL)) };
+        let Some(argument) = item.aside(name) else { return Ok(Some(LARGEST_USEFUL)) };
         if let Some(ty) = self.type_argument(argument) {
             return Ok(Some(self.type_name(ty)?.align()));
         }

@@ -205,7 +205,8 @@ impl<'a> Checker<'a, '_> {
         }
         if linker.library.is_none() {
             let everything = linker.files.built_in(library::header(library::EVERYTHING)?);
-            linker.library = preprocess(everything, linker.config, &mut linker.files, &mut linker.log).ok();
+            linker.library =
+                preprocess(everything, &[], linker.config, &mut linker.files, &mut linker.log).ok();
         }
         let tokens = library::prune(linker.library.as_ref()?, &linker.files.sources, Some(name));
         let is_declared = tokens[0].kind != Kind::End;

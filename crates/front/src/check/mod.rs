@@ -33,7 +33,7 @@ use rustc_hash::FxHashMap;
 use crate::diagnostic::{Log, Problem};
 use crate::files::Files;
 use crate::lex::Token;
-use crate::parse::{self, Item, Parser};
+use crate::parse::{self, Item, Parser, TreeCache};
 use crate::preprocess::preprocess;
 use crate::scopes::Scopes;
 use crate::tree::{Expr, Label, LabelId, Local, LocalId, Tree};
@@ -50,16 +50,18 @@ pub(crate) struct Linker<'a> {
     /// The tokens of all built-in headers, once an undeclared function has needed them.
     library: Option<Vec<Token<'a>>>,
     repeated_values: u64,
+    trees: TreeCache,
 }
 
 impl<'a> Linker<'a> {
     pub(crate) fn new(files: Files<'a>, config: &'a Config) -> Self {
-        let (log, tree, externals, library, repeated_values) = Default::default();
-        Self { files, log, tree, config, externals, library, repeated_values }
+        let (log, tree, externals, library, repeated_values, trees) = Default::default();
+        Self { files, log, tree, config, externals, library, repeated_values, trees }
     }
 
-    pub(crate) fn add_unit(&mut self, file: FileId) {
-        match preprocess(file, self.config, &mut self.files, &mut self.log) {
+    /// The built-in `headers` are included first.
+    pub(crate) fn add_unit(&mut self, file: FileId, headers: &[&str]) {
+        match preprocess(file, headers, self.config, &mut self.files, &mut self.log) {
             Ok(tokens) => drop(self.check(library::prune(&tokens, &self.files.sources, None))),
             Err(problem) => self.log.error(problem),
         }
@@ -75,7 +77,7 @@ impl<'a> Linker<'a> {
             let Some(file) = files.find(|file| !added.contains(&file.name)) else { return };
             added.push(file.name);
             let file = self.files.built_in(file);
-            self.add_unit(file);
+            self.add_unit(file, &[]);
         }
     }
 
@@ -86,7 +88,7 @@ impl<'a> Linker<'a> {
         let (item, names, tags, linked, frame) = Default::default();
         let arena = self.files.arena;
         let mut checker = Checker { linker: self, arena, tokens: &tokens, item, names, tags, linked, frame };
-        while let Some(item) = parser.next_item(&mut checker.linker.log) {
+        while let Some(item) = parser.next_item(&mut checker.linker.trees, &mut checker.linker.log) {
             checker.external_declaration(Rc::new(item));
         }
         checker.complete_tentative_definitions();
@@ -160,7 +162,7 @@ struct Frame<'a> {
 impl<'a, 'c> Checker<'a, 'c> {
     fn external_declaration(&mut self, item: Rc<Item>) {
         (self.item, self.frame) = (Rc::clone(&item), Frame::default());
-        let result = match &item.tree {
+        let result = match item.tree() {
             Some(ExternalDeclaration::Declaration(declaration)) => self.declaration(declaration).map(drop),
             Some(ExternalDeclaration::StaticAssert(assertion)) => self.static_assertion(assertion),
             Some(ExternalDeclaration::FunctionDefinition(definition)) => self.function_definition(definition),

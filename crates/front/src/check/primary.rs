@@ -97,7 +97,7 @@ impl<'a> Checker<'a, '_> {
                 self.frame.labels[label].has_address = true;
                 Ok(self.integer(label.address(), Ty::VOID.pointer(self.arena), span))
             }
-            _ => match Rc::clone(&self.item).asides.get(&index) {
+            _ => match Rc::clone(&self.item).aside(index) {
                 Some(aside) => self.expression(aside),
                 None => fail(span, "expected an expression"),
             },

@@ -88,7 +88,7 @@ impl<'a> Checker<'a, '_> {
 
     /// The type that was parsed aside under this token.
     pub(super) fn type_aside(&mut self, token: usize) -> Result<Option<Ty<'a>>> {
-        Rc::clone(&self.item).asides.get(&token).map(|aside| self.type_of(aside)).transpose()
+        Rc::clone(&self.item).aside(token).map(|aside| self.type_of(aside)).transpose()
     }
 
     /// Gives nothing for a basic type's keyword.

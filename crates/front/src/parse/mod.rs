@@ -22,32 +22,46 @@ mod declarator;
 mod expression;
 mod keyword;
 mod statement;
+mod trees;
 mod writer;
 
-use lang_c::ast::{Expression, ExternalDeclaration, Initializer};
-use lang_c::driver::{self, Flavor};
+use std::rc::Rc;
+
+use lang_c::ast::{Expression, ExternalDeclaration};
 use lang_c::span::Node;
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::attribute::Anchor;
 pub(crate) use self::expression::is_assignment;
 pub(crate) use self::keyword::is_keyword;
+pub(crate) use self::trees::TreeCache;
+use self::trees::Trees;
 use self::writer::Text;
-use crate::diagnostic::{Log, Problem, Result, fail};
+use crate::diagnostic::{Log, Problem, Result};
 use crate::lex::{Kind, Token};
 use crate::scopes::Scopes;
 
 /// An external declaration.
 #[derive(Default)]
 pub(crate) struct Item {
-    pub(crate) tree: Option<ExternalDeclaration>,
+    trees: Rc<Trees>,
     /// The token of each byte that the trees' spans count.
     pub(crate) origins: Vec<u32>,
     /// The tokens that name attributes, by the token to which they apply.
     pub(crate) attributes: FxHashMap<(Anchor, usize), Vec<usize>>,
-    /// What was parsed apart, by the token that stands for it: the arguments of attributes, and constructs
-    /// for which lang-c's time is exponential in their nesting.
-    pub(crate) asides: FxHashMap<usize, Node<Expression>>,
+    asides: FxHashMap<usize, usize>,
+}
+
+impl Item {
+    pub(crate) fn tree(&self) -> Option<&ExternalDeclaration> {
+        self.trees.main.as_ref()
+    }
+
+    /// What was parsed apart under this token: the argument of an attribute, or a construct for which
+    /// lang-c's time is exponential in its nesting.
+    pub(crate) fn aside(&self, token: usize) -> Option<&Node<Expression>> {
+        self.trees.asides.get(*self.asides.get(&token)?)
+    }
 }
 
 /// Gives each keyword its standard spelling.
@@ -89,13 +103,13 @@ impl<'a, 't> Parser<'a, 't> {
     }
 
     /// Stops early where an error makes the rest unreliable.
-    pub(crate) fn next_item(&mut self, log: &mut Log) -> Option<Item> {
+    pub(crate) fn next_item(&mut self, cache: &mut TreeCache, log: &mut Log) -> Option<Item> {
         std::mem::swap(&mut self.log, log);
         let mut item = None;
         while item.is_none() && self.token().kind != Kind::End {
             let start = self.at;
             self.depth.size = 0;
-            match self.external_declaration().and_then(|()| self.parse_text()) {
+            match self.external_declaration().and_then(|()| self.parse_text(cache)) {
                 Ok(parsed) => item = parsed,
                 Err(problem) if self.is_lenient => {
                     self.log.excuse(problem, None);
@@ -111,32 +125,25 @@ impl<'a, 't> Parser<'a, 't> {
         item
     }
 
-    fn parse_text(&mut self) -> Result<Option<Item>> {
+    fn parse_text(&mut self, cache: &mut TreeCache) -> Result<Option<Item>> {
         let (mut text, asides) = (std::mem::take(&mut self.text), std::mem::take(&mut self.asides));
         let attributes = std::mem::take(&mut self.attributes);
         if text.origins.is_empty() {
             return Ok(None);
         }
         asides.iter().for_each(|(_, aside)| text.append(aside));
-        let config =
-            driver::Config { cpp_command: String::new(), cpp_options: Vec::new(), flavor: Flavor::GnuC11 };
-        let mut trees = match driver::parse_preprocessed(&config, text.dialect) {
-            Ok(parse) => parse.unit.0.into_iter().map(|tree| tree.node),
-            Err(error) => {
-                let token = &self.tokens[text.origins[error.offset.min(text.origins.len() - 1)] as usize];
-                if expression::is_assignment(token.text) {
-                    return fail(
-                        token.span,
-                        format!("the left side of '{}' is not something to assign to", token.text),
-                    );
-                }
-                return fail(token.span, format!("'{}' is not expected here", token.text));
-            }
-        };
-        let tree = trees.next();
-        let asides =
-            asides.iter().zip(trees).filter_map(|((key, _), tree)| Some((*key, initializer_of(tree)?)));
-        Ok(Some(Item { tree, origins: text.origins, attributes, asides: asides.collect() }))
+        let trees = cache.parse(text.dialect).map_err(|offset| {
+            let token = &self.tokens[text.origins[offset.min(text.origins.len() - 1)] as usize];
+            // The token pass knows no precedence, so this is the one error that it lets through.
+            let message = if is_assignment(token.text) {
+                format!("the left side of '{}' is not something to assign to", token.text)
+            } else {
+                format!("'{}' is not expected here", token.text)
+            };
+            Problem::new(token.span, message)
+        })?;
+        let asides = asides.iter().map(|&(key, _)| key).zip(0..).collect();
+        Ok(Some(Item { trees, origins: text.origins, attributes, asides }))
     }
 
     /// Moves past the `;` or the function body that ends the faulty item at `start`.
@@ -163,13 +170,5 @@ impl<'a, 't> Parser<'a, 't> {
     /// Reports an error in the body of the function `name`.
     fn report_in(&mut self, name: &str, problem: Problem) {
         if self.is_lenient { self.log.excuse(problem, Some(name)) } else { self.log.error(problem) }
-    }
-}
-
-fn initializer_of(tree: ExternalDeclaration) -> Option<Node<Expression>> {
-    let ExternalDeclaration::Declaration(mut declaration) = tree else { return None };
-    match declaration.node.declarators.pop()?.node.initializer?.node {
-        Initializer::Expression(expression) => Some(*expression),
-        Initializer::List(_) => None,
     }
 }

@@ -17,9 +17,11 @@ use crate::files::Files;
 use crate::lex::{Kind, Token};
 use crate::{Config, library, limits};
 
-/// The last token is a [`Kind::End`]. The user's `config` does not apply to a built-in file.
+/// Reads the prelude, the built-in `headers` and then `file`. The last token is a [`Kind::End`].
+/// The user's `config` does not apply to a built-in file.
 pub(crate) fn preprocess<'a>(
     file: FileId,
+    headers: &[&str],
     config: &Config,
     files: &mut Files<'a>,
     log: &mut Log,
@@ -35,9 +37,10 @@ pub(crate) fn preprocess<'a>(
             preprocessor.files.supply("<command line>".to_owned(), directives(&config.defines).into());
         preprocessor.enter(options, None, Span::default())?;
     }
-    if let Some(prelude) = library::header(library::PRELUDE) {
-        let prelude = preprocessor.files.built_in(prelude);
-        preprocessor.enter(prelude, None, Span::default())?;
+    for header in headers.iter().chain([&library::PRELUDE]).filter_map(|name| library::header(name)) {
+        let header = preprocessor.files.built_in(header);
+        preprocessor.state.once.insert(header);
+        preprocessor.enter(header, None, Span::default())?;
     }
     preprocessor.run()
 }

@@ -115,6 +115,17 @@ fn what_old_compilers_allowed_is_a_warning() {
 }
 
 #[test]
+fn a_fragment_needs_no_includes() {
+    let compiled = build("size_t length(const uint8_t *text) { return text == NULL ? INT_MAX : 0; }");
+    let expected = [("size_t", "stddef.h"), ("uint8_t", "stdint.h"), ("INT_MAX", "limits.h")];
+    let warning =
+        |(name, header)| format!("warning `{name}`: '{name}' needs <{header}>, which is taken as included");
+    assert_eq!(messages(&compiled), expected.map(warning));
+    assert!(compiled.program.is_ok());
+    assert_eq!(messages(&build("void f(void) { time++; }")), ["error `time`: 'time' is not declared"]);
+}
+
+#[test]
 fn one_run_reports_several_errors() {
     let text = "int f(void) { return 1 + ; }\nint g(void) { int a = b\n a.x = f(); return c; }";
     let places: Vec<_> =
