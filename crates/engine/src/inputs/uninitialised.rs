@@ -10,7 +10,7 @@ use crate::state::ObjectId;
 use crate::value::{Shadowed, Value, Word};
 
 const SOURCE: &str = "uninitialized";
-/// A larger object gets no inputs up front. Each use of its uninitialised bytes is then a new input.
+/// Only this many bytes of an object are inputs up front. Each use of a later uninitialised byte is a new one.
 const LARGEST_FILLED: u64 = 1024;
 
 impl Machine<'_> {
@@ -29,11 +29,15 @@ impl Machine<'_> {
             return Ok(());
         }
         let size = self.state.objects[object].header.size;
-        let Some(bytes) = size.known().filter(|&bytes| bytes <= LARGEST_FILLED) else { return Ok(()) };
         let name = self.variable_name(object).unwrap_or_else(|| self.receiver_name());
-        let Some(ty) = self.object_type(object) else {
-            return self.fill_with_input_bytes(Ask::new(&name, SOURCE), &Area::start_of(object), size, bytes);
+        let Some((ty, bytes)) =
+            self.object_type(object).and_then(|ty| Some((ty, self.program.types.size(ty)?)))
+        else {
+            // A replay knows the size where this path may not, and both must ask for the same inputs.
+            let most = self.range(size).1.min(LARGEST_FILLED);
+            return self.fill_with_input_bytes(Ask::new(&name, SOURCE), &Area::start_of(object), size, most);
         };
+        let bytes = bytes.min(LARGEST_FILLED);
         for leaf in
             leaves(&self.program.types, ty, bytes, usize::MAX).into_iter().filter(|leaf| leaf.bits.is_none())
         {

@@ -5,15 +5,10 @@ use pathfold_wire::{Finding, Input};
 
 use super::{comment, string_literal, values};
 
-const HARNESS_PREFIXES: [&str; 7] = [
-    "klee_",
-    "__VERIFIER_",
-    "__CPROVER_",
-    "nondet_",
-    "reach_error",
-    "assume_abort_if_not",
-    "__pathfold_assert",
-];
+/// What the built-in headers' assertions call. The system has an `assert` of its own, but no `klee_assert`.
+const ASSERT: &str = "__pathfold_assert";
+const HARNESS_PREFIXES: [&str; 7] =
+    ["klee_", "__VERIFIER_", "__CPROVER_", "nondet_", "reach_error", "assume_abort_if_not", ASSERT];
 const ALLOCATORS: [&str; 6] = ["malloc", "calloc", "realloc", "aligned_alloc", "strdup", "strndup"];
 /// The library's functions whose inputs are all in what they return.
 const LIBRARY_SOURCES: [&str; 6] = ["rand", "random", "time", "clock", "getpid", "getenv"];
@@ -33,7 +28,9 @@ pub(super) fn define<'a>(program: &'a Program, finding: &Finding) -> Functions<'
         let (name, is_built_in) = (function.name.as_str(), program.is_built_in(function.span));
         let is_harness = HARNESS_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
         let inputs: Vec<_> = finding.witness.inputs.iter().filter(|input| input.source == name).collect();
-        if is_built_in && is_harness {
+        if name == ASSERT && !program.sources.values().any(|file| file.name.contains("klee.h")) {
+            continue;
+        } else if is_built_in && is_harness {
             functions.declarations += &format!("{};\n", program.types.declare(function.ty, name));
         } else if is_built_in && (inputs.is_empty() || !LIBRARY_SOURCES.contains(&name)) {
             continue;
@@ -90,7 +87,7 @@ impl Stub<'_> {
         let types = &self.program.types;
         let first = self.signature.parameters.first().map_or("int".to_owned(), |&ty| types.name(ty));
         let (parameters, body) = match name {
-            "__pathfold_assert" | "__CPROVER_assert" | "__VERIFIER_assert" | "klee_assert" => (
+            ASSERT | "__CPROVER_assert" | "__VERIFIER_assert" | "klee_assert" => (
                 format!("{first} pathfold_holds"),
                 "    if (!pathfold_holds) __builtin_abort();\n".to_owned(),
             ),
