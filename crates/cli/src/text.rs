@@ -92,9 +92,10 @@ fn witness(witness: &Witness) -> Vec<(&'static str, String)> {
     if witness.entry != "main" && !witness.entry.is_empty() {
         lines.push(("entry", witness.entry.clone()));
     }
-    lines.extend(witness.inputs.iter().take(MOST_INPUTS).map(|it| ("input", input(it))));
-    if witness.inputs.len() > MOST_INPUTS {
-        lines.push(("input", format!("and {} more", witness.inputs.len() - MOST_INPUTS)));
+    let rows: Vec<_> = witness.inputs.chunk_by(is_next_element).collect();
+    lines.extend(rows.iter().take(MOST_INPUTS).map(|row| ("input", inputs(row))));
+    if rows.len() > MOST_INPUTS {
+        lines.push(("input", format!("and {} more", rows.len() - MOST_INPUTS)));
     }
     if !witness.stdin.is_empty() {
         lines.push(("stdin", quoted(&witness.stdin)));
@@ -105,11 +106,37 @@ fn witness(witness: &Witness) -> Vec<(&'static str, String)> {
     lines
 }
 
+/// The array and the index that an input is named after.
+fn element(input: &Input) -> Option<(&str, u64)> {
+    let (array, index) = input.name.strip_suffix(']')?.rsplit_once('[')?;
+    Some((array, index.parse().ok()?))
+}
+
+fn is_next_element(first: &Input, second: &Input) -> bool {
+    let follows = element(first)
+        .zip(element(second))
+        .is_some_and(|(a, b)| a.0 == b.0 && a.1.checked_add(1) == Some(b.1));
+    follows && first.ty == second.ty && !first.ty.contains('*')
+}
+
+/// One input, or elements of an array that follow each other.
+fn inputs(row: &[Input]) -> String {
+    let (Some((array, start)), [first, _, ..]) = (element(&row[0]), row) else { return input(&row[0]) };
+    let values = if first.ty.ends_with("char") {
+        quoted(&row.iter().map(|it| it.value.parse::<i16>().unwrap_or_default() as u8).collect::<Vec<_>>())
+    } else {
+        let shown: Vec<_> = row.iter().take(MOST_INPUTS).map(|it| it.value.as_str()).collect();
+        format!("{{{}{}}}", shown.join(", "), if row.len() > MOST_INPUTS { ", ..." } else { "" })
+    };
+    format!("{array}[{start}] to {array}[{}] = {values} ({})", start + (row.len() as u64 - 1), first.ty)
+}
+
 fn input(input: &Input) -> String {
     let Input { name, value, ty, .. } = input;
     let value = match value.parse::<u8>() {
-        Ok(0) if ty.ends_with('*') => "NULL".to_owned(),
-        _ if ty.ends_with('*') => {
+        Ok(0) if ty.contains('*') => "NULL".to_owned(),
+        _ if ty.contains("(*)(") => "a function".to_owned(),
+        _ if ty.contains('*') => {
             value.parse().map_or(value.clone(), |it| format!("the address of {}", count(it, "element")))
         }
         Ok(byte @ b' '..=b'~') if ty.ends_with("char") => format!("{value} '{}'", byte.escape_ascii()),

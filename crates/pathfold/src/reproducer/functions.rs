@@ -24,6 +24,7 @@ pub(super) struct Functions<'a> {
 
 pub(super) fn define<'a>(program: &'a Program, finding: &Finding) -> Functions<'a> {
     let mut functions = Functions::default();
+    define_callback(finding, &mut functions);
     for (id, function) in program.functions.iter().filter(|(_, function)| function.body.is_none()) {
         let (name, is_built_in) = (function.name.as_str(), program.is_built_in(function.span));
         let is_harness = HARNESS_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
@@ -61,6 +62,26 @@ fn fail_allocations(finding: &Finding, functions: &mut Functions<'_>) {
     functions.definitions +=
         &format!("int pathfold_fails(void) {{\n{}    return 0;\n}}\n\n", by_call(&cases));
     functions.sources.extend(ALLOCATORS);
+}
+
+/// One function stands for all the function pointers that are inputs.
+fn define_callback(finding: &Finding, functions: &mut Functions<'_>) {
+    const SOURCE: &str = "(*function)";
+    let inputs = &finding.witness.inputs;
+    if !inputs.iter().any(values::is_function) {
+        return;
+    }
+    let results: Vec<_> = inputs.iter().filter(|input| input.source == SOURCE).collect();
+    let ty = results.first().map(|it| it.ty.as_str()).filter(|ty| ["float", "double"].contains(ty));
+    let cases: Vec<_> = results.iter().copied().map(returning).collect();
+    functions.definitions += &format!(
+        "static {} pathfold_callback(void) {{\n{}    return 0;\n}}\n\n",
+        ty.unwrap_or("long"),
+        by_call(&cases)
+    );
+    if !results.into_iter().any(values::is_pointer) {
+        functions.sources.push(SOURCE);
+    }
 }
 
 struct Stub<'a> {

@@ -9,6 +9,10 @@ pub(super) fn is_pointer(input: &Input) -> bool {
     input.ty.contains('*')
 }
 
+pub(super) fn is_function(input: &Input) -> bool {
+    input.ty.contains("(*)(")
+}
+
 /// The statement that gives `lvalue` the value of an input.
 pub(super) fn assignment(lvalue: &str, input: &Input, finding: &Finding) -> String {
     let Input { ty, value, .. } = input;
@@ -20,6 +24,7 @@ pub(super) fn assignment(lvalue: &str, input: &Input, finding: &Finding) -> Stri
     let is_overflowed = finding.kind == Kind::OutOfBounds && mentions(&finding.message, &input.name);
     match value.as_str() {
         "0" => format!("*(void **)&{lvalue} = 0;"),
+        _ if is_function(input) => format!("*(void **)&{lvalue} = (void *)pathfold_callback;"),
         _ if ty == "char *" && !is_overflowed => {
             format!("PATHFOLD_NEW({lvalue}, {value} + {SPARE_CHARACTERS});")
         }
