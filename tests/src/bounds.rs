@@ -2,8 +2,7 @@
 
 use pathfold::{CutReason, Kind, Merge, Report, Verdict};
 
-use crate::analyse;
-use crate::fixtures::options;
+use crate::{analyse, options};
 
 fn check(flags: &str, source: &str) -> Report {
     analyse(source, &options(flags))

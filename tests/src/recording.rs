@@ -18,7 +18,8 @@ impl Recording {
     fn new(source: &str, options: &Options, merge: Merge) -> Self {
         let mut options = options.clone();
         options.merge = merge;
-        let mut analysis = start(&compile(source, &options).expect("the program compiles"), &options);
+        let program = compile(source, &options).expect("the program compiles");
+        let mut analysis = start(&program, &options).expect("the program has an entry function");
         analysis.record();
         while analysis.advance(7) == Progress::Running {}
         let mut nodes = Vec::new();

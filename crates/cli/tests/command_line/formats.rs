@@ -27,13 +27,9 @@ fn text_shows_the_line_and_the_input() {
 #[test]
 fn text_shows_arrays_and_strings_whole() {
     let project = Project::new(
-        "int f(char *s, int *a, int n) { return s[0] == 'o' && s[1] == 'k' && n == 2 && a[0] == 7 ? 1 / a[1] : 0; }",
+        "int f(char *s, int *a) { return s[0] == 'o' && s[1] == 'k' && !s[2] && a[0] == 7 ? 1 / a[1] : 0; }",
     );
-    project
-        .run("check a.c")
-        .exits(1)
-        .says("s[0] to s[1] = \"ok\" (char)")
-        .says("a[0] to a[1] = {7, 0} (int)");
+    project.run("check a.c").exits(1).says("s[0] to s[1] = \"ok\" (char)").says("a[0] to a[3] = {7, 0, ");
 }
 
 #[test]
