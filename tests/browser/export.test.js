@@ -40,7 +40,7 @@ function readSvg(user, file) {
 
 scenario("the tree and the graph are saved as SVG, PNG and DOT", async (visit) => {
   const user = await visit();
-  await user.open(linkTo({ "src/ratio.c": PROGRAM }, {}, { step: {} }));
+  await user.open(linkTo({ "src/ratio.c": PROGRAM }, {}, { step: { entry: 0, decisions: [], steps: 0 } }));
   await user.picture("graph");
   await user.click("Share");
 

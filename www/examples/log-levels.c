@@ -1,18 +1,19 @@
-// The first report may be forgotten.
-// The second tests a value that lives
-// on, so its paths must stay apart.
+// The sensor's reading is forgotten, so
+// its paths merge. The load lives on,
+// so its paths must stay apart.
 #include <stdio.h>
 #include <stdlib.h>
 
 void report(int level) {
-    if (level > 2)
-        puts("warning");
-    else
-        puts("note");
+    puts(level > 2 ? "high" : "low");
+}
+
+void report_sensor(void) {
+    report(rand());
 }
 
 int run(int load) {
-    report(rand());
+    report_sensor();
     report(load);
     return 100 / load;
 }
