@@ -28,7 +28,10 @@ pub(super) fn split(
     values: &mut [u64],
     work_limit: u64,
 ) -> Result<bool, Contradiction> {
-    bound_each_ite(problem, &mut domains, problem.work().midpoint(work_limit))?;
+    let length = length_input(problem, &domains);
+    if length.is_none() {
+        bound_each_ite(problem, &mut domains, problem.work().midpoint(work_limit))?;
+    }
     let mut open = vec![domains];
     let mut undecided = 0;
     while let Some(domains) = open.pop() {
@@ -46,8 +49,9 @@ pub(super) fn split(
             Ok(true) => return Ok(true),
             Ok(false) => {}
         }
-        let condition =
-            open_condition(problem, &domains).map(|id| index_tested(problem, &domains, id).unwrap_or(id));
+        let condition = length.filter(|&id| domains[id].as_constant().is_none()).or_else(|| {
+            open_condition(problem, &domains).map(|id| index_tested(problem, &domains, id).unwrap_or(id))
+        });
         if condition.is_none() {
             if search(problem, &domains, values, SWEEPS_PER_CASE) {
                 return Ok(true);
@@ -83,6 +87,17 @@ fn join_of_sides(problem: &Problem, domains: &Domains, id: Id, depth: u32) -> Fa
         Some(join_of_sides(problem, &domains, side, depth - 1))
     });
     sides.fold(Facts::empty(problem.width(id)), |all, side| all.join(&side))
+}
+
+/// An input with few values that is tested about once for each, as the length of some data is at every byte.
+/// Fixing it settles more than any one condition would.
+fn length_input(problem: &Problem, domains: &Domains) -> Option<Id> {
+    let mut users = vec![0; problem.len()];
+    for id in 0..problem.len() {
+        problem.node(id).children().for_each(|operand| users[operand] += 1);
+    }
+    let is_length = |&input: &Id| (3..=FEW_VALUES.min(2 * users[input])).contains(&domains[input].size());
+    problem.inputs.iter().copied().filter(is_length).max_by_key(|&input| users[input])
 }
 
 /// The earliest undecided condition that still bears on the query, or else on the constraints. Taking the

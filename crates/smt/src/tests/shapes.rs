@@ -267,6 +267,24 @@ fn the_length_of_a_long_line() {
 }
 
 #[test]
+fn parsing_stops_at_a_terminator_stored_after_the_data() {
+    let mut path = Path::new();
+    let length = path.inputs(1, 16)[0];
+    path.take(length, Ule, 30, true);
+    let (mut goes_on, mut overruns, zero) = (Term::TRUE, Term::FALSE, path.terms.constant(0, 8));
+    for (position, byte) in (0..).zip(path.inputs(32, 8)) {
+        let (is_end, is_beyond) = (path.op(length, Eq, position), path.op(length, Ult, position));
+        let terms = &mut path.terms;
+        let (letter, reads_beyond) = (terms.ite(is_end, zero, byte), terms.and(goes_on, is_beyond));
+        let (is_space, digit) = (terms.eq_constant(letter, 32), terms.with_constant(Sub, letter, 48));
+        let is_digit = terms.with_constant(Ule, digit, 9);
+        let is_taken = terms.or(is_space, is_digit);
+        (goes_on, overruns) = (terms.and(goes_on, is_taken), terms.or(overruns, reads_beyond));
+    }
+    assert!(!path.can(overruns));
+}
+
+#[test]
 fn mixes_of_random_numbers() {
     for (width, shifts) in [(32, &[30, 15, 0][..]), (64, &[60, 45, 30, 15, 0])] {
         let mut path = Path::new();
