@@ -88,7 +88,7 @@ fn finish<'p>(
     given: Given<'p>,
     steps: u64,
 ) -> Machine<'p> {
-    let settings = Settings { options, merge: Merge::None, forgets_constraints: false };
+    let settings = Settings::new(options, Merge::None);
     let mut machine = Machine::new(code, settings, entry, SharedZ3::new(NoZ3));
     machine.steering.is_active = given.trail.is_some();
     machine.given = Some(given);

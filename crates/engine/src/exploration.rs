@@ -21,6 +21,11 @@ const SWEEP_SHARE: u64 = 8;
 const LEAST_RETRY: u64 = 1 << 23;
 const RETRY_FACTOR: u64 = 8;
 
+/// After this much work in the solver, on queries that cost more than [`HARD_QUERY`] on average, a run starts
+/// again with one path for each length of a string.
+const PATIENCE_WITH_TEXT: u64 = 1 << 22;
+const HARD_QUERY: u64 = 10_000;
+
 pub struct Exploration<'p> {
     code: &'p Code,
     z3: SharedZ3,
@@ -55,8 +60,7 @@ struct Retry {
 impl<'p> Exploration<'p> {
     /// `entries` must not be empty.
     pub fn new(code: &'p Code, options: &Options, entries: Vec<FunctionId>, z3: SharedZ3) -> Self {
-        let settings =
-            Settings { options: Rc::new(options.clone()), merge: options.merge, forgets_constraints: false };
+        let settings = Settings::new(Rc::new(options.clone()), options.merge);
         let machine = Machine::new(code, settings, entries[0], z3.clone());
         let sweeps = Sweeps {
             waiting: Vec::new(),
@@ -114,42 +118,52 @@ impl<'p> Exploration<'p> {
             }
             Progress::Running if work >= self.sweeps.next_work => {
                 self.sweeps.next_work = work.saturating_mul(SWEEP_GROWTH);
-                self.plan_sweeps(Budget::Work, work / SWEEP_SHARE);
+                if self.is_stuck_on_text() {
+                    self.start_again(self.machine.settings.unconditional());
+                } else {
+                    self.plan_sweeps(Budget::Work, work / SWEEP_SHARE);
+                }
             }
             Progress::Running => {}
         }
         progress
     }
 
+    fn is_stuck_on_text(&self) -> bool {
+        let solver = &self.machine.solver;
+        self.machine.ledger.has_conditional_text
+            && solver.work() > PATIENCE_WITH_TEXT.max(solver.stats().queries * HARD_QUERY)
+    }
+
     fn finish_entry(&mut self) {
         let (work, ledger) = (self.machine.work(), &self.machine.ledger);
-        if ledger.is_undecided_on_combined_values() {
-            self.retry_as_join();
+        if ledger.is_undecided_on_conditional_values() {
+            self.start_again(self.machine.settings.unconditional());
         } else if self.current + 1 < self.entries.len() {
-            self.replace_machine(self.current + 1, self.machine.settings.merge);
+            self.replace_machine(self.current + 1, self.machine.settings.clone());
         } else if ledger.has_combined && ledger.cuts.iter().any(|cut| cut.reason != CutReason::Coverage) {
             let until_work = work + (work * RETRY_FACTOR).max(LEAST_RETRY);
             self.retry = Some(Retry { cuts: ledger.cuts.clone(), until_work });
-            self.retry_as_join();
+            self.start_again(Settings { merge: Merge::Join, ..self.machine.settings.clone() });
         } else {
             self.is_done = true;
         }
     }
 
     /// Conditional values can make a query too hard, a loop fork, or an argument unfit for a library model.
-    fn retry_as_join(&mut self) {
+    fn start_again(&mut self, settings: Settings) {
         let ledger = &mut self.machine.ledger;
         ledger.cuts.clear();
-        (ledger.paths, ledger.merged, ledger.has_combined) = (0, 0, false);
+        (ledger.paths, ledger.merged) = (0, 0);
+        (ledger.has_combined, ledger.has_conditional_text) = (false, false);
         ledger.tests.clear();
         if let Some(recorder) = &mut ledger.recorder {
             recorder.restart();
         }
-        self.replace_machine(0, Merge::Join);
+        self.replace_machine(0, settings);
     }
 
-    fn replace_machine(&mut self, entry: usize, merge: Merge) {
-        let settings = Settings { merge, ..self.machine.settings.clone() };
+    fn replace_machine(&mut self, entry: usize, settings: Settings) {
         let next = Machine::new(self.code, settings, self.entries[entry], self.z3.clone());
         let old = std::mem::replace(&mut self.machine, next);
         add_queries(&mut self.queries, &old);
@@ -194,11 +208,7 @@ impl<'p> Exploration<'p> {
         let (entry, budget) = self.sweeps.waiting.pop()?;
         let mut options = self.machine.options().clone();
         options.tests = false;
-        let settings = Settings {
-            options: Rc::new(options),
-            merge: self.machine.settings.merge.min(Merge::Join),
-            ..self.machine.settings
-        };
+        let settings = Settings { options: Rc::new(options), ..self.machine.settings.unconditional() };
         let mut sweep = Machine::new(self.code, settings, entry, self.z3.clone());
         sweep.sweep(budget);
         Some(sweep)

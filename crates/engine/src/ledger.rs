@@ -14,6 +14,7 @@ pub(crate) struct Ledger {
     pub(crate) tests: Vec<Witness>,
     pub(crate) has_inputs: bool,
     pub(crate) has_combined: bool,
+    pub(crate) has_conditional_text: bool,
     pub(crate) paths: u64,
     pub(crate) merged: u64,
     pub(crate) steps: u64,
@@ -30,8 +31,9 @@ impl Ledger {
     }
 
     /// Such a run is given up at once, for one that keeps values apart.
-    pub(crate) fn is_undecided_on_combined_values(&self) -> bool {
-        self.has_combined && self.cuts.iter().any(|cut| cut.reason == CutReason::Solver)
+    pub(crate) fn is_undecided_on_conditional_values(&self) -> bool {
+        (self.has_combined || self.has_conditional_text)
+            && self.cuts.iter().any(|cut| cut.reason == CutReason::Solver)
     }
 
     /// Lists something that the verdict takes for granted.

@@ -46,8 +46,21 @@ pub enum Progress {
 pub(crate) struct Settings {
     pub(crate) options: Rc<Options>,
     pub(crate) merge: Merge,
+    /// Whether the library forks on the length of a string, instead of making it conditional.
+    pub(crate) splits_text: bool,
     /// Makes merging unsound, to show that the tests of its soundness can fail.
     pub(crate) forgets_constraints: bool,
+}
+
+impl Settings {
+    pub(crate) fn new(options: Rc<Options>, merge: Merge) -> Self {
+        Self { options, merge, splits_text: false, forgets_constraints: false }
+    }
+
+    /// Makes more paths, with easier queries.
+    pub(crate) fn unconditional(&self) -> Self {
+        Self { merge: self.merge.min(Merge::Join), splits_text: true, ..self.clone() }
+    }
 }
 
 pub(crate) struct Machine<'p> {

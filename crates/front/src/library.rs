@@ -28,7 +28,8 @@ pub(crate) fn header(name: &str) -> Option<&'static BuiltIn> {
 /// A quick test that holds for every function that a header declares.
 pub(crate) fn mentions(function: &str) -> bool {
     let declarator = format!("{function}(");
-    let declares = |text: &str| text.match_indices(&declarator).any(|(at, _)| text[..at].ends_with([' ', '*']));
+    let declares =
+        |text: &str| text.match_indices(&declarator).any(|(at, _)| text[..at].ends_with([' ', '*']));
     HEADERS.iter().any(|header| declares(header.text))
 }
 

@@ -26,7 +26,7 @@ pub enum Event {
     StepsOmitted,
     /// There were too many nodes: only findings follow.
     TreeOmitted,
-    /// The run was incomplete under `values` and starts again under `join`. Forget the tree, not the findings.
+    /// The run starts again with fewer conditional values. Forget the tree, not the findings.
     Restart,
 }
 

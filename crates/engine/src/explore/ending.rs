@@ -58,7 +58,7 @@ impl Machine<'_> {
     pub(crate) fn note_cut(&mut self, reason: CutReason, message: String, partial: bool) {
         let cut = Cut::new(reason, self.code.place(self.span()), message);
         self.ledger.add_cut(&cut);
-        if self.ledger.is_undecided_on_combined_values() && !self.is_guided() {
+        if self.ledger.is_undecided_on_conditional_values() && !self.is_guided() {
             self.pending.clear();
         }
         self.note_narrowed_region();

@@ -66,7 +66,7 @@ impl Machine<'_> {
         Word::of(&terms, term)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn binary(&self, op: BinaryOp, left: Word, right: Word) -> Word {
         match (left, right) {
             (Word::Known { bits: a, width: left_width }, Word::Known { bits: b, width }) => {

@@ -1,4 +1,4 @@
-//! Text that may depend on inputs, for the models to share. Nothing here forks.
+//! Text that may depend on inputs, for the models to share. Only `split` forks.
 //!
 //! A character is `unit` bytes wide: 1 for `char`, 4 for `wchar_t`.
 
@@ -7,6 +7,7 @@ mod integer;
 mod letters;
 mod real;
 mod scan;
+mod split;
 mod tape;
 
 pub(super) use self::byte_set::ByteSet;

@@ -77,7 +77,7 @@ impl Scan {
             self.go_on_if(machine, machine.below(Word::size(letters.len() as u64), limit));
         }
         self.finish(machine)?;
-        Ok(Letters(letters))
+        machine.split_by_length(Letters(letters))
     }
 
     /// The next character of a source, unless no input gets that far.
@@ -232,6 +232,7 @@ impl Scan {
 impl Source {
     fn new(machine: &mut Machine, guard: Word, address: Value, unit: u8) -> Step<Self> {
         let area = machine.access_if(guard, address, Word::size(unit.into()), Access::Read)?;
+        let area = area.map(|area| machine.split_by_start(area)).transpose()?;
         Ok(Self {
             area,
             distance: 0,
