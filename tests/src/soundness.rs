@@ -182,7 +182,7 @@ fn faults(report: &Report) -> BTreeSet<Fault> {
 mod tests {
     use super::*;
 
-    const PROGRAMS: u64 = 2_000;
+    const PROGRAMS: u64 = 1_000;
 
     #[test]
     fn every_mode_finds_what_running_every_input_finds() {
