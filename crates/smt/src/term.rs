@@ -195,6 +195,14 @@ impl Terms {
         symbols
     }
 
+    /// The symbol in a term that has just one, in constant time.
+    pub fn only_symbol(&self, term: Term) -> Option<Symbol> {
+        match self.entries[term.slot()].support {
+            Support::One(symbol) => self.as_symbol(symbol),
+            Support::None | Support::Many => None,
+        }
+    }
+
     /// Says that `value` is the number that the bytes `text` spell in decimal, up to the first newline.
     /// Each byte is a symbol, or an ite whose then-side leads to one. A wrong hint costs only time.
     pub fn hint_decimal(&mut self, value: Term, text: &[Term]) {

@@ -73,8 +73,13 @@ fn copy_truncating(machine: &mut Machine, call: &Invocation) -> Step<Value> {
 fn append(machine: &mut Machine, call: &Invocation, count: Option<usize>) -> Step<Value> {
     let target = machine.pointer_argument(call, 0)?;
     let (old, new) = (machine.string(target, call.unit())?, source(machine, call, 1, count)?);
-    let end = machine.past(target, old.length(machine), call.unit());
-    machine.store_string(Word::TRUE, end, call.unit(), &new)?;
+    match old.length(machine) {
+        length @ Word::Known { .. } => {
+            machine.store_string(Word::TRUE, machine.past(target, length, call.unit()), call.unit(), &new)?;
+        }
+        // Writing the whole string again keeps its bytes in the shape that later scans see through.
+        _ => _ = machine.store_truncated(target, call.unit(), UNLIMITED, &[old, new])?,
+    }
     Ok(target)
 }
 

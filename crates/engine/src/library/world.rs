@@ -36,6 +36,9 @@ pub(super) fn model(name: &str) -> Option<Model> {
             |machine, call| Ok(number(machine, call, 22).into())
         }
         "isatty" => |machine, call| Ok(number(machine, call, 1).into()),
+        "__pathfold_unsupported_conversion" => {
+            |machine, _| machine.unsupported("this conversion of strftime")
+        }
         "getpagesize" => |_, _| Ok(Value::Known(4096)),
         "getenv" | "secure_getenv" => get_variable,
         "setenv" => set_variable,

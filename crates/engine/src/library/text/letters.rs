@@ -40,6 +40,53 @@ impl Letters {
         doubtful.fold(longest, |rest, (index, it)| machine.ite(it.is_there, rest, Word::size(index as u64)))
     }
 
+    /// The first `most` letters of strings that follow each other, with codes of one width.
+    fn joined(machine: &mut Machine, pieces: &[Self], width: u8, most: usize) -> Self {
+        let (mut whole, mut start) = (Self::default(), Word::size(0));
+        for piece in pieces {
+            let letters = piece.0.iter().filter(|letter| letter.is_there != Word::FALSE);
+            let piece = Self(
+                letters.map(|it| Letter { code: machine.resize(it.code, width, false), ..*it }).collect(),
+            );
+            let end = machine.add(start, piece.length(machine));
+            if whole.0.last().is_none_or(|last| last.is_there == Word::TRUE) {
+                whole.0.extend(piece.0);
+            } else if !piece.0.is_empty() {
+                whole.append_at_unknown_place(machine, &piece, start, end, most);
+            }
+            start = end;
+        }
+        whole.0.truncate(most);
+        whole
+    }
+
+    fn append_at_unknown_place(
+        &mut self,
+        machine: &mut Machine,
+        piece: &Self,
+        start: Word,
+        end: Word,
+        most: usize,
+    ) {
+        let first = self.certain_length();
+        let certain = first + piece.certain_length();
+        let mut codes: Vec<_> = piece.0.iter().map(|letter| letter.code).collect();
+        codes.resize((self.0.len() + piece.0.len()).min(most).saturating_sub(first), codes[0]);
+        let distance = machine.sub(start, Word::size(first as u64));
+        for (code, index) in shifted(machine, codes, distance, usize::checked_sub).into_iter().zip(first..) {
+            let is_there =
+                machine.or(Word::truth(index < certain), machine.below(Word::size(index as u64), end));
+            match self.0.get_mut(index) {
+                Some(old) => *old = Letter { is_there, code: machine.ite(old.is_there, old.code, code) },
+                None => self.0.push(Letter { is_there, code }),
+            }
+        }
+    }
+
+    fn certain_length(&self) -> usize {
+        self.0.iter().take_while(|letter| letter.is_there == Word::TRUE).count()
+    }
+
     /// The codes, if nothing depends on inputs.
     pub(crate) fn known(&self) -> Option<Vec<u32>> {
         let code = |letter: &Letter| letter.code.known().filter(|_| letter.is_there == Word::TRUE);
@@ -59,6 +106,27 @@ impl Letters {
     pub(crate) fn from_values(values: &[u64]) -> impl Iterator<Item = u32> {
         values.chunks(2).take_while(|pair| pair[0] == 1).map(|pair| pair[1] as u32)
     }
+}
+
+/// Moves codes by a distance that is less than their number, with one stage for each of its bits. `source` says
+/// from where a step fills an index. What would come from outside means nothing.
+pub(super) fn shifted(
+    machine: &mut Machine,
+    mut codes: Vec<Word>,
+    distance: Word,
+    source: fn(usize, usize) -> Option<usize>,
+) -> Vec<Word> {
+    let most = machine.range(distance).1.min(codes.len() as u64);
+    for bit in 0..most.checked_ilog2().map_or(0, |highest| highest as u8 + 1) {
+        let moves = machine.extract(distance, bit, 1);
+        let stage = |(index, &code): (usize, &Word)| {
+            let moved = source(index, 1 << bit).and_then(|from| codes.get(from).copied());
+            machine.ite(moves, moved.unwrap_or(code), code)
+        };
+        codes = codes.iter().enumerate().map(stage).collect();
+        machine.ledger.extra_work += codes.len() as u64;
+    }
+    codes
 }
 
 impl Machine<'_> {
@@ -108,17 +176,24 @@ impl Machine<'_> {
     pub(crate) fn store_string(&mut self, guard: Word, address: Value, unit: u8, text: &Letters) -> Step {
         let size = self.bytes_of(self.add(text.length(self), Word::size(1)), unit);
         let Some(area) = self.access_if(guard, address, size, Access::Write)? else { return Ok(()) };
+        let capacity = self.most_bytes(&area, size).div_ceil(unit.into());
+        self.write_string(guard, &area, unit, text, capacity)
+    }
+
+    /// The checks have shown that the string takes no more than `capacity` characters with its terminator.
+    fn write_string(&mut self, guard: Word, area: &Area, unit: u8, text: &Letters, capacity: u64) -> Step {
         let mut is_reached = guard;
-        for index in 0..self.most_bytes(&area, size).div_ceil(unit.into()).min(text.0.len() as u64 + 1) {
-            let Letter { is_there, code } = text.get(index as usize);
+        for index in 0..capacity.min(text.0.len() as u64 + 1) {
+            let is_last = index + 1 == capacity && !area.may_overflow;
+            let Letter { is_there, code } = if is_last { Letter::NONE } else { text.get(index as usize) };
             let code = self.ite(is_there, code, Word::new(0, code.width()));
-            self.write_character(is_reached, &area, unit, index, code)?;
+            self.write_character(is_reached, area, unit, index, code)?;
             is_reached = self.and(guard, is_there);
         }
         Ok(())
     }
 
-    /// The same without the terminator.
+    /// Writes letters without a terminator.
     pub(crate) fn store_letters(&mut self, guard: Word, address: Value, unit: u8, text: &Letters) -> Step {
         let size = self.bytes_of(text.length(self), unit);
         let writes = self.and(guard, text.get(0).is_there);
@@ -145,19 +220,12 @@ impl Machine<'_> {
         let kept = self.ite(fits(self, length), length, most);
         let size = self.bytes_of(self.add(kept, Word::size(1)), unit);
         let Some(area) = self.access_if(writes, address, size, Access::Write)? else { return Ok(length) };
-        let at = |machine: &Self, index| Area {
-            offset: machine.add(area.offset, machine.mul(index, Word::size(unit.into()))),
-            ..area
-        };
-        let (mut start, capacity) = (Word::size(0), self.most_bytes(&area, size));
-        for piece in pieces {
-            for (index, letter) in (0..capacity.saturating_sub(self.range(start).0)).zip(&piece.0) {
-                let is_kept = self.and(letter.is_there, fits(self, self.add(start, Word::size(index))));
-                self.write_character(self.and(writes, is_kept), &at(self, start), unit, index, letter.code)?;
-            }
-            start = self.add(start, piece.length(self));
+        let capacity = self.most_bytes(&area, size).div_ceil(unit.into());
+        let mut text = Letters::joined(self, pieces, 8 * unit, capacity.try_into().unwrap_or(usize::MAX));
+        for (letter, index) in text.0.iter_mut().zip(0..) {
+            letter.is_there = self.and(letter.is_there, fits(self, Word::size(index)));
         }
-        self.write_character(writes, &at(self, kept), unit, 0, Word::new(0, 8))?;
+        self.write_string(writes, &area, unit, &text, capacity)?;
         Ok(length)
     }
 

@@ -3,6 +3,7 @@
 //! A character is `unit` bytes wide: 1 for `char`, 4 for `wchar_t`.
 
 mod byte_set;
+mod implied;
 mod integer;
 mod letters;
 mod real;

@@ -3,10 +3,10 @@
 //! The faults of all characters are collected and checked at the end, so a string costs one query for each
 //! kind of fault, and usually none.
 
-use pathfold_smt::{Node, Term};
 use pathfold_wire::Kind;
-use rustc_hash::FxHashSet;
 
+use super::implied::Implied;
+use super::letters::shifted;
 use super::{Letter, Letters};
 use crate::machine::{Machine, Step};
 use crate::memory::{Access, Area};
@@ -23,8 +23,7 @@ pub(crate) struct Scan {
     sources: Vec<Source>,
     /// The inputs on which the next character is read.
     guard: Word,
-    /// Conditions that follow from the guard. They undo the conditional writes that made the string.
-    implied: FxHashSet<Term>,
+    implied: Implied,
     /// The inputs on which all characters so far were in bounds.
     is_inside: Word,
     doubtful: u64,
@@ -36,8 +35,12 @@ struct Source {
     /// The bytes read so far, and a bound on those that exist.
     distance: u64,
     room: u64,
+    /// All its characters, if only the first can fault.
+    whole: Option<Vec<Word>>,
     last: Word,
     meets_uninitialised: Word,
+    /// Follows from that, and is often easier to refute.
+    suspicion: Word,
     overflows: Word,
     first_outside: Word,
 }
@@ -45,7 +48,13 @@ struct Source {
 impl Scan {
     /// Reads on the inputs that meet `guard`, and never past a terminator.
     pub(crate) fn strings(machine: &mut Machine, addresses: &[Value], unit: u8, guard: Word) -> Step<Self> {
-        Ok(Self { stops_at_zero: true, ..Self::blocks(machine, addresses, unit, guard)? })
+        let mut scan = Self { stops_at_zero: true, ..Self::blocks(machine, addresses, unit, guard)? };
+        if unit == 1 && machine.checks(Kind::UninitializedRead) {
+            for source in &mut scan.sources {
+                source.whole = source.area.and_then(|area| terminated_string(machine, &area, source.room));
+            }
+        }
+        Ok(scan)
     }
 
     pub(crate) fn blocks(machine: &mut Machine, addresses: &[Value], unit: u8, guard: Word) -> Step<Self> {
@@ -55,7 +64,7 @@ impl Scan {
             stops_at_zero: false,
             sources: sources.collect::<Step<_>>()?,
             guard,
-            implied: FxHashSet::default(),
+            implied: Implied::default(),
             is_inside: Word::TRUE,
             doubtful: 0,
         })
@@ -82,6 +91,11 @@ impl Scan {
 
     /// The next character of a source, unless no input gets that far.
     pub(crate) fn next(&mut self, machine: &mut Machine, which: usize) -> Step<Option<Word>> {
+        if let Source { whole: Some(codes), distance: distance @ 1.., last, .. } = &mut self.sources[which] {
+            *last = codes.get(*distance as usize).copied().unwrap_or(Word::new(0, 8));
+            *distance += 1;
+            return Ok((self.guard != Word::FALSE).then_some(*last));
+        }
         let Some(area) = self.next_place(machine, which)? else {
             self.guard = Word::FALSE;
             return Ok(None);
@@ -94,19 +108,26 @@ impl Scan {
             }
             _ => {
                 let number = machine.number(value, width)?;
-                let is_set = self.settled(machine, machine.is(self.settled(machine, number.unset), 0));
+                let is_set = self.implied.is_initialised(machine, number.unset);
+                let suspicion = if is_set == Word::TRUE {
+                    Word::FALSE
+                } else {
+                    self.implied.suspects(machine, number.unset)
+                };
                 let fault = machine.and(machine.and(self.guard, self.is_inside), machine.not(is_set));
                 let source = &mut self.sources[which];
                 source.meets_uninitialised = machine.or(source.meets_uninitialised, fault);
+                source.suspicion = machine.or(source.suspicion, suspicion);
                 if is_set == Word::FALSE {
                     self.guard = Word::FALSE;
                     return Ok(None);
                 }
-                self.settled(machine, number.bits)
+                self.implied.settled(machine, number.bits)
             }
         };
-        self.sources[which].last = code;
-        Ok(Some(code))
+        let source = &mut self.sources[which];
+        source.last = source.whole.as_ref().map_or(code, |codes| codes[0]);
+        Ok(Some(source.last))
     }
 
     fn next_place(&mut self, machine: &mut Machine, which: usize) -> Step<Option<Area>> {
@@ -163,7 +184,7 @@ impl Scan {
     pub(crate) fn go_on_if(&mut self, machine: &Machine, condition: Word) -> Word {
         for which in 0..if self.stops_at_zero { self.sources.len() } else { 0 } {
             let last = std::mem::replace(&mut self.sources[which].last, Word::TRUE);
-            self.learn_from_nonzero(machine, last);
+            self.implied.learn_nonzero(machine, last);
             self.narrow(machine, machine.not(machine.is(last, 0)));
         }
         self.narrow(machine, condition);
@@ -172,43 +193,19 @@ impl Scan {
 
     fn narrow(&mut self, machine: &Machine, condition: Word) {
         self.guard = machine.and(self.guard, condition);
-        for word in [condition, self.guard] {
-            if let Word::Symbolic { term, .. } = word {
-                self.implied.insert(term);
-            }
-        }
-    }
-
-    /// If `c ? x : 0` is not zero, then `c` holds.
-    fn learn_from_nonzero(&mut self, machine: &Machine, mut code: Word) {
-        while let Some((condition, then, otherwise)) = sides(machine, code) {
-            let (holds, rest) = match (then.known(), otherwise.known()) {
-                (_, Some(0)) => (condition, then),
-                (Some(0), _) => (machine.not(condition), otherwise),
-                _ => return,
-            };
-            self.implied.insert(machine.term(holds));
-            code = rest;
-        }
-    }
-
-    /// What a word comes to where the guard holds, looking only at its top.
-    fn settled(&self, machine: &Machine, mut word: Word) -> Word {
-        let holds = |condition| self.implied.contains(&machine.term(condition));
-        while let Some((condition, then, otherwise)) = sides(machine, word) {
-            word = match () {
-                _ if holds(condition) => then,
-                _ if holds(machine.not(condition)) => otherwise,
-                _ => break,
-            };
-        }
-        if word.width() == 1 && holds(word) { Word::TRUE } else { word }
+        self.implied.learn(condition);
+        self.implied.learn(self.guard);
     }
 
     /// Reports what went wrong on the way.
     pub(crate) fn finish(self, machine: &mut Machine) -> Step {
         let sources = || self.sources.iter().filter_map(|source| Some((source, source.area?)));
-        for (source, area) in sources() {
+        for (source, area) in sources().filter(|(source, _)| source.meets_uninitialised != Word::FALSE) {
+            let suspicion = machine.term(source.suspicion);
+            let is_easy = machine.terms.borrow().only_symbol(suspicion).is_some();
+            if is_easy && !machine.may(source.suspicion)? {
+                continue;
+            }
             machine.check(Kind::UninitializedRead, source.meets_uninitialised, |machine, _| {
                 let (function, name) =
                     (machine.library_call().unwrap_or("the call"), machine.object_name(area.pointer.object));
@@ -237,8 +234,10 @@ impl Source {
             area,
             distance: 0,
             room: area.map_or(0, |area| machine.room(&area)),
+            whole: None,
             last: Word::TRUE,
             meets_uninitialised: Word::FALSE,
+            suspicion: Word::FALSE,
             overflows: Word::FALSE,
             first_outside: Word::size(0),
         })
@@ -252,10 +251,32 @@ impl Machine<'_> {
     }
 }
 
-/// The parts of `c ? a : b`.
-fn sides(machine: &Machine, word: Word) -> Option<(Word, Word, Word)> {
-    let Word::Symbolic { term, .. } = word else { return None };
-    let terms = machine.terms.borrow();
-    let Node::Ite(condition, then, otherwise) = terms.node(term) else { return None };
-    Some((Word::of(&terms, condition), Word::of(&terms, then), Word::of(&terms, otherwise)))
+/// The characters from an offset that depends on inputs, if it is plain that each string which may start there
+/// with an initialised character is initialised and terminated.
+fn terminated_string(machine: &mut Machine, area: &Area, room: u64) -> Option<Vec<Word>> {
+    if area.offset.known().is_some() || room > MOST_DOUBTFUL {
+        return None;
+    }
+    let hull = machine.hull(area.pointer);
+    let size = Word::size(hull.end.checked_sub(hull.start)?);
+    (machine.in_bounds(area.pointer, Word::size(hull.start), size) == Word::TRUE).then_some(())?;
+    let (first, latest) = ((hull.end - room).max(hull.start), machine.range(area.offset).1);
+    let (mut codes, mut after_letter) = (Vec::new(), None::<Implied>);
+    for offset in first..hull.end {
+        let value = machine.read_at(area.pointer.object, offset, 1);
+        let number = machine.as_number(value, 8)?;
+        if after_letter.is_some_and(|implied| implied.is_initialised(machine, number.unset) != Word::TRUE) {
+            return None;
+        }
+        codes.push(number.bits);
+        after_letter = (number.bits.known() != Some(0)).then(Implied::default);
+        match &mut after_letter {
+            Some(implied) => implied.learn_nonzero(machine, number.bits),
+            None if offset >= latest => break,
+            None => {}
+        }
+    }
+    let distance = machine.sub(area.offset, Word::size(first));
+    (after_letter.is_none() && !codes.is_empty())
+        .then(|| shifted(machine, codes, distance, usize::checked_add))
 }
