@@ -42,7 +42,7 @@ test("the main flow works in Firefox", { skip, timeout: 240_000 }, async (t) => 
   await page.waitForSelector(".tree canvas[data-links='3'][data-ghosts='0']:not([data-moving])");
   await page.waitForSelector(".graph canvas[data-items]:not([data-items='0'])");
 
-  await page.focus(".cm-content");
+  await page.click(".editor >>> .cm-content");
   await page.keyboard.down("Control");
   await page.keyboard.press("a");
   await page.keyboard.up("Control");
