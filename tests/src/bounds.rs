@@ -1,8 +1,8 @@
 //! Bounds and budgets: what is left unexplored is said aloud, and never hides a shallow fault.
 
-use pathfold::{CutReason, Kind, Merge, Report, Verdict};
+use pathfold::{Analysis, CutReason, Kind, Merge, Options, Report, Verdict, Z3, Z3Backend, Z3Error};
 
-use crate::{analyse, options};
+use crate::{analyse, compile, finish, options};
 
 fn check(flags: &str, source: &str) -> Report {
     analyse(source, &options(flags))
@@ -127,4 +127,41 @@ fn going_on_after_a_fault_does_the_part_that_is_in_bounds() {
         findings(&check("--on-fault continue", source)),
         [(Kind::OutOfBounds, 4), (Kind::DivisionByZero, 5)]
     );
+}
+
+struct Absent;
+
+impl Z3Backend for Absent {
+    fn eval(&mut self, _: &str) -> Result<String, Z3Error> {
+        Err(Z3Error::Unavailable("there is no Z3".to_owned()))
+    }
+}
+
+fn check_without_z3(source: &str) -> Report {
+    let options = Options::default();
+    let program = compile(source, &options).expect("the program compiles");
+    finish(Analysis::new(&program, &options, Z3::new(Absent)).expect("the program has a main"))
+}
+
+#[test]
+fn what_the_solver_cannot_decide_is_not_safe() {
+    let source = "int main(void) {
+        unsigned long a = __VERIFIER_nondet_ulong(), b = __VERIFIER_nondet_ulong();
+        assert((a | b) + (a & b) == a + b);
+    }";
+    let report = check_without_z3(source);
+    assert_eq!((report.verdict, cuts(&report)), (Verdict::Unknown, vec![(CutReason::Solver, 3)]));
+}
+
+#[test]
+fn text_that_is_too_hard_is_split_by_its_length() {
+    let source = "int main(void) {
+        char line[8];
+        int numbers[3], count = 0;
+        if (fgets(line, sizeof line, stdin))
+            for (char *word = strtok(line, \",\"); word; word = strtok(0, \",\"))
+                numbers[count++] = atoi(word);
+    }";
+    let report = check_without_z3(source);
+    assert_eq!((findings(&report), report.complete), (vec![(Kind::OutOfBounds, 6)], true));
 }
