@@ -257,6 +257,11 @@ impl Sprite {
         self.fold_distance.map_or(1.0, |start| (self.distance() / start).min(1.0))
     }
 
+    /// Whether it is on its way into a twin, or out of one.
+    pub(super) fn is_in_flight(&self) -> bool {
+        self.is_folding() || (self.rate < GLIDE && self.distance() > 4.0)
+    }
+
     pub(super) fn is_folding(&self) -> bool {
         self.fold_distance.is_some()
     }

@@ -13,6 +13,8 @@ use super::{Face, Figure, Glyph, Ink, Lens, Mark, Motion, Pen, Point, Rect};
 const DETAIL: f64 = 0.28;
 /// Below this one there is no text.
 const LEGIBLE: f64 = 0.38;
+/// More sprites than this in flight at once are drawn as threads alone.
+const CROWD: usize = 400;
 /// How far above its item a label stands.
 const LABEL_RISE: f64 = 27.0;
 
@@ -28,29 +30,29 @@ pub struct Emphasis {
 }
 
 pub fn paint_tree(motion: &Motion, lens: &Lens, emphasis: &Emphasis) -> Vec<Mark> {
-    let mut painter = Painter { sprites: &motion.sprites, lens, zoom: lens.zoom(), marks: Vec::new() };
     let sprites = &motion.sprites;
+    let mut painter = Painter { sprites, lens, zoom: lens.zoom(), marks: Vec::new() };
+    let is_crowded = sprites.iter().filter(|sprite| sprite.is_in_flight()).count() > CROWD;
+    let (crowd, rest): (Vec<_>, Vec<_>) =
+        sprites.iter().partition(|sprite| is_crowded && sprite.is_in_flight());
+    painter.crowd(&crowd);
     emphasis.traced.iter().for_each(|&index| painter.trace(&sprites[index]));
-    sprites.iter().for_each(|sprite| painter.edge(sprite));
-    sprites
-        .iter()
-        .filter(|sprite| sprite.item.glyph == Glyph::Merged)
-        .for_each(|sprite| painter.link(sprite));
-    let cursor = painter.trail(motion, if emphasis.is_faulty { Ink::Fault } else { Ink::Now });
-    emphasis
-        .linked
-        .iter()
-        .for_each(|&index| painter.halo(painter.at(&sprites[index]), Ink::Link, Ink::LinkWash));
+    rest.iter().for_each(|sprite| painter.edge(sprite));
+    rest.iter().filter(|sprite| sprite.item.glyph == Glyph::Merged).for_each(|sprite| painter.link(sprite));
+    let (ink, wash) =
+        if emphasis.is_faulty { (Ink::Fault, Ink::FaultWash) } else { (Ink::Now, Ink::NowWash) };
+    let cursor = painter.trail(motion, ink);
+    for &index in &emphasis.linked {
+        painter.halo(painter.at(&sprites[index]), Ink::Link, Ink::LinkWash);
+    }
     if painter.zoom >= LEGIBLE {
-        sprites.iter().rev().for_each(|sprite| painter.label(sprite));
+        rest.iter().rev().for_each(|sprite| painter.label(sprite));
     }
     if let Some(at) = cursor {
-        let (ink, wash) =
-            if emphasis.is_faulty { (Ink::Fault, Ink::FaultWash) } else { (Ink::Now, Ink::NowWash) };
         painter.halo(at, ink, wash);
     }
     // What is leaving comes last among the sprites, and slides in under what stays.
-    sprites.iter().rev().for_each(|sprite| painter.glyph(sprite));
+    rest.iter().rev().for_each(|sprite| painter.glyph(sprite));
     painter.marks
 }
 
@@ -142,6 +144,23 @@ impl Painter<'_> {
             _ => Pen::stroke(Ink::Line, self.width(1.8)),
         };
         self.stroke(sprite, pen);
+    }
+
+    /// Threads in a few shades, which a canvas can draw together. Those that coincide are drawn once.
+    fn crowd(&mut self, crowd: &[&Sprite]) {
+        const SHADES: f64 = 6.0;
+        let mut threads: Vec<_> = crowd.iter().filter_map(|&it| Some((it, self.curve(it)?))).collect();
+        let mut drawn = FxHashSet::default();
+        threads.retain(|(_, [from, _, _, to])| {
+            self.lens.sees(*from, *to, 1.0)
+                && drawn.insert([from.x, from.y, to.x, to.y].map(|it| (it / 2.0) as i32))
+        });
+        for (sprite, curve) in threads {
+            let pen = Pen::stroke(if is_ghostly(sprite) { Ink::Fold } else { Ink::Line }, 0.9);
+            self.marks.push(
+                pen.faded((sprite.alpha() * SHADES).round() / SHADES * 0.8).draw(Figure::Curve(curve.into())),
+            );
+        }
     }
 
     fn trace(&mut self, sprite: &Sprite) {
