@@ -4,11 +4,14 @@ mod calls;
 mod graph;
 mod liveness;
 mod loops;
+mod pointers;
 mod regions;
 mod steering;
 
 pub use calls::CallGraph;
+pub use fixedbitset::FixedBitSet;
 pub use liveness::Liveness;
 pub use loops::{LoopId, Loops};
+pub use pointers::*;
 pub use regions::Regions;
 pub use steering::{Holder, Steering};

@@ -10,6 +10,7 @@ pub mod protocol;
 mod report;
 mod request;
 mod snapshot;
+mod triage;
 
 pub use event::*;
 pub use outline::*;
@@ -17,6 +18,7 @@ pub use permalink::View;
 pub use report::*;
 pub use request::*;
 pub use snapshot::*;
+pub use triage::*;
 
 /// Declares an enum whose variants have the same names in JSON, in options and in messages.
 macro_rules! named_enum {

@@ -1,0 +1,136 @@
+//! Abstract objects, and the cells that they are divided into: one for each field, whatever the array index.
+
+use pathfold_ir::{FunctionId, GlobalId, Program, SlotId, Table, Type, TypeId, Types, id};
+use rustc_hash::FxHashMap;
+
+use super::{Point, body};
+
+id!(pub CellId);
+
+/// Further fields of one object are not told apart. This also ends cycles that keep adding an offset.
+const MOST_CELLS: usize = 400;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Object {
+    Null,
+    /// All memory that the program did not make.
+    Outside,
+    Function(FunctionId),
+    Global(GlobalId),
+    Local(FunctionId, SlotId),
+    /// A function's arguments after `...`.
+    Variadic(FunctionId),
+    /// All blocks from one allocation site.
+    Heap(Point),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Cell {
+    pub(super) object: Object,
+    /// Missing for the cell that stands for any place in the object.
+    pub(super) offset: Option<u64>,
+    /// The size of the array member that the pointer stays in, or 0.
+    pub(super) array: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Cells {
+    pub(super) all: Table<CellId, Cell>,
+    ids: FxHashMap<Cell, CellId>,
+    by_object: FxHashMap<Object, Vec<CellId>>,
+}
+
+impl Cells {
+    pub(super) fn at(
+        &mut self,
+        program: &Program,
+        object: Object,
+        offset: Option<u64>,
+        array: u64,
+    ) -> CellId {
+        let cell = normalized(program, object, offset, array);
+        if let Some(&id) = self.ids.get(&cell) {
+            return id;
+        }
+        if cell.offset.is_some() && self.of(object).len() >= MOST_CELLS {
+            return self.at(program, object, None, 0);
+        }
+        let id = self.all.push(cell);
+        self.ids.insert(cell, id);
+        self.by_object.entry(object).or_default().push(id);
+        id
+    }
+
+    pub(super) fn find(&self, program: &Program, object: Object, offset: Option<u64>) -> Option<CellId> {
+        self.ids.get(&normalized(program, object, offset, 0)).copied()
+    }
+
+    pub(super) fn of(&self, object: Object) -> &[CellId] {
+        self.by_object.get(&object).map_or(&[], Vec::as_slice)
+    }
+
+    /// The cells that start within an access at `start`. Two accesses can overlap only if they share one.
+    pub(super) fn covered(
+        &self,
+        program: &Program,
+        start: CellId,
+        size: Option<u64>,
+    ) -> impl Iterator<Item = CellId> {
+        let Cell { object, offset, array } = self.all[start];
+        let size = if array > 0 { Some(array) } else { size };
+        let range = offset.zip(size).map(|(offset, size)| offset..offset.saturating_add(size.max(1)));
+        let is_writable = match object {
+            Object::Null | Object::Function(_) => false,
+            Object::Global(global) => !program.globals[global].read_only,
+            _ => true,
+        };
+        let cells = if is_writable { self.of(object) } else { &[] };
+        cells.iter().copied().filter(move |&cell| {
+            range.as_ref().is_none_or(|range| self.all[cell].offset.is_some_and(|at| range.contains(&at)))
+        })
+    }
+}
+
+impl Object {
+    pub fn ty(self, program: &Program) -> Option<TypeId> {
+        match self {
+            Self::Global(global) => Some(program.globals[global].ty),
+            Self::Local(function, slot) => Some(body(program, function).slots[slot].ty),
+            _ => None,
+        }
+    }
+}
+
+fn normalized(program: &Program, object: Object, offset: Option<u64>, array: u64) -> Cell {
+    let offset = match (object, object.ty(program)) {
+        (Object::Null | Object::Function(_) | Object::Outside | Object::Variadic(_), _) => None,
+        (_, Some(ty)) => offset.and_then(|offset| in_first_elements(&program.types, ty, offset)),
+        (_, None) => offset,
+    };
+    Cell { object, offset, array: if offset.is_some() { array } else { 0 } }
+}
+
+/// The offset with every array index set to 0, and that of a union for all its members.
+fn in_first_elements(types: &Types, mut ty: TypeId, mut offset: u64) -> Option<u64> {
+    let mut start = 0;
+    loop {
+        match types[ty] {
+            Type::Array(element, _) => (ty, offset) = (element, offset.checked_rem(types.size(element)?)?),
+            Type::Record(record) if !types.records[record].is_union => {
+                let field = types.records[record].fields.iter().rfind(|field| field.offset <= offset)?;
+                (ty, start, offset) = (field.ty, start + field.offset, offset - field.offset);
+            }
+            _ => return Some(start),
+        }
+    }
+}
+
+/// Whether the object has one instance of each cell, so that a store replaces what it held.
+pub(super) fn is_singular(types: &Types, mut ty: TypeId, mut offset: u64) -> bool {
+    while let Type::Record(record) = types[ty] {
+        let fields = &types.records[record].fields;
+        let Some(field) = fields.iter().rfind(|field| field.offset <= offset) else { return false };
+        (ty, offset) = (field.ty, offset - field.offset);
+    }
+    !matches!(types[ty], Type::Array(..))
+}

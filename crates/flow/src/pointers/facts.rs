@@ -1,0 +1,371 @@
+//! The results of the points-to analysis, and what follows from them: who calls whom, and with what effects.
+
+use std::sync::Arc;
+
+use fixedbitset::FixedBitSet;
+use pathfold_ir::{Callee, FunctionId, Id, NodeId, Op, Operand, Program, SlotId, Table, id};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::cells::{CellId, Cells, Object};
+use super::library::{Access, External, Role};
+use super::points_to::Solver;
+use super::{Point, body};
+
+id! {
+    /// A set of cells. Equal sets have equal ids, and the default is the empty one.
+    pub SetId
+}
+
+pub struct Facts {
+    pub program: Arc<Program>,
+    pub malloc_may_fail: bool,
+    /// Whether code that we can't see may call each function that is not static.
+    pub is_library: bool,
+    pub(super) cells: Cells,
+    sets: Table<SetId, Arc<[CellId]>>,
+    set_ids: FxHashMap<Arc<[CellId]>, SetId>,
+    points_to: FxHashMap<(FunctionId, SlotId), SetId>,
+    addresses: FxHashMap<Object, SetId>,
+    footprints: FxHashMap<(SetId, Option<u64>), SetId>,
+    externals: Table<FunctionId, Option<External>>,
+    callees: FxHashMap<Point, Vec<FunctionId>>,
+    callers: Table<FunctionId, Vec<Point>>,
+    escaped: FxHashSet<Object>,
+    effects: Table<FunctionId, Effects>,
+    /// Those of code that we can't see.
+    pub opaque: Effects,
+    /// Those of all code.
+    pub total: Effects,
+    reaches: Table<FunctionId, FixedBitSet>,
+    returns: Table<FunctionId, bool>,
+}
+
+/// The cells that some code may write (mod), read (ref) and free, by their indices.
+#[derive(Clone, Default, PartialEq)]
+pub struct Effects {
+    pub writes: FixedBitSet,
+    pub reads: FixedBitSet,
+    pub frees: FixedBitSet,
+}
+
+impl Effects {
+    fn include(&mut self, other: &Self) {
+        self.writes.union_with(&other.writes);
+        self.reads.union_with(&other.reads);
+        self.frees.union_with(&other.frees);
+    }
+}
+
+impl Facts {
+    /// `entry` is the one function that the outside calls, if there is such a one.
+    pub fn new(program: Arc<Program>, entry: Option<FunctionId>, malloc_may_fail: bool) -> Self {
+        let is_exported = |&id: &FunctionId| {
+            let function = &program.functions[id];
+            !function.is_static && !program.is_built_in(function.span)
+        };
+        let entries: Vec<_> =
+            entry.map_or_else(|| program.functions.ids().filter(is_exported).collect(), |it| vec![it]);
+        let mut solver = Solver::new(&program);
+        solver.analyse(&entries, entry.is_none(), malloc_may_fail);
+        let external = |id| program.functions[id].body.is_none().then(|| External::new(&program, id));
+        let mut facts = Self {
+            program: program.clone(),
+            malloc_may_fail,
+            is_library: entry.is_none(),
+            cells: std::mem::take(&mut solver.cells),
+            sets: Table::default(),
+            set_ids: FxHashMap::default(),
+            points_to: FxHashMap::default(),
+            addresses: FxHashMap::default(),
+            footprints: FxHashMap::default(),
+            externals: program.functions.ids().map(external).collect(),
+            callees: std::mem::take(&mut solver.callees),
+            callers: program.functions.ids().map(|_| Vec::new()).collect(),
+            escaped: std::mem::take(&mut solver.escaped),
+            effects: program.functions.ids().map(|_| Effects::default()).collect(),
+            opaque: Effects::default(),
+            total: Effects::default(),
+            reaches: Table::default(),
+            returns: Table::default(),
+        };
+        facts.collect_sets(&solver);
+        facts.link_calls();
+        facts.collect_effects();
+        facts.find_returning();
+        facts
+    }
+
+    fn intern(&mut self, cells: &[CellId]) -> SetId {
+        self.set_ids.get(cells).copied().unwrap_or_else(|| {
+            let id = self.sets.push(cells.into());
+            self.set_ids.insert(self.sets[id].clone(), id);
+            id
+        })
+    }
+
+    fn collect_sets(&mut self, solver: &Solver) {
+        let program = solver.program;
+        self.intern(&[]);
+        for (function, slot, cells) in solver.slots() {
+            let set = self.intern(cells);
+            self.points_to.insert((function, slot), set);
+        }
+        for id in self.cells.all.ids() {
+            let object = self.cells.all[id].object;
+            if self.cells.find(program, object, Some(0)) == Some(id) {
+                let set = self.intern(&[id]);
+                self.addresses.insert(object, set);
+            }
+        }
+        self.sets.ids().for_each(|set| self.add_footprint(set, None));
+        for (point, op) in program.functions.ids().flat_map(|function| Point::all(program, function)) {
+            for access in Access::of(op) {
+                self.add_footprint(self.points_to(point.function, access.pointer), access.size);
+            }
+        }
+    }
+
+    fn add_footprint(&mut self, set: SetId, size: Option<u64>) {
+        if !self.footprints.contains_key(&(set, size)) {
+            let mut cells = FixedBitSet::with_capacity(self.cells.all.len());
+            let mut whole = FxHashSet::default();
+            for &start in self.cells(set) {
+                if size.is_some() || self.cells.all[start].array > 0 || whole.insert(self.object(start)) {
+                    cells.extend(self.cells.covered(&self.program, start, size).map(Id::index));
+                }
+            }
+            let footprint = self.intern(&cells.ones().map(CellId::new).collect::<Vec<_>>());
+            self.footprints.insert((set, size), footprint);
+        }
+    }
+
+    fn link_calls(&mut self) {
+        let functions = &self.program.functions;
+        self.reaches = functions.ids().map(|_| FixedBitSet::with_capacity(functions.len())).collect();
+        for (&point, callees) in &mut self.callees {
+            callees.sort_unstable();
+            callees.iter().for_each(|&callee| self.callers[callee].push(point));
+        }
+        self.callers.values_mut().for_each(|callers| callers.sort_unstable());
+        for callee in functions.ids() {
+            let mut pending = vec![callee];
+            while let Some(function) = pending.pop() {
+                let callers = self.callers[function].iter().map(|point| point.function);
+                pending.extend(callers.filter(|&caller| !self.reaches[caller].put(callee.index())));
+            }
+        }
+    }
+
+    fn collect_effects(&mut self) {
+        let program = self.program.clone();
+        for (id, cell) in self.cells.all.iter().filter(|(_, cell)| self.escaped.contains(&cell.object)) {
+            self.opaque.writes.grow_and_insert(id.index());
+            if matches!(cell.object, Object::Heap(_) | Object::Outside) {
+                self.opaque.frees.grow_and_insert(id.index());
+            }
+        }
+        let mut order: Vec<_> = program.functions.ids().filter(|&it| self.externals[it].is_none()).collect();
+        order.sort_by_key(|&it| self.reaches[it].count_ones(..));
+        let mut has_changed = true;
+        while std::mem::take(&mut has_changed) {
+            for &function in &order {
+                let mut effects = self.effects_of(function, body(&program, function).nodes.ids());
+                self.total.include(&effects);
+                self.hide_locals(function, &mut effects);
+                has_changed |= effects != self.effects[function];
+                if self.is_called_from_outside(function) && program.functions[function].name != "main" {
+                    self.opaque.include(&effects);
+                }
+                self.effects[function] = effects;
+            }
+        }
+        if self.is_library {
+            self.total.include(&self.opaque);
+        }
+    }
+
+    fn hide_locals(&self, function: FunctionId, effects: &mut Effects) {
+        if self.reaches(function, function) || self.is_called_from_outside(function) {
+            return;
+        }
+        let slots = body(&self.program, function).slots.ids();
+        for cell in slots.flat_map(|slot| self.cells.of(Object::Local(function, slot))) {
+            for set in
+                [&mut effects.writes, &mut effects.reads].into_iter().filter(|it| it.contains(cell.index()))
+            {
+                set.remove(cell.index());
+            }
+        }
+    }
+
+    /// What these nodes may do, with all that they call.
+    pub fn effects_of(&self, function: FunctionId, nodes: impl Iterator<Item = NodeId>) -> Effects {
+        let empty = FixedBitSet::with_capacity(self.cells.all.len());
+        let mut effects = Effects { writes: empty.clone(), reads: empty.clone(), frees: empty };
+        let indices = |set| self.cells(set).iter().map(|cell| cell.index());
+        for (point, op) in nodes.flat_map(|node| Point::in_node(&self.program, function, node)) {
+            for access in self.accesses(point, op) {
+                let touched = if access.writes { &mut effects.writes } else { &mut effects.reads };
+                touched.extend(indices(self.footprint(function, access.pointer, access.size)));
+            }
+            if let Some(freed) = self.freed_at(point) {
+                let cells = self.cells(self.footprint(function, freed, None)).iter();
+                let blocks =
+                    cells.filter(|&&it| matches!(self.object(it), Object::Heap(_) | Object::Outside));
+                effects.frees.extend(blocks.map(|cell| cell.index()));
+            }
+            if let Op::Call(_) = op {
+                self.callees(point).iter().for_each(|&callee| effects.include(&self.effects[callee]));
+            }
+            if self.is_opaque(point, op) {
+                effects.include(&self.opaque);
+            }
+        }
+        effects
+    }
+
+    fn find_returning(&mut self) {
+        let program = self.program.clone();
+        let returns = |(id, it): (_, &Option<External>)| {
+            it.is_some_and(|it| it.role != Role::Leave && !program.functions[id].never_returns)
+        };
+        self.returns = self.externals.iter().map(returns).collect();
+        let mut pending: Vec<_> =
+            program.functions.ids().filter(|&it| self.externals[it].is_none()).collect();
+        while let Some(function) = pending.pop() {
+            let body = body(&program, function);
+            if !self.returns[function] && self.following(function, body.start, None).contains(&body.exit) {
+                self.returns[function] = true;
+                pending.extend(self.callers[function].iter().map(|point| point.function));
+            }
+        }
+    }
+
+    /// The nodes that can run from `start` on, before `end`.
+    pub fn following(&self, function: FunctionId, start: NodeId, end: Option<NodeId>) -> Vec<NodeId> {
+        let mut seen = FixedBitSet::with_capacity(body(&self.program, function).nodes.len());
+        let mut pending = vec![start];
+        while let Some(node) = pending.pop() {
+            if Some(node) != end && !seen.put(node.index()) && !self.halts_in(function, node) {
+                pending.extend(body(&self.program, function).nodes[node].terminator.successors());
+            }
+        }
+        seen.ones().map(NodeId::new).collect()
+    }
+
+    pub(super) fn halts_in(&self, function: FunctionId, node: NodeId) -> bool {
+        Point::in_node(&self.program, function, node).any(|(point, op)| self.halts_at(point, op))
+    }
+
+    pub(super) fn halts_at(&self, point: Point, op: &Op) -> bool {
+        matches!(op, Op::Call(call) if matches!(call.callee, Callee::Direct(_)))
+            && !self.callees(point).iter().any(|&callee| self.returns[callee])
+    }
+
+    pub fn may_return(&self, function: FunctionId) -> bool {
+        self.returns[function]
+    }
+
+    pub fn cells(&self, set: SetId) -> &[CellId] {
+        &self.sets[set]
+    }
+
+    pub fn object(&self, cell: CellId) -> Object {
+        self.cells.all[cell].object
+    }
+
+    pub fn points_to(&self, function: FunctionId, operand: Operand) -> SetId {
+        match operand {
+            Operand::Slot(slot) => self.points_to.get(&(function, slot)).copied().unwrap_or_default(),
+            Operand::Global(global) => self.address(Object::Global(global)),
+            Operand::Function(function) => self.address(Object::Function(function)),
+            Operand::Constant(_) => SetId::default(),
+        }
+    }
+
+    /// The set that holds only the start of the object.
+    pub fn address(&self, object: Object) -> SetId {
+        self.addresses.get(&object).copied().unwrap_or_default()
+    }
+
+    /// An empty set counts: nothing is known about a pointer in code that nothing calls.
+    pub fn may_be_null(&self, set: SetId) -> bool {
+        self.cells(set).first().is_none_or(|&first| self.object(first) == Object::Null)
+    }
+
+    /// The cells that an access may touch.
+    pub fn footprint(&self, function: FunctionId, pointer: Operand, size: Option<u64>) -> SetId {
+        let set = self.points_to(function, pointer);
+        self.footprints.get(&(set, size)).copied().unwrap_or_else(|| self.extent(set))
+    }
+
+    /// The cells that a pointer can be moved to.
+    pub fn extent(&self, set: SetId) -> SetId {
+        self.footprints.get(&(set, None)).copied().unwrap_or(set)
+    }
+
+    pub fn meets(&self, set: SetId, cells: &FixedBitSet) -> bool {
+        self.cells(set).iter().any(|cell| cells.contains(cell.index()))
+    }
+
+    pub fn effects(&self, function: FunctionId) -> &Effects {
+        &self.effects[function]
+    }
+
+    pub fn external(&self, function: FunctionId) -> Option<External> {
+        self.externals[function]
+    }
+
+    pub fn callees(&self, point: Point) -> &[FunctionId] {
+        self.callees.get(&point).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn callers(&self, function: FunctionId) -> &[Point] {
+        &self.callers[function]
+    }
+
+    /// Whether there is a chain of one or more calls.
+    pub fn reaches(&self, caller: FunctionId, callee: FunctionId) -> bool {
+        self.reaches[caller].contains(callee.index())
+    }
+
+    pub(super) fn reached_from(&self, caller: FunctionId) -> impl Iterator<Item = FunctionId> {
+        self.reaches[caller].ones().map(FunctionId::new)
+    }
+
+    pub fn is_called_from_outside(&self, function: FunctionId) -> bool {
+        self.escaped.contains(&Object::Function(function))
+    }
+
+    pub fn externals_at(&self, point: Point) -> impl Iterator<Item = External> {
+        self.callees(point).iter().filter_map(|&callee| self.externals[callee])
+    }
+
+    /// Whether the instruction may run code that we can't see.
+    pub fn is_opaque(&self, point: Point, op: &Op) -> bool {
+        let Op::Call(call) = op else { return matches!(op, Op::Unsupported(_)) };
+        let is_foreign = |pointer| {
+            let cells = self.cells(self.points_to(point.function, pointer));
+            cells.is_empty() || cells.iter().any(|&cell| self.object(cell) == Object::Outside)
+        };
+        self.externals_at(point).any(|it| it.role == Role::Opaque)
+            || matches!(call.callee, Callee::Indirect(pointer) if is_foreign(pointer))
+    }
+
+    /// What the instruction itself accesses, or the library function that it calls.
+    pub fn accesses(&self, point: Point, op: &Op) -> Vec<Access> {
+        let Op::Call(call) = op else { return Access::of(op) };
+        let mut all: Vec<_> =
+            self.externals_at(point).flat_map(|it| it.accesses(&self.program, call)).collect();
+        if let Callee::Indirect(pointer) = call.callee {
+            all.push(Access { pointer, size: Some(0), writes: false, is_required: true });
+        }
+        all
+    }
+
+    /// The pointer that the instruction may pass to `free` or `realloc`.
+    pub fn freed_at(&self, point: Point) -> Option<Operand> {
+        let first = point.call(&self.program)?.arguments.first()?.value;
+        self.externals_at(point).any(|it| matches!(it.role, Role::Free | Role::Reallocate)).then_some(first)
+    }
+}

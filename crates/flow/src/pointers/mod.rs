@@ -1,0 +1,77 @@
+//! What triage knows about a whole program before it follows any path (Li et al., section III-A).
+//!
+//! `points_to` is Andersen's analysis over the `cells` of abstract objects. `facts` derives the call graph and
+//! the mod and ref sets from it. `memory_ssa` annotates instructions with mu and chi, and `value_flow` follows
+//! the graph that results. `summary`, `slice` and `distance` serve the search for a trace.
+
+mod cells;
+mod constraints;
+mod distance;
+mod facts;
+mod holders;
+mod library;
+mod memory_ssa;
+mod points_to;
+mod slice;
+mod summary;
+mod value_flow;
+
+use pathfold_ir::{Body, Call, FunctionId, Instr, NodeId, Op, Program, Span};
+
+pub use self::cells::{CellId, Object};
+pub use self::distance::Distances;
+pub use self::facts::{Effects, Facts, SetId};
+pub use self::holders::{Dangling, dangling_after};
+pub use self::library::{Access, External, Returns, Role};
+pub use self::memory_ssa::{Definition, Variable};
+pub use self::slice::{Relevance, Slice};
+pub use self::summary::{Incoming, Summary};
+pub use self::value_flow::{Edge, Reach, Tracked, VisitId};
+
+/// An instruction. The terminator comes after a node's last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Point {
+    pub function: FunctionId,
+    pub node: NodeId,
+    pub instr: u32,
+}
+
+impl Point {
+    /// The instructions of a function, none if it has no body.
+    pub fn all(program: &Program, function: FunctionId) -> impl Iterator<Item = (Self, &Op)> {
+        let nodes = program.functions[function].body.iter().flat_map(|body| body.nodes.ids());
+        nodes.flat_map(move |node| Self::in_node(program, function, node))
+    }
+
+    pub fn in_node(
+        program: &Program,
+        function: FunctionId,
+        node: NodeId,
+    ) -> impl Iterator<Item = (Self, &Op)> {
+        let instrs = body(program, function).nodes[node].instrs.iter().zip(0..);
+        instrs.map(move |(it, instr)| (Self { function, node, instr }, &it.op))
+    }
+
+    pub fn get(self, program: &Program) -> Option<&Instr> {
+        body(program, self.function).nodes[self.node].instrs.get(self.instr as usize)
+    }
+
+    pub fn call(self, program: &Program) -> Option<&Call> {
+        match &self.get(program)?.op {
+            Op::Call(call) => Some(call),
+            _ => None,
+        }
+    }
+
+    pub fn span(self, program: &Program) -> Span {
+        self.get(program).map_or(body(program, self.function).nodes[self.node].span, |instr| instr.span)
+    }
+
+    fn next(self) -> Self {
+        Self { instr: self.instr + 1, ..self }
+    }
+}
+
+fn body(program: &Program, function: FunctionId) -> &Body {
+    program.functions[function].body.as_ref().expect("only a function with a body has instructions")
+}

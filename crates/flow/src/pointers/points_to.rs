@@ -1,0 +1,271 @@
+//! Andersen's analysis: sets of cells flow along edges, and rules add edges as the sets grow.
+
+use std::collections::VecDeque;
+
+use pathfold_ir::{FunctionId, Program, SlotId, Table, id};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Point;
+use super::cells::{Cell, CellId, Cells, Object};
+
+id!(pub(super) PointerId);
+
+/// Something that holds pointers.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Holder {
+    Slot(FunctionId, SlotId),
+    Address(CellId),
+    Field(Object, u64),
+    /// What is stored at an unknown place in an object, and so may be in each of its fields.
+    Anywhere(Object),
+    /// What any field of an object holds.
+    Everything(Object),
+    /// What a copy carries at this distance from its start.
+    Lane(usize, Option<u64>),
+    /// The pointers that have been converted to integers.
+    Integers,
+}
+
+/// What to do for each cell that a pointer may point to.
+#[derive(Clone, Copy)]
+pub(super) enum Rule {
+    Load(PointerId),
+    Store(PointerId),
+    /// Stores at an unknown place in the cell's object.
+    Scatter(PointerId),
+    Member {
+        to: PointerId,
+        offset: u64,
+        array: u64,
+    },
+    /// Arithmetic in bytes, which may reach any field unless it stays in an array member.
+    Stray(PointerId),
+    CopyFrom(usize),
+    CopyTo(usize),
+    Call(Point),
+    /// Unknown code can reach it.
+    Escape,
+}
+
+#[derive(Default)]
+struct Pointer {
+    /// Sorted.
+    set: Vec<CellId>,
+    /// What it has yet to pass on.
+    news: Vec<CellId>,
+    edges: Vec<PointerId>,
+    rules: Vec<Rule>,
+}
+
+struct ByteCopy {
+    size: Option<u64>,
+    lanes: Vec<Option<u64>>,
+    targets: Vec<CellId>,
+}
+
+pub(super) struct Solver<'p> {
+    pub(super) program: &'p Program,
+    pub(super) cells: Cells,
+    pub(super) callees: FxHashMap<Point, Vec<FunctionId>>,
+    pub(super) escaped: FxHashSet<Object>,
+    pub(super) has_opaque_calls: bool,
+    pointers: Table<PointerId, Pointer>,
+    ids: FxHashMap<Holder, PointerId>,
+    edges: FxHashSet<(PointerId, PointerId)>,
+    copies: Vec<ByteCopy>,
+    /// The offsets of each object that hold something, and the copies that read from an offset on.
+    fields: FxHashMap<Object, Vec<u64>>,
+    readers: FxHashMap<Object, Vec<(u64, usize)>>,
+    new_fields: Vec<(Object, u64)>,
+    waiting: VecDeque<PointerId>,
+}
+
+impl<'p> Solver<'p> {
+    pub(super) fn new(program: &'p Program) -> Self {
+        let (cells, callees, escaped, pointers, ids, edges) = Default::default();
+        let (copies, fields, readers, new_fields, waiting) = Default::default();
+        let has_opaque_calls = false;
+        Self {
+            program,
+            cells,
+            callees,
+            escaped,
+            has_opaque_calls,
+            pointers,
+            ids,
+            edges,
+            copies,
+            fields,
+            readers,
+            new_fields,
+            waiting,
+        }
+    }
+
+    pub(super) fn solve(&mut self) {
+        loop {
+            if let Some((object, offset)) = self.new_fields.pop() {
+                for (start, copy) in self.readers.get(&object).cloned().unwrap_or_default() {
+                    self.copy_field(copy, object, start, offset);
+                }
+            } else if let Some(pointer) = self.waiting.pop_front() {
+                self.pass_on(pointer);
+            } else {
+                return;
+            }
+        }
+    }
+
+    fn pass_on(&mut self, pointer: PointerId) {
+        let mut news = std::mem::take(&mut self.pointers[pointer].news);
+        news.sort_unstable();
+        for rule in self.pointers[pointer].rules.clone() {
+            news.iter().for_each(|&cell| self.apply(rule, cell));
+        }
+        for index in 0..self.pointers[pointer].edges.len() {
+            self.add(self.pointers[pointer].edges[index], &news);
+        }
+    }
+
+    /// The set of each slot that may hold a pointer.
+    pub(super) fn slots(&self) -> impl Iterator<Item = (FunctionId, SlotId, &[CellId])> {
+        self.ids.iter().filter_map(|(holder, &id)| match *holder {
+            Holder::Slot(function, slot) => Some((function, slot, &self.pointers[id].set[..])),
+            _ => None,
+        })
+    }
+
+    pub(super) fn pointer(&mut self, holder: Holder) -> PointerId {
+        if let Some(&id) = self.ids.get(&holder) {
+            return id;
+        }
+        let id = self.pointers.push(Pointer::default());
+        self.ids.insert(holder, id);
+        match holder {
+            Holder::Address(cell) => self.add(id, &[cell]),
+            Holder::Field(object, offset) => {
+                self.connect(Holder::Anywhere(object), holder);
+                self.connect(holder, Holder::Everything(object));
+                self.fields.entry(object).or_default().push(offset);
+                self.new_fields.push((object, offset));
+            }
+            Holder::Everything(object) => self.connect(Holder::Anywhere(object), holder),
+            _ => {}
+        }
+        id
+    }
+
+    pub(super) fn address(&mut self, object: Object, offset: u64) -> PointerId {
+        let cell = self.cells.at(self.program, object, Some(offset), 0);
+        self.pointer(Holder::Address(cell))
+    }
+
+    pub(super) fn connect(&mut self, from: Holder, to: Holder) {
+        let (from, to) = (self.pointer(from), self.pointer(to));
+        self.edge(from, to);
+    }
+
+    pub(super) fn edge(&mut self, from: PointerId, to: PointerId) {
+        if from != to && self.edges.insert((from, to)) {
+            self.pointers[from].edges.push(to);
+            let set = std::mem::take(&mut self.pointers[from].set);
+            self.add(to, &set);
+            self.pointers[from].set = set;
+        }
+    }
+
+    pub(super) fn rule(&mut self, pointer: PointerId, rule: Rule) {
+        let Pointer { set, news, rules, .. } = &mut self.pointers[pointer];
+        rules.push(rule);
+        news.sort_unstable();
+        let passed_on: Vec<_> =
+            set.iter().copied().filter(|cell| news.binary_search(cell).is_err()).collect();
+        passed_on.into_iter().for_each(|cell| self.apply(rule, cell));
+    }
+
+    pub(super) fn copy(&mut self, target: PointerId, source: PointerId, size: Option<u64>) {
+        let copy = self.copies.len();
+        self.copies.push(ByteCopy { size, lanes: Vec::new(), targets: Vec::new() });
+        self.rule(source, Rule::CopyFrom(copy));
+        self.rule(target, Rule::CopyTo(copy));
+    }
+
+    fn add(&mut self, to: PointerId, cells: &[CellId]) {
+        let Pointer { set, news, .. } = &mut self.pointers[to];
+        let known = news.len();
+        news.extend(cells.iter().filter(|cell| set.binary_search(cell).is_err()));
+        if news.len() > known {
+            set.extend(&news[known..]);
+            // Two sorted runs, which the stable sort just merges.
+            set.sort();
+            self.waiting.extend((known == 0).then_some(to));
+        }
+    }
+
+    fn apply(&mut self, rule: Rule, id: CellId) {
+        let Cell { object, offset, array } = self.cells.all[id];
+        let has_contents = !matches!(object, Object::Null | Object::Function(_));
+        match rule {
+            Rule::Member { to, offset: by, array } => {
+                let moved =
+                    self.cells.at(self.program, object, offset.map(|it| it.saturating_add(by)), array);
+                self.add(to, &[moved]);
+            }
+            Rule::Stray(to) => {
+                let moved = if array > 0 { id } else { self.cells.at(self.program, object, None, 0) };
+                self.add(to, &[moved]);
+            }
+            Rule::Call(point) => self.call_object(point, object),
+            Rule::Escape => self.escape(object),
+            _ if !has_contents => {}
+            Rule::Load(to) => {
+                let from =
+                    self.pointer(offset.map_or(Holder::Everything(object), |at| Holder::Field(object, at)));
+                self.edge(from, to);
+            }
+            Rule::Store(from) => self.store(from, object, offset),
+            Rule::Scatter(from) => self.store(from, object, offset.filter(|_| array > 0)),
+            Rule::CopyFrom(copy) => self.copy_from(copy, object, offset),
+            Rule::CopyTo(copy) => {
+                self.copies[copy].targets.push(id);
+                self.copies[copy].lanes.clone().into_iter().for_each(|lane| self.deliver(copy, lane, id));
+            }
+        }
+    }
+
+    pub(super) fn store(&mut self, from: PointerId, object: Object, offset: Option<u64>) {
+        let cell = self.cells.at(self.program, object, offset, 0);
+        let offset = self.cells.all[cell].offset;
+        let to = self.pointer(offset.map_or(Holder::Anywhere(object), |at| Holder::Field(object, at)));
+        self.edge(from, to);
+    }
+
+    fn copy_from(&mut self, copy: usize, object: Object, start: Option<u64>) {
+        let Some(start) = start else { return self.feed(copy, None, Holder::Everything(object)) };
+        self.feed(copy, None, Holder::Anywhere(object));
+        self.readers.entry(object).or_default().push((start, copy));
+        for offset in self.fields.get(&object).cloned().unwrap_or_default() {
+            self.copy_field(copy, object, start, offset);
+        }
+    }
+
+    fn copy_field(&mut self, copy: usize, object: Object, start: u64, offset: u64) {
+        if offset >= start && self.copies[copy].size.is_none_or(|size| offset - start < size) {
+            self.feed(copy, Some(offset - start), Holder::Field(object, offset));
+        }
+    }
+
+    fn feed(&mut self, copy: usize, lane: Option<u64>, from: Holder) {
+        if !self.ids.contains_key(&Holder::Lane(copy, lane)) {
+            self.copies[copy].lanes.push(lane);
+            self.copies[copy].targets.clone().into_iter().for_each(|target| self.deliver(copy, lane, target));
+        }
+        self.connect(from, Holder::Lane(copy, lane));
+    }
+
+    fn deliver(&mut self, copy: usize, lane: Option<u64>, target: CellId) {
+        let (from, Cell { object, offset, .. }) =
+            (self.pointer(Holder::Lane(copy, lane)), self.cells.all[target]);
+        self.store(from, object, offset.zip(lane).map(|(start, distance)| start.saturating_add(distance)));
+    }
+}
