@@ -42,6 +42,9 @@ pub(crate) enum Command {
     /// Run the program once, with its own stdin, stdout and exit status
     #[command(after_help = RUN_EXAMPLES, args_override_self = true)]
     Run(RunArguments),
+    /// Confirm or refute the reports of a static analyzer
+    #[command(after_help = crate::triage::EXAMPLES, args_override_self = true)]
+    Triage(crate::triage::TriageArguments),
     /// Print a permalink's fragment, to put after the playground's address
     #[command(args_override_self = true)]
     Link(LinkArguments),
@@ -190,7 +193,7 @@ impl AnalysisArguments {
 }
 
 /// Parses one of the library's enums, and lists its names in the help and the completions.
-fn one_of<T>(all: &[T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T> + use<T>
+pub(crate) fn one_of<T>(all: &[T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T> + use<T>
 where
     T: FromStr<Err = String> + Copy + Send + Sync + 'static,
 {

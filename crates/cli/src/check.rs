@@ -12,7 +12,7 @@ use crate::guard::Guard;
 use crate::{BAD_INPUT, sources, terminal, text};
 
 /// About a millisecond of work between two looks at the guard.
-const SLICE: u64 = 20_000;
+pub(crate) const SLICE: u64 = 20_000;
 
 pub(crate) fn check(arguments: &CheckArguments) -> Result<u8> {
     let mut options = arguments.analysis.added_to(arguments.program.options());
@@ -61,7 +61,7 @@ fn explore(program: &Program, options: &Options) -> Result<Report, Box<Diagnosti
 }
 
 /// Says why there is no report: to people on standard error, and to a script that expects JSON.
-fn refuse(diagnostics: &[Diagnostic], format: Format, excerpts: &Excerpts<'_>) -> Result<u8> {
+pub(crate) fn refuse(diagnostics: &[Diagnostic], format: Format, excerpts: &Excerpts<'_>) -> Result<u8> {
     terminal::complain(&excerpts.diagnostics(diagnostics));
     if format == Format::Json {
         terminal::print_json(&format!(

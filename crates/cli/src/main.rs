@@ -2,6 +2,7 @@
 
 mod arguments;
 mod check;
+mod database;
 mod excerpts;
 mod guard;
 mod link;
@@ -9,6 +10,7 @@ mod run;
 mod sources;
 mod terminal;
 mod text;
+mod triage;
 
 use std::process::ExitCode;
 
@@ -39,6 +41,7 @@ fn execute(command: Command) -> Result<u8> {
     match command {
         Command::Check(arguments) => check::check(&arguments),
         Command::Run(arguments) => run::run(&arguments),
+        Command::Triage(arguments) => triage::triage(&arguments),
         Command::Link(arguments) => link::link(&arguments),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use anyhow::{Context, Result, ensure};
-use pathfold::{Diagnostic, File, Options, Program, Request};
+use pathfold::{Diagnostic, File, Flags, Options, Program, Request};
 
 /// Only keeps an endless stream from filling the memory. The front end has a lower limit of its own.
 const MOST_BYTES: u64 = 256 << 20;
@@ -19,10 +19,19 @@ pub(crate) struct Compiled {
 }
 
 pub(crate) fn compile(paths: &[PathBuf], options: &Options) -> Result<Compiled> {
+    compile_project(paths, options, None)
+}
+
+/// With `flags`, as [`Program::compile_project`] does.
+pub(crate) fn compile_project(
+    paths: &[PathBuf],
+    options: &Options,
+    flags: Option<&[Flags]>,
+) -> Result<Compiled> {
     let files = paths.iter().map(|path| read_named(path)).collect::<Result<_>>()?;
     let request = Request::new(files, options.clone());
     let included = RefCell::new(Vec::<File>::new());
-    let program = Program::compile_with(&request, &|name| {
+    let read = |name: &str| {
         let text = read_included(Path::new(name))?;
         let mut included = included.borrow_mut();
         if !request.files.iter().chain(included.iter()).any(|file| file.name == name) {
@@ -31,7 +40,11 @@ pub(crate) fn compile(paths: &[PathBuf], options: &Options) -> Result<Compiled> 
             included.push(file);
         }
         Some(text)
-    });
+    };
+    let program = match flags {
+        Some(flags) => Program::compile_project(&request, flags, &read),
+        None => Program::compile_with(&request, &read),
+    };
     Ok(Compiled { files: request.files.into_iter().chain(included.into_inner()).collect(), program })
 }
 

@@ -87,7 +87,7 @@ fn verdict(report: &Report) -> String {
     format!("{style}{}{style:#}: {summary}", report.verdict)
 }
 
-fn witness(witness: &Witness) -> Vec<(&'static str, String)> {
+pub(crate) fn witness(witness: &Witness) -> Vec<(&'static str, String)> {
     let mut lines = Vec::new();
     if witness.entry != "main" && !witness.entry.is_empty() {
         lines.push(("entry", witness.entry.clone()));

@@ -82,6 +82,13 @@ impl<'p> Exploration<'p> {
         }
     }
 
+    /// A search for one static report's fault. It ends at the first trace, or with the plan's budget.
+    pub fn along(code: &'p Code, options: &Options, plan: Rc<crate::trace::Plan>, z3: SharedZ3) -> Self {
+        let mut search = Self::new(code, &plan.adapt(options), vec![plan.start()], z3);
+        (search.sweeps.next_work, search.machine.settings.trace) = (u64::MAX, Some(plan));
+        search
+    }
+
     /// Goes on for about this much work. The result does not depend on how the work is sliced.
     pub fn advance(&mut self, work: u64) -> Progress {
         let until = self.work().saturating_add(work.max(1));
@@ -97,7 +104,8 @@ impl<'p> Exploration<'p> {
         if self.is_done { Progress::Done } else { Progress::Running }
     }
 
-    fn work(&self) -> u64 {
+    /// Steps, with the effort of the solver counted in the same unit.
+    pub fn work(&self) -> u64 {
         self.machine.work() + self.sweeps.running.as_ref().map_or(0, Machine::work)
     }
 

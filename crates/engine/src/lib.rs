@@ -17,6 +17,7 @@ mod memory;
 mod merge;
 mod record;
 mod state;
+mod trace;
 mod value;
 
 pub use code::{Code, place};
@@ -25,3 +26,4 @@ pub use exploration::Exploration;
 pub use inputs::{Console, Stream};
 pub use machine::Progress;
 pub use record::{Inspection, outline};
+pub use trace::{Outcome, Plan, Route, Target, Trace};

@@ -50,11 +50,13 @@ pub(crate) struct Settings {
     pub(crate) splits_text: bool,
     /// Makes merging unsound, to show that the tests of its soundness can fail.
     pub(crate) forgets_constraints: bool,
+    /// Makes the run a search for one static report's fault.
+    pub(crate) trace: Option<Rc<crate::trace::Plan>>,
 }
 
 impl Settings {
     pub(crate) fn new(options: Rc<Options>, merge: Merge) -> Self {
-        Self { options, merge, splits_text: false, forgets_constraints: false }
+        Self { options, merge, splits_text: false, forgets_constraints: false, trace: None }
     }
 
     /// Makes more paths, with easier queries.

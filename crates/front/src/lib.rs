@@ -70,6 +70,18 @@ pub struct Config {
     /// A function that can't be lowered loses its body with a warning, instead of failing the program.
     /// So a faulty declaration and a missing header are left out.
     pub lenient: bool,
+    /// Further options for each file, in order.
+    pub flags: Vec<Flags>,
+}
+
+/// The options of one translation unit.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Flags {
+    /// As for `-I`.
+    pub include_dirs: Vec<String>,
+    /// As for `-D`.
+    pub defines: Vec<String>,
 }
 
 #[derive(Debug)]

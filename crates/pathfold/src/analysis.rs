@@ -10,7 +10,7 @@ use crate::{Program, Z3Backend};
 
 /// The solver of last resort. Clones share it, and several analyses may use it in turn.
 #[derive(Clone)]
-pub struct Z3(SharedZ3);
+pub struct Z3(pub(crate) SharedZ3);
 
 impl Z3 {
     pub fn new(backend: impl Z3Backend + 'static) -> Self {
@@ -49,6 +49,14 @@ impl Analysis {
                 .map(|entries| Exploration::new(code, options, entries, z3.0))
         })?;
         Ok(Self { program: program.clone(), options: options.clone(), run })
+    }
+
+    pub(crate) fn of(
+        program: &Program,
+        options: &Options,
+        start: impl FnOnce(&Code) -> Exploration<'_>,
+    ) -> Self {
+        Self { program: program.clone(), options: options.clone(), run: Run::new(program.code(), start) }
     }
 
     /// Goes on for about this much work, of which one unit is a step or some 50 ns in the solver. The

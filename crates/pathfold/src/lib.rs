@@ -19,21 +19,25 @@ mod analysis;
 mod program;
 mod reproducer;
 mod sarif;
+mod triage;
 
 #[doc(hidden)]
 pub use pathfold_engine::Inspection;
 pub use pathfold_engine::{Console, Progress, Ran, Stream};
+pub use pathfold_front::Flags;
 pub use pathfold_smt::{Z3 as Z3Backend, Z3Error};
 #[cfg(not(target_family = "wasm"))]
 pub use pathfold_smt::{Z3Process, Z3Stopper};
 pub use pathfold_wire::{
-    Coverage, Cut, CutReason, Diagnostic, File, Finding, Fix, Input, Kind, Merge, OnFault, Options, Place,
-    Remark, Report, Request, Severity, Stats, Verdict, Witness,
+    Alarm, Calls, Conflict, Coverage, Cut, CutReason, Diagnostic, File, Finding, Fix, FlowEdge, FlowGraph,
+    FlowNode, FlowRole, Input, Judgement, Kind, Merge, OnFault, Options, Place, Remark, Report, Request,
+    Severity, Stats, TriageOptions, TriageReport, Triaged, Verdict, Witness,
 };
 
 pub use self::analysis::{Analysis, Z3};
 pub use self::program::Program;
 pub use self::sarif::sarif;
+pub use self::triage::{Investigation, Triage};
 
 /// Explores all inputs of a program, within its step budget but without a clock.
 ///

@@ -39,6 +39,32 @@ impl Program {
         request: &Request,
         read: &dyn Fn(&str) -> Option<String>,
     ) -> Result<Self, Vec<Diagnostic>> {
+        Self::build(request, front::Config::default(), read)
+    }
+
+    /// The same for triage: a function that can't be compiled loses its body with a warning. `flags` are
+    /// further options for each of the request's C files, in order.
+    ///
+    /// # Errors
+    ///
+    /// All diagnostics, if one of them is an error.
+    pub fn compile_project(
+        request: &Request,
+        flags: &[front::Flags],
+        read: &dyn Fn(&str) -> Option<String>,
+    ) -> Result<Self, Vec<Diagnostic>> {
+        Self::build(
+            request,
+            front::Config { lenient: true, flags: flags.to_vec(), ..Default::default() },
+            read,
+        )
+    }
+
+    fn build(
+        request: &Request,
+        config: front::Config,
+        read: &dyn Fn(&str) -> Option<String>,
+    ) -> Result<Self, Vec<Diagnostic>> {
         let included = RefCell::new(Vec::new());
         let find = |path: &str| {
             let is_it = |file: &&File| file.name.trim_start_matches("./") == path.trim_start_matches("./");
@@ -57,7 +83,7 @@ impl Program {
         let units: Vec<_> =
             units.map(|file| front::File { name: file.name.clone(), text: file.text.clone() }).collect();
         let Options { include_dirs, defines, .. } = request.options.clone();
-        let config = front::Config { include_dirs, defines, ..Default::default() };
+        let config = front::Config { include_dirs, defines, ..config };
         let compiled = front::compile(&units, &config, &find);
         let convert =
             |sources| compiled.diagnostics.iter().map(|it| diagnostic(sources, it)).collect::<Vec<_>>();
@@ -107,6 +133,10 @@ impl Program {
     #[doc(hidden)]
     pub fn ir(&self) -> &pathfold_ir::Program {
         &self.ir
+    }
+
+    pub(crate) fn shared_ir(&self) -> Arc<pathfold_ir::Program> {
+        self.ir.clone()
     }
 
     pub(crate) fn code(&self) -> Code {

@@ -4,7 +4,7 @@ use pathfold_wire::{Cut, Finding, Kind, Place, Remark, Report, Witness};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-const SCHEMA: &str =
+pub(crate) const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
 /// Writes a report as SARIF 2.1.0. Findings are results; cuts and the compiler's warnings are notifications.
@@ -109,13 +109,13 @@ fn notification(level: &str, text: &str, place: &Place) -> Value {
     json!({ "level": level, "message": message(text), "locations": [location(place)] })
 }
 
-fn remark(remark: &Remark) -> Value {
+pub(crate) fn remark(remark: &Remark) -> Value {
     let mut location = location(&remark.place);
     location["message"] = message(&remark.message);
     location
 }
 
-fn location(place: &Place) -> Value {
+pub(crate) fn location(place: &Place) -> Value {
     if place.line == 0 {
         return json!({});
     }
@@ -128,7 +128,7 @@ fn location(place: &Place) -> Value {
 }
 
 /// SARIF reads `{0}` as a placeholder and `[text](target)` as a link, and C is full of both.
-fn message(text: &str) -> Value {
+pub(crate) fn message(text: &str) -> Value {
     let mut text = text.replace('{', "{{").replace('}', "}}");
     if text.contains("](") {
         text = text.replace('\\', r"\\").replace('[', r"\[").replace(']', r"\]");

@@ -66,6 +66,12 @@ pub enum TreeKind {
         title: String,
         refused: Option<Twins>,
     },
+    /// A search for a trace passes over a call, and the path goes on. What the callee may change is unknown
+    /// from here on, except for the results that its summary gives, if it `is_summarised`.
+    Skipped {
+        callee: String,
+        is_summarised: bool,
+    },
     /// A leaf: the path is pruned, since its future is that of the subtree below `twins.twin`.
     Merged {
         twins: Twins,

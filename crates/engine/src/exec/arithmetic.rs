@@ -156,7 +156,7 @@ impl Machine<'_> {
     }
 
     #[inline]
-    pub(super) fn compare(&mut self, condition: &Condition) -> Step<Word> {
+    pub(crate) fn compare(&mut self, condition: &Condition) -> Step<Word> {
         let Condition { comparison, ty, left, right } = *condition;
         let (left, right, signed) = match ty {
             Scalar::Int { signed, .. } => (self.use_operand(left, ty)?, self.use_operand(right, ty)?, signed),

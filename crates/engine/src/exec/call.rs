@@ -163,7 +163,7 @@ impl<'p> Machine<'p> {
     }
 
     #[inline(never)]
-    pub(super) fn leave_function(&mut self) -> Step {
+    pub(crate) fn leave_function(&mut self) -> Step {
         let frame = *self.state.frame();
         let result = frame.body.result.map(|slot| frame.slot(slot));
         if self.state.at.depth == 1 {

@@ -20,7 +20,7 @@ impl Machine<'_> {
         Ok(())
     }
 
-    fn enter_loop(&mut self, entered: LoopId) {
+    pub(crate) fn enter_loop(&mut self, entered: LoopId) {
         let frame = *self.state.frame();
         self.state.at.last_iteration_forked = false;
         self.state.set_slot(frame.forking_iterations(entered), Value::Known(0));
@@ -50,7 +50,7 @@ impl Machine<'_> {
     }
 
     #[inline]
-    fn begin_iteration(&mut self, of: LoopId) {
+    pub(crate) fn begin_iteration(&mut self, of: LoopId) {
         let frame = self.state.frame();
         let (forks, counted) = (frame.forks_before_iteration(of), frame.iteration_counted(of));
         self.state.set_slot(forks, Value::Known(self.state.at.forks.into()));

@@ -17,9 +17,17 @@ use crate::record::ForkLabels;
 use crate::value::{Rare, Value, Word};
 
 impl<'p> Machine<'p> {
-    /// Runs the current node up to its end, or up to a call of a function with a body.
     #[inline(always)]
     pub(crate) fn step(&mut self) -> Step {
+        match &self.settings.trace {
+            None => self.run_node(),
+            Some(plan) => self.step_along(&plan.clone()),
+        }
+    }
+
+    /// Runs the current node up to its end, or up to a call of a function with a body.
+    #[inline(always)]
+    pub(crate) fn run_node(&mut self) -> Step {
         if self.state.at.depth == 0 {
             return self.start();
         }
@@ -62,7 +70,7 @@ impl<'p> Machine<'p> {
     }
 
     #[inline]
-    fn begin_step(&mut self) -> Step {
+    pub(crate) fn begin_step(&mut self) -> Step {
         if self.steering.is_active {
             self.steer()?;
         }
@@ -83,7 +91,7 @@ impl<'p> Machine<'p> {
     }
 
     #[inline(never)]
-    fn execute(&mut self, op: &'p Op) -> Step {
+    pub(crate) fn execute(&mut self, op: &'p Op) -> Step {
         let (to, value) = match *op {
             Op::Copy { to, from } => (to, self.operand(from)),
             Op::LongDouble { to, ref bits } => (to, self.rare_value(Rare::LongDouble(**bits))),
@@ -194,7 +202,7 @@ impl<'p> Machine<'p> {
     }
 
     /// The target of the case that matches, if one does.
-    fn switch(&mut self, value: Operand, ty: Scalar, cases: &[Case]) -> Step<Option<NodeId>> {
+    pub(crate) fn switch(&mut self, value: Operand, ty: Scalar, cases: &[Case]) -> Step<Option<NodeId>> {
         let value = self.use_operand(value, ty)?;
         let at_most = if ty.is_signed() { BinaryOp::Sle } else { BinaryOp::Ule };
         let matches = |case: &Case| {

@@ -139,6 +139,7 @@ impl Machine<'_> {
         }
         let feasible = (0..answers.len() as u32).rev().filter(|&side| answers[side as usize] == Answer::Sat);
         let mut sides: Vec<_> = feasible.collect();
+        self.order_sides(&mut sides);
         let mark = self.begin_attempt();
         let may_combine = self.follow_guide(&mut sides)?;
         if may_combine && sides.len() > 1 {

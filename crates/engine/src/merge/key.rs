@@ -250,6 +250,9 @@ impl Key {
         ]);
         self.number(header.address.unwrap_or_default());
         self.word(machine, header.size);
+        if machine.settings.trace.is_some() {
+            self.words.extend(header.alias.words());
+        }
         if header.life == Life::Alive {
             self.background(machine, &header.background);
         }

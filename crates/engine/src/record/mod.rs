@@ -12,6 +12,7 @@ use pathfold_smt::{Answer, Outcome, Solver, Term};
 use pathfold_wire::{self as wire, Decision, Event, Finding, Side, Site, TreeId, TreeKind, TreeNode};
 
 pub use self::outline::outline;
+pub(crate) use self::outline::side_label;
 pub use self::retrace::Inspection;
 pub(crate) use self::retrace::{Guide, Retracer};
 pub(crate) use self::twins::Twin;

@@ -48,7 +48,7 @@ fn nodes(program: &Program, name: &str, body: &Body) -> Vec<GraphNode> {
     nodes
 }
 
-pub(super) fn side_label(program: &Program, body: &Body, decision: NodeId, side: usize) -> String {
+pub(crate) fn side_label(program: &Program, body: &Body, decision: NodeId, side: usize) -> String {
     let Terminator::Switch { cases, ty, .. } = &body.nodes[decision].terminator else {
         return (side == 0).to_string();
     };

@@ -72,7 +72,7 @@ impl<'p> Retracer<'p> {
         let merge = if settings.merge == Merge::Values { Merge::Values } else { Merge::None };
         let mut machine = Machine::new(
             self.code,
-            Settings { options: Rc::new(options), merge, ..*settings },
+            Settings { options: Rc::new(options), merge, ..settings.clone() },
             entry,
             self.z3.clone(),
         );

@@ -68,6 +68,7 @@ impl Machine<'_> {
                 "This path goes on by itself: combining it with the others would not pay.".to_owned()
             }
             TreeKind::End { how, .. } => format!("The path ends: {how}."),
+            TreeKind::Skipped { callee, .. } => format!("The call of `{callee}` is skipped."),
             TreeKind::Dropped { why } => format!("The path is dropped: {why}."),
             TreeKind::Cut { cut, .. } => format!("The path is cut: {}.", cut.message),
             _ => return None,

@@ -66,6 +66,8 @@ pub(crate) struct Registers {
     pub(crate) last_iteration_forked: bool,
     pub(crate) symbols: u32,
     pub(crate) live_blocks: u32,
+    /// How many notes a search for a trace has taken on this path.
+    pub(crate) notes: u32,
 }
 
 /// A part of the state, with when it was last written and which join last saw it read.

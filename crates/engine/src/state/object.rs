@@ -52,6 +52,7 @@ pub(crate) struct Header {
     /// Given out when the program first looks at it.
     pub(crate) address: Option<u64>,
     pub(crate) background: Background,
+    pub(crate) alias: crate::trace::Alias,
 }
 
 impl Header {
@@ -65,6 +66,7 @@ impl Header {
             is_text: false,
             address: None,
             background,
+            alias: Default::default(),
         }
     }
 }

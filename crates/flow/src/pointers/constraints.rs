@@ -285,6 +285,7 @@ impl Solver<'_> {
         let result = match external.returns {
             Returns::First => self.operand(caller, argument(0)),
             Returns::Static => self.address(Object::Outside, 0),
+            Returns::Resource => self.outside_or_null(point),
             Returns::Anything => self.made_by_library(point, call, external),
             Returns::Block | Returns::StackBlock => self.address(block, 0),
             Returns::ZeroedBlock => {
@@ -297,14 +298,19 @@ impl Solver<'_> {
         }
     }
 
-    /// Null, the library's own memory or a place in an argument, which the call may also store.
-    fn made_by_library(&mut self, point: Point, call: &Call, external: External) -> PointerId {
+    fn outside_or_null(&mut self, point: Point) -> PointerId {
         // The call allocates nothing, so its block's contents are free to stand for this set.
         let made = self.pointer(Holder::Anywhere(Object::Heap(point)));
         for object in [Object::Null, Object::Outside] {
             let address = self.address(object, 0);
             self.edge(address, made);
         }
+        made
+    }
+
+    /// Null, the library's own memory or a place in an argument, which the call may also store.
+    fn made_by_library(&mut self, point: Point, call: &Call, external: External) -> PointerId {
+        let made = self.outside_or_null(point);
         for (index, pointer) in self.pointer_arguments(point.function, call) {
             let types = &self.program.types;
             let holds_pointers = types.element(call.arguments[index].ty).is_none_or(|it| self.is_pointer(it));

@@ -337,6 +337,12 @@ impl Facts {
         self.escaped.contains(&Object::Function(function))
     }
 
+    /// Whether any chain of calls leads to it from the outside.
+    pub fn can_run(&self, function: FunctionId) -> bool {
+        let mut entries = self.program.functions.ids().filter(|&it| self.is_called_from_outside(it));
+        entries.any(|entry| entry == function || self.reaches(entry, function))
+    }
+
     pub fn externals_at(&self, point: Point) -> impl Iterator<Item = External> {
         self.callees(point).iter().filter_map(|&callee| self.externals[callee])
     }

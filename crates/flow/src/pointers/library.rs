@@ -6,6 +6,8 @@ use pathfold_ir::{Call, FunctionId, Initial, Op, Operand, Program, Type};
 pub struct External {
     pub role: Role,
     pub returns: Returns,
+    /// Whether the third argument is the number of bytes that the first receives.
+    pub counts_bytes: bool,
     /// A letter for each argument, the last one standing for the rest: `r` is read, `w` is written, `o` is
     /// written unless it is null, `p` may also receive a pointer, `%` is printed, and `-` is left alone.
     arguments: &'static str,
@@ -36,6 +38,8 @@ pub enum Returns {
     Anything,
     /// A pointer into the library's own memory that is never null.
     Static,
+    /// Such a pointer, or null if the call fails.
+    Resource,
     Block,
     ZeroedBlock,
     StackBlock,
@@ -63,7 +67,7 @@ const KNOWN: &[(&str, &str, Role, Returns)] = &[
     ("memset wmemset bzero explicit_bzero", "w-", Role::Fill, Returns::First),
     ("strcpy strncpy strcat strncat wcscpy wcsncpy wcscat wcsncat", "wr-", Role::Plain, Returns::First),
     (
-        "strlen strnlen wcslen strchr strrchr wcschr memchr atoi atol atof puts getenv",
+        "strlen strnlen wcslen strchr strrchr wcschr memchr atoi atol atof puts",
         "r-",
         Role::Plain,
         Returns::Anything,
@@ -74,7 +78,8 @@ const KNOWN: &[(&str, &str, Role, Returns)] = &[
         Role::Plain,
         Returns::Anything,
     ),
-    ("fopen fputs rename", "rr-", Role::Plain, Returns::Anything),
+    ("fopen popen getenv opendir", "r", Role::Plain, Returns::Resource),
+    ("fputs rename", "rr-", Role::Plain, Returns::Anything),
     (
         "fclose fgetc getc feof ferror fseek ftell rewind fileno remove open",
         "r-",
@@ -115,7 +120,7 @@ impl External {
         let (function, types) = (&program.functions[id], &program.types);
         let is_among = |names: &str| names.split(' ').any(|name| name == function.name);
         if let Some(&(_, arguments, role, returns)) = KNOWN.iter().find(|(names, ..)| is_among(names)) {
-            return Self { role, returns, arguments };
+            return Self { role, returns, arguments, counts_bytes: is_among("memcpy memmove memset") };
         }
         let is_callback = |&ty| types.element(ty).is_some_and(|it| matches!(types[it], Type::Function(_)));
         let is_tame = program.is_built_in(function.span)
@@ -126,7 +131,7 @@ impl External {
             _ if is_tame || function.name.contains("nondet_") => Role::Plain,
             _ => Role::Opaque,
         };
-        Self { role, returns: Returns::Anything, arguments: "p" }
+        Self { role, returns: Returns::Anything, arguments: "p", counts_bytes: false }
     }
 
     pub(super) fn stores_pointer_through(self, index: usize) -> bool {

@@ -183,15 +183,20 @@ impl Slice {
         relevance
     }
 
+    /// Whether the instruction assigns a slot or a cell through which the pointer may pass.
+    pub fn moves_pointer(&self, facts: &Facts, point: Point, op: &Op) -> bool {
+        let is_carrying = |it: &super::Access| {
+            facts.meets(facts.footprint(point.function, it.pointer, it.size), &self.cells)
+        };
+        op.result().is_some_and(|to| self.carries(point.function, Operand::Slot(to)))
+            || facts.accesses(point, op).iter().any(|it| it.writes && is_carrying(it))
+    }
+
     fn bears_on(&self, facts: &Facts, point: Point, op: &Op) -> bool {
-        let function = point.function;
-        let touches = |pointer, size, cells| facts.meets(facts.footprint(function, pointer, size), cells);
-        op.result().is_some_and(|to| self.carries(function, Operand::Slot(to)))
+        self.moves_pointer(facts, point, op)
             || facts
-                .accesses(point, op)
-                .iter()
-                .any(|it| it.writes && touches(it.pointer, it.size, &self.cells))
-            || facts.freed_at(point).is_some_and(|it| touches(it, None, &self.targets))
+                .freed_at(point)
+                .is_some_and(|it| facts.meets(facts.footprint(point.function, it, None), &self.targets))
             || facts.halts_at(point, op)
             || facts.externals_at(point).any(|it| matches!(it.role, Role::Assume | Role::SetJump))
             || facts

@@ -27,7 +27,9 @@ pub(crate) fn preprocess<'a>(
     log: &mut Log,
 ) -> Result<Vec<Token<'a>>> {
     let is_built_in = files.sources[file].built_in;
-    let include_dirs = if is_built_in { &[][..] } else { &config.include_dirs };
+    let own = config.flags.get(file.0 as usize).filter(|_| !is_built_in).cloned().unwrap_or_default();
+    let include_dirs = &[&own.include_dirs[..], &config.include_dirs].concat();
+    let include_dirs = if is_built_in { &[][..] } else { include_dirs };
     let mut preprocessor =
         Preprocessor { files, log, include_dirs, is_lenient: config.lenient, state: State::default() };
     preprocessor.define_dynamic_macros();
@@ -35,6 +37,11 @@ pub(crate) fn preprocess<'a>(
     if !is_built_in && !config.defines.is_empty() {
         let options =
             preprocessor.files.supply("<command line>".to_owned(), directives(&config.defines).into());
+        preprocessor.enter(options, None, Span::default())?;
+    }
+    if !own.defines.is_empty() {
+        let name = format!("<command line of {}>", preprocessor.files.sources[file].name);
+        let options = preprocessor.files.supply(name, directives(&own.defines).into());
         preprocessor.enter(options, None, Span::default())?;
     }
     for header in headers.iter().chain([&library::PRELUDE]).filter_map(|name| library::header(name)) {

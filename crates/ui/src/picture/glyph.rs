@@ -38,7 +38,7 @@ impl Glyph {
         match kind {
             TreeKind::Root => Self::Root,
             TreeKind::Fork { .. } => Self::Fork,
-            TreeKind::MergePoint { refused: None, .. } => Self::MergePoint,
+            TreeKind::MergePoint { refused: None, .. } | TreeKind::Skipped { .. } => Self::MergePoint,
             TreeKind::MergePoint { .. } => Self::Refused,
             TreeKind::Merged { .. } => Self::Merged,
             TreeKind::Parked => Self::Parked,

@@ -344,6 +344,7 @@ fn caption(run: &Run, node: &Node) -> String {
             run.findings.get(*finding as usize).map_or_else(String::new, |finding| fault_name(finding.kind))
         }
         TreeKind::Cut { cut, .. } => format!("cut: {}", cut.reason.name().replace('-', " ")),
+        TreeKind::Skipped { callee, .. } => format!("{callee} skipped"),
         TreeKind::Dropped { .. } => "dropped".into(),
         TreeKind::Combined { values, .. } => match values.as_slice() {
             [] => String::new(),

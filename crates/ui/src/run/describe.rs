@@ -58,6 +58,7 @@ impl Run {
                     format!("The path ends: {how}. For example with `{}`.", text::shortened(&inputs, 160))
                 }
             },
+            TreeKind::Skipped { callee, .. } => format!("The call of `{callee}` is skipped."),
             TreeKind::Dropped { why } => format!("The path is dropped: {}.", why.trim_end_matches('.')),
             TreeKind::Cut { cut, .. } => {
                 format!("Not explored further: {}", sentence(&cut.message))

@@ -113,7 +113,7 @@ impl Timeline {
             TreeKind::Root => Happening::Start,
             TreeKind::Fork { .. } => Happening::Fork,
             TreeKind::MergePoint { refused: Some(_), .. } if !node.is_repeat => Happening::Refusal,
-            TreeKind::MergePoint { .. } => Happening::MergePoint,
+            TreeKind::MergePoint { .. } | TreeKind::Skipped { .. } => Happening::MergePoint,
             TreeKind::Merged { .. } => Happening::Meeting,
             TreeKind::Combined { .. } => Happening::Combination,
             TreeKind::Fault { .. } => Happening::Fault,

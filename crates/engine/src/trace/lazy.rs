@@ -1,0 +1,250 @@
+//! Lazy initialisation (the paper's Figure 7). Whatever is unset is unknown, and becomes an input when it is read.
+//!
+//! An unknown pointer becomes "null or a new *lazy* object". That object may really be any other which the
+//! points-to analysis allows, so a write to one makes the search forget what it knew of the others.
+
+use std::rc::Rc;
+
+use pathfold_flow::SetId;
+use pathfold_ir::{FunctionId, IntKind, Operand, Scalar, SlotId, Storage, Type};
+
+use super::{Alias, Plan};
+use crate::inputs::{Ask, InputType, Promise};
+use crate::machine::{Machine, Step};
+use crate::memory::Area;
+use crate::state::{Header, Life, ObjectId, Origin};
+use crate::value::{Byte, Pointer, Value, Word};
+
+const SOURCE: &str = "unknown";
+/// Addresses below this come from null.
+const NULL_PAGES: u64 = 1 << 16;
+/// An object keeps its last access at a symbolic offset far beyond its end: offset, size and value.
+const RECENT: u64 = 1 << 62;
+const LONGEST_COPY: u64 = 4096;
+
+/// An access as the points-to analysis knows it.
+#[derive(Clone, Copy)]
+pub(super) struct Site {
+    pub(super) function: FunctionId,
+    pub(super) pointer: Operand,
+    pub(super) size: Option<u64>,
+}
+
+/// What a range is overwritten with.
+pub(super) enum Bytes {
+    Zero,
+    From(Option<Pointer>),
+}
+
+impl Machine<'_> {
+    /// Gives a slot a value of its type, if it has none.
+    pub(super) fn settle(&mut self, plan: &Plan, slot: SlotId) -> Value {
+        let (value, about) = (self.operand(Operand::Slot(slot)), &self.state.frame().body.slots[slot]);
+        let scalar = self.program.types.scalar(about.ty).filter(|_| about.storage == Storage::Value);
+        let ty = scalar.unwrap_or(Scalar::Pointer);
+        if self.is_settled(value, ty) {
+            return value;
+        }
+        self.expose(value);
+        let value = self.unknown(plan, self.point().function, slot, ty);
+        self.assign(slot, value);
+        value
+    }
+
+    fn is_settled(&self, value: Value, ty: Scalar) -> bool {
+        match (ty, value) {
+            (Scalar::Float(_), _) | (_, Value::Known(_)) | (Scalar::Int { .. }, Value::Symbolic(_)) => true,
+            (Scalar::Pointer, Value::Pointer(_)) => true,
+            (Scalar::Pointer, _) => matches!(self.split(value), Some((_, _, Value::Pointer(_)))),
+            _ => false,
+        }
+    }
+
+    /// Any value that the slot can have.
+    fn unknown(&mut self, plan: &Plan, function: FunctionId, slot: SlotId, ty: Scalar) -> Value {
+        let Some(about) = self.program.functions[function].body.as_ref().map(|body| &body.slots[slot]) else {
+            return Value::Unset;
+        };
+        let name = about.name.clone().unwrap_or_else(|| self.program.sources.excerpt(about.span));
+        match (ty, &self.program.types[about.ty]) {
+            (Scalar::Pointer, _) => {
+                let set = plan.facts.points_to(function, Operand::Slot(slot));
+                let pointer =
+                    self.lazy_object(plan, Promise::new(Ask::new(&name, SOURCE), about.ty), set).into();
+                if plan.facts.may_be_null(set) { self.or_null(&name, pointer) } else { pointer }
+            }
+            (_, &Type::Int(kind)) if kind.bits() == ty.bits() => self.unknown_number(&name, kind).into(),
+            _ => {
+                let any = self.narrow_input(
+                    Ask::new(&name, SOURCE),
+                    InputType::Int(IntKind::UnsignedLong),
+                    ty.bits(),
+                );
+                self.resize(any, ty.bits(), false).into()
+            }
+        }
+    }
+
+    pub(super) fn unknown_number(&mut self, name: &str, kind: IntKind) -> Word {
+        self.input(Ask::new(name, SOURCE), InputType::Int(kind))
+    }
+
+    pub(super) fn or_null(&mut self, name: &str, pointer: Value) -> Value {
+        let is_null = self.unknown_truth(&format!("({name} == NULL)"));
+        self.select(is_null, Value::NULL, pointer, 64)
+    }
+
+    fn lazy_object(&mut self, plan: &Plan, promise: Promise, set: SetId) -> Pointer {
+        let (facts, types) = (&plan.facts, &self.program.types);
+        let size = types.element(promise.ty).and_then(|element| types.size(element)).unwrap_or_default();
+        let may_be_freed = self.may_meet(plan, set, &facts.total.frees);
+        let alias = Alias { set, is_exposed: true, may_be_freed, may_fail: false };
+        let header = Header { alias, ..Header::new(Word::size(size), Byte::Unset) };
+        Pointer::to(self.state.add_object(Origin::Input(Rc::new(promise)), header))
+    }
+
+    pub(super) fn is_lazy(&self, object: ObjectId) -> bool {
+        matches!(self.state.objects[object].origin, Origin::Input(_))
+    }
+
+    /// When a pointer is null or derived from null, and where it points otherwise, if that is known.
+    pub(super) fn sides_of(&self, value: Value) -> (Word, Option<Pointer>) {
+        match (value, self.split(value)) {
+            (Value::Pointer(pointer), _) if pointer.object == ObjectId::NULL => (Word::TRUE, None),
+            (Value::Pointer(pointer), _) => (Word::FALSE, Some(pointer)),
+            (Value::Known(address), _) => (Word::truth(address < NULL_PAGES), None),
+            (_, Some((is_null, _, Value::Pointer(pointer)))) => (is_null, Some(pointer)),
+            _ => (Word::FALSE, None),
+        }
+    }
+
+    pub(super) fn shifted(&self, value: Value, bytes: Word) -> Value {
+        match self.split(value) {
+            Some((is_null, null, target)) => {
+                self.select(is_null, self.advanced(null, bytes), self.advanced(target, bytes), 64)
+            }
+            None => self.advanced(value, bytes),
+        }
+    }
+
+    /// The program does not survive an access through null.
+    pub(super) fn dereference(&mut self, address: Value) -> Step<Option<Pointer>> {
+        let (is_null, target) = self.sides_of(address);
+        self.assume(self.not(is_null), |machine| {
+            format!("`{}` crashes on a null pointer", machine.excerpt())
+        })?;
+        Ok(target)
+    }
+
+    fn if_alive(&mut self, pointer: Option<Pointer>) -> Option<Pointer> {
+        pointer.filter(|pointer| self.state.header(pointer.object).life == Life::Alive)
+    }
+
+    /// `to` is the slot that receives the value, in the site's function.
+    pub(super) fn load_lazily(
+        &mut self,
+        plan: &Plan,
+        site: Site,
+        address: Value,
+        ty: Scalar,
+        to: SlotId,
+    ) -> Step<Value> {
+        let target = self.dereference(address)?;
+        let size = ty.size() as u8;
+        let pointer = self.if_alive(target).filter(|_| !matches!(ty, Scalar::Float(_)));
+        let known = pointer.map_or(Value::Unset, |pointer| self.recall(pointer, size));
+        if self.is_settled(known, ty) {
+            return Ok(known);
+        }
+        let value = self.unknown(plan, site.function, to, ty);
+        if let Some(pointer) = pointer {
+            self.remember(plan, site, pointer, size, value);
+        }
+        Ok(value)
+    }
+
+    pub(super) fn store_lazily(
+        &mut self,
+        plan: &Plan,
+        site: Site,
+        address: Value,
+        size: u8,
+        value: Value,
+    ) -> Step {
+        let target = self.dereference(address)?;
+        self.expose(value);
+        if let Some(pointer) = self.prepare_to_write(plan, site, target) {
+            self.remember(plan, site, pointer, size, value);
+        }
+        Ok(())
+    }
+
+    pub(super) fn overwrite(
+        &mut self,
+        plan: &Plan,
+        site: Site,
+        target: Option<Pointer>,
+        size: Option<u64>,
+        bytes: Bytes,
+    ) -> Step {
+        let Some(pointer) = self.prepare_to_write(plan, site, target) else { return Ok(()) };
+        let source = if let Bytes::From(source) = bytes { self.if_alive(source) } else { None };
+        let area = |pointer: Pointer| {
+            let offset = u64::try_from(pointer.offset.as_small()?).ok()?;
+            Some(Area { pointer, offset: Word::size(offset), may_overflow: false })
+        };
+        let Some((to, size)) = area(pointer).zip(size.filter(|&size| size <= LONGEST_COPY)) else {
+            self.forget_footprint(plan, site, pointer.object);
+            return Ok(());
+        };
+        let filler = match (bytes, source.and_then(area)) {
+            (_, Some(from)) => return self.copy_areas(&to, &from, Word::size(size)),
+            (Bytes::Zero, _) => Byte::Known(0),
+            (Bytes::From(_), _) => Byte::Unset,
+        };
+        let start = to.offset.known().unwrap_or_default();
+        (start..start + size).for_each(|offset| self.state.set_byte(pointer.object, offset, filler));
+        self.ledger.extra_work += size / 8;
+        Ok(())
+    }
+
+    /// Forgets what the write may change besides the bytes that it is known to go to.
+    fn prepare_to_write(&mut self, plan: &Plan, site: Site, target: Option<Pointer>) -> Option<Pointer> {
+        self.forget_aliases(plan, site, target.map(|pointer| pointer.object));
+        let pointer = self.if_alive(target)?;
+        if self.offset_of(pointer).known().is_none() {
+            self.forget_footprint(plan, site, pointer.object);
+        }
+        if !matches!(self.state.objects[pointer.object].peek(RECENT), Byte::Background | Byte::Unset) {
+            self.write_at(pointer.object, RECENT, 8, Value::Unset);
+        }
+        Some(pointer)
+    }
+
+    fn recall(&mut self, pointer: Pointer, size: u8) -> Value {
+        let (object, offset) = (pointer.object, self.offset_of(pointer));
+        if let Some(offset) = offset.known() {
+            return self.read_at(object, offset, size);
+        }
+        let is_recent = self.read_at(object, RECENT, 8) == offset.into()
+            && self.read_at(object, RECENT + 8, 1) == Value::Known(size.into());
+        if is_recent { self.read_at(object, RECENT + 16, size) } else { Value::Unset }
+    }
+
+    fn remember(&mut self, plan: &Plan, site: Site, pointer: Pointer, size: u8, value: Value) {
+        let (object, offset) = (pointer.object, self.offset_of(pointer));
+        let Some(offset) = offset.known() else {
+            self.write_at(object, RECENT, 8, offset.into());
+            self.write_at(object, RECENT + 8, 1, Value::Known(size.into()));
+            return self.write_at(object, RECENT + 16, size, value);
+        };
+        self.write_at(object, offset, size, value);
+        let (set, cells) =
+            (self.set_of(plan, object), plan.facts.footprint(site.function, site.pointer, site.size));
+        if !plan.facts.cells(cells).is_empty() {
+            let mut tags = plan.tags.borrow_mut();
+            (0..size)
+                .for_each(|index| _ = tags.entry((set, offset.wrapping_add(index.into()))).or_insert(cells));
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! The search for a trace to the sink of a static report (Li et al., section III-B).
+//!
+//! An *exact* search is an ordinary run from an entry, steered to the sink. A *lazy* search starts in any
+//! function and knows nothing about the state there. It runs on the same machine, with other rules for memory
+//! (`lazy`, `forget`), calls (`call`) and loops (`step`). Each of them over-approximates: what the search does
+//! not follow becomes unknown, and no bound cuts a path. So a lazy search that ends without having met a fault,
+//! or the chance of one, shows that there is none.
+
+mod call;
+mod forget;
+mod instruction;
+mod lazy;
+mod notes;
+mod plan;
+mod sink;
+mod step;
+
+use pathfold_flow::{Point, SetId};
+use pathfold_wire::CutReason;
+
+use self::notes::Note;
+pub use self::notes::{Outcome, Trace};
+pub use self::plan::{Plan, Route, Target};
+use crate::machine::{Halt, Machine, Step};
+
+/// What a lazy search knows about an object besides its contents.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Alias {
+    /// What the points-to analysis has for a pointer to its start.
+    set: SetId,
+    /// Whether a pointer that the search does not know may lead to it.
+    is_exposed: bool,
+    may_be_freed: bool,
+    /// Whether it comes from a call that can really give null instead.
+    may_fail: bool,
+}
+
+impl Alias {
+    pub(crate) fn words(self) -> [u32; 2] {
+        let flags =
+            u32::from(self.is_exposed) | u32::from(self.may_be_freed) << 1 | u32::from(self.may_fail) << 2;
+        [self.set.0, flags]
+    }
+}
+
+impl Machine<'_> {
+    #[inline(never)]
+    pub(crate) fn step_along(&mut self, plan: &Plan) -> Step {
+        let step = self.step_towards_sink(plan);
+        if self.is_guided() || step == Err(Halt::NeedsZ3) {
+            return step;
+        }
+        if plan.is_exact() {
+            self.look_for_finding(plan);
+        }
+        if !plan.has_trace() {
+            if self.work() <= plan.budget {
+                return step;
+            }
+            self.note_cut(CutReason::MaxSteps, "the search used up its budget (--budget)".to_owned(), false);
+        }
+        self.pending.clear();
+        Err(Halt::PathEnded)
+    }
+
+    fn step_towards_sink(&mut self, plan: &Plan) -> Step {
+        let at = self.state.at;
+        if at.depth > 0 && at.arriving {
+            if at.instr == 0 {
+                self.take_note(plan, Note::Node);
+            }
+            if !self.can_reach_sink(plan) {
+                self.note_miss(plan, "the sink can't be reached from here".to_owned());
+                return self.drop_path("it can no longer reach the sink".to_owned());
+            }
+        }
+        if plan.is_exact() { self.run_node() } else { self.run_node_lazily(plan) }
+    }
+
+    fn point(&self) -> Point {
+        Point { function: self.state.frame().function, node: self.state.at.node, instr: self.state.at.instr }
+    }
+
+    /// How many of the calls under way, from the first on, may lead to the sink.
+    fn frames_on_route(&self, plan: &Plan) -> usize {
+        match &plan.route {
+            Route::Exact(_) => self.state.at.depth as usize,
+            Route::Lazy(chain) => {
+                self.state.frames().zip(chain).take_while(|(it, next)| it.function == **next).count()
+            }
+        }
+    }
+
+    /// The current frame's place in the chain of calls to the sink, if it has one.
+    fn level(&self, plan: &Plan) -> Option<usize> {
+        let depth = self.state.at.depth as usize;
+        (self.frames_on_route(plan) == depth).then(|| depth - 1)
+    }
+
+    fn can_reach_sink(&self, plan: &Plan) -> bool {
+        let (mut point, on_route) = (self.point(), self.frames_on_route(plan));
+        self.state.frames().enumerate().rev().any(|(level, frame)| {
+            point.function = frame.function;
+            let is_ahead = level < on_route && plan.has_goal_from(level, point);
+            (point.node, point.instr) = (frame.call_site().0, frame.call_site().1 + 1);
+            is_ahead
+        })
+    }
+
+    /// Puts the side that is closest to the sink last, where it is taken first.
+    pub(crate) fn order_sides(&self, sides: &mut [u32]) {
+        let Some(plan) = self.settings.trace.as_ref().filter(|plan| plan.options.steer) else { return };
+        let (Some(level), point) = (self.level(plan), self.point()) else { return };
+        let node = &self.state.frame().body.nodes[point.node];
+        let targets: Vec<_> = node.terminator.successors().collect();
+        if point.instr as usize == node.instrs.len() {
+            let distances = plan.distances(level, point.function);
+            let distance = |side: &u32| distances.from(*targets.get(*side as usize)?);
+            sides.sort_by_key(|side| std::cmp::Reverse(distance(side).unwrap_or(u32::MAX)));
+        }
+    }
+}

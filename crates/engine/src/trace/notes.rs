@@ -1,0 +1,155 @@
+//! What a path has done and approximated, and how that is told to the user.
+
+use pathfold_flow::{Point, Returns};
+use pathfold_ir::{FunctionId, NodeKind, Op};
+use pathfold_wire::{Conflict, Finding, Remark};
+
+use super::Plan;
+use crate::machine::Machine;
+use crate::record::side_label;
+
+/// A longer trace loses its middle.
+const LONGEST_TRACE: usize = 120;
+const MOST_CONFLICTS: usize = 6;
+const CONDITIONS_IN_CONFLICT: usize = 6;
+
+#[derive(Clone, Default)]
+pub struct Outcome {
+    pub trace: Option<Trace>,
+    /// The first chance of the fault that came from something unknown.
+    pub doubt: Option<Remark>,
+    pub conflicts: Vec<Conflict>,
+    pub skipped: Vec<FunctionId>,
+}
+
+#[derive(Clone)]
+pub struct Trace {
+    pub steps: Vec<Remark>,
+    pub approximations: Vec<Remark>,
+    pub finding: Finding,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Note {
+    Node,
+    Skipped(FunctionId),
+    Opaque,
+    Sliced,
+    Widened,
+    /// The sink ran without the fault.
+    Passed,
+}
+
+impl Machine<'_> {
+    pub(super) fn take_note(&mut self, plan: &Plan, note: Note) {
+        if !self.is_guided() {
+            let mut notes = plan.notes.borrow_mut();
+            notes.truncate(self.state.at.notes as usize);
+            notes.push((self.point(), note));
+            self.state.at.notes += 1;
+        }
+    }
+
+    /// Remembers why this path misses the fault, unless it has said so at the sink.
+    pub(super) fn note_miss(&mut self, plan: &Plan, outcome: String) {
+        let (notes, conflicts) = (plan.notes.borrow(), &mut plan.outcome.borrow_mut().conflicts);
+        let notes = &notes[..self.state.at.notes as usize];
+        if self.is_guided()
+            || conflicts.len() == MOST_CONFLICTS
+            || notes.iter().any(|it| it.1 == Note::Passed)
+        {
+            return;
+        }
+        let decisions =
+            notes.iter().rev().filter(|it| it.1 == Note::Node).filter_map(|it| self.decision_into(it.0));
+        let mut conditions: Vec<_> = decisions.take(CONDITIONS_IN_CONFLICT).collect();
+        conditions.reverse();
+        let conflict = Conflict { conditions, outcome: Remark::new(self.code.place(self.span()), outcome) };
+        if !conflicts.contains(&conflict) {
+            conflicts.push(conflict);
+        }
+    }
+
+    pub(super) fn keep_trace(&self, plan: &Plan, finding: Finding) {
+        let notes = plan.notes.borrow();
+        let notes = notes[..self.state.at.notes as usize]
+            .iter()
+            .filter(|it| !self.program.is_built_in(it.0.span(self.program)));
+        let mut steps: Vec<_> =
+            notes.clone().filter_map(|&(point, note)| self.tell(plan, point, note)).collect();
+        if steps.len() > LONGEST_TRACE {
+            let (first, omitted) = (LONGEST_TRACE / 2, steps.len() - LONGEST_TRACE);
+            let gap = Remark::new(steps[first].place.clone(), format!("{omitted} steps are left out"));
+            steps.splice(first..first + omitted, [gap]);
+        }
+        steps.push(Remark::new(finding.place.clone(), &finding.message));
+        let start = &self.program.functions[self.entry];
+        let lazy =
+            Remark::new(self.code.place(start.span), format!("{} starts with unknown inputs", start.name));
+        let mut approximations = Vec::from_iter((!plan.is_exact()).then_some(lazy));
+        for remark in
+            notes.filter(|it| it.1 != Note::Node).filter_map(|&(point, note)| self.tell(plan, point, note))
+        {
+            if approximations.len() < LONGEST_TRACE && !approximations.contains(&remark) {
+                approximations.push(remark);
+            }
+        }
+        plan.outcome.borrow_mut().trace = Some(Trace { steps, approximations, finding });
+    }
+
+    fn tell(&self, plan: &Plan, point: Point, note: Note) -> Option<Remark> {
+        let (span, function) = (point.span(self.program), &self.program.functions[point.function]);
+        let node = &function.body.as_ref()?.nodes[point.node];
+        let (span, message) = match (note, node.kind) {
+            (Note::Skipped(callee), _) => {
+                (span, format!("the call of {} is skipped", self.program.functions[callee].name))
+            }
+            (Note::Opaque, _) => (span, "unknown code is called".to_owned()),
+            (Note::Sliced, _) => (
+                node.span,
+                format!("what depends on `{}` is passed over", self.program.sources.excerpt(node.span)),
+            ),
+            (Note::Widened, _) => (node.span, "the loop runs any number of times more".to_owned()),
+            (Note::Node, NodeKind::Start) => (node.span, format!("{} starts", function.name)),
+            (Note::Node, NodeKind::Branch) => return self.decision_into(point),
+            (Note::Node, NodeKind::Statement) if self.is_worth_telling(plan, point) => {
+                (node.span, format!("`{}`", self.program.sources.excerpt(node.span)))
+            }
+            _ => return None,
+        };
+        Some(Remark::new(self.code.place(span), message))
+    }
+
+    fn is_worth_telling(&self, plan: &Plan, at: Point) -> bool {
+        Point::in_node(self.program, at.function, at.node).any(|(point, op)| {
+            let is_named = |slot| {
+                self.program.functions[at.function]
+                    .body
+                    .as_ref()
+                    .is_some_and(|it| it.slots[slot].name.is_some())
+            };
+            let mut externals = plan.facts.externals_at(point);
+            plan.facts.freed_at(point).is_some()
+                || externals.any(|it| matches!(it.returns, Returns::Block | Returns::ZeroedBlock))
+                || ((op.result().is_none_or(is_named) && !matches!(op, Op::Unset { .. }))
+                    && plan.slice.moves_pointer(&plan.facts, point, op))
+        })
+    }
+
+    /// The decision that a branch node is a side of.
+    fn decision_into(&self, branch: Point) -> Option<Remark> {
+        let body = self.program.functions[branch.function].body.as_ref()?;
+        if body.nodes[branch.node].kind != NodeKind::Branch || self.program.is_built_in(body.span) {
+            return None;
+        }
+        let side_in =
+            |node: &pathfold_ir::Node| node.terminator.successors().position(|it| it == branch.node);
+        let (decision, side) = body.nodes.iter().find_map(|(id, node)| Some((id, side_in(node)?)))?;
+        let (span, label) = (body.nodes[decision].span, side_label(self.program, body, decision, side));
+        let verb = if matches!(&*label, "true" | "false") { "is" } else { "goes to" };
+        Some(Remark::new(
+            self.code.place(span),
+            format!("`{}` {verb} {label}", self.program.sources.excerpt(span)),
+        ))
+    }
+}

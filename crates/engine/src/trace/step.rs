@@ -1,0 +1,138 @@
+//! The control flow of a lazy search: its start, its decisions and its loops.
+
+use pathfold_flow::LoopId;
+use pathfold_ir::{NodeId, NodeKind, Scalar, Terminator};
+use pathfold_wire::TreeKind;
+
+use super::Plan;
+use super::notes::Note;
+use super::plan::Extent;
+use crate::machine::{Machine, Step};
+use crate::record::ForkLabels;
+use crate::value::Value;
+
+/// An iteration that forks counts for this many that don't.
+const FORKING_ITERATION: u64 = 16;
+/// The count of a loop whose state at the head stands for all later iterations.
+const WIDENED: u64 = u64::MAX;
+/// What an instruction costs here, against a step of an ordinary run.
+const INSTRUCTION_WORK: u64 = 4;
+
+impl Machine<'_> {
+    pub(super) fn run_node_lazily(&mut self, plan: &Plan) -> Step {
+        if self.state.at.depth == 0 {
+            self.start_lazily(plan);
+            return Ok(());
+        }
+        let node = &self.state.frame().body.nodes[self.state.at.node];
+        if self.state.at.arriving {
+            self.begin_step()?;
+            if node.kind == NodeKind::Connector && self.state.at.instr == 0 {
+                self.meet_at_join()?;
+            }
+        }
+        while let Some(instr) = node.instrs.get(self.state.at.instr as usize) {
+            self.ledger.extra_work += INSTRUCTION_WORK;
+            self.begin_attempt();
+            self.execute_lazily(plan, &instr.op)?;
+            self.end_attempt();
+            if self.state.at.arriving {
+                return Ok(());
+            }
+            self.state.at.instr += 1;
+        }
+        let next = match &node.terminator {
+            Terminator::Jump(target) => *target,
+            Terminator::Return => return self.leave_function(),
+            decision => match self.bypass(plan) {
+                Some(end) => end,
+                None => self.decide_lazily(plan, decision)?,
+            },
+        };
+        self.end_attempt();
+        self.travel(plan, next)
+    }
+
+    fn start_lazily(&mut self, plan: &Plan) {
+        let (function, facts) = (&self.program.functions[self.entry], &plan.facts);
+        let body = function.body.as_ref().expect("a search starts in a function with a body");
+        self.create_fixed_objects();
+        self.enter_function(self.entry, body);
+        self.record_node(|_| TreeKind::Root);
+        let is_root = facts.callers(self.entry).is_empty();
+        for &global in &plan.variables {
+            if !(is_root && function.name == "main") || self.program.globals[global].initial.is_none() {
+                self.forget_contents(self.global_pointer(global).object);
+            }
+        }
+        for &slot in body.parameters.iter().chain(&body.variadic).chain(&body.result) {
+            self.assign(slot, Value::Unset);
+        }
+        for &slot in &body.parameters {
+            let value = self.settle(plan, slot);
+            if let (Some(pointer), true) = (self.sides_of(value).1, is_root) {
+                self.state.change_header(pointer.object, |header| header.alias.may_be_freed = false);
+            }
+        }
+        self.end_attempt();
+    }
+
+    /// Passes over a decision that is not in the slice, and gives the node where its sides meet.
+    fn bypass(&mut self, plan: &Plan) -> Option<NodeId> {
+        let point = Some(self.point()).filter(|_| plan.options.slice)?;
+        let end = plan.relevance(self.level(plan), point.function).bypass(point.node)?;
+        self.take_note(plan, Note::Sliced);
+        self.forget_effects_of(plan, Extent::Between(point.node, Some(end)));
+        Some(end)
+    }
+
+    fn decide_lazily(&mut self, plan: &Plan, decision: &Terminator) -> Step<NodeId> {
+        self.begin_attempt();
+        self.settle_operands(plan, decision.operands());
+        match *decision {
+            Terminator::Branch { ref condition, then, otherwise } => {
+                let holds = match condition.ty {
+                    Scalar::Int { .. } => self.compare(condition)?,
+                    _ => self.compare_lazily(condition),
+                };
+                let side = self.branch(&[holds, self.not(holds)], ForkLabels::of_decision)?;
+                Ok(if side == 0 { then } else { otherwise })
+            }
+            Terminator::Switch { value, ty, ref cases, default } => {
+                Ok(self.switch(value, ty, cases)?.unwrap_or(default))
+            }
+            Terminator::Jump(_) | Terminator::Return => unreachable!("only a decision is decided"),
+        }
+    }
+
+    fn travel(&mut self, plan: &Plan, to: NodeId) -> Step {
+        let from = std::mem::replace(&mut self.state.at.node, to);
+        (self.state.at.instr, self.state.at.arriving) = (0, true);
+        let loops = &self.state.frame().routine.loops;
+        for around in loops.around(to) {
+            if loops.contains(around, from) {
+                return if loops.head(around) == to { self.repeat(plan, around) } else { Ok(()) };
+            }
+            self.enter_loop(around);
+        }
+        Ok(())
+    }
+
+    /// After a few iterations, all that the loop may change becomes unknown. One more then stands for the rest.
+    fn repeat(&mut self, plan: &Plan, of: LoopId) -> Step {
+        let (counter, has_forked) = (self.state.frame().forking_iterations(of), self.has_forked_in(of));
+        let count = match self.state.slot(counter) {
+            Value::Known(count) if count != WIDENED => count + if has_forked { FORKING_ITERATION } else { 1 },
+            _ => return self.drop_path("the iteration before stands for all later ones".to_owned()),
+        };
+        let is_widened = count >= FORKING_ITERATION * u64::from(plan.options.unroll);
+        if is_widened {
+            self.take_note(plan, Note::Widened);
+            self.forget_effects_of(plan, Extent::Loop(self.state.at.node));
+        }
+        self.state.set_slot(counter, Value::Known(if is_widened { WIDENED } else { count }));
+        self.state.at.last_iteration_forked = has_forked;
+        self.begin_iteration(of);
+        Ok(())
+    }
+}

@@ -1,0 +1,108 @@
+//! From a place in another tool's report to our instructions.
+
+use std::collections::BTreeMap;
+
+use pathfold_flow::Point;
+use pathfold_ir::{FileId, FunctionId, Program, Span};
+use pathfold_wire::Place;
+
+pub(crate) struct Locator<'p> {
+    program: &'p Program,
+    /// For the lines that a preprocessed file's markers name: the file, its line in there and that in ours.
+    markers: BTreeMap<&'p str, Vec<Stretch>>,
+}
+
+struct Stretch {
+    file: FileId,
+    original: std::ops::Range<u32>,
+    first: u32,
+}
+
+impl<'p> Locator<'p> {
+    pub(crate) fn new(program: &'p Program) -> Self {
+        let mut markers: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (file, source) in program.sources.iter().filter(|(_, it)| it.name.ends_with(".i")) {
+            let mut end = source.text.lines().count() as u32 + 1;
+            let lines: Vec<_> =
+                source.text.lines().zip(1..).filter_map(|(text, line)| Some((marker(text)?, line))).collect();
+            for ((start, name), line) in lines.into_iter().rev() {
+                let original = start..start.saturating_add(std::mem::replace(&mut end, line) - line - 1);
+                markers.entry(name).or_default().push(Stretch { file, original, first: line + 1 });
+            }
+        }
+        Self { program, markers }
+    }
+
+    /// The same place under our name for its file.
+    pub(crate) fn resolve(&self, place: &Place) -> Option<(FileId, Place)> {
+        let own = self.program.sources.iter().filter(|(_, it)| !it.built_in);
+        if let Some(file) = closest(own.map(|(id, it)| (&*it.name, id)), &place.file) {
+            let name = &self.program.sources[file].name;
+            return Some((
+                file,
+                Place::new(name, (place.line, place.column), (place.end_line, place.end_column)),
+            ));
+        }
+        let stretches = closest(self.markers.iter().map(|(name, it)| (*name, it)), &place.file)?;
+        let stretch = stretches.iter().find(|it| it.original.contains(&place.line))?;
+        // Macros have moved the columns.
+        let line = stretch.first + (place.line - stretch.original.start);
+        Some((stretch.file, Place::new(&self.program.sources[stretch.file].name, (line, 1), (line + 1, 1))))
+    }
+
+    fn overlaps(&self, span: Span, file: FileId, start: (u32, u32), end: (u32, u32)) -> bool {
+        let source = &self.program.sources[file];
+        span.file == file && source.position(span.start) < end && start < source.position(span.end)
+    }
+
+    pub(crate) fn functions(&self, file: FileId, place: &Place) -> impl Iterator<Item = FunctionId> {
+        let line = place.line;
+        let holds = move |span| self.overlaps(span, file, (line, 1), (line.saturating_add(1), 1));
+        let functions = self.program.functions.iter();
+        functions
+            .filter(move |(_, it)| it.body.as_ref().is_some_and(|body| holds(body.span)))
+            .map(|(id, _)| id)
+    }
+
+    /// The wanted instructions that overlap the place, or else its line.
+    pub(crate) fn instructions(
+        &self,
+        file: FileId,
+        place: &Place,
+        is_wanted: impl Fn(Point) -> bool,
+    ) -> Vec<Point> {
+        let within = |start, end| -> Vec<_> {
+            let all = self
+                .functions(file, place)
+                .flat_map(|function| Point::all(self.program, function))
+                .map(|it| it.0);
+            all.filter(|&point| self.overlaps(point.span(self.program), file, start, end) && is_wanted(point))
+                .collect()
+        };
+        let exact = within((place.line, place.column), (place.end_line, place.end_column));
+        if exact.is_empty() { within((place.line, 1), (place.line.saturating_add(1), 1)) } else { exact }
+    }
+}
+
+/// `# 12 "list.c"` or `#line 12 "list.c"`.
+fn marker(line: &str) -> Option<(u32, &str)> {
+    let (number, rest) = line.strip_prefix('#')?.trim_start_matches("line").split_once('"')?;
+    Some((number.trim().parse().ok()?, rest.split_once('"')?.0))
+}
+
+/// The one whose path ends most like this one. Analyzers write absolute paths, often of another machine.
+fn closest<'a, T>(files: impl Iterator<Item = (&'a str, T)>, path: &str) -> Option<T> {
+    let parts = |path: &'_ str| {
+        path.rsplit(['/', '\\']).filter(|it| *it != ".").map(str::to_owned).collect::<Vec<_>>()
+    };
+    let wanted = parts(path);
+    let score = |name| {
+        let own = parts(name);
+        let common = own.iter().zip(&wanted).take_while(|(a, b)| a == b).count();
+        (common, common == own.len())
+    };
+    let mut scored: Vec<_> = files.map(|(name, file)| (score(name), file)).filter(|it| it.0.0 > 0).collect();
+    scored.sort_by_key(|it| it.0);
+    let (best, file) = scored.pop()?;
+    scored.last().is_none_or(|second| second.0 < best).then_some(file)
+}
