@@ -75,8 +75,10 @@ fn case(facts: &Facts, kind: Kind, reach: &Reach, sources: &[Source], visit: Vis
     let caller = source.caller.filter(|_| !edges().any(|edge| matches!(edge, Edge::Return(..))));
     let mut through: Vec<_> = source.history.iter().chain(&history).map(|it| it.0.from.function).collect();
     through.extend(source.free.map(|free| free.function));
-    let (target, chain) =
-        (Target { kind, sinks: vec![sink], through }, caller.into_iter().chain(reach.stack(visit)).collect());
+    let (target, chain) = (
+        Target { kind, sinks: vec![sink], through, source: source.definition.point() },
+        caller.into_iter().chain(reach.stack(visit)).collect(),
+    );
     Case { alarm, graph, target: Ok(target), chain, reservation: None }
 }
 

@@ -85,6 +85,13 @@ impl Reader<'_> {
             steps.iter().filter_map(|((file, place), _)| self.locator.functions((*file)?, place).next());
         let through: Vec<_> = functions.collect();
 
+        let is_event = |message: &str| {
+            ["null", "released", "freed"].iter().any(|it| message.to_lowercase().contains(it))
+        };
+        let source = steps.iter().find(|(_, message)| is_event(message));
+        let source =
+            source.and_then(|((file, place), _)| self.locator.instructions((*file)?, place, |_| true).pop());
+
         let mut alarm = Alarm::default();
         alarm.kind = kind.map_or(rule, |kind| kind.name()).to_owned();
         alarm.steps = steps.into_iter().map(|((_, place), message)| Remark::new(place, message)).collect();
@@ -94,7 +101,7 @@ impl Reader<'_> {
             (_, None) if alarm.place.line == 0 => Err("the report has no place".to_owned()),
             (_, None) => Err(format!("{} is not one of the program's files", alarm.place.file)),
             (Some(kind), Some(file)) => {
-                self.target(Target { kind, sinks: Vec::new(), through }, file, &alarm.place)
+                self.target(Target { kind, sinks: Vec::new(), through, source }, file, &alarm.place)
             }
         };
         let reservation = target

@@ -240,8 +240,14 @@ impl<'p> Machine<'p> {
     /// A lazy search checks no bounds, so a block needs no size.
     fn allocate_lazily(&mut self, plan: &Plan, is_zeroed: bool) -> Step<Value> {
         let block = self.allocate(Word::size(0), is_zeroed)?;
-        let alias =
-            Alias { set: plan.facts.address(Object::Heap(self.point())), may_fail: true, ..Alias::default() };
+        let mut site = self.point();
+        for (frame, caller) in self.state.frames().rev().zip(self.state.frames().rev().skip(1)) {
+            if !plan.facts.is_wrapper(frame.function) {
+                break;
+            }
+            (site.function, (site.node, site.instr)) = (caller.function, frame.call_site());
+        }
+        let alias = Alias { set: plan.facts.address(Object::Heap(site)), may_fail: true, ..Alias::default() };
         self.state.change_header(block.object, |header| header.alias = alias);
         Ok(block.into())
     }

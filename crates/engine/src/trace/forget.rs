@@ -68,13 +68,15 @@ impl Machine<'_> {
     }
 
     pub(super) fn forget(&mut self, plan: &Plan, effects: &Effects) {
-        let (writes, frees) = (!effects.writes.is_clear(), !effects.frees.is_clear());
+        let (written, freed) =
+            (plan.facts.with_aliases(&effects.writes), plan.facts.with_aliases(&effects.frees));
+        let (writes, frees) = (!written.is_clear(), !freed.is_clear());
         for object in self.exposed_objects(plan) {
             if writes {
-                self.forget_cells(plan, object, &effects.writes);
+                self.forget_cells(plan, object, &written);
             }
             if frees {
-                self.doubt_life(plan, object, &effects.frees);
+                self.doubt_life(plan, object, &freed);
             }
         }
     }

@@ -107,16 +107,21 @@ impl Machine<'_> {
         })
     }
 
-    /// Puts the side that is closest to the sink last, where it is taken first.
+    /// Puts the side that is closest to the source, and then to the sink, last, where it is taken first.
     pub(crate) fn order_sides(&self, sides: &mut [u32]) {
         let Some(plan) = self.settings.trace.as_ref().filter(|plan| plan.options.steer) else { return };
-        let (Some(level), point) = (self.level(plan), self.point()) else { return };
+        let point = self.point();
         let node = &self.state.frame().body.nodes[point.node];
-        let targets: Vec<_> = node.terminator.successors().collect();
-        if point.instr as usize == node.instrs.len() {
-            let distances = plan.distances(level, point.function);
-            let distance = |side: &u32| distances.from(*targets.get(*side as usize)?);
-            sides.sort_by_key(|side| std::cmp::Reverse(distance(side).unwrap_or(u32::MAX)));
+        if (point.instr as usize) < node.instrs.len() {
+            return;
         }
+        let is_before_source = !plan.has_passed_source(&plan.notes.borrow()[..self.state.at.notes as usize]);
+        let to_source = is_before_source.then(|| plan.distances_to_source(point.function));
+        let to_sink = self.level(plan).map(|level| plan.distances(level, point.function));
+        let targets: Vec<_> = node.terminator.successors().collect();
+        sides.sort_by_key(|&side| {
+            let distances = [&to_source, &to_sink].map(|it| it.as_ref()?.from(*targets.get(side as usize)?));
+            std::cmp::Reverse(distances.map(|distance| distance.unwrap_or(u32::MAX)))
+        });
     }
 }

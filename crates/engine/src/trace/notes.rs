@@ -40,11 +40,26 @@ pub(super) enum Note {
     Passed,
 }
 
+impl Plan {
+    fn is_at_source(&self, point: Point) -> bool {
+        self.target
+            .source
+            .is_some_and(|source| (source.function, source.node) == (point.function, point.node))
+    }
+
+    pub(super) fn has_passed_source(&self, notes: &[(Point, Note)]) -> bool {
+        notes.get(self.source_note.get()).is_some_and(|&(point, _)| self.is_at_source(point))
+    }
+}
+
 impl Machine<'_> {
     pub(super) fn take_note(&mut self, plan: &Plan, note: Note) {
         if !self.is_guided() {
             let mut notes = plan.notes.borrow_mut();
             notes.truncate(self.state.at.notes as usize);
+            if plan.is_at_source(self.point()) && !plan.has_passed_source(&notes) {
+                plan.source_note.set(notes.len());
+            }
             notes.push((self.point(), note));
             self.state.at.notes += 1;
         }

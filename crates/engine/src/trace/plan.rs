@@ -1,6 +1,6 @@
 //! What one search is after, and the static facts that it has needed so far.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::hash::Hash;
 use std::rc::Rc;
@@ -23,6 +23,8 @@ pub struct Target {
     pub sinks: Vec<Point>,
     /// The functions through which the report says that the value passes.
     pub through: Vec<FunctionId>,
+    /// Where the report says that the pointer becomes null or is freed. The search is steered there first.
+    pub source: Option<Point>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,6 +53,9 @@ pub struct Plan {
     /// The cells that a byte at this distance from such a pointer may belong to.
     pub(super) tags: RefCell<FxHashMap<(SetId, u64), SetId>>,
     distances: Memo<(usize, FunctionId), Distances>,
+    to_source: Memo<FunctionId, Distances>,
+    /// The index of the note at which a path passed the source.
+    pub(super) source_note: Cell<usize>,
     relevance: Memo<(Option<usize>, FunctionId), Relevance>,
     summaries: Memo<FunctionId, Summary>,
     pub(super) stretches: Memo<(FunctionId, Extent), Stretch>,
@@ -102,6 +107,8 @@ impl Plan {
             variables: facts.program.globals.ids().filter(is_variable).collect(),
             calls_to_sink: calls_to_sink(&facts, &target.sinks),
             options: options.clone(),
+            to_source: Memo::default(),
+            source_note: Cell::default(),
             facts,
             target,
             route,
@@ -178,6 +185,22 @@ impl Plan {
         })
     }
 
+    pub(super) fn distances_to_source(&self, function: FunctionId) -> Rc<Distances> {
+        let rest = |point, _: &Op| {
+            let source = self.target.source?;
+            let leads_there = |&callee: &FunctionId| {
+                self.target.through.contains(&callee)
+                    && (callee == source.function || self.facts.reaches(callee, source.function))
+            };
+            if point == source {
+                Some(0)
+            } else {
+                self.facts.callees(point).iter().any(leads_there).then_some(CALL_DISTANCE)
+            }
+        };
+        self.to_source.get(function, || Distances::new(&self.facts, function, rest))
+    }
+
     pub(super) fn has_goal_from(&self, level: usize, from: Point) -> bool {
         let (program, distances) = (&self.facts.program, self.distances(level, from.function));
         let mut rest = Point::in_node(program, from.function, from.node).skip(from.instr as usize);
@@ -198,7 +221,9 @@ impl Plan {
     }
 
     pub(super) fn bits(&self, set: SetId) -> Rc<FixedBitSet> {
-        self.bits.get(set, || self.facts.cells(set).iter().map(|cell| cell.index()).collect())
+        self.bits.get(set, || {
+            self.facts.with_aliases(&self.facts.cells(set).iter().map(|cell| cell.index()).collect())
+        })
     }
 }
 

@@ -1,6 +1,6 @@
 //! Abstract objects, and the cells that they are divided into: one for each field, whatever the array index.
 
-use pathfold_ir::{FunctionId, GlobalId, Program, SlotId, Table, Type, TypeId, Types, id};
+use pathfold_ir::{FunctionId, GlobalId, Op, Operand, Program, SlotId, Table, Type, TypeId, Types, id};
 use rustc_hash::FxHashMap;
 
 use super::{Point, body};
@@ -9,6 +9,7 @@ id!(pub CellId);
 
 /// Further fields of one object are not told apart. This also ends cycles that keep adding an offset.
 const MOST_CELLS: usize = 400;
+const MOST_UNTYPED_CELLS: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Object {
@@ -52,7 +53,8 @@ impl Cells {
         if let Some(&id) = self.ids.get(&cell) {
             return id;
         }
-        if cell.offset.is_some() && self.of(object).len() >= MOST_CELLS {
+        let most = if object.ty(program).is_some() { MOST_CELLS } else { MOST_UNTYPED_CELLS };
+        if cell.offset.is_some() && self.of(object).len() >= most {
             return self.at(program, object, None, 0);
         }
         let id = self.all.push(cell);
@@ -92,10 +94,23 @@ impl Cells {
 }
 
 impl Object {
+    /// For a block, the type of the elements that the program takes it to have.
     pub fn ty(self, program: &Program) -> Option<TypeId> {
         match self {
             Self::Global(global) => Some(program.globals[global].ty),
             Self::Local(function, slot) => Some(body(program, function).slots[slot].ty),
+            Self::Heap(site) => {
+                let (body, types) = (body(program, site.function), &program.types);
+                let mut holder = site.call(program)?.to?;
+                for instr in &body.nodes[site.node].instrs[site.instr as usize + 1..] {
+                    if matches!(instr.op, Op::Copy { .. } | Op::Convert { .. } | Op::Widen { .. })
+                        && instr.op.operands() == [Operand::Slot(holder)]
+                    {
+                        holder = instr.op.result()?;
+                    }
+                }
+                types.element(body.slots[holder].ty).filter(|&it| types.size(it).is_some_and(|size| size > 1))
+            }
             _ => None,
         }
     }

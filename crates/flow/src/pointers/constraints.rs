@@ -7,6 +7,7 @@ use super::library::{External, Returns, Role};
 use super::points_to::{Holder, PointerId, Rule, Solver};
 use super::{Point, body};
 
+/// What unknown code hands over: null, or a pointer to the outside, which stands for every leaked object too.
 const WORLD: Holder = Holder::Anywhere(Object::Outside);
 
 impl Solver<'_> {
@@ -15,9 +16,12 @@ impl Solver<'_> {
         let program = self.program;
         let world = self.pointer(WORLD);
         for object in [Object::Null, Object::Outside] {
-            self.store_address(object, 0, Object::Outside, None);
+            let address = self.address(object, 0);
+            self.edge(address, world);
         }
-        self.rule(world, Rule::Escape);
+        let leaked = self.pointer(Holder::Leaked);
+        self.rule(leaked, Rule::Escape);
+        self.escaped.insert(Object::Outside);
         self.initialise_globals();
         entries.iter().for_each(|&entry| self.enter_from_outside(entry));
         for function in program.functions.ids() {
@@ -92,10 +96,10 @@ impl Solver<'_> {
         match object {
             Object::Function(function) => self.enter_from_outside(function),
             Object::Global(global) if self.program.globals[global].read_only => {
-                self.connect(Holder::Everything(object), WORLD);
+                self.connect(Holder::Everything(object), Holder::Leaked);
             }
             _ => {
-                self.connect(Holder::Everything(object), WORLD);
+                self.connect(Holder::Everything(object), Holder::Leaked);
                 self.connect(WORLD, Holder::Anywhere(object));
             }
         }
@@ -110,7 +114,7 @@ impl Solver<'_> {
             let given = if is_main { self.address(Object::Outside, 0) } else { self.pointer(WORLD) };
             let is_returned = Some(slot) == body.result && self.is_pointer(body.slots[slot].ty);
             if is_returned {
-                self.edge(pointer, given);
+                self.rule(pointer, Rule::Escape);
             }
             if !is_returned || self.program.types.scalar(self.program.signature(function).result).is_none() {
                 self.edge(given, pointer);
@@ -219,13 +223,13 @@ impl Solver<'_> {
         };
         self.callees.entry(point).or_default().push(callee);
         match self.program.functions[callee].body {
-            Some(_) => self.call_body(point.function, call, callee),
+            Some(_) => self.call_body(point, call, callee),
             None => self.call_external(point, call, External::new(self.program, callee)),
         }
     }
 
-    fn call_body(&mut self, caller: FunctionId, call: &Call, callee: FunctionId) {
-        let body = body(self.program, callee);
+    fn call_body(&mut self, point: Point, call: &Call, callee: FunctionId) {
+        let (caller, body) = (point.function, body(self.program, callee));
         for (argument, &parameter) in call.arguments.iter().zip(&body.parameters) {
             self.assign(callee, parameter, caller, argument.value);
         }
@@ -243,8 +247,33 @@ impl Solver<'_> {
         }
         match (body.result, call.record, call.to) {
             (Some(result), Some(record), _) => self.assign(callee, result, caller, record),
+            (Some(result), _, Some(to)) if self.wrappers.contains(&callee) => {
+                self.derive_across(caller, to, callee, result);
+                self.allocate_by_wrapper(point, call, to);
+            }
             (Some(result), _, Some(to)) => self.assign(caller, to, callee, Operand::Slot(result)),
             _ => {}
+        }
+    }
+
+    fn derive_across(&mut self, caller: FunctionId, to: SlotId, wrapper: FunctionId, result: SlotId) {
+        if let Some((to, result)) = self.slot(caller, to).zip(self.slot(wrapper, result)) {
+            self.rule(result, Rule::Unwrap(to));
+        }
+    }
+
+    /// The block may be zeroed, or hold what a `void *` argument pointed to.
+    fn allocate_by_wrapper(&mut self, point: Point, call: &Call, to: SlotId) {
+        let (types, block) = (&self.program.types, self.address(Object::Heap(point), 0));
+        self.store_address(Object::Null, 0, Object::Heap(point), None);
+        for old in
+            call.arguments.iter().filter(|it| types.element(it.ty).is_some_and(|it| types[it] == Type::Void))
+        {
+            let old = self.operand(point.function, old.value);
+            self.copy(block, old, None);
+        }
+        if let Some(to) = self.slot(point.function, to) {
+            self.edge(block, to);
         }
     }
 
@@ -259,7 +288,7 @@ impl Solver<'_> {
         let world = self.pointer(WORLD);
         let record = call.record.map(|record| self.operand(caller, record));
         for pointer in self.pointer_arguments(caller, call).into_iter().map(|(_, it)| it).chain(record) {
-            self.rule(pointer, Rule::Stray(world));
+            self.rule(pointer, Rule::Escape);
         }
         if let Some(to) = call.to.and_then(|to| self.slot(caller, to)) {
             self.edge(world, to);

@@ -31,6 +31,8 @@ pub struct Facts {
     callees: FxHashMap<Point, Vec<FunctionId>>,
     callers: Table<FunctionId, Vec<Point>>,
     escaped: FxHashSet<Object>,
+    escaped_cells: FixedBitSet,
+    wrappers: FxHashSet<FunctionId>,
     effects: Table<FunctionId, Effects>,
     /// Those of code that we can't see.
     pub opaque: Effects,
@@ -82,6 +84,8 @@ impl Facts {
             callees: std::mem::take(&mut solver.callees),
             callers: program.functions.ids().map(|_| Vec::new()).collect(),
             escaped: std::mem::take(&mut solver.escaped),
+            escaped_cells: FixedBitSet::new(),
+            wrappers: std::mem::take(&mut solver.wrappers),
             effects: program.functions.ids().map(|_| Effects::default()).collect(),
             opaque: Effects::default(),
             total: Effects::default(),
@@ -107,7 +111,7 @@ impl Facts {
         let program = solver.program;
         self.intern(&[]);
         for (function, slot, cells) in solver.slots() {
-            let set = self.intern(cells);
+            let set = self.intern(&cells);
             self.points_to.insert((function, slot), set);
         }
         for id in self.cells.all.ids() {
@@ -159,6 +163,7 @@ impl Facts {
     fn collect_effects(&mut self) {
         let program = self.program.clone();
         for (id, cell) in self.cells.all.iter().filter(|(_, cell)| self.escaped.contains(&cell.object)) {
+            self.escaped_cells.grow_and_insert(id.index());
             self.opaque.writes.grow_and_insert(id.index());
             if matches!(cell.object, Object::Heap(_) | Object::Outside) {
                 self.opaque.frees.grow_and_insert(id.index());
@@ -182,6 +187,8 @@ impl Facts {
         if self.is_library {
             self.total.include(&self.opaque);
         }
+        self.total.writes = self.with_aliases(&self.total.writes);
+        self.total.frees = self.with_aliases(&self.total.frees);
     }
 
     fn hide_locals(&self, function: FunctionId, effects: &mut Effects) {
@@ -306,6 +313,22 @@ impl Facts {
 
     pub fn meets(&self, set: SetId, cells: &FixedBitSet) -> bool {
         self.cells(set).iter().any(|cell| cells.contains(cell.index()))
+    }
+
+    /// Adds the other name of a cell that has leaked: the outside stands for all of them.
+    pub fn with_aliases(&self, cells: &FixedBitSet) -> FixedBitSet {
+        let (mut all, outside) = (cells.clone(), self.cells.of(Object::Outside)[0].index());
+        if cells.contains(outside) {
+            all.union_with(&self.escaped_cells);
+        } else if !cells.is_disjoint(&self.escaped_cells) {
+            all.grow_and_insert(outside);
+        }
+        all
+    }
+
+    /// Whether each call of the function counts as an allocation site of its own.
+    pub fn is_wrapper(&self, function: FunctionId) -> bool {
+        self.wrappers.contains(&function)
     }
 
     pub fn effects(&self, function: FunctionId) -> &Effects {

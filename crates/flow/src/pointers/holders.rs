@@ -126,7 +126,7 @@ fn reaching(facts: &Facts, reader: Point, slot: SlotId) -> Vec<Definition> {
 
 fn is_seen_at(facts: &Facts, definition: Definition, target: Point) -> bool {
     let mut is_seen = false;
-    facts.walk(definition, false, |point, _| {
+    facts.walk(definition, Tracked::Local, |point, _| {
         is_seen |= point == target;
         !is_seen
     });

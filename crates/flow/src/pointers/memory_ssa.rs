@@ -5,10 +5,10 @@
 //! exactly its uses, so the phi functions need no nodes of their own.
 
 use fixedbitset::FixedBitSet;
-use pathfold_ir::{Comparison, FunctionId, Id, NodeId, Op, Operand, Scalar, SlotId, Terminator};
+use pathfold_ir::{Comparison, FunctionId, Id, NodeId, NodeKind, Op, Operand, Scalar, SlotId, Terminator};
 
 use super::cells::is_singular;
-use super::{CellId, Facts, Object, Point, body};
+use super::{CellId, Facts, Object, Point, Tracked, body};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Variable {
@@ -41,18 +41,18 @@ impl Definition {
 
 impl Facts {
     /// Visits the instructions that see a version, and the function's return, until `visit` gives false.
-    /// With `if_null`, only those are visited that can run while the version is a null pointer.
+    /// A bad pointer is followed only up to its first dereference, and null not past a test that excludes it.
     pub(super) fn walk(
         &self,
         definition: Definition,
-        if_null: bool,
+        tracked: Tracked,
         mut visit: impl FnMut(Point, Option<&Op>) -> bool,
     ) {
         let Definition { variable, from } = definition;
         let body = body(&self.program, from.function);
         let mut seen = FixedBitSet::with_capacity(body.nodes.len());
-        let mut pending = vec![from];
-        'paths: while let Some(start) = pending.pop() {
+        let mut pending = vec![(from, false)];
+        'paths: while let Some((start, is_tested)) = pending.pop() {
             let node = &body.nodes[start.node];
             for (point, op) in
                 Point::in_node(&self.program, start.function, start.node).skip(start.instr as usize)
@@ -60,7 +60,9 @@ impl Facts {
                 if !visit(point, Some(op)) || self.replaces(point, op, variable) || self.halts_at(point, op) {
                     continue 'paths;
                 }
-                if if_null && self.dereferences(point, op, variable) {
+                // `if (!s->p) s->p = …` is taken to mend the very pointer that it has tested.
+                let is_mended = is_tested && self.stores_to(point, op, variable);
+                if is_mended || (tracked != Tracked::Local && self.dereferences(point, op, variable)) {
                     continue 'paths;
                 }
             }
@@ -68,10 +70,12 @@ impl Facts {
             if matches!(node.terminator, Terminator::Return) {
                 visit(end, None);
             }
-            let excluded = if if_null { self.side_without_null(end, variable) } else { None };
+            let excluded =
+                if tracked == Tracked::Null { self.side_without_null(end, variable) } else { None };
             let next =
                 node.terminator.successors().filter(|&it| Some(it) != excluded && !seen.put(it.index()));
-            pending.extend(next.map(|node| Point { node, instr: 0, ..start }));
+            let is_tested = excluded.is_some() || (is_tested && node.kind != NodeKind::Connector);
+            pending.extend(next.map(|node| (Point { node, instr: 0, ..start }, is_tested)));
         }
     }
 
@@ -104,7 +108,11 @@ impl Facts {
         let mut targets = targets.map(|&it| self.cells.all[it]).filter(|it| it.object != Object::Null);
         let (Some(only), None) = (targets.next(), targets.next()) else { return false };
         let is_recursive = matches!(only.object, Object::Local(owner, _) if self.reaches(owner, owner));
-        let place = only.object.ty(&self.program).zip(only.offset);
+        let place = only
+            .object
+            .ty(&self.program)
+            .zip(only.offset)
+            .filter(|_| !matches!(only.object, Object::Heap(_)));
         !is_recursive && place.is_some_and(|(ty, offset)| is_singular(&self.program.types, ty, offset))
     }
 
@@ -175,12 +183,28 @@ impl Facts {
         distances.flat_map(moved).collect()
     }
 
-    /// The cells in which a store puts a pointer.
+    pub(super) fn stores_to(&self, point: Point, op: &Op, variable: Variable) -> bool {
+        matches!((op, variable), (&Op::Store { address, .. }, Variable::Cell(cell))
+            if self.touches(point.function, address, Some(8), cell))
+    }
+
+    /// Whether a load gives what the cell holds, unless too little is known about its address.
+    pub(super) fn loads(&self, function: FunctionId, address: Operand, cell: CellId) -> bool {
+        self.touches(function, address, Some(8), cell) && self.is_known(function, address)
+    }
+
+    fn is_known(&self, function: FunctionId, address: Operand) -> bool {
+        const MOST_TARGETS: usize = 16;
+        self.cells(self.points_to(function, address)).len() <= MOST_TARGETS
+    }
+
+    /// The cells in which a store puts a pointer, unless too little is known about its address.
     pub fn stored(&self, function: FunctionId, address: Operand, size: u64) -> impl Iterator<Item = CellId> {
-        self.cells(self.footprint(function, address, Some(size)))
-            .iter()
-            .copied()
-            .filter(|&it| self.cells.all[it].array == 0)
+        let is_known = self.is_known(function, address);
+        let cells = self.cells(self.footprint(function, address, Some(size))).iter().copied();
+        cells.filter(move |&it| {
+            is_known && self.cells.all[it].array == 0 && self.object(it) != Object::Outside
+        })
     }
 }
 

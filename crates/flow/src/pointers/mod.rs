@@ -13,8 +13,10 @@ mod library;
 mod memory_ssa;
 mod points_to;
 mod slice;
+mod sparse;
 mod summary;
 mod value_flow;
+mod wrappers;
 
 use pathfold_ir::{Body, Call, FunctionId, Instr, NodeId, Op, Program, Span};
 

@@ -7,8 +7,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Point;
 use super::cells::{Cell, CellId, Cells, Object};
+use super::sparse::Sparse;
 
 id!(pub(super) PointerId);
+
+/// A set that has grown to this size says little and costs much. Any further object is treated as leaked,
+/// and the set gets the outside, which stands for all leaked objects.
+const LARGEST_SET: u32 = 48;
 
 /// Something that holds pointers.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -24,6 +29,8 @@ pub(super) enum Holder {
     Lane(usize, Option<u64>),
     /// The pointers that have been converted to integers.
     Integers,
+    /// The pointers that unknown code has got.
+    Leaked,
 }
 
 /// What to do for each cell that a pointer may point to.
@@ -43,16 +50,17 @@ pub(super) enum Rule {
     CopyFrom(usize),
     CopyTo(usize),
     Call(Point),
+    /// Passes on what a wrapper returns, except for the blocks that it makes.
+    Unwrap(PointerId),
     /// Unknown code can reach it.
     Escape,
 }
 
 #[derive(Default)]
 struct Pointer {
-    /// Sorted.
-    set: Vec<CellId>,
+    set: Sparse,
     /// What it has yet to pass on.
-    news: Vec<CellId>,
+    news: Sparse,
     edges: Vec<PointerId>,
     rules: Vec<Rule>,
 }
@@ -69,6 +77,7 @@ pub(super) struct Solver<'p> {
     pub(super) callees: FxHashMap<Point, Vec<FunctionId>>,
     pub(super) escaped: FxHashSet<Object>,
     pub(super) has_opaque_calls: bool,
+    pub(super) wrappers: FxHashSet<FunctionId>,
     pointers: Table<PointerId, Pointer>,
     ids: FxHashMap<Holder, PointerId>,
     edges: FxHashSet<(PointerId, PointerId)>,
@@ -84,13 +93,14 @@ impl<'p> Solver<'p> {
     pub(super) fn new(program: &'p Program) -> Self {
         let (cells, callees, escaped, pointers, ids, edges) = Default::default();
         let (copies, fields, readers, new_fields, waiting) = Default::default();
-        let has_opaque_calls = false;
+        let (has_opaque_calls, wrappers) = (false, super::wrappers::wrappers(program));
         Self {
             program,
             cells,
             callees,
             escaped,
             has_opaque_calls,
+            wrappers,
             pointers,
             ids,
             edges,
@@ -117,10 +127,9 @@ impl<'p> Solver<'p> {
     }
 
     fn pass_on(&mut self, pointer: PointerId) {
-        let mut news = std::mem::take(&mut self.pointers[pointer].news);
-        news.sort_unstable();
+        let news = std::mem::take(&mut self.pointers[pointer].news);
         for rule in self.pointers[pointer].rules.clone() {
-            news.iter().for_each(|&cell| self.apply(rule, cell));
+            news.cells().for_each(|cell| self.apply(rule, cell));
         }
         for index in 0..self.pointers[pointer].edges.len() {
             self.add(self.pointers[pointer].edges[index], &news);
@@ -128,9 +137,9 @@ impl<'p> Solver<'p> {
     }
 
     /// The set of each slot that may hold a pointer.
-    pub(super) fn slots(&self) -> impl Iterator<Item = (FunctionId, SlotId, &[CellId])> {
+    pub(super) fn slots(&self) -> impl Iterator<Item = (FunctionId, SlotId, Vec<CellId>)> {
         self.ids.iter().filter_map(|(holder, &id)| match *holder {
-            Holder::Slot(function, slot) => Some((function, slot, &self.pointers[id].set[..])),
+            Holder::Slot(function, slot) => Some((function, slot, self.pointers[id].set.cells().collect())),
             _ => None,
         })
     }
@@ -142,7 +151,7 @@ impl<'p> Solver<'p> {
         let id = self.pointers.push(Pointer::default());
         self.ids.insert(holder, id);
         match holder {
-            Holder::Address(cell) => self.add(id, &[cell]),
+            Holder::Address(cell) => self.add(id, &Sparse::of(cell)),
             Holder::Field(object, offset) => {
                 self.connect(Holder::Anywhere(object), holder);
                 self.connect(holder, Holder::Everything(object));
@@ -168,19 +177,14 @@ impl<'p> Solver<'p> {
     pub(super) fn edge(&mut self, from: PointerId, to: PointerId) {
         if from != to && self.edges.insert((from, to)) {
             self.pointers[from].edges.push(to);
-            let set = std::mem::take(&mut self.pointers[from].set);
-            self.add(to, &set);
-            self.pointers[from].set = set;
+            self.add(to, &self.pointers[from].set.clone());
         }
     }
 
     pub(super) fn rule(&mut self, pointer: PointerId, rule: Rule) {
         let Pointer { set, news, rules, .. } = &mut self.pointers[pointer];
         rules.push(rule);
-        news.sort_unstable();
-        let passed_on: Vec<_> =
-            set.iter().copied().filter(|cell| news.binary_search(cell).is_err()).collect();
-        passed_on.into_iter().for_each(|cell| self.apply(rule, cell));
+        set.without(news).cells().for_each(|cell| self.apply(rule, cell));
     }
 
     pub(super) fn copy(&mut self, target: PointerId, source: PointerId, size: Option<u64>) {
@@ -190,15 +194,23 @@ impl<'p> Solver<'p> {
         self.rule(target, Rule::CopyTo(copy));
     }
 
-    fn add(&mut self, to: PointerId, cells: &[CellId]) {
+    fn add(&mut self, to: PointerId, cells: &Sparse) {
+        let mut added = cells.without(&self.pointers[to].set);
+        if !added.is_empty() && self.pointers[to].set.len() + added.len() > LARGEST_SET {
+            let leaked = self.pointer(Holder::Leaked);
+            if to != leaked {
+                self.add(leaked, &added);
+                let mut kept = Sparse::of(self.cells.at(self.program, Object::Outside, None, 0));
+                let null = Sparse::of(self.cells.at(self.program, Object::Null, None, 0));
+                kept.include(&null.without(&null.without(&added)));
+                added = kept.without(&self.pointers[to].set);
+            }
+        }
         let Pointer { set, news, .. } = &mut self.pointers[to];
-        let known = news.len();
-        news.extend(cells.iter().filter(|cell| set.binary_search(cell).is_err()));
-        if news.len() > known {
-            set.extend(&news[known..]);
-            // Two sorted runs, which the stable sort just merges.
-            set.sort();
-            self.waiting.extend((known == 0).then_some(to));
+        if !added.is_empty() {
+            self.waiting.extend(news.is_empty().then_some(to));
+            set.include(&added);
+            news.include(&added);
         }
     }
 
@@ -209,11 +221,16 @@ impl<'p> Solver<'p> {
             Rule::Member { to, offset: by, array } => {
                 let moved =
                     self.cells.at(self.program, object, offset.map(|it| it.saturating_add(by)), array);
-                self.add(to, &[moved]);
+                self.add(to, &Sparse::of(moved));
             }
             Rule::Stray(to) => {
                 let moved = if array > 0 { id } else { self.cells.at(self.program, object, None, 0) };
-                self.add(to, &[moved]);
+                self.add(to, &Sparse::of(moved));
+            }
+            Rule::Unwrap(to) => {
+                if !matches!(object, Object::Heap(site) if self.wrappers.contains(&site.function)) {
+                    self.add(to, &Sparse::of(id));
+                }
             }
             Rule::Call(point) => self.call_object(point, object),
             Rule::Escape => self.escape(object),
@@ -236,7 +253,12 @@ impl<'p> Solver<'p> {
     pub(super) fn store(&mut self, from: PointerId, object: Object, offset: Option<u64>) {
         let cell = self.cells.at(self.program, object, offset, 0);
         let offset = self.cells.all[cell].offset;
-        let to = self.pointer(offset.map_or(Holder::Anywhere(object), |at| Holder::Field(object, at)));
+        let to = self.pointer(match (object, offset) {
+            (Object::Null | Object::Function(_), _) => return,
+            (Object::Outside, _) => Holder::Leaked,
+            (_, None) => Holder::Anywhere(object),
+            (_, Some(offset)) => Holder::Field(object, offset),
+        });
         self.edge(from, to);
     }
 

@@ -84,11 +84,9 @@ impl Finder<'_> {
     /// How many instructions may write one of these cells.
     fn writers(&self, cells: SetId) -> usize {
         let facts = self.facts;
-        let overlaps =
-            |set| facts.cells(set).iter().any(|cell| facts.cells(cells).binary_search(cell).is_ok());
-        let is_written = |effects: &super::Effects| {
-            facts.cells(cells).iter().any(|it| effects.writes.contains(it.index()))
-        };
+        let cells = facts.with_aliases(&facts.cells(cells).iter().map(|it| it.index()).collect());
+        let overlaps = |set| facts.meets(set, &cells);
+        let is_written = |effects: &super::Effects| !effects.writes.is_disjoint(&cells);
         let writes = |&(point, op): &(Point, &Op)| {
             let mut accesses = facts.accesses(point, op).into_iter();
             accesses.any(|it| it.writes && overlaps(facts.footprint(self.function, it.pointer, it.size)))

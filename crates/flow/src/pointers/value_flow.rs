@@ -13,10 +13,11 @@ use super::{Definition, Facts, Object, Point, Returns, Role, Variable, body};
 id!(pub VisitId);
 
 /// Bounds the time and memory of one traversal.
-const MOST_VISITS: usize = 2_000_000;
-/// A cell on the heap stands for a field of many blocks, so each call that it is followed across multiplies
-/// the false flows.
-const MOST_HEAP_CROSSINGS: u8 = 1;
+const MOST_VISITS: usize = 500_000;
+/// How many calls and returns a value is followed across while it lies in memory. Each multiplies the false flows.
+const MOST_CROSSINGS: u8 = 3;
+/// What one counts for on the heap, where a cell stands for a field of many blocks.
+const HEAP_CROSSING: u8 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tracked {
@@ -71,7 +72,13 @@ impl<'f> Reach<'f> {
         let mut next = 0;
         while next < reach.visits.len().min(MOST_VISITS) {
             let id = VisitId::new(next);
-            facts.walk(reach.definition(id), tracked == Tracked::Null, |point, op| reach.meet(id, point, op));
+            let is_freed_here = tracked == Tracked::Pointer && matches!(reach.edge(id), Edge::Source(_));
+            facts.walk(reach.definition(id), tracked, |point, op| {
+                // The function that frees what a cell holds is taken to know which one it then overwrites.
+                let is_overwritten = is_freed_here
+                    && op.is_some_and(|op| facts.stores_to(point, op, reach.definition(id).variable));
+                !is_overwritten && reach.meet(id, point, op)
+            });
             next += 1;
         }
         reach
@@ -152,7 +159,7 @@ impl<'f> Reach<'f> {
                 }
             }
             (Variable::Cell(cell), &Op::Load { to, ty: Scalar::Pointer, address, .. }) => {
-                reached.extend(facts.touches(function, address, Some(8), cell).then_some(Variable::Slot(to)));
+                reached.extend(facts.loads(function, address, cell).then_some(Variable::Slot(to)));
             }
             (Variable::Cell(cell), &Op::CopyBytes { target, source, size })
                 if facts.touches(function, source, Some(size), cell) =>
@@ -185,9 +192,14 @@ impl<'f> Reach<'f> {
     /// The crossings after one more, unless that is one too many.
     fn cross(&self, id: VisitId) -> Option<u8> {
         let Visit { definition, crossings, .. } = self.visits[id];
-        let is_on_heap = matches!(definition.variable,
-            Variable::Cell(cell) if matches!(self.facts.object(cell), Object::Heap(_) | Object::Outside));
-        Some(crossings + u8::from(is_on_heap)).filter(|&crossings| crossings <= MOST_HEAP_CROSSINGS)
+        let cost = match definition.variable {
+            Variable::Slot(_) => u8::from(self.tracked == Tracked::Local),
+            Variable::Cell(cell) if matches!(self.facts.object(cell), Object::Heap(_) | Object::Outside) => {
+                HEAP_CROSSING
+            }
+            Variable::Cell(_) => 1,
+        };
+        Some(crossings + cost).filter(|&crossings| crossings <= MOST_CROSSINGS)
     }
 
     fn call(&mut self, id: VisitId, point: Point, call: &Call) -> bool {
