@@ -19,6 +19,8 @@ mod merging;
 mod recording;
 #[cfg(test)]
 mod reproducers;
+#[cfg(test)]
+mod triage;
 
 use pathfold::{Analysis, Diagnostic, File, Options, Program, Progress, Report, Request, Z3};
 use serde_json::Value;

@@ -5,6 +5,7 @@ mod files;
 mod formats;
 #[cfg(unix)]
 mod stopping;
+mod triage;
 
 use std::fs;
 use std::io::Write;

@@ -12,8 +12,8 @@ use super::measure::{self, Measured, median};
 use super::peers::Clang;
 use super::{Bench, heading, list};
 
-const ONLY_BAD: &str = "-DOMITGOOD";
-const ONLY_GOOD: &str = "-DOMITBAD";
+pub(super) const ONLY_BAD: &str = "-DOMITGOOD";
+pub(super) const ONLY_GOOD: &str = "-DOMITBAD";
 
 /// Table I of Ibing's paper. The costs are of builds with both halves, which go on after a fault, as there.
 pub(super) fn table_one(bench: &Bench, cases: &[&Case]) -> Result<()> {
@@ -109,7 +109,7 @@ fn check(bench: &Bench, case: &Case, flags: &str) -> Result<Measured> {
     measure::once(command)
 }
 
-fn each<T: Send>(bench: &Bench, cases: &[&Case], work: impl Fn(&Case) -> Result<T> + Sync) -> Result<Vec<T>> {
+pub(super) fn each<T: Send>(bench: &Bench, cases: &[&Case], work: impl Fn(&Case) -> Result<T> + Sync) -> Result<Vec<T>> {
     thread::scope(|scope| {
         let shares = cases.chunks(cases.len().div_ceil(bench.settings.jobs));
         let threads: Vec<_> =

@@ -7,6 +7,7 @@ mod measure;
 mod page;
 mod peers;
 mod targets;
+mod triage;
 
 use std::path::{self, PathBuf};
 use std::process::Command;
@@ -18,7 +19,7 @@ use self::cases::Set;
 use crate::setup;
 use crate::shell::{Run, Shell};
 
-const PARTS: [&str; 6] = ["targets", "page", "ibing", "satracer", "wide", "c-testsuite"];
+const PARTS: [&str; 7] = ["targets", "page", "ibing", "satracer", "wide", "triage", "c-testsuite"];
 
 pub(crate) fn run(mut shell: Shell, settings: Settings) -> Result<()> {
     setup::z3(&mut shell)?;
@@ -43,6 +44,12 @@ pub(crate) fn run(mut shell: Shell, settings: Settings) -> Result<()> {
                 juliet::by_class(&bench, set, &bench.select(&cases, set))?;
             }
         }
+        if bench.wants("triage") {
+            triage::juliet(&bench, &bench.select(&cases, Set::Satracer))?;
+        }
+    }
+    for project in bench.settings.projects.iter().filter(|_| bench.wants("triage")) {
+        triage::project(&bench, project)?;
     }
     match &bench.settings.c_testsuite {
         Some(directory) if bench.wants("c-testsuite") => c_testsuite::run(&bench, directory),
@@ -53,6 +60,7 @@ pub(crate) fn run(mut shell: Shell, settings: Settings) -> Result<()> {
 pub(crate) struct Settings {
     juliet: Option<PathBuf>,
     c_testsuite: Option<PathBuf>,
+    projects: Vec<String>,
     parts: Option<String>,
     sample: usize,
     only: String,
@@ -71,7 +79,7 @@ impl Settings {
             ensure!(PARTS.contains(&part), "there is no part `{part}`; the parts are {}", PARTS.join(","));
             let input = if part == "c-testsuite" { &c_testsuite } else { &juliet };
             ensure!(
-                matches!(part, "targets" | "page") || input.is_some(),
+                matches!(part, "targets" | "page" | "triage") || input.is_some(),
                 "the part `{part}` needs the directory of its suite"
             );
         }
@@ -81,6 +89,7 @@ impl Settings {
             c_testsuite,
             pathfold,
             parts,
+            projects: arguments.values_from_str("--project")?,
             sample: arguments.opt_value_from_fn("--sample", sample)?.unwrap_or(500),
             only: arguments.opt_value_from_str("--only")?.unwrap_or_default(),
             peers: !arguments.contains("--no-peers"),

@@ -1,0 +1,141 @@
+//! Triage: its verdicts on small programs, and that it never refutes a fault that `check` finds.
+
+use pathfold::{Calls, File, Judgement, Kind, Options, Progress, Triage, TriageOptions, Triaged, Z3};
+use pathfold_wire::{Event, TreeKind};
+
+use crate::{analyse, compile, generator, options};
+
+const REGISTRY: &str = include_str!("../../fixtures/triage/registry.c");
+const FLIPPED: &str = include_str!("../../fixtures/triage/registry_flipped.c");
+const HEADERS: &str = "#include <stdlib.h>\n#include <string.h>\n#include <setjmp.h>\n";
+
+fn own_reports(source: &str, options: &Options, settings: &TriageOptions) -> Triage {
+    Triage::new(&compile(source, options).unwrap(), options, settings).unwrap()
+}
+
+fn results(triage: &Triage) -> Vec<Triaged> {
+    thread_local! {
+        static SOLVER: Z3 = Z3::from_environment();
+    }
+    SOLVER.with(|z3| triage.run(z3).reports)
+}
+
+/// Leaves the verdict to the lazy searches.
+fn lazily() -> TriageOptions {
+    let mut settings = TriageOptions::default();
+    settings.confirm = false;
+    settings
+}
+
+/// The verdict on a report of this kind about the line that ends with `//!`.
+fn verdict(kind: Kind, source: &str) -> Judgement {
+    let source = format!("{HEADERS}{source}");
+    let line = source.lines().position(|line| line.ends_with("//!")).unwrap() + 1;
+    let location = serde_json::json!({ "artifactLocation": { "uri": "test.c" }, "region": { "startLine": line } });
+    let result = serde_json::json!({ "ruleId": kind, "locations": [{ "physicalLocation": location }] });
+    let file = File::new("a.sarif", serde_json::json!({ "runs": [{ "results": [result] }] }).to_string());
+    let program = compile(&source, &Options::default()).unwrap();
+    results(&Triage::from_sarif(&program, &Options::default(), &lazily(), &[file]).unwrap())[0].verdict
+}
+
+#[test]
+fn the_papers_example_is_refuted_as_written_and_real_when_flipped() {
+    let run = |source| results(&own_reports(source, &Options::default(), &TriageOptions::default()));
+    let ([refuted], [real]) = (&run(REGISTRY)[..], &run(FLIPPED)[..]) else { panic!("one report each") };
+    assert_eq!((refuted.verdict, real.verdict), (Judgement::Refuted, Judgement::Confirmed));
+    assert_eq!(refuted.skipped, ["get_table"]);
+    assert_eq!(refuted.conflicts.len(), 2);
+    assert!(real.trace.iter().any(|step| step.message == "`error == 0` is true"));
+}
+
+#[test]
+fn the_search_can_be_watched_and_marks_skipped_calls() {
+    let triage = own_reports(REGISTRY, &Options::default(), &TriageOptions::default());
+    assert!(triage.graph(0).unwrap().edges.iter().any(|edge| edge.is_summary));
+    let mut investigation = triage.investigate(0, Z3::from_environment()).unwrap();
+    while investigation.advance(10) != Progress::Done {}
+    let mut search = investigation.search().unwrap();
+    search.record();
+    while search.advance(10) != Progress::Done {}
+    let skipped = TreeKind::Skipped { callee: "get_table".to_owned(), is_summarised: true };
+    assert!(search.take_events().iter().any(|it| matches!(it, Event::Node(node) if node.kind == skipped)));
+}
+
+#[test]
+fn each_rule_for_calls_has_its_effect() {
+    let run = |calls| {
+        let mut settings = lazily();
+        settings.calls = calls;
+        let result = results(&own_reports(REGISTRY, &Options::default(), &settings)).remove(0);
+        (result.verdict, result.skipped.contains(&"insert".to_owned()), result.skipped.len())
+    };
+    assert_eq!(run(Calls::Enter), (Judgement::Refuted, false, 0));
+    assert!(matches!(run(Calls::Summarize), (Judgement::Undecided, true, _)));
+}
+
+#[test]
+fn correlated_tests_and_callers_refute() {
+    for source in [
+        "int f(int c, int n) { int x = 0, *p = 0; if (c) p = &x; while (n--) x++;\n if (c) return *p; //!\n return 0; }",
+        "static int get(int *p, int c) { if (c) return *p; //!\n return 0; }\n int f(int x) { return get(0, 0) + get(&x, 1); }",
+        "static void stop(void) { exit(1); } int f(int *p) { if (!p) stop();\n return *p; //!\n }",
+    ] {
+        assert_eq!(verdict(Kind::NullDereference, source), Judgement::Refuted, "{source}");
+    }
+}
+
+#[test]
+fn what_is_unknown_is_never_assumed_harmless() {
+    let null = [
+        // Aliasing, a global, unknown code, a late iteration, a jump, and a caller that we can't see.
+        "int f(int **a, int **b) { static int x; *a = &x; *b = 0;\n return **a; //!\n }",
+        "int mode; int f(void) { int x = 0, *p = &x; if (mode) p = 0;\n return *p; //!\n }",
+        "void reset(int **); int f(void) { int x = 0, *p = &x; reset(&p);\n return *p; //!\n }",
+        "int f(int n) { int x = 0, *p = &x; for (int i = 0; i < n; i++) if (i == 5000) p = 0;\n return *p; //!\n }",
+        "static jmp_buf to; int f(void) { int x = 0, *volatile p = &x;\n if (setjmp(to)) return *p; //!\n p = 0; longjmp(to, 1); }",
+        "int f(int *p) {\n return *p; //!\n }",
+    ];
+    let freed = [
+        "int f(int *a, int *b) { free(a);\n return *b; //!\n }",
+        "void drop(int *); int f(void) { int *p = malloc(4); drop(p);\n return *p; //!\n }",
+        "static void drop(int *p, int n) { if (n) drop(p, n - 1); else free(p); }\n int f(void) { int *p = malloc(4); drop(p, 50);\n return *p; //!\n }",
+    ];
+    let cases = null.map(|it| (Kind::NullDereference, it)).into_iter().chain(freed.map(|it| (Kind::UseAfterFree, it)));
+    for (kind, source) in cases {
+        assert_ne!(verdict(kind, source), Judgement::Refuted, "{source}");
+    }
+}
+
+#[test]
+fn a_trace_that_rests_on_unknown_objects_is_only_likely() {
+    let source = "#include <stdlib.h>\nstruct s { int *p; };\nint f(struct s *s) { free(s->p); return *s->p; }";
+    let result = results(&own_reports(source, &Options::default(), &TriageOptions::default())).remove(0);
+    assert_eq!((result.verdict, result.witness), (Judgement::Likely, None));
+    assert!(!result.approximations.is_empty());
+}
+
+/// `PATHFOLD_TRIAGE_PROGRAMS` asks for more.
+#[test]
+fn no_fault_that_check_finds_in_a_generated_program_is_refuted() {
+    let programs = std::env::var("PATHFOLD_TRIAGE_PROGRAMS").map_or(200, |count| count.parse().unwrap());
+    let (mut faults, mut refuted) = (0, 0);
+    for seed in 0..programs {
+        let source = generator::program(seed, seed % 4 == 3);
+        let options = options(["", "--malloc-may-fail", "", "--entry with_parameters"][seed as usize % 4]);
+        let (report, program) = (analyse(&source, &options), compile(&source, &options).unwrap());
+        let mut settings = lazily();
+        (settings.calls, settings.unroll) = (Calls::ALL[seed as usize % 3], (seed % 5) as u32);
+        (settings.slice, settings.confirm) = (seed % 7 != 0, seed % 11 == 0);
+        let sarif = [File::new("check.sarif", pathfold::sarif(&report))];
+        let given = results(&Triage::from_sarif(&program, &options, &settings, &sarif).unwrap());
+        faults += given.iter().filter(|it| it.verdict == Judgement::Likely).count();
+        for result in given.iter().chain(&results(&Triage::new(&program, &options, &settings).unwrap())) {
+            let alarm = &result.alarm;
+            let is_real = report.findings.iter().any(|it| it.kind.name() == alarm.kind && it.place == alarm.place);
+            assert!(!is_real || result.verdict != Judgement::Refuted, "seed {seed}: {result:#?}\n{source}");
+            refuted += usize::from(result.verdict == Judgement::Refuted);
+        }
+    }
+    println!("{programs} programs: {faults} of check's faults traced, {refuted} reports refuted");
+    assert!(faults >= 10 && refuted >= 10, "the programs exercise too little: {faults}, {refuted}");
+}
