@@ -31,7 +31,8 @@ fn lazily() -> TriageOptions {
 fn verdict(kind: Kind, source: &str) -> Judgement {
     let source = format!("{HEADERS}{source}");
     let line = source.lines().position(|line| line.ends_with("//!")).unwrap() + 1;
-    let location = serde_json::json!({ "artifactLocation": { "uri": "test.c" }, "region": { "startLine": line } });
+    let location =
+        serde_json::json!({ "artifactLocation": { "uri": "test.c" }, "region": { "startLine": line } });
     let result = serde_json::json!({ "ruleId": kind, "locations": [{ "physicalLocation": location }] });
     let file = File::new("a.sarif", serde_json::json!({ "runs": [{ "results": [result] }] }).to_string());
     let program = compile(&source, &Options::default()).unwrap();
@@ -100,7 +101,10 @@ fn what_is_unknown_is_never_assumed_harmless() {
         "void drop(int *); int f(void) { int *p = malloc(4); drop(p);\n return *p; //!\n }",
         "static void drop(int *p, int n) { if (n) drop(p, n - 1); else free(p); }\n int f(void) { int *p = malloc(4); drop(p, 50);\n return *p; //!\n }",
     ];
-    let cases = null.map(|it| (Kind::NullDereference, it)).into_iter().chain(freed.map(|it| (Kind::UseAfterFree, it)));
+    let cases = null
+        .map(|it| (Kind::NullDereference, it))
+        .into_iter()
+        .chain(freed.map(|it| (Kind::UseAfterFree, it)));
     for (kind, source) in cases {
         assert_ne!(verdict(kind, source), Judgement::Refuted, "{source}");
     }
@@ -108,7 +112,8 @@ fn what_is_unknown_is_never_assumed_harmless() {
 
 #[test]
 fn a_trace_that_rests_on_unknown_objects_is_only_likely() {
-    let source = "#include <stdlib.h>\nstruct s { int *p; };\nint f(struct s *s) { free(s->p); return *s->p; }";
+    let source =
+        "#include <stdlib.h>\nstruct s { int *p; };\nint f(struct s *s) { free(s->p); return *s->p; }";
     let result = results(&own_reports(source, &Options::default(), &TriageOptions::default())).remove(0);
     assert_eq!((result.verdict, result.witness), (Judgement::Likely, None));
     assert!(!result.approximations.is_empty());
@@ -131,7 +136,8 @@ fn no_fault_that_check_finds_in_a_generated_program_is_refuted() {
         faults += given.iter().filter(|it| it.verdict == Judgement::Likely).count();
         for result in given.iter().chain(&results(&Triage::new(&program, &options, &settings).unwrap())) {
             let alarm = &result.alarm;
-            let is_real = report.findings.iter().any(|it| it.kind.name() == alarm.kind && it.place == alarm.place);
+            let is_real =
+                report.findings.iter().any(|it| it.kind.name() == alarm.kind && it.place == alarm.place);
             assert!(!is_real || result.verdict != Judgement::Refuted, "seed {seed}: {result:#?}\n{source}");
             refuted += usize::from(result.verdict == Judgement::Refuted);
         }

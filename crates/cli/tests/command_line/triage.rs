@@ -61,7 +61,8 @@ fn every_result_in_sarif_is_answered_and_given_back() {
         "unknown 0 undecided",
     ];
     assert_eq!(verdicts(&report), expected);
-    let given_back = &project.run("triage a.c --report r.sarif --format sarif").json()["runs"][0]["results"][1];
+    let given_back =
+        &project.run("triage a.c --report r.sarif --format sarif").json()["runs"][0]["results"][1];
     assert_eq!(given_back["properties"]["pathfold"]["verdict"], "confirmed");
     assert_eq!(given_back["message"], results[1]["message"]);
     assert!(given_back["codeFlows"][0]["threadFlows"][0]["locations"].is_array());

@@ -109,7 +109,11 @@ fn check(bench: &Bench, case: &Case, flags: &str) -> Result<Measured> {
     measure::once(command)
 }
 
-pub(super) fn each<T: Send>(bench: &Bench, cases: &[&Case], work: impl Fn(&Case) -> Result<T> + Sync) -> Result<Vec<T>> {
+pub(super) fn each<T: Send>(
+    bench: &Bench,
+    cases: &[&Case],
+    work: impl Fn(&Case) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
     thread::scope(|scope| {
         let shares = cases.chunks(cases.len().div_ceil(bench.settings.jobs));
         let threads: Vec<_> =
