@@ -24,7 +24,7 @@ const RETRY_FACTOR: u64 = 8;
 /// After this much work in the solver, on queries that cost more than [`HARD_QUERY`] on average, a run starts
 /// again with one path for each length of a string.
 const PATIENCE_WITH_TEXT: u64 = 1 << 22;
-const HARD_QUERY: u64 = 10_000;
+const HARD_QUERY: u64 = 40_000;
 
 pub struct Exploration<'p> {
     code: &'p Code,

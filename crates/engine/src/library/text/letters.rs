@@ -186,7 +186,7 @@ impl Machine<'_> {
         for index in 0..capacity.min(text.0.len() as u64 + 1) {
             let is_last = index + 1 == capacity && !area.may_overflow;
             let Letter { is_there, code } = if is_last { Letter::NONE } else { text.get(index as usize) };
-            let code = self.ite(is_there, code, Word::new(0, code.width()));
+            let code = self.ite(is_there, self.resize(code, 8 * unit, false), Word::new(0, 8 * unit));
             self.write_character(is_reached, area, unit, index, code)?;
             is_reached = self.and(guard, is_there);
         }
