@@ -52,7 +52,7 @@ for (const colorScheme of /** @type {const} */ (["light", "dark"])) {
     }
 
     await user.click(LESSONS[8].title);
-    await user.click("Go to the last merge");
+    await user.click("See why they merge");
     await user.page.locator(".lesson summary").first().click();
     await user.sees(".twins");
     found.push(...(await violations(user)));

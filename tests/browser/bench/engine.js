@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
-import { tasksDuring } from "./trace.js";
+import { cpuTime, tasksDuring, WORKER } from "./trace.js";
 
 const PROGRAM =
   process.env.PATHFOLD_CLI ?? fileURLToPath(new URL("../../../target/release/pathfold", import.meta.url));
@@ -26,11 +26,8 @@ export function againstNative(name, size, merge) {
     let [browser, native] = [Infinity, Infinity];
     for (let round = 0; round < ROUNDS; round++) {
       const run = () => count.evaluate((count, request) => count(request), request);
-      const tasks = await tasksDuring(user, "DedicatedWorker thread", run);
-      browser = Math.min(
-        browser,
-        tasks.reduce((sum, task) => sum + task.cpu, 0),
-      );
+      const tasks = await tasksDuring(user, [WORKER], run);
+      browser = Math.min(browser, cpuTime(tasks));
       native = Math.min(native, nativeTime(["check", path, `-DN=${size}`, "--merge", merge]));
     }
     const measured = `${(browser / native).toFixed(1)} times: ${browser.toFixed(0)} ms against ${native.toFixed(0)} ms`;

@@ -7,7 +7,7 @@ import { gzipSync } from "node:zlib";
 import { DIST } from "../../../www/server.js";
 import { GALLERY, openExample } from "../support/course.js";
 import { linkTo } from "../support/playground.js";
-import { quantile, tasksDuring } from "./trace.js";
+import { cpuTime, MAIN, quantile, tasksDuring, WORKER } from "./trace.js";
 
 /** @typedef {import("../support/playground.js").Playground} Playground */
 /** @typedef {{ work: string, target: string, measured: string, holds: boolean }} Row */
@@ -63,21 +63,23 @@ export async function editToTree(user) {
   });
   const nextTime = async () =>
     Number((await user.page.waitForEvent("console", (line) => Number(line.text()) > 0)).text());
+  // Otherwise the frames of the old tree's motion would count as work for the new one.
+  await user.page.emulateMedia({ reducedMotion: "reduce" });
   await Promise.all([nextTime(), user.open()]);
-  /** @type {number[]} */
-  const medians = [];
+  const edit = async () => (await Promise.all([nextTime(), user.press("Enter")]))[0];
+  /** @type {{ wall: number[], cpu: number[] }} */
+  const times = { wall: [], cpu: [] };
   for (const { label } of GALLERY) {
     await Promise.all([nextTime(), openExample(user, label)]);
     await user.editor.focus();
     await user.press("ControlOrMeta+End");
-    const times = [];
-    while (times.length < 3) times.push((await Promise.all([nextTime(), user.press("Enter")]))[0]);
-    medians.push(quantile(times, 0.5));
+    times.wall.push(await edit());
+    times.cpu.push(cpuTime(await tasksDuring(user, [MAIN, WORKER], edit)));
   }
-  const [median, slowest] = [0.5, 1].map((fraction) => quantile(medians, fraction));
-  const work = `From an edit's analysis to its tree, over the gallery's ${medians.length} programs`;
-  const measured = `${median.toFixed(0)} ms; the slowest takes ${slowest.toFixed(0)} ms`;
-  return { work, target: "a median under 100 ms", measured, holds: median < 100 };
+  const [wall, cpu] = [times.wall, times.cpu].map((it) => quantile(it, 0.5));
+  const work = `From an edit's analysis to its tree, the median of the gallery's ${GALLERY.length} programs`;
+  const measured = `${wall.toFixed(0)} ms by the clock; ${cpu.toFixed(0)} ms of CPU, the keystroke included`;
+  return { work, target: "under 100 ms", measured, holds: wall < 100 };
 }
 
 /**
@@ -89,7 +91,7 @@ export async function folding(user) {
   await user.open(linkTo(CALLS, { merge: "none", defines: ["N=10"] }));
   await user.press("End");
   const { items } = await user.picture();
-  const tasks = await tasksDuring(user, "CrRendererMain", async () => {
+  const tasks = await tasksDuring(user, [MAIN], async () => {
     await user.click("Exits");
     await user.page.waitForFunction(
       () => document.querySelector(".tree canvas[data-links='10']:not([data-moving])"),
@@ -111,7 +113,7 @@ export async function folding(user) {
  */
 export async function longestTask(user) {
   await user.open();
-  const tasks = await tasksDuring(user, "CrRendererMain", async () => {
+  const tasks = await tasksDuring(user, [MAIN], async () => {
     await user.page.evaluate(
       (link) => (location.hash = link),
       linkTo(CALLS, { merge: "none", defines: ["N=16"] }),

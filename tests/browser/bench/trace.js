@@ -3,24 +3,34 @@
 /** @typedef {{ name: string, pid: number, tid: number, dur?: number, tdur?: number, args?: { name?: string } }} TraceEvent */
 /** @typedef {{ cpu: number, wall: number }} Task in milliseconds */
 
+export const MAIN = "CrRendererMain";
+export const WORKER = "DedicatedWorker thread";
+
 /**
- * The tasks that a kind of thread ran while `action` did.
+ * The tasks that some kinds of thread ran while `action` did.
  * @param {import("../support/playground.js").Playground} user
- * @param {"CrRendererMain" | "DedicatedWorker thread"} thread
+ * @param {string[]} kinds
  * @param {() => Promise<unknown>} action
  * @returns {Promise<Task[]>}
  */
-export async function tasksDuring(user, thread, action) {
+export async function tasksDuring(user, kinds, action) {
   const browser = /** @type {import("../../../www/playwright.js").Browser} */ (user.page.context().browser());
   await browser.startTracing(user.page, { categories: ["disabled-by-default-devtools.timeline"] });
   await action();
   /** @type {TraceEvent[]} */
   const events = JSON.parse(String(await browser.stopTracing())).traceEvents;
-  const named = events.filter((event) => event.name === "thread_name" && event.args?.name === thread);
+  const named = events.filter(
+    (event) => event.name === "thread_name" && kinds.includes(event.args?.name ?? ""),
+  );
   const threads = new Set(named.map(({ pid, tid }) => `${pid} ${tid}`));
   const tasks = events.filter(({ name, pid, tid }) => name === "RunTask" && threads.has(`${pid} ${tid}`));
-  if (tasks.length === 0) throw new Error(`The trace has no task of ${thread}.`);
+  if (tasks.length === 0) throw new Error(`The trace has no task of ${kinds.join(" or ")}.`);
   return tasks.map(({ tdur = 0, dur = 0 }) => ({ cpu: tdur / 1000, wall: dur / 1000 }));
+}
+
+/** @param {Task[]} tasks */
+export function cpuTime(tasks) {
+  return tasks.reduce((sum, task) => sum + task.cpu, 0);
 }
 
 /**
