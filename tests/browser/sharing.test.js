@@ -89,12 +89,7 @@ scenario("files come by picker or by drop, in any encoding, and stand in tabs", 
   await picker.setFiles({ name: "main.c", mimeType: "text/plain", buffer });
   await user.sees(".cm-line:nth-child(2)", "share(6, 0)");
 
-  const dataTransfer = await user.page.evaluateHandle((text) => {
-    const transfer = new DataTransfer();
-    transfer.items.add(new File([text], "share.c"));
-    return transfer;
-  }, TWO_FILES["share.c"]);
-  await user.page.dispatchEvent(".editor", "drop", { dataTransfer });
+  await user.drop("share.c", TWO_FILES["share.c"]);
   await user.sees(".finding", "share.c:2");
   await user.page.getByLabel("File name").fill("divide.c");
   await user.press("Enter");

@@ -5,7 +5,7 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use miniz_oxide::inflate::TINFLStatus;
 use serde::{Deserialize, Serialize};
 
-use crate::{Position, Request};
+use crate::{File, Position, Request};
 
 /// The most bytes that a link may inflate to.
 pub const MAX_INFLATED: usize = 8 << 20;
@@ -53,6 +53,10 @@ pub struct View {
     pub panels: Vec<String>,
     /// The name of the open lesson.
     pub lesson: Option<String>,
+    /// The index of the selected static report.
+    pub report: Option<u32>,
+    /// The SARIF files that the reports come from.
+    pub sarif: Vec<File>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -106,7 +110,7 @@ fn bytes_of(body: &str) -> Result<Vec<u8>, LinkError> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Decision, File, Merge, Options};
+    use crate::{Decision, Merge, Options};
 
     fn sample() -> (Request, View) {
         let options = Options { merge: Merge::Exit, defines: vec!["N=3".into()], ..Options::default() };

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Diagnostic, Event, Finding, Outline, Position, Report, Request, Snapshot, Stats, Trial, Witness,
+    Alarm, Diagnostic, Event, File, Finding, FlowGraph, Outline, Position, Report, Request, Snapshot, Stats,
+    Triaged, Trial, Witness,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,13 +29,24 @@ pub enum Writing {
 }
 
 /// What to do with a program, besides answering questions about it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Task {
     /// Explore it and send the events.
     Record,
     /// Explore it for the report alone.
     Count,
+    /// Judge its static reports. Then record the selected one's search, or else the exploration.
+    Triage(Inquiry),
     Nothing,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Inquiry {
+    /// Without any, the built-in reporter makes the reports.
+    pub sarif: Vec<File>,
+    pub selected: Option<u32>,
+    /// How many verdicts the page has already.
+    pub judged: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,6 +72,11 @@ pub enum News {
     /// Without a snapshot if no path has that position.
     Inspected(Position, Option<Box<Snapshot>>),
     Tried(Box<Trial>),
+    /// The first of the reports and the number of them all, or why there are none.
+    Alarms(Result<(Vec<Alarm>, usize), String>),
+    Judged(usize, Box<Triaged>),
+    /// The events that follow are those of the search for the selected report, which has this graph.
+    Searching(FlowGraph),
     Written {
         name: String,
         text: String,

@@ -6,6 +6,7 @@
 
 mod host;
 mod session;
+mod triager;
 
 use pathfold_wire::protocol::{Command, News};
 use wasm_bindgen::prelude::*;
@@ -31,7 +32,7 @@ impl Engine {
             (Command::Load { run, request, task }, session) => {
                 host::reply(run, News::Accepted);
                 *session = None;
-                *session = Session::load(run, &request, task);
+                *session = Session::load(run, &request, &task);
             }
             (Command::Stop, Some(session)) => session.stop(),
             (Command::Inspect(position), Some(session)) => session.inspect(position),

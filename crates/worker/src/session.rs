@@ -5,11 +5,12 @@ use pathfold_wire::protocol::{News, Task, Writing};
 use pathfold_wire::{CutReason, Event, Position, Request, Witness};
 
 use crate::host;
+use crate::triager::Triager;
 
 /// Milliseconds of work between two looks at the page's commands.
-const SLICE: f64 = 12.0;
+pub(crate) const SLICE: f64 = 12.0;
 /// Steps between two looks at the clock.
-const STRIDE: u64 = 1000;
+pub(crate) const STRIDE: u64 = 1000;
 /// The page reads a message in one go, so a long one would make it stutter.
 const EVENTS_PER_MESSAGE: usize = 1500;
 /// Milliseconds between two messages about a run that is still going.
@@ -19,6 +20,8 @@ pub(crate) struct Session {
     run: u32,
     program: Program,
     analysis: Analysis,
+    /// Goes first, and may put a search in place of the analysis.
+    triager: Option<Triager>,
     is_exploring: bool,
     /// Milliseconds of work until the time limit. Waiting for Z3's download does not count.
     time_left: f64,
@@ -28,32 +31,53 @@ pub(crate) struct Session {
 }
 
 impl Session {
-    pub(crate) fn load(run: u32, request: &Request, task: Task) -> Option<Self> {
+    pub(crate) fn load(run: u32, request: &Request, task: &Task) -> Option<Self> {
         let loaded = Program::compile(request).and_then(|program| {
             let analysis =
                 Analysis::new(&program, &request.options, host::z3()).map_err(|error| vec![*error])?;
             Ok((analysis, program))
         });
-        let (mut analysis, program) =
-            loaded.map_err(|errors| host::reply(run, News::Rejected(errors))).ok()?;
-        if task == Task::Record {
-            analysis.record();
-        }
-        host::reply(run, News::Loaded { outline: analysis.outline(), warnings: program.warnings().to_vec() });
-        let time_left = f64::from(request.options.timeout) * 1000.0;
-        Some(Self {
+        let (analysis, program) = loaded.map_err(|errors| host::reply(run, News::Rejected(errors))).ok()?;
+        let triager = match task {
+            Task::Triage(inquiry) => Triager::new(run, &program, &request.options, inquiry),
+            _ => None,
+        };
+        let mut session = Self {
             run,
             program,
             analysis,
-            is_exploring: task != Task::Nothing,
-            time_left,
+            triager,
+            is_exploring: *task != Task::Nothing,
+            time_left: f64::from(request.options.timeout) * 1000.0,
             last_news: host::now(),
             question: None,
-        })
+        };
+        if session.triager.is_none() {
+            session.begin(matches!(task, Task::Record | Task::Triage(_)));
+        }
+        Some(session)
+    }
+
+    fn begin(&mut self, is_recorded: bool) {
+        if is_recorded {
+            self.analysis.record();
+        }
+        let warnings = self.program.warnings().to_vec();
+        host::reply(self.run, News::Loaded { outline: self.analysis.outline(), warnings });
     }
 
     /// Works for one slice. Returns false if it is done, or has to wait for Z3.
     pub(crate) fn work(&mut self) -> bool {
+        if let Some(triager) = &mut self.triager {
+            match triager.work() {
+                Progress::Done => {}
+                progress => return progress == Progress::Running,
+            }
+            if let Some(search) = self.triager.take().and_then(|triager| triager.search) {
+                self.analysis = search;
+            }
+            self.begin(true);
+        }
         if let Some(position) = self.question.take() {
             self.inspect(position);
         }

@@ -51,6 +51,22 @@ export class Playground {
     await this.page.keyboard.press("Escape");
   }
 
+  /**
+   * @param {string} name
+   * @param {string} text
+   */
+  async drop(name, text) {
+    const dataTransfer = await this.page.evaluateHandle(
+      (file) => {
+        const transfer = new DataTransfer();
+        transfer.items.add(new File([file.text], file.name));
+        return transfer;
+      },
+      { name, text },
+    );
+    await this.page.dispatchEvent(".editor", "drop", { dataTransfer });
+  }
+
   async text() {
     return (await this.page.locator(".cm-line").allTextContents()).join("\n");
   }

@@ -41,6 +41,7 @@ impl App {
     pub fn view(&self) -> View {
         let mut view = self.view_of_panels();
         view.lesson.clone_from(&self.lesson);
+        view.report = self.reports.selected;
         if !self.player.is_playing {
             view.file = self.document.file as u32;
         }
@@ -72,7 +73,9 @@ impl App {
     }
 
     fn fragment(&self) -> String {
-        permalink::encode(&self.document.request, &self.view())
+        let mut view = self.view();
+        view.sarif.clone_from(&self.reports.sarif);
+        permalink::encode(&self.document.request, &view)
     }
 
     fn shown(&self) -> (u32, View) {

@@ -87,14 +87,18 @@ impl App {
         if self.analysis.is_busy {
             self.wait_for(Awaited::Acceptance);
         }
-        self.send_program(Task::Record);
+        let task = self.task();
+        self.send_program(task);
         self.analysis.is_busy = true;
     }
 
     /// Gives a worker that has replaced a crashed one the program, so that it can answer questions.
     pub(super) fn reload_program(&mut self) {
         if !self.analysis.is_loaded {
-            self.send_program(Task::Nothing);
+            // A search could only be had again by judging its report again.
+            if self.run.value_flow.is_none() {
+                self.send_program(Task::Nothing);
+            }
         }
     }
 
@@ -172,6 +176,9 @@ impl App {
             News::Tried(trial) => self.tried(*trial),
             News::Written { name, text } => self.save(&name, Content::Text(text)),
             _ if !is_running => {}
+            News::Alarms(listed) => self.reports.list(listed),
+            News::Judged(index, verdict) => self.reports.judge(index, *verdict),
+            News::Searching(flow) => self.reports.flow = Some(flow),
             News::Rejected(diagnostics) => {
                 (self.analysis.diagnostics, self.analysis.is_loaded) = (diagnostics, false);
                 self.conclude(Status::Rejected, None);
@@ -199,8 +206,11 @@ impl App {
 
     fn begin_run(&mut self) {
         if let Some(outline) = self.analysis.outline.take() {
-            self.graphs.keep_valid(&self.run.outline, &outline);
-            self.run = Run::new(self.analysis.id, outline);
+            let old = std::mem::replace(&mut self.run, Run::new(self.analysis.id, outline));
+            if let Some(flow) = self.reports.flow.take() {
+                self.run.add_value_flow(&flow);
+            }
+            self.graphs.keep_valid(&old.outline, &self.run.outline);
             self.rewind();
         }
     }

@@ -3,7 +3,8 @@
 use pathfold_wire::{File, Fix, Merge, Options, Request, View};
 
 use super::player::Arrival;
-use super::{Alarm, App, Effect, Mode, Panel, options};
+use super::reports::is_sarif;
+use super::{Alarm, App, Effect, Mode, Panel, Reports, options};
 
 const MAX_FILES: usize = 100;
 /// Milliseconds after the last keystroke.
@@ -68,6 +69,7 @@ impl App {
             .into_iter()
             .filter(|panel| view.panels.iter().any(|name| name == panel.name()))
             .collect();
+        self.reports = Reports::new(&view);
         (self.lesson, self.menu, self.mode) = (view.lesson, None, Mode::Watch);
         self.expect_run(view.step.map_or(Arrival::Play, |step| Arrival::At(step, view.whole_tree)));
         self.analyse();
@@ -88,12 +90,19 @@ impl App {
         self.document.file = index.min(self.document.request.files.len() - 1);
     }
 
-    /// Files from the user's disk. They open as a program of their own, unless that would leave the open
-    /// draft without them while they have no `main` of their own.
-    pub fn add_files(&mut self, mut files: Vec<File>) {
-        if files.is_empty() {
-            return;
+    /// Files from the user's disk.
+    pub fn add_files(&mut self, files: Vec<File>) {
+        let (sarif, sources): (Vec<_>, Vec<_>) = files.into_iter().partition(is_sarif);
+        if !sources.is_empty() {
+            self.add_sources(sources);
         }
+        if !sarif.is_empty() {
+            self.open_reports(self.document.request.clone(), sarif);
+        }
+    }
+
+    /// They join the open draft if they have no `main` of their own. Otherwise they are a new program.
+    fn add_sources(&mut self, mut files: Vec<File>) {
         let mut request = self.document.request.clone();
         let mut view = self.view_of_panels();
         if self.document.draft.is_some() && !files.iter().any(has_main) {
@@ -103,6 +112,7 @@ impl App {
         } else {
             (request.files, request.options.entry) = (files, None);
         }
+        view.sarif.clone_from(&self.reports.sarif);
         self.open(request, view);
         self.save_draft();
     }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use pathfold_wire::{Graph, Outline, Site};
+use pathfold_wire::{Graph, GraphNode, Outline, Shape, Site};
 use rustc_hash::FxHashMap;
 
 use super::{App, Effect};
@@ -30,6 +30,9 @@ impl Graphs {
 impl App {
     /// The function that is pointed at, or else the one that runs, or else the first in which a path forks.
     pub fn shown_function(&self) -> Option<u32> {
+        if let Some(flow) = self.shown_flow() {
+            return Some(flow);
+        }
         let first_fork =
             || self.run.tree.iter().take(100).find(|node| !node.sides().is_empty()).map(|node| node.site);
         self.attended_site().or_else(first_fork).map(|site| site.function).or(self
@@ -40,6 +43,35 @@ impl App {
             .copied())
     }
 
+    pub fn shown_flow(&self) -> Option<u32> {
+        self.run.value_flow.filter(|&flow| {
+            self.reports.shows_flow && !self.run.outline.functions[flow as usize].nodes.is_empty()
+        })
+    }
+
+    pub fn show_flow(&mut self, shows_flow: bool) {
+        (self.reports.shows_flow, self.selection) = (shows_flow, None);
+    }
+
+    /// A node of the value flow stands out with the line that it comes from.
+    fn flow_emphasis(&self, flow: u32) -> Vec<GraphEmphasis> {
+        let line = |site: Option<Site>| self.run.place(site?).map(|place| (&place.file, place.line));
+        let (current, linked) =
+            (line(self.live_moment().map(|it| it.site)), line(self.pointer().map(|it| it.site)));
+        let emphasis = |node: &GraphNode| {
+            let here = Some((&node.place.file, node.place.line));
+            let is_current = node.shape != Shape::Branch && here == current;
+            GraphEmphasis {
+                is_visited: true,
+                is_dead: false,
+                is_faulty: node.successors.is_empty(),
+                is_current,
+                is_linked: here == linked,
+            }
+        };
+        self.run.outline.functions[flow as usize].nodes.iter().map(emphasis).collect()
+    }
+
     /// Nothing until the shown function is laid out, and then its picture if it can be drawn.
     pub fn graph_picture(&self) -> Option<Option<Rc<GraphPicture>>> {
         self.graphs.pictures.get(&self.shown_function()?).cloned()
@@ -47,7 +79,7 @@ impl App {
 
     /// The node that the graph's camera keeps in view.
     pub fn graph_focus(&self) -> Option<u32> {
-        self.attended_site().map(|site| site.node)
+        self.attended_site().filter(|site| Some(site.function) == self.shown_function()).map(|site| site.node)
     }
 
     fn attended_site(&self) -> Option<Site> {
@@ -56,6 +88,9 @@ impl App {
 
     pub fn graph_emphasis(&self) -> Vec<GraphEmphasis> {
         let Some(function) = self.shown_function() else { return Vec::new() };
+        if self.shown_flow().is_some() {
+            return self.flow_emphasis(function);
+        }
         let leaves = (0..self.run.findings.len()).filter_map(|finding| self.run.leaf_of(finding));
         let faulty: Vec<_> = leaves.map(|leaf| leaf.site).collect();
         let nodes = self.run.outline.functions.get(function as usize).map_or(0, |graph| graph.nodes.len());

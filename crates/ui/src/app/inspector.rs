@@ -144,6 +144,7 @@ impl App {
         }
         let attempt = &self.inspector.attempt;
         if self.panels.contains(&Panel::Input)
+            && self.run.value_flow.is_none()
             && !self.analysis.is_busy
             && !attempt.is_sent
             && !attempt.is_waiting

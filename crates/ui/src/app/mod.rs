@@ -17,6 +17,7 @@ mod outline;
 mod panel;
 mod player;
 mod pointer;
+mod reports;
 mod saving;
 mod settings;
 mod verdict;
@@ -36,6 +37,7 @@ pub use outline::OutlineRow;
 pub use panel::{Menu, Panel};
 pub use player::{Player, SPEEDS};
 pub use pointer::{Pane, Pointer};
+pub use reports::Reports;
 pub use saving::{Content, PictureFormat, Subject};
 pub use settings::{Settings, Theme};
 pub use verdict::{Headline, Tone};
@@ -56,6 +58,7 @@ pub struct App {
     pub mode: Mode,
     pub inspector: Inspector,
     pub comparison: Comparison,
+    pub reports: Reports,
     /// What the mouse is over.
     pub hover: Option<Pointer>,
     /// What was last clicked in the editor or the graph.
@@ -131,6 +134,7 @@ impl App {
 
     /// To be called after each change: does what follows from it, and hands over the effects.
     pub fn settle(&mut self) -> Vec<Effect> {
+        self.follow_reports_panel();
         self.follow_cue();
         self.request_comparison();
         self.request_snapshot();

@@ -12,6 +12,7 @@ pub enum Panel {
     Merge,
     Compare,
     Input,
+    Reports,
     Outline,
     Options,
 }
@@ -29,7 +30,7 @@ pub enum Menu {
 }
 
 impl Panel {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::State,
         Self::Path,
         Self::Solver,
@@ -37,6 +38,7 @@ impl Panel {
         Self::Merge,
         Self::Compare,
         Self::Input,
+        Self::Reports,
         Self::Outline,
         Self::Options,
     ];
@@ -59,6 +61,7 @@ impl Panel {
             Self::Merge => ("merge", "Why merged"),
             Self::Compare => ("compare", "Compare merging"),
             Self::Input => ("input", "Try an input"),
+            Self::Reports => ("reports", "Reports"),
             Self::Outline => ("outline", "Outline"),
             Self::Options => ("options", "Options"),
         }

@@ -1,9 +1,9 @@
 //! The verdict line.
 
-use pathfold_wire::{Cut, CutReason, Report, Severity, Verdict};
+use pathfold_wire::{Cut, CutReason, Judgement, Report, Severity, Triaged, Verdict};
 
 use super::{App, Status};
-use crate::text::{counted, fault_title, sentence};
+use crate::text::{capitalized, counted, fault_title, sentence};
 
 #[derive(Debug, PartialEq)]
 pub struct Headline {
@@ -27,6 +27,9 @@ impl App {
     }
 
     pub fn headline(&self) -> Headline {
+        if let Some(triaged) = self.searched_report() {
+            return judgement(triaged);
+        }
         let findings = if self.is_current() { self.run.findings.len() as u64 } else { 0 };
         let so_far = if findings == 0 { "No fault".into() } else { counted(findings, "fault") };
         let unfinished = if findings == 0 { Tone::Unknown } else { Tone::Faulty };
@@ -56,7 +59,7 @@ impl App {
             |cut: &Cut| matches!(cut.reason, CutReason::Stopped | CutReason::Timeout | CutReason::Solver);
         let is_settled =
             self.analysis.is_loaded && self.report().is_some_and(|it| !it.cuts.iter().any(is_chance));
-        self.analysis.status != Status::Rejected && !is_settled
+        self.analysis.status != Status::Rejected && self.searched_report().is_none() && !is_settled
     }
 
     fn first_error(&self) -> String {
@@ -86,4 +89,15 @@ fn summary(report: &Report) -> (Tone, &'static str, String) {
             )
         }
     }
+}
+
+fn judgement(triaged: &Triaged) -> Headline {
+    let (tone, word) = match triaged.verdict {
+        Judgement::Confirmed => (Tone::Faulty, "Confirmed"),
+        Judgement::Likely => (Tone::Faulty, "Likely"),
+        Judgement::Refuted => (Tone::Safe, "Refuted"),
+        Judgement::Undecided => (Tone::Unknown, "Undecided"),
+    };
+    let (kind, line) = (capitalized(&triaged.alarm.kind.replace('-', " ")), triaged.alarm.place.line);
+    Headline { tone, word, detail: format!("{kind}, as reported on line {line}.") }
 }

@@ -12,6 +12,8 @@ pub enum Glyph {
     Junction,
     MergePoint,
     Refused,
+    /// A call that a search passed over.
+    Skipped,
     Merged,
     Parked,
     Combined,
@@ -38,7 +40,8 @@ impl Glyph {
         match kind {
             TreeKind::Root => Self::Root,
             TreeKind::Fork { .. } => Self::Fork,
-            TreeKind::MergePoint { refused: None, .. } | TreeKind::Skipped { .. } => Self::MergePoint,
+            TreeKind::Skipped { .. } => Self::Skipped,
+            TreeKind::MergePoint { refused: None, .. } => Self::MergePoint,
             TreeKind::MergePoint { .. } => Self::Refused,
             TreeKind::Merged { .. } => Self::Merged,
             TreeKind::Parked => Self::Parked,
@@ -57,7 +60,7 @@ impl Glyph {
 
     /// Whether its caption stands inside it, rather than below.
     pub(super) fn holds_caption(self) -> bool {
-        matches!(self, Self::Root | Self::Earlier | Self::Combined)
+        matches!(self, Self::Root | Self::Earlier | Self::Combined | Self::Skipped)
     }
 
     pub(super) fn caption_face(self) -> Face {
@@ -100,6 +103,12 @@ impl Stamp {
                 let rect = Rect::around(self.at, Point::new(glyph.width(caption), 26.0) * self.zoom);
                 let wash = if self.ink == Ink::Fold { Ink::FoldWash } else { Ink::Wash };
                 marks.push(thin.filled(wash).draw(Figure::Box { rect, radius: 13.0 * self.zoom }));
+            }
+            Glyph::Skipped => {
+                let rect = Rect::around(self.at, Point::new(glyph.width(caption), 24.0) * self.zoom);
+                marks.push(
+                    thin.filled(Ink::Paper).dashed(true).draw(Figure::Box { rect, radius: 5.0 * self.zoom }),
+                );
             }
             Glyph::Fork => marks.push(solid.draw(self.polygon(&[(0., -8.), (8., 0.), (0., 8.), (-8., 0.)]))),
             Glyph::Junction | Glyph::Parked => marks.push(solid.draw(self.circle(3.5))),

@@ -36,7 +36,8 @@ pub(super) fn family(items: &[Item]) -> (Vec<usize>, Vec<Vec<usize>>) {
         item.parent.map_or(&mut roots, |parent| &mut children[parent]).push(index);
     }
     let order = |&child: &usize| match items[child].decision {
-        None => (0, items[child].is_aside.into()),
+        // A fault hangs to the left, out of the way of the links, which come from the right.
+        None => (0, u32::from(!items[child].is_aside)),
         Some(Decision::Side(side)) => (1, side),
         Some(Decision::Both(group)) => (2, group),
     };

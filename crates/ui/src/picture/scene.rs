@@ -104,9 +104,7 @@ impl Scene {
         pending.reverse();
         while let Some(index) = pending.pop() {
             order.push((index, levels[index]));
-            let mut below = children[index].clone();
-            below.sort_by_key(|&child| self.items[child].decision.is_some() || !self.items[child].is_aside);
-            for &child in below.iter().rev().filter(|&&child| !self.items[child].is_ghost) {
+            for &child in children[index].iter().rev().filter(|&&child| !self.items[child].is_ghost) {
                 levels[child] = levels[index]
                     + usize::from(matches!(self.items[child].decision, Some(Decision::Side(_))));
                 pending.push(child);
@@ -244,7 +242,10 @@ impl<'a> Builder<'a> {
                 self.stems.push_back(Stem { from: twins.twin.into(), copy: stem.parent, ..stem });
             }
             TreeKind::Merged { .. } => self.pass(&mut stem, Glyph::Merged, spot, caption),
-            TreeKind::Root | TreeKind::MergePoint { .. } | TreeKind::Combined { .. } => {
+            TreeKind::Root
+            | TreeKind::MergePoint { .. }
+            | TreeKind::Combined { .. }
+            | TreeKind::Skipped { .. } => {
                 self.pass(&mut stem, Glyph::of(&node.kind), spot, caption);
                 self.stems.push_back(Stem { from: spot, ..stem });
             }

@@ -2,6 +2,7 @@
 
 mod count;
 mod describe;
+mod flow;
 mod navigate;
 mod timeline;
 mod tree;
@@ -32,6 +33,8 @@ pub struct Run {
     pub tree_omitted: bool,
     /// How often the engine has thrown the tree away.
     pub restarts: u32,
+    /// If this is the search for a static report, which of the outline's graphs is its value flow.
+    pub value_flow: Option<u32>,
     fault_leaves: FxHashMap<usize, TreeId>,
 }
 
@@ -62,7 +65,12 @@ impl Run {
             Event::Restart => {
                 let (outline, findings) =
                     (std::mem::take(&mut self.outline), std::mem::take(&mut self.findings));
-                *self = Self { findings, restarts: self.restarts + 1, ..Self::new(self.id, outline) };
+                *self = Self {
+                    findings,
+                    value_flow: self.value_flow,
+                    restarts: self.restarts + 1,
+                    ..Self::new(self.id, outline)
+                };
             }
         }
     }
@@ -72,7 +80,8 @@ impl Run {
             self.findings.clone_from(&report.findings);
             self.stats = report.stats.clone();
         }
-        self.report = report;
+        // A search has no verdict on the program.
+        self.report = report.filter(|_| self.value_flow.is_none());
         self.timeline.finish();
     }
 
@@ -89,7 +98,9 @@ impl Run {
     }
 
     pub fn sites(&self) -> impl Iterator<Item = (Site, &GraphNode)> {
-        (0..).zip(&self.outline.functions).flat_map(|(function, graph)| {
+        let functions =
+            (0..).zip(&self.outline.functions).filter(|&(index, _)| Some(index) != self.value_flow);
+        functions.flat_map(|(function, graph)| {
             (0..).zip(&graph.nodes).map(move |(node, it)| (Site { function, node }, it))
         })
     }

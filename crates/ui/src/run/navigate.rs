@@ -46,10 +46,7 @@ impl Run {
     /// The next visit of a site, starting again from the beginning if need be.
     pub fn next_visit(&self, site: Site, after: usize) -> Option<usize> {
         let moments = &self.timeline.moments;
-        let visits = |moment: &Moment| {
-            moment.site == site
-                && !matches!(moment.what, Happening::Backtrack | Happening::Fold | Happening::Finish)
-        };
+        let visits = |moment: &Moment| moment.site == site && moment.what.is_forward();
         (after + 1..moments.len()).find(|&index| visits(&moments[index])).or(self.timeline.first_visit(site))
     }
 

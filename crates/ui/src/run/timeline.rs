@@ -58,6 +58,13 @@ pub enum Happening {
     Finish,
 }
 
+impl Happening {
+    /// Whether the path comes to the moment's site just then, rather than back to it or being done with it.
+    pub fn is_forward(self) -> bool {
+        !matches!(self, Self::Backtrack | Self::Fold | Self::Finish)
+    }
+}
+
 impl Timeline {
     pub fn birth(&self, node: TreeId) -> usize {
         self.births[node as usize]

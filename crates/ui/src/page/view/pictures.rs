@@ -12,12 +12,22 @@ pub(super) const MERGE_MODES: [(Merge, &str); 4] =
 
 pub(super) fn graph_pane(ui: &Ui) -> Html {
     let name = ui.app.shown_function().map_or("", |function| ui.app.run.function_name(function));
+    let label = ui
+        .app
+        .shown_flow()
+        .map_or_else(|| format!("The control-flow graph of {name}"), |_| "The report’s value flow".into());
     let note =
         matches!(ui.app.graph_picture(), Some(None)).then_some("This function’s graph is too large to draw.");
     html! {
         <section class="pane graph" aria-label="Control flow">
-            <div class="pane-head"><h2>{ "Control flow" }</h2><code class="function">{ name }</code></div>
-            { stage(&ui.refs.graph, format!("The control-flow graph of {name}"), note) }
+            <div class="pane-head">
+                if ui.app.run.value_flow.is_some() {
+                    { flow_switch(ui) }
+                } else {
+                    <h2>{ "Control flow" }</h2><code class="function">{ name }</code>
+                }
+            </div>
+            { stage(&ui.refs.graph, label, note) }
         </section>
     }
 }
@@ -34,7 +44,7 @@ pub(super) fn tree_pane(ui: &Ui) -> Html {
     html! {
         <section class="pane tree" aria-label="Execution tree">
             <div class="pane-head"><h2>{ "Execution tree" }</h2>{ merge_switch(ui) }</div>
-            <div class="counts">
+            <div class={classes!("counts", run.value_flow.map(|_| "searching"))}>
                 <p class="explored">
                     <strong>{ grouped(tally.paths.into()) }</strong>
                     { if tally.paths == 1 { " path explored" } else { " paths explored" } }
@@ -47,7 +57,17 @@ pub(super) fn tree_pane(ui: &Ui) -> Html {
     }
 }
 
+fn flow_switch(ui: &Ui) -> Html {
+    let choice = |text, is_flow| {
+        toggle(text, ui.app.shown_flow().is_some() == is_flow, ui.on(move |app| app.show_flow(is_flow)))
+    };
+    html! { <div class="segmented" role="group" aria-label="Graph">{ choice("Value flow", true) }{ choice("Control flow", false) }</div> }
+}
+
 fn merge_switch(ui: &Ui) -> Html {
+    if ui.app.run.value_flow.is_some() {
+        return html! { <small>{ "The search for this report" }</small> };
+    }
     let current = ui.app.document.request.options.merge;
     html! {
         <div class="merging">

@@ -10,6 +10,11 @@ use crate::view::{Ui, hint, prose};
 const MOST: usize = 100;
 
 pub(super) fn input(ui: &Ui) -> Html {
+    if ui.app.run.value_flow.is_some() {
+        return hint(
+            "A report’s search starts in mid-program, so it takes no input. Deselect the report first.",
+        );
+    }
     let attempt = &ui.app.inspector.attempt;
     let asked = attempt.outcome.as_ref().map_or(MOST, |(trial, _)| trial.inputs.len().min(MOST));
     html! {

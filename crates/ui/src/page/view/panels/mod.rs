@@ -7,6 +7,7 @@ mod merge;
 mod options;
 mod outline;
 mod path;
+mod reports;
 mod solver;
 mod state;
 
@@ -21,13 +22,14 @@ pub(super) fn drawer(ui: &Ui) -> Html {
     if open.is_empty() {
         return Html::default();
     }
+    // The options have their own button, in the top line.
     let switch = |panel: Panel| {
         toggle(panel.title(), open.contains(&panel), ui.on(move |app| app.toggle_panel(panel)))
     };
     html! {
         <aside class="drawer" aria-label="Panels">
             <div class="switches">
-                <div role="group" aria-label="Show or hide panels">{ for Panel::ALL.map(switch) }</div>
+                <div role="group" aria-label="Show or hide panels">{ for Panel::ALL.into_iter().filter(|&it| it != Panel::Options).map(switch) }</div>
                 { icon_button(Icon::Close, "Close the panels", ui.on(|app| app.panels.clear())) }
             </div>
             <div class="panels">{ for open.iter().map(|&it| panel(ui, it)) }</div>
@@ -44,6 +46,7 @@ fn panel(ui: &Ui, panel: Panel) -> Html {
         Panel::Merge => merge::merge(ui),
         Panel::Compare => compare::compare(ui),
         Panel::Input => input::input(ui),
+        Panel::Reports => reports::reports(ui),
         Panel::Outline => outline::outline(ui),
         Panel::Options => options::options(ui),
     };
