@@ -17,6 +17,7 @@ async function pointAt(user, pane, text) {
   assert(box);
   for (let y = 20; y < box.height; y += 14) {
     await user.page.mouse.move(box.x + box.width / 2, box.y + y);
+    await user.drawn();
     if ((await user.page.locator(".linked").allTextContents()).join("") === text) return;
   }
   assert.fail(`nothing in the ${pane} stands for ${text}`);

@@ -80,7 +80,7 @@ scenario("the undo log shrinks on backtracking, and a merge shows what is dead",
   await user.sees(".twins .dead", "coin");
   await user.sees("[data-panel=merge]", "Merged.");
 
-  const length = async () => Number(await user.page.locator(".log").getAttribute("start"));
+  const length = async () => Number(await user.page.locator(".log-length").innerText());
   while (!(await user.page.locator(".narration").innerText()).startsWith("The path ends")) {
     await user.press("ArrowLeft");
   }

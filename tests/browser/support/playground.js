@@ -74,6 +74,12 @@ export class Playground {
   /** @param {string[]} keys */
   async press(...keys) {
     for (const key of keys) await this.page.keyboard.press(key);
+    await this.drawn();
+  }
+
+  /** After a slow frame, Yew puts the next one off until a timer. This waits behind that timer. */
+  drawn() {
+    return this.page.evaluate(() => new Promise((resolve) => setTimeout(resolve)));
   }
 
   /** @param {string | RegExp} name */
@@ -95,6 +101,7 @@ export class Playground {
    * @param {"tree" | "graph"} pane
    */
   async picture(pane = "tree") {
+    await this.drawn();
     await this.sees(`.${pane} canvas[data-items]:not([data-moving])`);
     const data = await this[pane].evaluate((canvas) => ({ ...canvas.dataset }));
     return Object.fromEntries(Object.entries(data).map(([name, value]) => [name, Number(value)]));

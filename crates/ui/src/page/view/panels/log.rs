@@ -11,19 +11,13 @@ const HISTORY: usize = 80;
 
 pub(super) fn log(ui: &Ui, snapshot: &Snapshot) -> Html {
     let entry = |entry: &LogEntry| html! { <li class={entry.is_mark.then_some("mark")}>{ &entry.text }</li> };
-    let length = match snapshot.log_length {
-        0 => "Empty: there is no fork to go back to.".into(),
-        1 => "1 entry.".into(),
-        length => format!(
-            "{} entries. Backtracking undoes them from the top, down to a fork.",
-            grouped(length.into())
-        ),
-    };
+    let length = grouped(ui.app.moment().map_or(0, |moment| moment.log).into());
     html! {
         <>
-            { hint(&length) }
+            <p>{ "Entries: " }<strong class="log-length">{ length }</strong></p>
             { chart(ui) }
-            <ol class="log" reversed=true start={snapshot.log_length.to_string()}>{ for snapshot.log.iter().rev().map(entry) }</ol>
+            { hint("Backtracking undoes them from the top, down to a fork. These concern what is in scope:") }
+            <ul class="log">{ for snapshot.log.iter().rev().map(entry) }</ul>
         </>
     }
 }
@@ -32,11 +26,13 @@ pub(super) fn log(ui: &Ui, snapshot: &Snapshot) -> Html {
 fn chart(ui: &Ui) -> Html {
     let at = ui.app.player.at;
     let recent = &ui.app.run.timeline.moments[at.saturating_sub(HISTORY - 1)..=at];
-    let top = recent.iter().map(|moment| moment.log).max().unwrap_or(0).max(1);
+    let lengths = recent.iter().map(|moment| moment.log);
+    let top = lengths.clone().max().unwrap_or(0);
+    let height = top - lengths.min().unwrap_or(0) + 1;
     let steps: Vec<_> = recent.iter().map(|moment| format!("V{}h1", top - moment.log)).collect();
     html! {
-        <svg class="log-chart" viewBox={format!("0 0 {HISTORY} {top}")} preserveAspectRatio="none" aria-hidden="true">
-            <path d={format!("M0 {top}{}V{top}", steps.concat())} />
+        <svg class="log-chart" viewBox={format!("0 0 {HISTORY} {height}")} preserveAspectRatio="none" aria-hidden="true">
+            <path d={format!("M0 {height}{}V{height}", steps.concat())} />
         </svg>
     }
 }
