@@ -1,6 +1,7 @@
 //! Expressions. Precedence is left to lang-c.
 
 use super::Parser;
+use super::writer::Link;
 use crate::diagnostic::{Result, fail};
 use crate::lex::Kind;
 
@@ -26,7 +27,7 @@ impl Parser<'_, '_> {
 
     /// An expression without a comma operator.
     pub(super) fn assignment(&mut self) -> Result<()> {
-        self.chain("operators", |this| {
+        self.chain(|this| {
             this.unary()?;
             if this.accept("?") {
                 if this.peek() == ":" {
@@ -34,9 +35,11 @@ impl Parser<'_, '_> {
                 } else {
                     this.nested(Self::expression)?;
                 }
-                return this.expect(":").map(|()| true);
+                return this.expect(":").map(|()| Some(Link::CONDITIONAL));
             }
-            Ok(is_infix(this.peek()) && this.accept(this.peek()))
+            let operator = this.peek();
+            let link = if is_assignment(operator) { Link::ASSIGNMENT } else { Link::OPERATOR };
+            Ok((is_infix(operator) && this.accept(operator)).then_some(link))
         })
     }
 
@@ -152,7 +155,7 @@ impl Parser<'_, '_> {
     }
 
     fn postfixes(&mut self) -> Result<()> {
-        self.chain("operators", |this| {
+        self.chain(|this| {
             match this.peek() {
                 "[" => this.bracketed("[", Self::expression)?,
                 "(" => this.bracketed("(", Self::arguments)?,
@@ -161,9 +164,9 @@ impl Parser<'_, '_> {
                     this.copy();
                     this.name("the name of a member")?;
                 }
-                _ => return Ok(false),
+                _ => return Ok(None),
             }
-            Ok(true)
+            Ok(Some(Link::OPERATOR))
         })
     }
 

@@ -1,6 +1,7 @@
 //! Statements.
 
 use super::Parser;
+use super::writer::Link;
 use crate::diagnostic::{Result, fail};
 
 impl Parser<'_, '_> {
@@ -65,7 +66,7 @@ impl Parser<'_, '_> {
         match self.peek() {
             "{" => self.block(),
             ";" => self.expect(";"),
-            "if" => self.chain("'else if's", Self::if_link),
+            "if" => self.chain(Self::if_link),
             "else" => fail(
                 self.token().span,
                 "this 'else' has no 'if': is there a ';' too many, or are braces missing?",
@@ -112,17 +113,17 @@ impl Parser<'_, '_> {
     }
 
     /// Reads an `if`, and says whether its `else` is another.
-    fn if_link(&mut self) -> Result<bool> {
+    fn if_link(&mut self) -> Result<Option<Link>> {
         self.copy();
         self.bracketed("(", Self::expression)?;
         self.substatement()?;
         if !self.accept("else") {
-            return Ok(false);
+            return Ok(None);
         }
         if self.peek() == "if" {
-            return Ok(true);
+            return Ok(Some(Link::ELSE_IF));
         }
-        self.substatement().map(|()| false)
+        self.substatement().map(|()| None)
     }
 
     fn for_loop(&mut self) -> Result<()> {

@@ -6,6 +6,22 @@ use crate::diagnostic::{Problem, Result, fail};
 use crate::lex::{Kind, Token};
 use crate::{damage, limits};
 
+/// What joins the parts of a chain, and how much it counts toward [`limits::HEIGHT`].
+pub(super) struct Link {
+    name: &'static str,
+    height: usize,
+}
+
+impl Link {
+    pub(super) const OPERATOR: Self = Self { name: "operators", height: 1 };
+    // These group to the right, so lang-c recurses for each.
+    pub(super) const ASSIGNMENT: Self = Self { name: "assignments", height: 2 };
+    pub(super) const CONDITIONAL: Self = Self { name: "'?:' operators", height: 2 };
+    pub(super) const ELSE_IF: Self = Self { name: "'else if's", height: 2 };
+}
+
+const NESTING_HEIGHT: usize = 4;
+
 #[derive(Default)]
 pub(super) struct Text {
     pub(super) dialect: String,
@@ -172,7 +188,9 @@ impl<'a, 't> Parser<'a, 't> {
     pub(super) fn nested<T>(&mut self, inside: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.depth.nesting += 1;
         self.check_nesting(0)?;
+        let outer = std::mem::take(&mut self.depth.height);
         let result = inside(self)?;
+        self.depth.height = outer.max(self.depth.height + NESTING_HEIGHT);
         self.depth.nesting -= 1;
         Ok(result)
     }
@@ -187,18 +205,15 @@ impl<'a, 't> Parser<'a, 't> {
         Ok(())
     }
 
-    /// Bounds the height of the tree. `link` reads a part of a chain, and says whether another follows.
-    pub(super) fn chain(
-        &mut self,
-        links: &str,
-        mut link: impl FnMut(&mut Self) -> Result<bool>,
-    ) -> Result<()> {
+    /// Bounds the height of the tree. `part` reads a part of a chain, and the link to the next if there is one.
+    pub(super) fn chain(&mut self, mut part: impl FnMut(&mut Self) -> Result<Option<Link>>) -> Result<()> {
         let outer = std::mem::take(&mut self.depth.height);
         let mut length = 0;
-        while link(self)? {
-            length += 1;
-            if length + self.depth.height > limits::CHAIN {
-                let message = format!("this has more than the limit of {} {links} in a row", limits::CHAIN);
+        while let Some(Link { name, height }) = part(self)? {
+            length += height;
+            if length + self.depth.height > limits::HEIGHT {
+                let message =
+                    format!("this is past the limit of {} {name} in a row", limits::HEIGHT / height);
                 return fail(self.token().span, message);
             }
         }
