@@ -13,6 +13,7 @@ mod errno;
 mod harness;
 mod heap;
 mod math;
+mod namesakes;
 mod objects;
 mod print;
 mod process;
@@ -64,13 +65,14 @@ pub(crate) fn model(program: &Program, function: FunctionId) -> Model {
         world::model,
         math::model,
     ];
+    let areas = if namesakes::is_namesake(program, function) { &[] } else { AREAS };
     let function = &program.functions[function];
     let fallback = match () {
         _ if program.is_built_in(function.span) => not_modelled,
         _ if function.never_returns => process::never_returns,
         _ => UNKNOWN,
     };
-    AREAS.iter().find_map(|area| area(plain_name(&function.name))).unwrap_or(fallback)
+    areas.iter().find_map(|area| area(plain_name(&function.name))).unwrap_or(fallback)
 }
 
 /// The standard name behind one that glibc's headers put in its place.

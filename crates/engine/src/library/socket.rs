@@ -127,8 +127,8 @@ pub(super) fn send(machine: &mut Machine, call: &Invocation) -> Step<Value> {
     let size = machine.size_argument(call, 2)?;
     machine.access(call.argument(1), size, Access::Read)?;
     machine.ledger.assume("a socket sends all that it is given, or fails");
-    let is_seen = call.call.to.is_some();
-    Ok(if is_seen && fails(machine, call)? { MINUS_ONE } else { size.into() })
+    let is_checked = call.call.to.is_some();
+    Ok(if is_checked && fails(machine, call)? { MINUS_ONE } else { size.into() })
 }
 
 fn swap_bytes(machine: &mut Machine, call: &Invocation, bits: u8) -> Step<Value> {

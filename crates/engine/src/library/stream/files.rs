@@ -152,7 +152,7 @@ impl File {
         }
     }
 
-    /// Follows the second and third arguments. Gives the new position, or -1.
+    /// Follows the second and third arguments. Gives the new position, unless it fails.
     pub(crate) fn seek_by_arguments(self, machine: &mut Machine, call: &Invocation) -> Step<Option<Word>> {
         let offset = machine.integer_argument(call, 1, Scalar::LONG)?;
         let origin = machine.known_argument(call, 2, "an origin")?;
