@@ -18,9 +18,8 @@ pub struct Snapshot {
     pub clauses: Vec<Clause>,
     /// The questions that the last step asked, in the order of its `Query` events.
     pub queries: Vec<QueryView>,
-    /// The newest entries of the undo log, oldest first, and the length of the whole.
+    /// The newest entries of the undo log that concern what is in view, oldest first.
     pub log: Vec<LogEntry>,
-    pub log_length: u32,
     /// What the path has printed, on the example inputs.
     pub output: String,
 }

@@ -67,7 +67,6 @@ impl Machine<'_> {
             inputs: self.input_views(&printer, example),
             clauses: clauses.collect(),
             queries: Vec::new(),
-            log_length: log.iter().filter(|entry| !entry.is_mark).count() as u32 + unsearched,
             log: log.split_off(log.len().saturating_sub(MOST_LOG_ENTRIES)),
             output: self.witness(example).output,
         }

@@ -179,6 +179,9 @@ fn reason_to_merge(rows: &[TwinRow]) -> String {
     let mut names: Vec<_> =
         dead.iter().filter(|row| !row.name.is_empty()).map(|row| format!("`{}`", row.name)).take(4).collect();
     if dead.iter().any(|row| row.name.is_empty()) {
+        if names.is_empty() {
+            return "The two differ only in conditions on values that nothing reads again.".to_owned();
+        }
         names.push("conditions on dead values".to_owned());
     }
     match names.split_last() {
