@@ -171,11 +171,14 @@ fn sides_carry_their_conditions_as_c() {
 fn merges_and_refusals_give_their_reasons() {
     let recording = record(SIGN, Merge::Exit);
     let refusal = recording.refusals().next().unwrap();
-    assert_eq!(refusal.reason, "return value is still live, and it is -1 here but 1 on the earlier path.");
+    assert_eq!(
+        refusal.reason,
+        "`return value` is still live, and it is `-1` here but `1` on the earlier path."
+    );
     let merge = recording.merges().next().unwrap();
     assert_eq!(
         merge.reason,
-        "The paths differ only in y and conditions on dead values, which nothing reads again."
+        "The paths differ only in `y` and conditions on dead values, which nothing reads again."
     );
     assert!(
         matches!(&recording.nodes[merge.twin as usize].kind, TreeKind::MergePoint { title, .. } if title == "exit of ignore")
