@@ -124,8 +124,9 @@ fn a_trace_that_rests_on_unknown_objects_is_only_likely() {
 fn no_fault_that_check_finds_in_a_generated_program_is_refuted() {
     let programs = std::env::var("PATHFOLD_TRIAGE_PROGRAMS").map_or(200, |count| count.parse().unwrap());
     let (mut faults, mut refuted) = (0, 0);
-    for seed in 0..programs {
-        let source = generator::program(seed, seed % 4 == 3);
+    let sources = (0..).map(|seed| (seed, generator::program(seed, seed % 4 == 3)));
+    let has_bad_pointers = |source: &str| source.contains("free(") || source.contains("= NULL;");
+    for (seed, source) in sources.filter(|it| has_bad_pointers(&it.1)).take(programs) {
         let options = options(["", "--malloc-may-fail", "", "--entry with_parameters"][seed as usize % 4]);
         let (report, program) = (analyse(&source, &options), compile(&source, &options).unwrap());
         let mut settings = lazily();

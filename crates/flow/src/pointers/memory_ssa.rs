@@ -202,9 +202,9 @@ impl Facts {
     pub fn stored(&self, function: FunctionId, address: Operand, size: u64) -> impl Iterator<Item = CellId> {
         let is_known = self.is_known(function, address);
         let cells = self.cells(self.footprint(function, address, Some(size))).iter().copied();
-        cells.filter(move |&it| {
-            is_known && self.cells.all[it].array == 0 && self.object(it) != Object::Outside
-        })
+        // Outside memory is one cell. Only in a library is it what the program mostly works on.
+        let counts = |cell| self.is_library || self.object(cell) != Object::Outside;
+        cells.filter(move |&it| is_known && self.cells.all[it].array == 0 && counts(it))
     }
 }
 
