@@ -56,12 +56,7 @@ fn completion(bench: &Bench) -> Result<()> {
         );
     }
     let run = check(bench, "sort", 7, "values")?;
-    row(
-        "`sort.c`, N=7",
-        "complete",
-        &format!("{} paths, in {:.0} ms", run.stat("paths"), run.milliseconds),
-        true,
-    );
+    row("`sort.c`, N=7", "complete", &format!("{:.0} ms", run.milliseconds), true);
     Ok(())
 }
 
@@ -116,7 +111,7 @@ fn cost_of_merging(bench: &Bench) -> Result<()> {
         let extra = best.map(|time| 100.0 * (time / best[0] - 1.0));
         let parts: Vec<_> =
             MODES.iter().zip(extra).skip(1).map(|(mode, extra)| format!("`{mode}` {extra:+.0}%")).collect();
-        let work = format!("`{name}.c`, N={size}, where nothing merges");
+        let work = format!("`{name}.c`, N={size}, where merging saves nothing");
         row(&work, "at most 15% slower than `none`", &parts.join(", "), extra.iter().all(|&it| it <= 15.0));
     }
     Ok(())
