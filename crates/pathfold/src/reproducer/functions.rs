@@ -13,6 +13,31 @@ const ALLOCATORS: [&str; 6] = ["malloc", "calloc", "realloc", "aligned_alloc", "
 /// The library's functions whose inputs are all in what they return.
 const LIBRARY_SOURCES: [&str; 6] = ["rand", "random", "time", "clock", "getpid", "getenv"];
 
+/// A variable is an input the first time that it is asked for, unless the program has set it. The
+/// environment that the reproducer is started in does not count.
+const GETENV: &str = r#"    extern char **environ;
+    static char pathfold_asked[256][256], *pathfold_values[256];
+    static int pathfold_known;
+    if (pathfold_name) {
+        unsigned long pathfold_length = __builtin_strlen(pathfold_name);
+        for (char **pathfold_at = environ; pathfold_at && *pathfold_at; pathfold_at++)
+            if (!__builtin_strncmp(*pathfold_at, pathfold_name, pathfold_length) && (*pathfold_at)[pathfold_length] == '=')
+                return *pathfold_at + pathfold_length + 1;
+        for (int pathfold_at = 0; pathfold_at < pathfold_known; pathfold_at++)
+            if (!__builtin_strncmp(pathfold_asked[pathfold_at], pathfold_name, 255))
+                return pathfold_values[pathfold_at];
+        __builtin_strncpy(pathfold_asked[pathfold_known], pathfold_name, 255);
+        return pathfold_values[pathfold_known++] = pathfold_getenv(0);
+    }
+INPUTS"#;
+
+const EMPTY_ENVIRONMENT: &str = "__attribute__((constructor)) static void pathfold_empty_environment(void) {
+    extern char **environ;
+    *environ = 0;
+}
+
+";
+
 #[derive(Default)]
 pub(super) struct Functions<'a> {
     /// Goes before the user's source.
@@ -39,6 +64,9 @@ pub(super) fn define<'a>(program: &'a Program, finding: &Finding) -> Functions<'
         let signature = program.signature(id);
         let stub = Stub { program, function, signature, finding };
         functions.definitions += &stub.definition(&inputs);
+        if is_built_in && name == "getenv" {
+            functions.definitions += EMPTY_ENVIRONMENT;
+        }
         if !matches!(program.types[signature.result], Type::Record(_)) {
             functions.sources.push(name);
         }
@@ -123,6 +151,9 @@ impl Stub<'_> {
                     format!("if (pathfold_to) *pathfold_to = {}; {}", values::number(it), returning(it))
                 };
                 ("long *pathfold_to".to_owned(), by_call(&inputs.iter().map(store).collect::<Vec<_>>()))
+            }
+            "getenv" if self.program.is_built_in(self.function.span) => {
+                ("const char *pathfold_name".to_owned(), GETENV.replace("INPUTS", &self.results(inputs)))
             }
             _ if self.function.never_returns => (String::new(), "    __builtin_exit(0);\n".to_owned()),
             _ => (String::new(), self.results(inputs)),
