@@ -20,9 +20,9 @@ use crate::state::Mark;
 /// Past this many words in all, the largest tree of twins is dropped, which only costs merges.
 const MOST_WORDS: usize = 1 << 25;
 /// A join may always spend this much work on keys, plus what it has saved, plus a share of all work.
-const ALLOWANCE: u64 = 20_000;
-const SHARE_OF_WORK: u64 = 64;
-const WORDS_PER_WORK: u64 = 4;
+const ALLOWANCE: u64 = 40_000;
+const SHARE_OF_WORK: u64 = 96;
+const WORDS_PER_WORK: u64 = 2;
 
 #[derive(Default)]
 pub(crate) struct JoinCache {
