@@ -1,4 +1,4 @@
-// Trunk's post-build hook. It bundles the scripts and styles around the two wasm modules, and puts
+// Trunk's post-build hook. It bundles the scripts and styles around the wasm modules, and puts
 // them all in one folder that is named after its contents, so that no cache can mix two versions.
 
 import { createHash } from "node:crypto";
@@ -14,11 +14,12 @@ const www = dirname(fileURLToPath(import.meta.url));
 const site = process.env.TRUNK_STAGING_DIR ?? "";
 if (!site) throw new Error("Run `trunk build`, which calls this script.");
 const app = join(site, "app");
+/** One script, around each of the programs of `crates/worker`. */
+const ENGINES = ["engine-worker", "triage-worker"];
 
 const z3 = await packZ3(site);
 await bundle({ ...z3, folder: `../${z3.folder}/` });
-await moveWasm("page");
-await moveWasm("pathfold-worker");
+for (const name of ["page", ...ENGINES]) await moveWasm(name);
 await copyFile(join(www, "icon.svg"), join(app, "icon.svg"));
 await addServiceWorker(await nameAfterContents(), z3.folder);
 
@@ -40,18 +41,18 @@ async function bundle(z3) {
       "pathfold-host": "./src/host.ts",
       "pathfold-worker-host": "./src/workers/worker-host.ts",
       "pathfold-page": join(site, "page.js"),
-      "pathfold-worker": join(site, "pathfold-worker.js"),
     },
   };
   const define = { Z3: JSON.stringify(z3) };
   await esbuild.build({ ...shared, define, format: "esm", entryPoints: ["src/main.ts", "styles/main.css"] });
   // Classic workers, since Z3's script can only be loaded with `importScripts`.
-  await esbuild.build({
-    ...shared,
-    define: { ...define, "import.meta.url": "location.href" },
-    format: "iife",
-    entryPoints: ["src/workers/engine-worker.ts", "src/workers/layout-worker.ts"],
-  });
+  /** @type {esbuild.BuildOptions} */
+  const worker = { ...shared, define: { ...define, "import.meta.url": "location.href" }, format: "iife" };
+  await esbuild.build({ ...worker, entryPoints: ["src/workers/layout-worker.ts"] });
+  for (const name of ENGINES) {
+    const alias = { ...shared.alias, "pathfold-worker": join(site, `${name}.js`) };
+    await esbuild.build({ ...worker, alias, entryNames: name, entryPoints: ["src/workers/engine-worker.ts"] });
+  }
 }
 
 /** @param {string} name */

@@ -103,7 +103,7 @@ scenario("a tab of the old version keeps its own files", async (visit) => {
 scenario("a version that arrives in part is not used", async (visit) => {
   const user = await visit({ serviceWorkers: "allow" });
   await withOwnSite(user, async ({ root, stop }) => {
-    await rm(join(root, await release(root), "pathfold-worker_bg.wasm"));
+    await rm(join(root, await release(root), "engine-worker_bg.wasm"));
     const fate = await user.page.evaluate(async () => {
       const registration = await navigator.serviceWorker.ready;
       await registration.update();

@@ -13,6 +13,16 @@ use wasm_bindgen::prelude::*;
 
 use session::Session;
 
+pub fn start() {
+    std::panic::set_hook(Box::new(|panic| host::crash(&panic.to_string())));
+}
+
+/// Only a program that calls this has the code for triage linked into it.
+pub fn start_with_triage() {
+    start();
+    session::START_JUDGING.set(Some(triager::start));
+}
+
 #[wasm_bindgen]
 pub struct Engine {
     session: Option<Session>,
@@ -23,7 +33,6 @@ impl Engine {
     #[wasm_bindgen(constructor)]
     #[expect(clippy::new_without_default, reason = "only JavaScript makes one")]
     pub fn new() -> Self {
-        std::panic::set_hook(Box::new(|panic| host::crash(&panic.to_string())));
         Self { session: None }
     }
 

@@ -1,11 +1,12 @@
 //! One program: its exploration, and the page's questions about it.
 
+use std::cell::Cell;
+
 use pathfold::{Analysis, Inspection, Program, Progress};
-use pathfold_wire::protocol::{News, Task, Writing};
-use pathfold_wire::{CutReason, Event, Position, Request, Witness};
+use pathfold_wire::protocol::{Inquiry, News, Task, Writing};
+use pathfold_wire::{CutReason, Event, Options, Position, Request, Witness};
 
 use crate::host;
-use crate::triager::Triager;
 
 /// Milliseconds of work between two looks at the page's commands.
 pub(crate) const SLICE: f64 = 12.0;
@@ -16,12 +17,26 @@ const EVENTS_PER_MESSAGE: usize = 1500;
 /// Milliseconds between two messages about a run that is still going.
 const NEWS_INTERVAL: f64 = 100.0;
 
+/// The judging of a program's static reports.
+pub(crate) trait Judging {
+    /// Works for one slice.
+    fn work(&mut self) -> Progress;
+    /// The search that best shows the selected report's verdict.
+    fn into_search(self: Box<Self>) -> Option<Analysis>;
+}
+
+type StartJudging = fn(u32, &Program, &Options, &Inquiry) -> Option<Box<dyn Judging>>;
+
+thread_local! {
+    pub(crate) static START_JUDGING: Cell<Option<StartJudging>> = const { Cell::new(None) };
+}
+
 pub(crate) struct Session {
     run: u32,
     program: Program,
     analysis: Analysis,
     /// Goes first, and may put a search in place of the analysis.
-    triager: Option<Triager>,
+    triager: Option<Box<dyn Judging>>,
     is_exploring: bool,
     /// Milliseconds of work until the time limit. Waiting for Z3's download does not count.
     time_left: f64,
@@ -39,7 +54,9 @@ impl Session {
         });
         let (analysis, program) = loaded.map_err(|errors| host::reply(run, News::Rejected(errors))).ok()?;
         let triager = match task {
-            Task::Triage(inquiry) => Triager::new(run, &program, &request.options, inquiry),
+            Task::Triage(inquiry) => {
+                START_JUDGING.get().and_then(|start| start(run, &program, &request.options, inquiry))
+            }
             _ => None,
         };
         let mut session = Self {
@@ -73,7 +90,7 @@ impl Session {
                 Progress::Done => {}
                 progress => return progress == Progress::Running,
             }
-            if let Some(search) = self.triager.take().and_then(|triager| triager.search) {
+            if let Some(search) = self.triager.take().and_then(Judging::into_search) {
                 self.analysis = search;
             }
             self.begin(true);
