@@ -85,7 +85,8 @@ impl<'p> Exploration<'p> {
     /// A search for one static report's fault. It ends at the first trace, or with the plan's budget.
     pub fn along(code: &'p Code, options: &Options, plan: Rc<crate::trace::Plan>, z3: SharedZ3) -> Self {
         let mut search = Self::new(code, &plan.adapt(options), vec![plan.start()], z3);
-        (search.sweeps.next_work, search.machine.settings.trace) = (u64::MAX, Some(plan));
+        (search.sweeps.next_work, search.machine.settings.trace) =
+            (u64::MAX, Some(crate::trace::Course::new(plan)));
         search
     }
 

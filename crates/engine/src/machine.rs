@@ -51,7 +51,7 @@ pub(crate) struct Settings {
     /// Makes merging unsound, to show that the tests of its soundness can fail.
     pub(crate) forgets_constraints: bool,
     /// Makes the run a search for one static report's fault.
-    pub(crate) trace: Option<Rc<crate::trace::Plan>>,
+    pub(crate) trace: Option<crate::trace::Course>,
 }
 
 impl Settings {

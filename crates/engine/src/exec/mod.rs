@@ -21,7 +21,7 @@ impl<'p> Machine<'p> {
     pub(crate) fn step(&mut self) -> Step {
         match &self.settings.trace {
             None => self.run_node(),
-            Some(plan) => self.step_along(&plan.clone()),
+            Some(trace) => (trace.step)(self, &trace.plan.clone()),
         }
     }
 

@@ -23,6 +23,20 @@ pub use self::notes::{Outcome, Trace};
 pub use self::plan::{Plan, Route, Target};
 use crate::machine::{Halt, Machine, Step};
 
+/// A plan, and how to take a step along it.
+#[derive(Clone)]
+pub(crate) struct Course {
+    pub(crate) plan: std::rc::Rc<Plan>,
+    /// A pointer, so that a program that never searches is linked without this module.
+    pub(crate) step: fn(&mut Machine, &Plan) -> Step,
+}
+
+impl Course {
+    pub(crate) fn new(plan: std::rc::Rc<Plan>) -> Self {
+        Self { plan, step: |machine, plan| machine.step_along(plan) }
+    }
+}
+
 /// What a lazy search knows about an object besides its contents.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Alias {
@@ -44,8 +58,7 @@ impl Alias {
 }
 
 impl Machine<'_> {
-    #[inline(never)]
-    pub(crate) fn step_along(&mut self, plan: &Plan) -> Step {
+    fn step_along(&mut self, plan: &Plan) -> Step {
         let step = self.step_towards_sink(plan);
         if self.is_guided() || step == Err(Halt::NeedsZ3) {
             return step;
@@ -109,7 +122,11 @@ impl Machine<'_> {
 
     /// Puts the side that is closest to the source, and then to the sink, last, where it is taken first.
     pub(crate) fn order_sides(&self, sides: &mut [u32]) {
-        let Some(plan) = self.settings.trace.as_ref().filter(|plan| plan.options.steer) else { return };
+        let Some(plan) =
+            self.settings.trace.as_ref().map(|trace| &trace.plan).filter(|plan| plan.options.steer)
+        else {
+            return;
+        };
         let point = self.point();
         let node = &self.state.frame().body.nodes[point.node];
         if (point.instr as usize) < node.instrs.len() {
