@@ -8,7 +8,7 @@ pub(crate) const INCLUDE_DEPTH: usize = 200;
 /// Brackets, statements, declarators or macro calls inside one another.
 pub(crate) const NESTING: usize = 256;
 /// The height of a syntax tree, in operators. A worker in Chromium has the stack for about this much.
-pub(crate) const HEIGHT: usize = 2000;
+pub(crate) const HEIGHT: usize = 1000;
 /// Parameter lists inside one another. The parser's time doubles with each.
 pub(crate) const PARAMETER_NESTING: usize = 6;
 /// Pointers, arrays, functions and members through which one type is built from another.

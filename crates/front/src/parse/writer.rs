@@ -6,21 +6,17 @@ use crate::diagnostic::{Problem, Result, fail};
 use crate::lex::{Kind, Token};
 use crate::{damage, limits};
 
-/// What joins the parts of a chain, and how much it counts toward [`limits::HEIGHT`].
-pub(super) struct Link {
-    name: &'static str,
-    height: usize,
-}
+/// What joins the parts of a chain, as an error names it.
+pub(super) struct Link(&'static str);
 
 impl Link {
-    pub(super) const OPERATOR: Self = Self { name: "operators", height: 1 };
-    // These group to the right, so lang-c recurses for each.
-    pub(super) const ASSIGNMENT: Self = Self { name: "assignments", height: 2 };
-    pub(super) const CONDITIONAL: Self = Self { name: "'?:' operators", height: 2 };
-    pub(super) const ELSE_IF: Self = Self { name: "'else if's", height: 2 };
+    pub(super) const OPERATOR: Self = Self("operators");
+    pub(super) const ASSIGNMENT: Self = Self("assignments");
+    pub(super) const CONDITIONAL: Self = Self("'?:' operators");
+    pub(super) const ELSE_IF: Self = Self("'else if's");
 }
 
-const NESTING_HEIGHT: usize = 4;
+const NESTING_HEIGHT: usize = 2;
 
 #[derive(Default)]
 pub(super) struct Text {
@@ -209,11 +205,10 @@ impl<'a, 't> Parser<'a, 't> {
     pub(super) fn chain(&mut self, mut part: impl FnMut(&mut Self) -> Result<Option<Link>>) -> Result<()> {
         let outer = std::mem::take(&mut self.depth.height);
         let mut length = 0;
-        while let Some(Link { name, height }) = part(self)? {
-            length += height;
+        while let Some(Link(name)) = part(self)? {
+            length += 1;
             if length + self.depth.height > limits::HEIGHT {
-                let message =
-                    format!("this is past the limit of {} {name} in a row", limits::HEIGHT / height);
+                let message = format!("this is past the limit of {} {name} in a row", limits::HEIGHT);
                 return fail(self.token().span, message);
             }
         }

@@ -56,7 +56,7 @@ fn nested_types_take_no_exponential_time() {
 
 #[test]
 fn chains_are_bounded() {
-    check_repeated(&["x|+ x|||;", "x|&& x|||;"], 1990, 2010);
+    check_repeated(&["x|+ x|||;", "x|&& x|||;"], 990, 1010);
     check_repeated(&["x|= x|||;", "|x ? 1 : |0||;", "|if (x) x++; else |;||"], 990, 1010);
 }
 
