@@ -51,7 +51,12 @@ async function bundle(z3) {
   await esbuild.build({ ...worker, entryPoints: ["src/workers/layout-worker.ts"] });
   for (const name of ENGINES) {
     const alias = { ...shared.alias, "pathfold-worker": join(site, `${name}.js`) };
-    await esbuild.build({ ...worker, alias, entryNames: name, entryPoints: ["src/workers/engine-worker.ts"] });
+    await esbuild.build({
+      ...worker,
+      alias,
+      entryNames: name,
+      entryPoints: ["src/workers/engine-worker.ts"],
+    });
   }
 }
 
