@@ -8,7 +8,7 @@ mod loops;
 mod pointer;
 mod quick;
 
-use pathfold_ir::{Case, Condition, Id, NodeId, NodeKind, Op, Operand, Scalar, SlotId, Terminator};
+use pathfold_ir::{Case, Condition, Id, Node, NodeId, NodeKind, Op, Operand, Scalar, SlotId, Terminator};
 use pathfold_smt::BinaryOp;
 
 use crate::machine::{Machine, Step};
@@ -31,13 +31,7 @@ impl<'p> Machine<'p> {
         if self.state.at.depth == 0 {
             return self.start();
         }
-        let node = &self.state.frame().body.nodes[self.state.at.node];
-        if self.state.at.arriving {
-            self.begin_step()?;
-            if node.kind == NodeKind::Connector && self.state.at.instr == 0 {
-                self.meet_at_join()?;
-            }
-        }
+        let node = self.enter_node()?;
         while let Some(instr) = node.instrs.get(self.state.at.instr as usize) {
             if self.execute_quickly(&instr.op).is_none() {
                 self.execute(&instr.op)?;
@@ -69,8 +63,21 @@ impl<'p> Machine<'p> {
         self.go_to(next)
     }
 
+    /// Gives the current node, after beginning a step there if the path has just arrived.
+    #[inline(always)]
+    pub(crate) fn enter_node(&mut self) -> Step<&'p Node> {
+        let node = &self.state.frame().body.nodes[self.state.at.node];
+        if self.state.at.arriving {
+            self.begin_step()?;
+            if node.kind == NodeKind::Connector && self.state.at.instr == 0 {
+                self.meet_at_join()?;
+            }
+        }
+        Ok(node)
+    }
+
     #[inline]
-    pub(crate) fn begin_step(&mut self) -> Step {
+    fn begin_step(&mut self) -> Step {
         if self.steering.is_active {
             self.steer()?;
         }

@@ -1,7 +1,7 @@
 //! The control flow of a lazy search: its start, its decisions and its loops.
 
 use pathfold_flow::LoopId;
-use pathfold_ir::{NodeId, NodeKind, Scalar, Terminator};
+use pathfold_ir::{NodeId, Scalar, Terminator};
 use pathfold_wire::TreeKind;
 
 use super::Plan;
@@ -24,13 +24,7 @@ impl Machine<'_> {
             self.start_lazily(plan);
             return Ok(());
         }
-        let node = &self.state.frame().body.nodes[self.state.at.node];
-        if self.state.at.arriving {
-            self.begin_step()?;
-            if node.kind == NodeKind::Connector && self.state.at.instr == 0 {
-                self.meet_at_join()?;
-            }
-        }
+        let node = self.enter_node()?;
         while let Some(instr) = node.instrs.get(self.state.at.instr as usize) {
             self.ledger.extra_work += INSTRUCTION_WORK;
             self.begin_attempt();
