@@ -105,7 +105,8 @@ fn null_sources(facts: &Facts) -> Vec<Source> {
         let span = point.span(program);
         let made = |variable, what| source(Definition::after(point, variable), span, what, None);
         let in_memory = |address, size| {
-            facts.stored(point.function, address, size).map(|it| made(Variable::Cell(it), "NULL"))
+            let stored = move |it| Definition::after(point, Variable::Cell(it)).typed(facts.type_at(point.function, address));
+            facts.stored(point.function, address, size).map(move |it| source(stored(it), span, "NULL", None))
         };
         let holds_pointer = |slot| {
             program.functions[point.function].body.as_ref().is_some_and(|it| is_pointer(it.slots[slot].ty))

@@ -136,7 +136,7 @@ impl Machine<'_> {
 
     pub(super) fn set_of(&self, plan: &Plan, object: ObjectId) -> SetId {
         match self.state.objects[object].origin {
-            Origin::Global(global) => plan.facts.address(Object::Global(global)),
+            Origin::Global(global) => plan.facts.address(Object::of_global(self.program, global)),
             _ => self.state.objects[object].header.alias.set,
         }
     }

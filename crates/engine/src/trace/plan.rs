@@ -6,7 +6,7 @@ use std::hash::Hash;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use pathfold_flow::{Distances, Effects, Facts, FixedBitSet, Point, Relevance, SetId, Slice, Summary};
+use pathfold_flow::{Distances, Effects, Facts, FixedBitSet, Object, Point, Relevance, SetId, Slice, Summary};
 use pathfold_ir::{FunctionId, GlobalId, Id, NodeId, Op, Operand, SlotId};
 use pathfold_wire::{Kind, Merge, Options, TriageOptions};
 use rustc_hash::FxHashMap;
@@ -98,7 +98,7 @@ impl Plan {
         let minds_frees = matches!(target.kind, Kind::UseAfterFree | Kind::DoubleFree);
         let slice = Slice::new(&facts, &pointers.collect::<Vec<_>>(), minds_frees, &functions);
         let is_variable = |&id: &GlobalId| {
-            let cells = facts.extent(facts.address(pathfold_flow::Object::Global(id)));
+            let cells = facts.extent(facts.address(Object::of_global(&facts.program, id)));
             facts.program.globals[id].initial.is_none() || facts.meets(cells, &facts.total.writes)
         };
         let (notes, outcome, tags, distances, relevance, summaries, stretches, entered, bits) =

@@ -18,6 +18,8 @@ pub enum Object {
     Outside,
     Function(FunctionId),
     Global(GlobalId),
+    /// All string literals. Telling them apart would only fill the sets.
+    Literal,
     Local(FunctionId, SlotId),
     /// A function's arguments after `...`.
     Variadic(FunctionId),
@@ -82,7 +84,7 @@ impl Cells {
         let size = if array > 0 { Some(array) } else { size };
         let range = offset.zip(size).map(|(offset, size)| offset..offset.saturating_add(size.max(1)));
         let is_writable = match object {
-            Object::Null | Object::Function(_) => false,
+            Object::Null | Object::Function(_) | Object::Literal => false,
             Object::Global(global) => !program.globals[global].read_only,
             _ => true,
         };
@@ -94,6 +96,18 @@ impl Cells {
 }
 
 impl Object {
+    pub fn of_global(program: &Program, id: GlobalId) -> Self {
+        let (global, types) = (&program.globals[id], &program.types);
+        let is_text = matches!(types[global.ty], Type::Array(it, _) if matches!(types[it], Type::Int(_)));
+        if is_text && global.read_only && global.name.is_none() { Self::Literal } else { Self::Global(id) }
+    }
+
+    /// The size of the union at this offset, whose members share one cell.
+    pub(super) fn union_at(self, program: &Program, offset: u64) -> Option<u64> {
+        let (_, ty) = in_first_elements(&program.types, self.ty(program)?, offset)?;
+        program.types.size(ty).filter(|_| matches!(program.types[ty], Type::Record(_)))
+    }
+
     /// For a block, the type of the elements that the program takes it to have.
     pub fn ty(self, program: &Program) -> Option<TypeId> {
         match self {
@@ -118,15 +132,15 @@ impl Object {
 
 fn normalized(program: &Program, object: Object, offset: Option<u64>, array: u64) -> Cell {
     let offset = match (object, object.ty(program)) {
-        (Object::Null | Object::Function(_) | Object::Outside | Object::Variadic(_), _) => None,
-        (_, Some(ty)) => offset.and_then(|offset| in_first_elements(&program.types, ty, offset)),
+        (Object::Null | Object::Function(_) | Object::Outside | Object::Literal | Object::Variadic(_), _) => None,
+        (_, Some(ty)) => offset.and_then(|offset| Some(in_first_elements(&program.types, ty, offset)?.0)),
         (_, None) => offset,
     };
     Cell { object, offset, array: if offset.is_some() { array } else { 0 } }
 }
 
-/// The offset with every array index set to 0, and that of a union for all its members.
-fn in_first_elements(types: &Types, mut ty: TypeId, mut offset: u64) -> Option<u64> {
+/// The offset with every array index set to 0, and that of a union for all its members. Also the type there.
+fn in_first_elements(types: &Types, mut ty: TypeId, mut offset: u64) -> Option<(u64, TypeId)> {
     let mut start = 0;
     loop {
         match types[ty] {
@@ -135,7 +149,7 @@ fn in_first_elements(types: &Types, mut ty: TypeId, mut offset: u64) -> Option<u
                 let field = types.records[record].fields.iter().rfind(|field| field.offset <= offset)?;
                 (ty, start, offset) = (field.ty, start + field.offset, offset - field.offset);
             }
-            _ => return Some(start),
+            _ => return Some((start, ty)),
         }
     }
 }

@@ -62,7 +62,7 @@ impl Solver<'_> {
 
     fn initialise_globals(&mut self) {
         for (id, global) in self.program.globals.iter() {
-            let object = Object::Global(id);
+            let object = Object::of_global(self.program, id);
             self.address(object, 0);
             let Some(initial) = &global.initial else {
                 self.store_address(object, 0, Object::Outside, None);
@@ -71,7 +71,7 @@ impl Solver<'_> {
             let mut addresses = 0;
             for &(offset, ref initial) in initial {
                 let (target, inside) = match *initial {
-                    Initial::Global(target, inside) => (Object::Global(target), inside as u64),
+                    Initial::Global(target, inside) => (Object::of_global(self.program, target), inside as u64),
                     Initial::Function(function) => (Object::Function(function), 0),
                     Initial::Bytes(_) => continue,
                 };
@@ -90,7 +90,7 @@ impl Solver<'_> {
     }
 
     pub(super) fn escape(&mut self, object: Object) {
-        if object == Object::Null || !self.escaped.insert(object) {
+        if matches!(object, Object::Null | Object::Literal) || !self.escaped.insert(object) {
             return;
         }
         match object {
@@ -138,7 +138,7 @@ impl Solver<'_> {
             Operand::Slot(slot) => self.slot(function, slot).unwrap_or_else(|| self.integers()),
             Operand::Constant(0) => self.address(Object::Null, 0),
             Operand::Constant(_) => self.integers(),
-            Operand::Global(global) => self.address(Object::Global(global), 0),
+            Operand::Global(global) => self.address(Object::of_global(self.program, global), 0),
             Operand::Function(function) => self.address(Object::Function(function), 0),
         }
     }
@@ -217,7 +217,7 @@ impl Solver<'_> {
     pub(super) fn call_object(&mut self, point: Point, object: Object) {
         let Some(call) = point.call(self.program) else { return };
         let callee = match object {
-            Object::Function(callee) => callee,
+            Object::Function(callee) if self.can_call(call, callee) => callee,
             Object::Outside => return self.call_opaque(point.function, call),
             _ => return,
         };
@@ -226,6 +226,14 @@ impl Solver<'_> {
             Some(_) => self.call_body(point, call, callee),
             None => self.call_external(point, call, External::new(self.program, callee)),
         }
+    }
+
+    /// A pointer that the analysis has confused with another must not link functions that don't fit.
+    fn can_call(&self, call: &Call, callee: FunctionId) -> bool {
+        let Some(body) = &self.program.functions[callee].body else { return true };
+        matches!(call.callee, Callee::Direct(_))
+            || body.variadic.is_some()
+            || body.parameters.len() == call.arguments.len()
     }
 
     fn call_body(&mut self, point: Point, call: &Call, callee: FunctionId) {

@@ -284,7 +284,7 @@ impl Facts {
     pub fn points_to(&self, function: FunctionId, operand: Operand) -> SetId {
         match operand {
             Operand::Slot(slot) => self.points_to.get(&(function, slot)).copied().unwrap_or_default(),
-            Operand::Global(global) => self.address(Object::Global(global)),
+            Operand::Global(global) => self.address(Object::of_global(&self.program, global)),
             Operand::Function(function) => self.address(Object::Function(function)),
             Operand::Constant(_) => SetId::default(),
         }

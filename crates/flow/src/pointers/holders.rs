@@ -54,7 +54,7 @@ impl Origins {
         let mut origins = Self::default();
         let mut pending = vec![(call, slot)];
         while let Some((reader, slot)) = pending.pop() {
-            origins.passed.push(Definition { variable: Variable::Slot(slot), from: reader });
+            origins.passed.push(Definition { variable: Variable::Slot(slot), from: reader, ty: None });
             for definition in reaching(facts, reader, slot) {
                 if !origins.definitions.insert(definition) {
                     continue;
@@ -65,7 +65,8 @@ impl Origins {
                     Some((_, Op::Unset { .. }, _) | (_, _, Some(_))) => {}
                     Some((from, &Op::Load { address, .. }, _)) => {
                         let cells = facts.stored(call.function, address, 8).map(Variable::Cell);
-                        origins.passed.extend(cells.map(|variable| Definition { variable, from }));
+                        let ty = facts.type_at(call.function, address);
+ origins.passed.extend(cells.map(|variable| Definition { variable, from, ty }));
                         origins.roots.push(definition);
                     }
                     _ => origins.roots.push(definition),
@@ -80,7 +81,7 @@ impl Origins {
         let is_assigned = |variable| matches!(variable, Variable::Slot(slot) if call.call(&facts.program).is_some_and(|it| it.to == Some(slot)));
         let lasts = |it: Definition| !is_assigned(it.variable) && is_seen_at(facts, it, call);
         let dangling =
-            |it: Definition, history| Dangling { holder: Definition::after(call, it.variable), history };
+            |it: Definition, history| Dangling { holder: Definition::after(call, it.variable).typed(it.ty), history };
         let mut holders: Vec<_> =
             self.passed.iter().filter(|&&it| lasts(it)).map(|&it| dangling(it, vec![(root, None)])).collect();
         let reach = Reach::new(facts, Tracked::Local, self.roots.iter().copied());

@@ -5,9 +5,9 @@
 //! exactly its uses, so the phi functions need no nodes of their own.
 
 use fixedbitset::FixedBitSet;
-use pathfold_ir::{Comparison, FunctionId, Id, NodeId, NodeKind, Op, Operand, Scalar, SlotId, Terminator};
+use pathfold_ir::{Comparison, FunctionId, Id, NodeId, NodeKind, Op, Operand, Scalar, SlotId, Storage, Terminator, Type, TypeId, Types};
 
-use super::cells::is_singular;
+use super::cells::{Cell, is_singular};
 use super::{CellId, Facts, Object, Point, Tracked, body};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -22,15 +22,22 @@ pub struct Definition {
     pub variable: Variable,
     /// The first instruction that sees it.
     pub from: Point,
+    /// For a cell, the type with which the pointer was put there, if that is known.
+    pub ty: Option<TypeId>,
 }
 
 impl Definition {
     pub fn after(point: Point, variable: Variable) -> Self {
-        Self { variable, from: point.next() }
+        Self { variable, from: point.next(), ty: None }
     }
 
     pub fn on_entry(facts: &Facts, function: FunctionId, variable: Variable) -> Self {
-        Self { variable, from: Point { function, node: body(&facts.program, function).start, instr: 0 } }
+        let from = Point { function, node: body(&facts.program, function).start, instr: 0 };
+        Self { variable, from, ty: None }
+    }
+
+    pub fn typed(self, ty: Option<TypeId>) -> Self {
+        Self { ty: ty.filter(|_| matches!(self.variable, Variable::Cell(_))), ..self }
     }
 
     /// The instruction that makes it, unless the function starts with it.
@@ -48,7 +55,7 @@ impl Facts {
         tracked: Tracked,
         mut visit: impl FnMut(Point, Option<&Op>) -> bool,
     ) {
-        let Definition { variable, from } = definition;
+        let Definition { variable, from, .. } = definition;
         let body = body(&self.program, from.function);
         let mut seen = FixedBitSet::with_capacity(body.nodes.len());
         let mut pending = vec![(from, false)];
@@ -193,6 +200,33 @@ impl Facts {
         self.touches(function, address, Some(8), cell) && self.is_known(function, address)
     }
 
+    /// Whether a load into `to` may be of a pointer that was stored as `ty`. The types decide only where the
+    /// points-to analysis can't: between several targets, and between the members of a union on the heap.
+    pub(super) fn fits(&self, load: Point, to: SlotId, address: Operand, ty: TypeId) -> bool {
+        let targets = self.cells(self.points_to(load.function, address)).iter().map(|&it| self.cells.all[it]);
+        let mut targets = targets.filter(|it| it.object != Object::Null);
+        let is_vague = |it: Cell| match (it.object, it.offset) {
+            (Object::Heap(_), Some(offset)) => it.object.union_at(&self.program, offset).is_some(),
+            (_, offset) => offset.is_none(),
+        };
+        let is_certain = matches!((targets.next(), targets.next()), (Some(only), None) if !is_vague(only));
+        is_certain || are_alike(&self.program.types, ty, body(&self.program, load.function).slots[to].ty)
+    }
+
+    /// The type of the pointer that an access through this address moves.
+    pub fn type_at(&self, function: FunctionId, address: Operand) -> Option<TypeId> {
+        let types = &self.program.types;
+        let ty = match address {
+            Operand::Slot(slot) => match &body(&self.program, function).slots[slot] {
+                about if about.storage == Storage::Object => about.ty,
+                about => types.element(about.ty)?,
+            },
+            Operand::Global(global) => self.program.globals[global].ty,
+            _ => return None,
+        };
+        matches!(types[ty], Type::Pointer(_)).then_some(ty)
+    }
+
     fn is_known(&self, function: FunctionId, address: Operand) -> bool {
         const MOST_TARGETS: usize = 16;
         self.cells(self.points_to(function, address)).len() <= MOST_TARGETS
@@ -205,6 +239,16 @@ impl Facts {
         // Outside memory is one cell. Only in a library is it what the program mostly works on.
         let counts = |cell| self.is_library || self.object(cell) != Object::Outside;
         cells.filter(move |&it| is_known && self.cells.all[it].array == 0 && counts(it))
+    }
+}
+
+fn are_alike(types: &Types, a: TypeId, b: TypeId) -> bool {
+    match (&types[a], &types[b]) {
+        (Type::Void, _) | (_, Type::Void) | (Type::Function(_), Type::Function(_)) => true,
+        (&Type::Pointer(a), &Type::Pointer(b)) | (&Type::Array(a, _), &Type::Array(b, _)) => are_alike(types, a, b),
+        (Type::Int(a), Type::Int(b)) => a.bits() == b.bits(),
+        (&Type::Record(a), &Type::Record(b)) => types.records[a].name == types.records[b].name,
+        _ => a == b,
     }
 }
 

@@ -14,6 +14,8 @@ id!(pub(super) PointerId);
 /// A set that has grown to this size says little and costs much. Any further object is treated as leaked,
 /// and the set gets the outside, which stands for all leaked objects.
 const LARGEST_SET: u32 = 48;
+/// What is copied out of a union of more bytes may end up anywhere in the target.
+const WIDEST_UNION: u64 = 128;
 
 /// Something that holds pointers.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -254,7 +256,7 @@ impl<'p> Solver<'p> {
         let cell = self.cells.at(self.program, object, offset, 0);
         let offset = self.cells.all[cell].offset;
         let to = self.pointer(match (object, offset) {
-            (Object::Null | Object::Function(_), _) => return,
+            (Object::Null | Object::Function(_) | Object::Literal, _) => return,
             (Object::Outside, _) => Holder::Leaked,
             (_, None) => Holder::Anywhere(object),
             (_, Some(offset)) => Holder::Field(object, offset),
@@ -272,9 +274,14 @@ impl<'p> Solver<'p> {
     }
 
     fn copy_field(&mut self, copy: usize, object: Object, start: u64, offset: u64) {
-        if offset >= start && self.copies[copy].size.is_none_or(|size| offset - start < size) {
-            self.feed(copy, Some(offset - start), Holder::Field(object, offset));
+        let (field, size) = (Holder::Field(object, offset), self.copies[copy].size.unwrap_or(u64::MAX));
+        let Some(first) = offset.checked_sub(start) else { return };
+        // What a union holds may lie in any of its words.
+        let extent = object.union_at(self.program, offset).unwrap_or(1).min(size.saturating_sub(first));
+        if extent > WIDEST_UNION {
+            return self.feed(copy, None, field);
         }
+        (first..first + extent).step_by(8).for_each(|lane| self.feed(copy, Some(lane), field));
     }
 
     fn feed(&mut self, copy: usize, lane: Option<u64>, from: Holder) {

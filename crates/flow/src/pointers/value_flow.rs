@@ -126,8 +126,13 @@ impl<'f> Reach<'f> {
     }
 
     fn flow(&mut self, from: VisitId, point: Point, variable: Variable, edge: Edge) {
-        let Visit { entry, crossings, .. } = self.visits[from];
-        self.add(Visit { definition: Definition::after(point, variable), entry, edge, crossings });
+        let Visit { entry, crossings, definition, .. } = self.visits[from];
+        let ty = match (edge, point.get(&self.facts.program).map(|it| &it.op)) {
+            (Edge::Summary(.., exit), _) => self.definition(exit).ty,
+            (_, Some(&Op::Store { address, .. })) => self.facts.type_at(point.function, address),
+            _ => definition.ty,
+        };
+        self.add(Visit { definition: Definition::after(point, variable).typed(ty), entry, edge, crossings });
     }
 
     /// Gives whether the version is still there after the instruction.
@@ -159,7 +164,8 @@ impl<'f> Reach<'f> {
                 }
             }
             (Variable::Cell(cell), &Op::Load { to, ty: Scalar::Pointer, address, .. }) => {
-                reached.extend(facts.loads(function, address, cell).then_some(Variable::Slot(to)));
+                let fits = || self.definition(id).ty.is_none_or(|ty| facts.fits(point, to, address, ty));
+                reached.extend((facts.loads(function, address, cell) && fits()).then_some(Variable::Slot(to)));
             }
             (Variable::Cell(cell), &Op::CopyBytes { target, source, size })
                 if facts.touches(function, source, Some(size), cell) =>
@@ -224,7 +230,8 @@ impl<'f> Reach<'f> {
             };
             survives |= !is_chi;
             for variable in received {
-                self.enter(id, point, Definition::on_entry(facts, callee, variable), crossings);
+                let definition = Definition::on_entry(facts, callee, variable).typed(self.definition(id).ty);
+ self.enter(id, point, definition, crossings);
             }
         }
         survives
@@ -257,7 +264,7 @@ impl<'f> Reach<'f> {
         } else if let Some(crossings) = self.cross(id).filter(|_| self.tracked != Tracked::Local) {
             for &point in self.facts.callers(definition.from.function) {
                 if let Some(variable) = self.returned(id, point) {
-                    let definition = Definition::after(point, variable);
+                    let definition = Definition::after(point, variable).typed(definition.ty);
                     self.add(Visit { definition, entry: None, edge: Edge::Return(id, point), crossings });
                 }
             }
@@ -266,7 +273,7 @@ impl<'f> Reach<'f> {
 
     /// The caller's variable that receives a value which is there at the callee's exit.
     fn returned(&self, exit: VisitId, point: Point) -> Option<Variable> {
-        let (facts, Definition { variable, from }) = (self.facts, self.definition(exit));
+        let (facts, Definition { variable, from, .. }) = (self.facts, self.definition(exit));
         match variable {
             Variable::Slot(slot) if body(&facts.program, from.function).result == Some(slot) => {
                 point.call(&facts.program)?.to.map(Variable::Slot)
