@@ -26,4 +26,4 @@ pub use exploration::Exploration;
 pub use inputs::{Console, Stream};
 pub use machine::Progress;
 pub use record::{Inspection, outline};
-pub use trace::{Outcome, Plan, Route, Target, Trace};
+pub use trace::{Outcome, Plan, Route, Target, Trace, Zeal};

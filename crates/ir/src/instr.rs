@@ -253,6 +253,9 @@ pub struct Argument {
 }
 
 impl Op {
+    /// What [`Op::Unsupported`] names just before a call that starts a thread.
+    pub const THREADS: &str = "threads";
+
     /// The slot that the instruction assigns.
     pub fn result(&self) -> Option<SlotId> {
         match *self {

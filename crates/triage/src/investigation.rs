@@ -1,27 +1,17 @@
 //! From searches to a verdict.
-//!
-//! Every run that faults at the sink has a stack of calls there. A lazy search along a chain of calls covers
-//! all stacks that end in that chain, so the report is refuted if the sink's function alone is clear. Where a
-//! chain is not clear, each caller of its first function makes a longer one, which knows more.
 
 use std::rc::Rc;
 use std::sync::Arc;
 
-use pathfold_engine::{Code, Exploration, Plan, Progress, Route, Target, Trace};
+use pathfold_engine::{Code, Exploration, Plan, Progress, Route, Target, Trace, Zeal};
 use pathfold_flow::Facts;
 use pathfold_ir::FunctionId;
 use pathfold_smt::SharedZ3;
 use pathfold_wire::{Judgement, Options, Report, TriageOptions, Triaged};
 
 use crate::Case;
+use crate::schedule::{Chain, Ending, Schedule};
 
-type Chain = Vec<FunctionId>;
-
-/// The budget is shared out in thirds: one for the exact search, and at most one for each lazy one.
-const SHARES: u64 = 3;
-/// What it costs to set up a search.
-const START_WORK: u64 = 10_000;
-const LONGEST_CHAIN: usize = 8;
 const MOST_CONFLICTS: usize = 8;
 const ALLOCATION_SUCCEEDS: &str = "allocation never fails";
 
@@ -34,17 +24,9 @@ pub struct Investigation<'p> {
     target: Option<Target>,
     reservation: Option<&'static str>,
 
-    /// The chains to search, the next one last.
-    open: Vec<Chain>,
-    searched: Vec<Chain>,
-    /// Those that are not clear, and can't be made longer.
-    unsettled: Vec<Chain>,
-    traces: Vec<(Chain, Trace)>,
-    /// The entries to search exactly from.
-    entries: Vec<FunctionId>,
+    schedule: Schedule,
+    traces: Vec<(Chain, Route, Trace)>,
     running: Option<(Route, Rc<Plan>, Exploration<'p>)>,
-    lazy_work: u64,
-    exact_work: u64,
 
     /// The search that best shows the verdict.
     shown: Option<Route>,
@@ -82,15 +64,15 @@ impl<'p> Investigation<'p> {
         result.reason = case.target.as_ref().err().cloned().unwrap_or_default();
         let target = case.target.clone().ok();
         let functions = || target.iter().flat_map(|target| &target.sinks).map(|sink| sink.function);
-        let mut open = Vec::new();
-        if target.as_ref().is_some_and(|target| Target::is_traced_lazily(target.kind)) {
-            open.extend(functions().map(|function| vec![function]).chain([case.chain.clone()]));
-        }
         let mut entries = code.entries(options.entry.as_deref()).unwrap_or_default();
         entries.retain(|&entry| {
             settings.confirm && functions().any(|it| it == entry || facts.reaches(entry, it))
         });
-        let (searched, unsettled, traces, running, shown) = Default::default();
+        let mut schedule = Schedule::new(settings.budget, entries);
+        if let Some(target) = target.as_ref().filter(|target| Target::is_traced_lazily(target.kind)) {
+            schedule.search_lazily(functions(), &case.chain, !target.waypoints.is_empty());
+        }
+        let (traces, running, shown) = Default::default();
         let (options, settings, reservation) = (options.clone(), settings.clone(), case.reservation);
         let is_done = target.is_none();
         Self {
@@ -101,14 +83,7 @@ impl<'p> Investigation<'p> {
             z3,
             target,
             reservation,
-            open,
-            searched,
-            unsettled,
-            traces,
-            entries,
-            running,
-            lazy_work: 0,
-            exact_work: 0,
+schedule, traces, running,
             shown,
             result,
             is_done,
@@ -118,7 +93,7 @@ impl<'p> Investigation<'p> {
     /// Goes on for about this much work. The verdict does not depend on how the work is sliced.
     pub fn advance(&mut self, work: u64) -> Progress {
         if self.running.is_none() && !self.is_done {
-            match self.next_route() {
+            match self.schedule.next() {
                 Some(route) => self.running = self.search(route),
                 None => self.conclude(),
             }
@@ -136,9 +111,7 @@ impl<'p> Investigation<'p> {
 
     /// Ends it with what is known so far.
     pub fn stop(&mut self, reason: &str) {
-        if let Some((Route::Lazy(chain), ..)) = self.running.take() {
-            self.unsettled.push(chain);
-        }
+        self.running = None;
         if !self.is_done {
             reason.clone_into(&mut self.result.reason);
             self.conclude();
@@ -155,38 +128,13 @@ impl<'p> Investigation<'p> {
     }
 
     fn plan(&self, route: Route) -> Option<Rc<Plan>> {
-        Some(Plan::new(
-            self.facts.clone(),
-            self.target.clone()?,
-            route,
-            &self.settings,
-            self.settings.budget / SHARES,
-        ))
+        let budget = self.schedule.budget(&route);
+        Some(Plan::new(self.facts.clone(), self.target.clone()?, route, &self.settings, budget))
     }
 
     fn search(&self, route: Route) -> Option<(Route, Rc<Plan>, Exploration<'p>)> {
         let plan = self.plan(route.clone())?;
         Some((route, plan.clone(), Exploration::along(self.code, &self.options, plan, self.z3.clone())))
-    }
-
-    fn next_route(&mut self) -> Option<Route> {
-        let share = self.settings.budget / SHARES;
-        self.open.retain(|chain| !self.searched.contains(chain));
-        let is_settled =
-            self.traces.iter().any(|(chain, _)| self.unsettled.iter().any(|it| it.ends_with(chain)));
-        let goes_on = !is_settled && !self.open.is_empty() && self.lazy_work <= (SHARES - 1) * share;
-        if (!goes_on || !self.traces.is_empty())
-            && !self.is_clear()
-            && self.exact_work <= share
-            && !self.entries.is_empty()
-        {
-            return self.entries.pop().map(Route::Exact);
-        }
-        self.open.pop_if(|_| goes_on).map(Route::Lazy)
-    }
-
-    fn is_clear(&self) -> bool {
-        !self.searched.is_empty() && self.open.is_empty() && self.unsettled.is_empty()
     }
 
     fn digest(&mut self, route: Route, plan: &Plan, search: &Exploration) {
@@ -199,53 +147,33 @@ impl<'p> Investigation<'p> {
         self.result.skipped.extend(names);
         self.result.skipped.sort();
         self.result.skipped.dedup();
-        if self.shown.is_none() || (outcome.trace.is_some() && self.traces.is_empty()) {
-            self.shown = Some(route.clone());
-        }
-        if outcome.trace.is_none() && outcome.doubt.is_none() && report.complete {
+        self.shown.get_or_insert_with(|| route.clone());
+        let is_coarse = matches!(route, Route::Lazy { zeal: Zeal::CoarseProof, .. });
+        let ending = match (&outcome.trace, &outcome.doubt) {
+            // It has forgotten too much for its trace to count.
+            (Some(_), _) if is_coarse => Ending::Doubt,
+            (Some(_), _) => Ending::Trace,
+            (None, Some(_)) if !matches!(route, Route::Hunt { .. }) => Ending::Doubt,
+            _ if report.complete => Ending::Clear,
+            _ => Ending::Cut,
+        };
+        let chain = self.schedule.finish(&self.facts, &route, ending, search.work());
+        if ending == Ending::Clear && !matches!(route, Route::Hunt { .. }) {
             let is_new: Vec<_> =
                 outcome.conflicts.into_iter().filter(|it| !self.result.conflicts.contains(it)).collect();
             self.result.conflicts.extend(is_new);
             self.result.conflicts.truncate(MOST_CONFLICTS);
         }
-        let obstacle = report.cuts.first().map(|cut| (cut.message.clone(), cut.place.clone()));
-        let obstacle = obstacle.or(outcome.doubt.map(|doubt| (doubt.message, doubt.place)));
+        let cut = report.cuts.first().map(|cut| (cut.message.clone(), cut.place.clone()));
+        let obstacle = outcome.doubt.map(|doubt| (doubt.message, doubt.place)).or(cut);
         let obstacle = obstacle.map(|(message, place)| format!("{message}, at {place}"));
-        match route {
-            Route::Exact(entry) => {
-                self.exact_work += START_WORK + search.work();
-                self.result.reason = Some(std::mem::take(&mut self.result.reason))
-                    .filter(|it| !it.is_empty())
-                    .or(obstacle)
-                    .unwrap_or_default();
-                self.digest_exact(entry, outcome.trace, &report);
-            }
-            Route::Lazy(chain) => {
-                self.lazy_work += START_WORK + search.work();
-                self.searched.push(chain.clone());
-                if outcome.trace.is_some() || obstacle.is_some() {
-                    self.result.reason = obstacle.unwrap_or_default();
-                    self.traces.extend(outcome.trace.map(|trace| (chain.clone(), trace)));
-                    self.lengthen(chain, report.complete);
-                }
-            }
+        if let Some(obstacle) = obstacle.filter(|_| matches!(route, Route::Lazy { .. }) || self.result.reason.is_empty()) {
+            self.result.reason = obstacle;
         }
-    }
-
-    fn lengthen(&mut self, chain: Chain, is_complete: bool) {
-        let (facts, first) = (&self.facts, chain[0]);
-        let mut callers: Vec<_> = facts.callers(first).iter().map(|call| call.function).collect();
-        callers.dedup();
-        callers.retain(|&caller| facts.can_run(caller) || !facts.can_run(first));
-        if !is_complete
-            || callers.is_empty()
-            || facts.is_called_from_outside(first)
-            || chain.len() >= LONGEST_CHAIN
-        {
-            self.unsettled.push(chain.clone());
-        }
-        if is_complete && chain.len() < LONGEST_CHAIN {
-            self.open.extend(callers.into_iter().rev().map(|caller| [&[caller], &chain[..]].concat()));
+        match (&route, outcome.trace) {
+            (&Route::Exact(entry), trace) => self.digest_exact(entry, trace, &report),
+            (_, Some(trace)) if ending == Ending::Trace => self.traces.push((chain, route, trace)),
+            _ => {}
         }
     }
 
@@ -270,6 +198,7 @@ impl<'p> Investigation<'p> {
         let is_real =
             !self.facts.is_library || !trace.finding.witness.inputs.iter().any(|it| is_made_up(&it));
         if is_real && trace.finding.replayed {
+            self.shown = Some(self.traces.first().map_or(Route::Exact(entry), |it| it.1.clone()));
             self.result.witness = Some(trace.finding.witness);
             self.result.trace = trace.steps;
             return self.decide(Judgement::Confirmed, format!("the input replays from {name}"));
@@ -279,8 +208,7 @@ impl<'p> Investigation<'p> {
         trace
             .approximations
             .push(pathfold_wire::Remark::new(place, format!("{name} is given made-up objects")));
-        self.unsettled.push(vec![entry]);
-        self.traces.push((vec![entry], trace));
+        self.traces.push((vec![entry], Route::Exact(entry), trace));
     }
 
     /// Whether the entry's own calls are the only way to the sinks.
@@ -298,23 +226,22 @@ impl<'p> Investigation<'p> {
     }
 
     fn conclude(&mut self) {
-        self.open.retain(|chain| !self.searched.contains(chain));
-        let stands = |chain: &Chain| self.unsettled.iter().chain(&self.open).any(|it| it.ends_with(chain));
         let name = |function: FunctionId| &self.facts.program.functions[function].name;
-        if let Some((chain, trace)) = self.traces.iter().find(|(chain, _)| stands(chain)).cloned() {
+        if let Some((chain, route, trace)) = self.traces.iter().find(|it| self.schedule.stands(&it.0)).cloned() {
+self.shown = Some(route);
             let reason =
                 format!("there is a trace from {}, but no run from an entry shows it", name(chain[0]));
             (self.result.trace, self.result.approximations) = (trace.steps, trace.approximations);
             return self.decide(Judgement::Likely, reason);
         }
-        match (self.is_clear(), self.reservation) {
+        match (self.schedule.is_clear(), self.reservation) {
             (true, None) => self.decide(
                 Judgement::Refuted,
                 "no path has the fault, whatever the unknown parts do".to_owned(),
             ),
             (true, Some(reservation)) => self.decide(Judgement::Undecided, reservation.to_owned()),
             _ if self.result.reason.is_empty() => {
-                let reason = if self.searched.is_empty() {
+                let reason = if !self.schedule.has_searched_lazily() {
                     "no run from an entry shows the fault"
                 } else {
                     "the budget ends before every caller is searched (--budget)"

@@ -9,6 +9,7 @@ mod investigation;
 mod locate;
 mod reporter;
 mod sarif;
+mod schedule;
 
 use pathfold_engine::Target;
 use pathfold_ir::FunctionId;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use pathfold_engine::{Target, place};
 use pathfold_flow::{
-    Definition, Edge, Facts, Object, Point, Reach, Returns, Tracked, Variable, VisitId, dangling_after,
+    Definition, Edge, Facts, Itinerary, Object, Point, Reach, Returns, Tracked, Variable, VisitId, dangling_after,
 };
 use pathfold_ir::{FunctionId, Op, Operand, Scalar, Span, Type};
 use pathfold_wire::{Alarm, Kind, Remark};
@@ -22,6 +22,7 @@ struct Source {
     /// How the pointer got to the definition before it was freed, and where that is.
     history: Vec<(Definition, Option<Point>)>,
     free: Option<Point>,
+    itinerary: Itinerary,
 }
 
 /// One report for each kind and line, with the nearest source. Also gives whether every flow was followed.
@@ -75,8 +76,9 @@ fn case(facts: &Facts, kind: Kind, reach: &Reach, sources: &[Source], visit: Vis
     let caller = source.caller.filter(|_| !edges().any(|edge| matches!(edge, Edge::Return(..))));
     let mut through: Vec<_> = source.history.iter().chain(&history).map(|it| it.0.from.function).collect();
     through.extend(source.free.map(|free| free.function));
+    let waypoints = source.itinerary.clone().follow(facts, reach, visit, sink).waypoints;
     let (target, chain) = (
-        Target { kind, sinks: vec![sink], through, source: source.definition.point() },
+        Target { kind, sinks: vec![sink], through, source: source.definition.point(), waypoints },
         caller.into_iter().chain(reach.stack(visit)).collect(),
     );
     Case { alarm, graph, target: Ok(target), chain, reservation: None }
@@ -92,11 +94,12 @@ fn null_sources(facts: &Facts) -> Vec<Source> {
     const NULL: Operand = Operand::Constant(0);
     let program = &*facts.program;
     let is_pointer = |ty| matches!(program.types[ty], Type::Pointer(_));
-    let source = |definition, span, what: &str, caller| Source {
+    let source = |definition: Definition, span, what: &str, call: Option<Point>| Source {
         definition,
         span,
         what: what.to_owned(),
-        caller,
+        caller: call.map(|call| call.function),
+        itinerary: Itinerary::to_null(call.or(definition.point()), call.map(|_| definition.from.function)),
         history: Vec::new(),
         free: None,
     };
@@ -134,7 +137,7 @@ fn null_sources(facts: &Facts) -> Vec<Source> {
                         .filter(|(_, it)| it.value == NULL && is_pointer(it.ty))
                     {
                         let definition = Definition::on_entry(facts, callee, Variable::Slot(slot));
-                        sources.push(source(definition, argument.span, "NULL", Some(point.function)));
+                        sources.push(source(definition, argument.span, "NULL", Some(point)));
                     }
                 }
             }
@@ -163,7 +166,8 @@ fn freed_sources(facts: &Facts) -> Vec<Source> {
             .point()
             .map_or(facts.program.functions[first.from.function].span, |it| it.span(&facts.program));
         let (definition, what) = (dangling.holder, "the block".to_owned());
-        Source { definition, span, what, caller: None, history: dangling.history, free: definition.point() }
+        let itinerary = Itinerary::to_free(facts, &dangling);
+        Source { definition, span, what, caller: None, history: dangling.history, free: definition.point(), itinerary }
     });
     sources.collect()
 }

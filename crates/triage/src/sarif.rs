@@ -16,6 +16,7 @@ const KINDS: &[(&str, &str, Kind)] = &[
     ("core.NonNullParamChecker", "", Kind::NullDereference),
     ("core.CallAndMessage", "function pointer is null", Kind::NullDereference),
     ("unix.cstring.NullArg", "", Kind::NullDereference),
+    ("unix.StdCLibraryFunctions", "is null but should not be null", Kind::NullDereference),
     ("unix.Stream", "pointer might be null", Kind::NullDereference),
     ("unix.Malloc", "use of memory after it is", Kind::UseAfterFree),
     ("unix.Malloc", "free released memory", Kind::DoubleFree),
@@ -101,7 +102,7 @@ impl Reader<'_> {
             (_, None) if alarm.place.line == 0 => Err("the report has no place".to_owned()),
             (_, None) => Err(format!("{} is not one of the program's files", alarm.place.file)),
             (Some(kind), Some(file)) => {
-                self.target(Target { kind, sinks: Vec::new(), through, source }, file, &alarm.place)
+                self.target(Target { kind, sinks: Vec::new(), through, source, waypoints: Vec::new() }, file, &alarm.place)
             }
         };
         let reservation = target

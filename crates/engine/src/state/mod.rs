@@ -32,6 +32,10 @@ pub(crate) enum Static {
     ClassTable,
     LowerTable,
     UpperTable,
+    /// A hunt's next waypoint, and the bytes that hold its bad pointer.
+    Waypoint,
+    Held,
+    HeldSize,
 }
 
 impl Static {
@@ -45,6 +49,9 @@ impl Static {
         (Self::ClassTable, "the table of character classes"),
         (Self::LowerTable, "the table of tolower"),
         (Self::UpperTable, "the table of toupper"),
+        (Self::Waypoint, "the progress along the report"),
+        (Self::Held, "the place of the reported pointer"),
+        (Self::HeldSize, "the extent of the reported pointer"),
     ];
     pub(crate) const COUNT: usize = Self::ALL.len();
 }

@@ -2,7 +2,7 @@
 
 use pathfold_flow::{External, Incoming, Object, Returns, Role};
 use pathfold_ir::{Body, Call, Callee, FunctionId, Op, Operand, Scalar};
-use pathfold_wire::{Calls, TreeKind};
+use pathfold_wire::{Calls, Kind, TreeKind};
 
 use super::lazy::{Bytes, Site};
 use super::notes::Note;
@@ -60,15 +60,20 @@ impl<'p> Machine<'p> {
         if let (&[only], false) = (facts.callees(point), is_opaque) {
             return Ok(Some(only));
         }
+        if let Some(waypoint) = self.waypoint_here(plan) {
+            return Ok(waypoint.enters);
+        }
         let next = self.level(plan).and_then(|level| plan.next_in_chain(level));
         let Some(next) = next.filter(|next| facts.callees(point).contains(next)) else { return Ok(None) };
         let sides = [(&*self.program.functions[next].name, Word::TRUE), ("another function", Word::TRUE)];
         Ok((self.outcome(&sides)? == 0).then_some(next))
     }
 
-    fn enters(&self, plan: &Plan, callee: FunctionId) -> bool {
+    fn enters(&mut self, plan: &Plan, callee: FunctionId) -> bool {
         let (level, point) = (self.level(plan), self.point());
-        if level.is_some_and(|level| plan.next_in_chain(level) == Some(callee)) {
+        if level.is_some_and(|level| plan.next_in_chain(level) == Some(callee))
+            || self.waypoint_here(plan).is_some_and(|it| it.enters == Some(callee))
+        {
             return true;
         }
         let is_too_deep = self.state.at.depth as usize >= self.frames_on_route(plan) + DEEPEST_DETOUR;
@@ -179,7 +184,17 @@ impl<'p> Machine<'p> {
     ) -> Step<Value> {
         let argument = |index: usize| arguments.get(index).copied().unwrap_or_default();
         let first = call.arguments.first().map_or(Operand::Constant(0), |it| it.value);
-        for access in external.accesses(self.program, call).into_iter().filter(|it| it.writes) {
+        let accesses = external.accesses(self.program, call);
+        for access in accesses.iter().filter(|it| it.is_required && !external.may_touch_nothing) {
+            let pointer = self.operand(access.pointer);
+            self.dereference(pointer)?;
+        }
+        let is_source = plan.target.kind == Kind::NullDereference
+            && self.waypoint_here(plan).is_some_and(|it| it.carrier.is_none());
+        if is_source && matches!(external.returns, Returns::Block | Returns::ZeroedBlock) {
+            return Ok(Value::NULL);
+        }
+        for access in accesses.into_iter().filter(|it| it.writes) {
             let (site, target) = (
                 Site { function: self.point().function, pointer: access.pointer, size: None },
                 self.operand(access.pointer),

@@ -1,7 +1,7 @@
 //! Over-approximating what a lazy search does not follow, by forgetting all that it may have changed.
 
 use pathfold_flow::{Effects, FixedBitSet, Object, SetId};
-use pathfold_ir::{NodeId, Operand};
+use pathfold_ir::{NodeId, NodeKind, Operand};
 
 use super::Plan;
 use super::lazy::Site;
@@ -41,6 +41,19 @@ impl Machine<'_> {
         stretch.assigned.iter().for_each(|&slot| self.assign(slot, Value::Unset));
         self.ledger.extra_work += (stretch.read.len() + stretch.assigned.len()) as u64 / 4;
         self.forget(plan, &stretch.effects);
+    }
+
+    /// Paths that differ only in what they have learnt about unknown numbers can then merge.
+    pub(super) fn forget_numbers_at_join(&mut self) {
+        let frame = *self.state.frame();
+        if frame.body.nodes[self.state.at.node].kind == NodeKind::Connector {
+            self.ledger.extra_work += frame.body.slots.len() as u64 / CELLS_PER_WORK;
+            for slot in frame.body.slots.ids() {
+                if matches!(self.state.peek_slot(frame.slot(slot)), Value::Symbolic(_)) {
+                    self.assign(slot, Value::Unset);
+                }
+            }
+        }
     }
 
     pub(super) fn stretch(&self, plan: &Plan, extent: Extent) -> std::rc::Rc<Stretch> {
@@ -93,12 +106,15 @@ impl Machine<'_> {
     }
 
     pub(super) fn forget_aliases(&mut self, plan: &Plan, site: Site, target: Option<ObjectId>) {
+        if plan.is_hunt() && target.is_some() {
+            return;
+        }
         self.aliases(plan, target).into_iter().for_each(|alias| self.forget_footprint(plan, site, alias));
     }
 
     pub(super) fn forget_footprint(&mut self, plan: &Plan, site: Site, object: ObjectId) {
         if plan.facts.cells(plan.facts.points_to(site.function, site.pointer)).is_empty() {
-            return self.forget_contents(object);
+            return self.forget_contents(plan, object);
         }
         self.forget_cells(
             plan,
@@ -162,7 +178,7 @@ impl Machine<'_> {
         if self.may_meet(plan, set, cells) {
             let tags = plan.tags.borrow();
             let mut last = None;
-            self.forget_bytes(object, |offset| {
+            self.forget_bytes(plan, object, |offset| {
                 let Some(&tag) = tags.get(&(set, offset)).filter(|_| set != SetId::default()) else {
                     return true;
                 };
@@ -172,13 +188,18 @@ impl Machine<'_> {
         }
     }
 
-    pub(super) fn forget_contents(&mut self, object: ObjectId) {
-        self.forget_bytes(object, |_| true);
+    pub(super) fn forget_contents(&mut self, plan: &Plan, object: ObjectId) {
+        self.forget_bytes(plan, object, |_| true);
     }
 
-    fn forget_bytes(&mut self, object: ObjectId, mut is_affected: impl FnMut(u64) -> bool) {
-        let known: Vec<_> =
+    fn forget_bytes(&mut self, plan: &Plan, object: ObjectId, mut is_affected: impl FnMut(u64) -> bool) {
+        let mut known: Vec<_> =
             self.state.objects[object].written_bytes().filter(|it| it.1 != Byte::Unset).collect();
+        if plan.is_hunt() {
+            let held = self.held().filter(|it| it.0 == object).map_or(0..0, |it| it.1);
+            let is_address = |byte: Byte| self.sides_of(byte.source().0).1.is_some();
+            known.retain(|&(offset, byte)| !held.contains(&offset) && !is_address(byte));
+        }
         self.ledger.extra_work += 1 + known.len() as u64 / 4;
         for (offset, _) in known.into_iter().filter(|&(offset, _)| is_affected(offset)) {
             self.state.set_byte(object, offset, Byte::Unset);

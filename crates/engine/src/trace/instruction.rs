@@ -13,10 +13,6 @@ const BYTE: Scalar = Scalar::Int { bits: 8, signed: false };
 
 impl<'p> Machine<'p> {
     pub(super) fn execute_lazily(&mut self, plan: &Plan, op: &'p Op) -> Step {
-        if matches!(op, Op::Destroy { .. } | Op::CheckIndex { .. }) {
-            return Ok(());
-        }
-        self.settle_operands(plan, op.operands());
         self.check_sink(plan)?;
         if self.is_easy(op) {
             return self.execute(op);
@@ -43,14 +39,15 @@ impl<'p> Machine<'p> {
         match *op {
             Op::Copy { .. }
             | Op::Unset { .. }
-            | Op::Unsupported(_)
             | Op::Unary { ty: Scalar::Int { .. }, .. }
             | Op::Compare { condition: Condition { ty: Scalar::Int { .. }, .. }, .. }
             | Op::Convert { from_ty: Scalar::Int { .. }, to_ty: Scalar::Int { .. }, .. } => true,
-            Op::Arithmetic { op, ty: Scalar::Int { bits, .. }, left, right, .. } => match op {
+            // Starting a thread is the call of unknown code that follows.
+            Op::Unsupported(ref what) => **what != *Op::THREADS,
+            Op::Arithmetic { op, ty: Scalar::Int { .. }, left, right, .. } => match op {
                 Arithmetic::Multiply => known(left).or(known(right)).is_some(),
                 Arithmetic::Divide | Arithmetic::Remainder => {
-                    known(right).is_some_and(|it| it != 0) && (bits <= 32 || known(left).is_some())
+                    known(right).is_some_and(|it| it.is_power_of_two() || (it != 0 && known(left).is_some()))
                 }
                 _ => true,
             },

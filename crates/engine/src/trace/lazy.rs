@@ -233,6 +233,7 @@ impl Machine<'_> {
 
     fn remember(&mut self, plan: &Plan, site: Site, pointer: Pointer, size: u8, value: Value) {
         let (object, offset) = (pointer.object, self.offset_of(pointer));
+        let value = if plan.is_coarse() && matches!(value, Value::Symbolic(_)) { Value::Unset } else { value };
         let Some(offset) = offset.known() else {
             self.write_at(object, RECENT, 8, offset.into());
             self.write_at(object, RECENT + 8, 1, Value::Known(size.into()));

@@ -8,6 +8,7 @@
 
 mod call;
 mod forget;
+mod hunt;
 mod instruction;
 mod lazy;
 mod notes;
@@ -20,20 +21,21 @@ use pathfold_wire::CutReason;
 
 use self::notes::Note;
 pub use self::notes::{Outcome, Trace};
-pub use self::plan::{Plan, Route, Target};
+pub use self::plan::{Plan, Route, Target, Zeal};
 use crate::machine::{Halt, Machine, Step};
 
 /// A plan, and how to take a step along it.
 #[derive(Clone)]
 pub(crate) struct Course {
     pub(crate) plan: std::rc::Rc<Plan>,
-    /// A pointer, so that a program that never searches is linked without this module.
+    /// Pointers, so that a program that never searches is linked without this module.
     pub(crate) step: fn(&mut Machine, &Plan) -> Step,
+    order: fn(&mut Machine, &Plan, &mut [u32]),
 }
 
 impl Course {
     pub(crate) fn new(plan: std::rc::Rc<Plan>) -> Self {
-        Self { plan, step: |machine, plan| machine.step_along(plan) }
+        Self { plan, step: |machine, plan| machine.step_along(plan), order: |machine, plan, sides| machine.order_sides_along(plan, sides) }
     }
 }
 
@@ -66,7 +68,7 @@ impl Machine<'_> {
         if plan.is_exact() {
             self.look_for_finding(plan);
         }
-        if !plan.has_trace() {
+        if !plan.is_answered() {
             if self.work() <= plan.budget {
                 return step;
             }
@@ -82,7 +84,11 @@ impl Machine<'_> {
             if at.instr == 0 {
                 self.take_note(plan, Note::Node);
             }
-            if !self.can_reach_sink(plan) {
+            if plan.is_hunt() {
+                if at.instr == 0 && self.distance_on_hunt(plan, at.node).is_none() {
+                    return self.drop_path("it leaves the way that the report describes".to_owned());
+                }
+            } else if !self.can_reach_sink(plan) {
                 self.note_miss(plan, "the sink can't be reached from here".to_owned());
                 return self.drop_path("it can no longer reach the sink".to_owned());
             }
@@ -98,7 +104,8 @@ impl Machine<'_> {
     fn frames_on_route(&self, plan: &Plan) -> usize {
         match &plan.route {
             Route::Exact(_) => self.state.at.depth as usize,
-            Route::Lazy(chain) => {
+            Route::Hunt { .. } => self.state.at.depth as usize,
+            Route::Lazy { chain, .. } => {
                 self.state.frames().zip(chain).take_while(|(it, next)| it.function == **next).count()
             }
         }
@@ -106,7 +113,7 @@ impl Machine<'_> {
 
     /// The current frame's place in the chain of calls to the sink, if it has one.
     fn level(&self, plan: &Plan) -> Option<usize> {
-        let depth = self.state.at.depth as usize;
+        let depth = if plan.is_hunt() { return Some(0) } else { self.state.at.depth as usize };
         (self.frames_on_route(plan) == depth).then(|| depth - 1)
     }
 
@@ -121,21 +128,27 @@ impl Machine<'_> {
     }
 
     /// Puts the side that is closest to the source, and then to the sink, last, where it is taken first.
-    pub(crate) fn order_sides(&self, sides: &mut [u32]) {
-        let Some(plan) =
-            self.settings.trace.as_ref().map(|trace| &trace.plan).filter(|plan| plan.options.steer)
-        else {
-            return;
-        };
+    pub(crate) fn order_sides(&mut self, sides: &mut [u32]) {
+        if let Some(course) = self.settings.trace.clone().filter(|it| it.plan.options.steer) {
+            (course.order)(self, &course.plan, sides);
+        }
+    }
+
+    fn order_sides_along(&mut self, plan: &Plan, sides: &mut [u32]) {
         let point = self.point();
         let node = &self.state.frame().body.nodes[point.node];
         if (point.instr as usize) < node.instrs.len() {
             return;
         }
+        let targets: Vec<_> = node.terminator.successors().collect();
+        if plan.is_hunt() {
+            let mut distance = |side: u32| self.distance_on_hunt(plan, *targets.get(side as usize)?);
+            sides.sort_by_key(|&side| std::cmp::Reverse(distance(side).unwrap_or(u32::MAX)));
+            return sides.rotate_right(usize::from(!sides.is_empty() && self.has_whim(plan)));
+        }
         let is_before_source = !plan.has_passed_source(&plan.notes.borrow()[..self.state.at.notes as usize]);
         let to_source = is_before_source.then(|| plan.distances_to_source(point.function));
         let to_sink = self.level(plan).map(|level| plan.distances(level, point.function));
-        let targets: Vec<_> = node.terminator.successors().collect();
         sides.sort_by_key(|&side| {
             let distances = [&to_source, &to_sink].map(|it| it.as_ref()?.from(*targets.get(side as usize)?));
             std::cmp::Reverse(distances.map(|distance| distance.unwrap_or(u32::MAX)))

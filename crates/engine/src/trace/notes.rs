@@ -102,6 +102,8 @@ impl Machine<'_> {
         let lazy =
             Remark::new(self.code.place(start.span), format!("{} starts with unknown inputs", start.name));
         let mut approximations = Vec::from_iter((!plan.is_exact()).then_some(lazy));
+        let bold = "unknown objects are taken to be distinct, and what is passed over to change no pointer";
+        approximations.extend(plan.is_hunt().then(|| Remark::new(self.code.place(start.span), bold)));
         for remark in
             notes.filter(|it| it.1 != Note::Node).filter_map(|&(point, note)| self.tell(plan, point, note))
         {

@@ -6,7 +6,7 @@ use std::hash::Hash;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use pathfold_flow::{Distances, Effects, Facts, FixedBitSet, Object, Point, Relevance, SetId, Slice, Summary};
+use pathfold_flow::{Distances, Effects, Facts, FixedBitSet, Object, Point, Relevance, SetId, Slice, Summary, Tracked, Waypoint};
 use pathfold_ir::{FunctionId, GlobalId, Id, NodeId, Op, Operand, SlotId};
 use pathfold_wire::{Kind, Merge, Options, TriageOptions};
 use rustc_hash::FxHashMap;
@@ -25,6 +25,8 @@ pub struct Target {
     pub through: Vec<FunctionId>,
     /// Where the report says that the pointer becomes null or is freed. The search is steered there first.
     pub source: Option<Point>,
+    /// The report's value flow, if it is known to the instruction.
+    pub waypoints: Vec<Waypoint>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,7 +34,22 @@ pub enum Route {
     /// From this entry, as `check` runs it.
     Exact(FunctionId),
     /// From the first function in any state, by a call of each next one. The last holds the sink.
-    Lazy(Vec<FunctionId>),
+    Lazy { chain: Vec<FunctionId>, zeal: Zeal },
+    /// Along the target's waypoints. Each attempt takes some sides in another order.
+    Hunt { attempt: u32 },
+}
+
+/// How much a lazy search tries to learn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Zeal {
+    /// It goes on past a doubt, in the hope of a trace.
+    Trace,
+    /// It ends as soon as it can no longer refute.
+    Proof,
+    /// The same, with fewer paths: it summarises each loop after one iteration.
+    ShortProof,
+    /// With fewer still: it also forgets unknown numbers wherever paths meet.
+    CoarseProof,
 }
 
 pub struct Plan {
@@ -54,6 +71,7 @@ pub struct Plan {
     pub(super) tags: RefCell<FxHashMap<(SetId, u64), SetId>>,
     distances: Memo<(usize, FunctionId), Distances>,
     to_source: Memo<FunctionId, Distances>,
+    on_hunt: Memo<(Option<usize>, FunctionId), Distances>,
     /// The index of the note at which a path passed the source.
     pub(super) source_note: Cell<usize>,
     relevance: Memo<(Option<usize>, FunctionId), Relevance>,
@@ -92,7 +110,7 @@ impl Plan {
             target.operands_at(&facts, sink).into_iter().map(move |operand| (sink.function, operand))
         });
         let mut functions = target.through.clone();
-        functions.extend(if let Route::Lazy(chain) = &route { &chain[..] } else { &[] });
+        functions.extend(if let Route::Lazy { chain, .. } = &route { &chain[..] } else { &[] });
         functions.sort_unstable();
         functions.dedup();
         let minds_frees = matches!(target.kind, Kind::UseAfterFree | Kind::DoubleFree);
@@ -108,6 +126,7 @@ impl Plan {
             calls_to_sink: calls_to_sink(&facts, &target.sinks),
             options: options.clone(),
             to_source: Memo::default(),
+on_hunt: Memo::default(),
             source_note: Cell::default(),
             facts,
             target,
@@ -134,7 +153,8 @@ impl Plan {
     pub(crate) fn start(&self) -> FunctionId {
         match &self.route {
             Route::Exact(entry) => *entry,
-            Route::Lazy(chain) => chain[0],
+            Route::Lazy { chain, .. } => chain[0],
+            Route::Hunt { .. } => self.waypoints()[0].point.function,
         }
     }
 
@@ -154,13 +174,32 @@ impl Plan {
         matches!(self.route, Route::Exact(_))
     }
 
-    pub(super) fn has_trace(&self) -> bool {
-        self.outcome.borrow().trace.is_some()
+    pub(super) fn is_hunt(&self) -> bool {
+        matches!(self.route, Route::Hunt { .. })
+    }
+
+    pub(super) fn widens_at_once(&self) -> bool {
+        matches!(self.route, Route::Lazy { zeal: Zeal::ShortProof | Zeal::CoarseProof, .. })
+    }
+
+    pub(super) fn is_coarse(&self) -> bool {
+        matches!(self.route, Route::Lazy { zeal: Zeal::CoarseProof, .. })
+    }
+
+    pub(super) fn waypoints(&self) -> &[Waypoint] {
+        &self.target.waypoints
+    }
+
+    /// Whether further paths can't change what the search is for.
+    pub(super) fn is_answered(&self) -> bool {
+        let (outcome, is_proof) =
+            (self.outcome.borrow(), matches!(self.route, Route::Lazy { zeal, .. } if zeal != Zeal::Trace));
+        outcome.trace.is_some() || (is_proof && outcome.doubt.is_some())
     }
 
     /// The function that the chain calls from this level.
     pub(super) fn next_in_chain(&self, level: usize) -> Option<FunctionId> {
-        let Route::Lazy(chain) = &self.route else { return None };
+        let Route::Lazy { chain, .. } = &self.route else { return None };
         chain.get(level + 1).copied()
     }
 
@@ -170,6 +209,7 @@ impl Plan {
         match self.next_in_chain(level) {
             Some(next) => callees().contains(&next).then_some(0),
             None if self.target.sinks.contains(&point) => Some(0),
+            None if self.is_hunt() => self.waypoints().iter().any(|it| it.point == point).then_some(0),
             None if self.is_exact() => callees()
                 .iter()
                 .filter_map(|it| Some((self.calls_to_sink.get(it)? + 1) * CALL_DISTANCE))
@@ -199,6 +239,15 @@ impl Plan {
             }
         };
         self.to_source.get(function, || Distances::new(&self.facts, function, rest))
+    }
+
+    /// To the waypoint with this index, or else to the function's return.
+    pub(super) fn distances_on_hunt(&self, stage: Option<usize>, function: FunctionId) -> Rc<Distances> {
+        let tracked = if self.target.kind == Kind::NullDereference { Tracked::Null } else { Tracked::Pointer };
+        self.on_hunt.get((stage, function), || match stage.map(|stage| self.waypoints()[stage]) {
+            Some(next) => Distances::carrying(&self.facts, next.point, next.carrier, tracked),
+            None => Distances::carrying(&self.facts, Point::exit(&self.facts.program, function), None, tracked),
+        })
     }
 
     pub(super) fn has_goal_from(&self, level: usize, from: Point) -> bool {

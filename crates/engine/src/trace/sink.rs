@@ -35,6 +35,7 @@ impl Machine<'_> {
         let point = self.point();
         if !plan.target.sinks.contains(&point)
             || self.level(plan).is_none_or(|it| plan.next_in_chain(it).is_some())
+            || (plan.is_hunt() && !self.is_at_last_waypoint(plan))
         {
             return Ok(());
         }

@@ -1,7 +1,7 @@
 //! The control flow of a lazy search: its start, its decisions and its loops.
 
 use pathfold_flow::LoopId;
-use pathfold_ir::{NodeId, Scalar, Terminator};
+use pathfold_ir::{NodeId, Op, Scalar, Terminator};
 use pathfold_wire::TreeKind;
 
 use super::Plan;
@@ -24,11 +24,24 @@ impl Machine<'_> {
             self.start_lazily(plan);
             return Ok(());
         }
+        if plan.is_coarse() && self.state.at.arriving {
+            self.forget_numbers_at_join();
+        }
         let node = self.enter_node()?;
         while let Some(instr) = node.instrs.get(self.state.at.instr as usize) {
+            if matches!(instr.op, Op::Destroy { .. } | Op::CheckIndex { .. }) {
+                self.state.at.instr += 1;
+                continue;
+            }
             self.ledger.extra_work += INSTRUCTION_WORK;
             self.begin_attempt();
-            self.execute_lazily(plan, &instr.op)?;
+            self.settle_operands(plan, instr.op.operands());
+            match self.waypoint_here(plan) {
+                Some(waypoint) => {
+                    self.pass_waypoint(plan, waypoint, &instr.op, |it| it.execute_lazily(plan, &instr.op))?
+                }
+                None => self.execute_lazily(plan, &instr.op)?,
+            }
             self.end_attempt();
             if self.state.at.arriving {
                 return Ok(());
@@ -37,8 +50,11 @@ impl Machine<'_> {
         }
         let next = match &node.terminator {
             Terminator::Jump(target) => *target,
-            Terminator::Return => return self.leave_function(),
-            decision => match self.bypass(plan) {
+            Terminator::Return => {
+self.return_on_hunt(plan)?;
+return self.leave_function();
+}
+            decision => match self.bypass(plan, decision) {
                 Some(end) => end,
                 None => self.decide_lazily(plan, decision)?,
             },
@@ -56,7 +72,7 @@ impl Machine<'_> {
         let is_root = facts.callers(self.entry).is_empty();
         for &global in &plan.variables {
             if !(is_root && function.name == "main") || self.program.globals[global].initial.is_none() {
-                self.forget_contents(self.global_pointer(global).object);
+                self.forget_contents(plan, self.global_pointer(global).object);
             }
         }
         for &slot in body.parameters.iter().chain(&body.variadic).chain(&body.result) {
@@ -72,12 +88,26 @@ impl Machine<'_> {
     }
 
     /// Passes over a decision that is not in the slice, and gives the node where its sides meet.
-    fn bypass(&mut self, plan: &Plan) -> Option<NodeId> {
+    fn bypass(&mut self, plan: &Plan, decision: &Terminator) -> Option<NodeId> {
         let point = Some(self.point()).filter(|_| plan.options.slice)?;
         let end = plan.relevance(self.level(plan), point.function).bypass(point.node)?;
+        if self.state.frame().routine.loops.test(point.node).is_none() && self.is_foregone(decision) {
+            return None;
+        }
         self.take_note(plan, Note::Sliced);
         self.forget_effects_of(plan, Extent::Between(point.node, Some(end)));
         Some(end)
+    }
+
+    /// Whether the values decide it without a fork, so that following it costs little and forgets nothing.
+    fn is_foregone(&mut self, decision: &Terminator) -> bool {
+        let values: Vec<_> = decision.operands().into_iter().map(|it| self.operand(it)).collect();
+        let is_float = matches!(decision, Terminator::Branch { condition, .. } if matches!(condition.ty, Scalar::Float(_)));
+        !is_float
+            && matches!(
+                values[..],
+                [Value::Known(_)] | [Value::Known(_), Value::Known(_)] | [Value::Pointer(_), Value::NULL] | [Value::NULL, Value::Pointer(_)]
+            )
     }
 
     fn decide_lazily(&mut self, plan: &Plan, decision: &Terminator) -> Step<NodeId> {
@@ -119,7 +149,7 @@ impl Machine<'_> {
             Value::Known(count) if count != WIDENED => count + if has_forked { FORKING_ITERATION } else { 1 },
             _ => return self.drop_path("the iteration before stands for all later ones".to_owned()),
         };
-        let is_widened = count >= FORKING_ITERATION * u64::from(plan.options.unroll);
+        let is_widened = plan.widens_at_once() || count >= FORKING_ITERATION * u64::from(plan.options.unroll);
         if is_widened {
             self.take_note(plan, Note::Widened);
             self.forget_effects_of(plan, Extent::Loop(self.state.at.node));

@@ -20,6 +20,10 @@ pub enum Object {
     Global(GlobalId),
     /// All string literals. Telling them apart would only fill the sets.
     Literal,
+    /// The part of the outside that holds no pointers, such as the program's arguments.
+    Text,
+    /// The lists that `main` is given.
+    Arguments,
     Local(FunctionId, SlotId),
     /// A function's arguments after `...`.
     Variadic(FunctionId),
@@ -102,6 +106,24 @@ impl Object {
         if is_text && global.read_only && global.name.is_none() { Self::Literal } else { Self::Global(id) }
     }
 
+    /// Whether it stands for objects that have leaked.
+    pub(super) fn is_outside(self) -> bool {
+        matches!(self, Self::Outside | Self::Text)
+    }
+
+    pub(super) fn may_be_block(self) -> bool {
+        self.is_outside() || matches!(self, Self::Heap(_))
+    }
+
+    pub(super) fn may_hold_pointers(self, program: &Program) -> bool {
+        let (types, mut ty) = (&program.types, self.ty(program));
+        while let Some(&Type::Array(element, _)) = ty.map(|ty| &types[ty]) {
+            ty = Some(element);
+        }
+        !matches!(self, Self::Null | Self::Function(_) | Self::Literal | Self::Text)
+            && ty.is_none_or(|ty| !matches!(types[ty], Type::Int(_) | Type::Float(_)))
+    }
+
     /// The size of the union at this offset, whose members share one cell.
     pub(super) fn union_at(self, program: &Program, offset: u64) -> Option<u64> {
         let (_, ty) = in_first_elements(&program.types, self.ty(program)?, offset)?;
@@ -132,9 +154,9 @@ impl Object {
 
 fn normalized(program: &Program, object: Object, offset: Option<u64>, array: u64) -> Cell {
     let offset = match (object, object.ty(program)) {
-        (Object::Null | Object::Function(_) | Object::Outside | Object::Literal | Object::Variadic(_), _) => None,
         (_, Some(ty)) => offset.and_then(|offset| Some(in_first_elements(&program.types, ty, offset)?.0)),
-        (_, None) => offset,
+        (Object::Heap(_), None) => offset,
+        (_, None) => None,
     };
     Cell { object, offset, array: if offset.is_some() { array } else { 0 } }
 }

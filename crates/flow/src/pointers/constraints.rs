@@ -22,6 +22,10 @@ impl Solver<'_> {
         let leaked = self.pointer(Holder::Leaked);
         self.rule(leaked, Rule::Escape);
         self.escaped.insert(Object::Outside);
+        for held in [Object::Null, Object::Text] {
+            self.store_address(held, 0, Object::Arguments, None);
+        }
+        self.escaped.insert(Object::Text);
         self.initialise_globals();
         entries.iter().for_each(|&entry| self.enter_from_outside(entry));
         for function in program.functions.ids() {
@@ -111,7 +115,7 @@ impl Solver<'_> {
         let is_main = self.program.functions[function].name == "main";
         for &slot in body.parameters.iter().chain(&body.variadic).chain(&body.result) {
             let Some(pointer) = self.slot(function, slot) else { continue };
-            let given = if is_main { self.address(Object::Outside, 0) } else { self.pointer(WORLD) };
+            let given = if is_main { self.address(Object::Arguments, 0) } else { self.pointer(WORLD) };
             let is_returned = Some(slot) == body.result && self.is_pointer(body.slots[slot].ty);
             if is_returned {
                 self.rule(pointer, Rule::Escape);
@@ -321,8 +325,8 @@ impl Solver<'_> {
         }
         let result = match external.returns {
             Returns::First => self.operand(caller, argument(0)),
-            Returns::Static => self.address(Object::Outside, 0),
-            Returns::Resource => self.outside_or_null(point),
+            Returns::Static => self.address(self.library_memory(call), 0),
+            Returns::Resource => self.outside_or_null(point, self.library_memory(call)),
             Returns::Anything => self.made_by_library(point, call, external),
             Returns::Block | Returns::StackBlock => self.address(block, 0),
             Returns::ZeroedBlock => {
@@ -335,10 +339,17 @@ impl Solver<'_> {
         }
     }
 
-    fn outside_or_null(&mut self, point: Point) -> PointerId {
+    /// What the result of a library function points to, unless that is the program's own.
+    fn library_memory(&self, call: &Call) -> Object {
+        let types = &self.program.types;
+        let gives_pointers = types.element(call.result_ty).is_some_and(|it| self.is_pointer(it));
+        if gives_pointers { Object::Outside } else { Object::Text }
+    }
+
+    fn outside_or_null(&mut self, point: Point, outside: Object) -> PointerId {
         // The call allocates nothing, so its block's contents are free to stand for this set.
         let made = self.pointer(Holder::Anywhere(Object::Heap(point)));
-        for object in [Object::Null, Object::Outside] {
+        for object in [Object::Null, outside] {
             let address = self.address(object, 0);
             self.edge(address, made);
         }
@@ -347,11 +358,12 @@ impl Solver<'_> {
 
     /// Null, the library's own memory or a place in an argument, which the call may also store.
     fn made_by_library(&mut self, point: Point, call: &Call, external: External) -> PointerId {
-        let made = self.outside_or_null(point);
+        let is_unknown = external.stores_pointer_through(0);
+        let made = self.outside_or_null(point, if is_unknown { Object::Outside } else { self.library_memory(call) });
         for (index, pointer) in self.pointer_arguments(point.function, call) {
             let types = &self.program.types;
             let holds_pointers = types.element(call.arguments[index].ty).is_none_or(|it| self.is_pointer(it));
-            if index == 0 || external.stores_pointer_through(0) {
+            if index == 0 || is_unknown {
                 self.rule(pointer, Rule::Stray(made));
             }
             if external.stores_pointer_through(index) && holds_pointers {

@@ -32,6 +32,8 @@ pub struct Facts {
     callers: Table<FunctionId, Vec<Point>>,
     escaped: FxHashSet<Object>,
     escaped_cells: FixedBitSet,
+    /// Those of them that may be what the text stands for.
+    escaped_text: FixedBitSet,
     wrappers: FxHashSet<FunctionId>,
     effects: Table<FunctionId, Effects>,
     /// Those of code that we can't see.
@@ -83,8 +85,9 @@ impl Facts {
             externals: program.functions.ids().map(external).collect(),
             callees: std::mem::take(&mut solver.callees),
             callers: program.functions.ids().map(|_| Vec::new()).collect(),
-            escaped: std::mem::take(&mut solver.escaped),
+            escaped: solver.escaped.union(&solver.as_text).copied().collect(),
             escaped_cells: FixedBitSet::new(),
+            escaped_text: FixedBitSet::new(),
             wrappers: std::mem::take(&mut solver.wrappers),
             effects: program.functions.ids().map(|_| Effects::default()).collect(),
             opaque: Effects::default(),
@@ -165,7 +168,10 @@ impl Facts {
         for (id, cell) in self.cells.all.iter().filter(|(_, cell)| self.escaped.contains(&cell.object)) {
             self.escaped_cells.grow_and_insert(id.index());
             self.opaque.writes.grow_and_insert(id.index());
-            if matches!(cell.object, Object::Heap(_) | Object::Outside) {
+            if cell.array > 0 || cell.object.ty(&program).is_none() || !cell.object.may_hold_pointers(&program) {
+                self.escaped_text.grow_and_insert(id.index());
+            }
+            if cell.object.may_be_block() {
                 self.opaque.frees.grow_and_insert(id.index());
             }
         }
@@ -218,7 +224,7 @@ impl Facts {
             if let Some(freed) = self.freed_at(point) {
                 let cells = self.cells(self.footprint(function, freed, None)).iter();
                 let blocks =
-                    cells.filter(|&&it| matches!(self.object(it), Object::Heap(_) | Object::Outside));
+                    cells.filter(|&&it| self.object(it).may_be_block());
                 effects.frees.extend(blocks.map(|cell| cell.index()));
             }
             if let Op::Call(_) = op {
@@ -317,11 +323,17 @@ impl Facts {
 
     /// Adds the other name of a cell that has leaked: the outside stands for all of them.
     pub fn with_aliases(&self, cells: &FixedBitSet) -> FixedBitSet {
-        let (mut all, outside) = (cells.clone(), self.cells.of(Object::Outside)[0].index());
+        let [outside, text] = [Object::Outside, Object::Text].map(|it| self.cells.of(it)[0].index());
+        let mut all = cells.clone();
         if cells.contains(outside) {
             all.union_with(&self.escaped_cells);
         } else if !cells.is_disjoint(&self.escaped_cells) {
             all.grow_and_insert(outside);
+        }
+        if cells.contains(text) {
+            all.union_with(&self.escaped_text);
+        } else if !cells.is_disjoint(&self.escaped_text) {
+            all.grow_and_insert(text);
         }
         all
     }

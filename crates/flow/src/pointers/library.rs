@@ -8,6 +8,8 @@ pub struct External {
     pub returns: Returns,
     /// Whether the third argument is the number of bytes that the first receives.
     pub counts_bytes: bool,
+    /// Whether it may survive a null pointer that it requires: with a length of 0, or as `%s`.
+    pub may_touch_nothing: bool,
     /// A letter for each argument, the last one standing for the rest: `r` is read, `w` is written, `o` is
     /// written unless it is null, `p` may also receive a pointer, `%` is printed, and `-` is left alone.
     arguments: &'static str,
@@ -81,7 +83,7 @@ const KNOWN: &[(&str, &str, Role, Returns)] = &[
     ("fopen popen getenv opendir", "r", Role::Plain, Returns::Resource),
     ("fputs rename", "rr-", Role::Plain, Returns::Anything),
     (
-        "fclose fgetc getc feof ferror fseek ftell rewind fileno remove open",
+        "fclose pclose fgetc getc feof ferror fseek ftell rewind fileno remove open",
         "r-",
         Role::Plain,
         Returns::Anything,
@@ -93,13 +95,17 @@ const KNOWN: &[(&str, &str, Role, Returns)] = &[
     ("fprintf fwprintf", "rr%", Role::Plain, Returns::Anything),
     ("sprintf", "wr%", Role::Plain, Returns::Anything),
     ("snprintf swprintf", "o-r%", Role::Plain, Returns::Anything),
+    ("vprintf", "ro", Role::Plain, Returns::Anything),
+    ("vfprintf", "rro", Role::Plain, Returns::Anything),
+    ("vsprintf", "wro", Role::Plain, Returns::Anything),
+    ("vsnprintf", "o-ro", Role::Plain, Returns::Anything),
     ("scanf", "rw", Role::Plain, Returns::Anything),
     ("sscanf fscanf", "rrw", Role::Plain, Returns::Anything),
     ("fgets", "w-r", Role::Plain, Returns::Anything),
     ("fread", "w--r", Role::Fill, Returns::Anything),
     ("read", "-w-", Role::Fill, Returns::Anything),
     ("fwrite", "r--r", Role::Plain, Returns::Anything),
-    ("time", "o", Role::Plain, Returns::Anything),
+    ("time gettimeofday", "o", Role::Plain, Returns::Anything),
     ("__errno_location __ctype_b_loc strerror", "-", Role::Plain, Returns::Static),
     (
         "__VERIFIER_assume klee_assume __CPROVER_assume __pathfold_assert",
@@ -120,7 +126,11 @@ impl External {
         let (function, types) = (&program.functions[id], &program.types);
         let is_among = |names: &str| names.split(' ').any(|name| name == function.name);
         if let Some(&(_, arguments, role, returns)) = KNOWN.iter().find(|(names, ..)| is_among(names)) {
-            return Self { role, returns, arguments, counts_bytes: is_among("memcpy memmove memset") };
+            let takes_number = |&ty| matches!(types[ty], Type::Int(_));
+            let may_touch_nothing =
+                arguments.contains('%') || program.signature(id).parameters.iter().any(takes_number);
+            let counts_bytes = is_among("memcpy memmove memset");
+            return Self { role, returns, arguments, counts_bytes, may_touch_nothing };
         }
         let is_callback = |&ty| types.element(ty).is_some_and(|it| matches!(types[it], Type::Function(_)));
         let is_tame = program.is_built_in(function.span)
@@ -131,7 +141,7 @@ impl External {
             _ if is_tame || function.name.contains("nondet_") => Role::Plain,
             _ => Role::Opaque,
         };
-        Self { role, returns: Returns::Anything, arguments: "p", counts_bytes: false }
+        Self { role, returns: Returns::Anything, arguments: "p", counts_bytes: false, may_touch_nothing: true }
     }
 
     pub(super) fn stores_pointer_through(self, index: usize) -> bool {

@@ -97,7 +97,7 @@ impl Facts {
     }
 
     /// Whether the instruction ends the version: an assignment, or a strong update.
-    fn replaces(&self, point: Point, op: &Op, variable: Variable) -> bool {
+    pub(super) fn replaces(&self, point: Point, op: &Op, variable: Variable) -> bool {
         let cell = match variable {
             Variable::Slot(slot) => return op.result() == Some(slot),
             Variable::Cell(cell) => cell,
@@ -105,6 +105,11 @@ impl Facts {
         let (target, size) = match *op {
             Op::Store { address, ty, .. } => (address, ty.size()),
             Op::CopyBytes { target, size, .. } | Op::ZeroBytes { target, size } => (target, size),
+            Op::Call(ref call) if self.externals_at(point).any(|it| it.counts_bytes) => {
+                let [target, _, size] = &call.arguments[..] else { return false };
+                let Operand::Constant(size) = size.value else { return false };
+                (target.value, size)
+            }
             Op::Create { slot, .. } => return self.object(cell) == Object::Local(point.function, slot),
             _ => return false,
         };
@@ -114,7 +119,9 @@ impl Facts {
         let targets = self.cells(self.points_to(point.function, target)).iter();
         let mut targets = targets.map(|&it| self.cells.all[it]).filter(|it| it.object != Object::Null);
         let (Some(only), None) = (targets.next(), targets.next()) else { return false };
-        let is_recursive = matches!(only.object, Object::Local(owner, _) if self.reaches(owner, owner));
+        // Under recursion, a function is taken to mean its own activation's variable.
+        let is_recursive = matches!(only.object, Object::Local(owner, _)
+            if owner != point.function && self.reaches(owner, owner));
         let place = only
             .object
             .ty(&self.program)
@@ -123,14 +130,14 @@ impl Facts {
         !is_recursive && place.is_some_and(|(ty, offset)| is_singular(&self.program.types, ty, offset))
     }
 
-    fn dereferences(&self, point: Point, op: &Op, variable: Variable) -> bool {
+    pub(super) fn dereferences(&self, point: Point, op: &Op, variable: Variable) -> bool {
         self.accesses(point, op)
             .iter()
             .any(|it| it.is_required && self.stands_for(point, it.pointer, variable))
     }
 
     /// The side of a test on which the variable is not null.
-    fn side_without_null(&self, end: Point, variable: Variable) -> Option<NodeId> {
+    pub(super) fn side_without_null(&self, end: Point, variable: Variable) -> Option<NodeId> {
         let node = &body(&self.program, end.function).nodes[end.node];
         let Terminator::Branch { condition, then, otherwise } = node.terminator else { return None };
         let tested = match (condition.ty, condition.left, condition.right) {
@@ -179,6 +186,9 @@ impl Facts {
     ) -> Vec<CellId> {
         let cells =
             |operand| self.cells(self.points_to(function, operand)).iter().map(|&it| self.cells.all[it]);
+        if !self.is_known(function, target) || !self.is_known(function, source) {
+            return Vec::new();
+        }
         let held = self.cells.all[cell];
         let starts = cells(source).filter(|start| start.object == held.object);
         let distances = starts.filter_map(|start| held.offset?.checked_sub(start.offset?));
@@ -242,11 +252,13 @@ impl Facts {
     }
 }
 
+/// Whether a value of one type may be read as the other.
 fn are_alike(types: &Types, a: TypeId, b: TypeId) -> bool {
     match (&types[a], &types[b]) {
         (Type::Void, _) | (_, Type::Void) | (Type::Function(_), Type::Function(_)) => true,
         (&Type::Pointer(a), &Type::Pointer(b)) | (&Type::Array(a, _), &Type::Array(b, _)) => are_alike(types, a, b),
         (Type::Int(a), Type::Int(b)) => a.bits() == b.bits(),
+        // Each file has its own copy of a record.
         (&Type::Record(a), &Type::Record(b)) => types.records[a].name == types.records[b].name,
         _ => a == b,
     }

@@ -9,6 +9,7 @@ mod constraints;
 mod distance;
 mod facts;
 mod holders;
+mod itinerary;
 mod library;
 mod memory_ssa;
 mod points_to;
@@ -24,6 +25,7 @@ pub use self::cells::{CellId, Object};
 pub use self::distance::Distances;
 pub use self::facts::{Effects, Facts, SetId};
 pub use self::holders::{Dangling, dangling_after};
+pub use self::itinerary::{Itinerary, Waypoint};
 pub use self::library::{Access, External, Returns, Role};
 pub use self::memory_ssa::{Definition, Variable};
 pub use self::slice::{Relevance, Slice};
@@ -67,6 +69,12 @@ impl Point {
 
     pub fn span(self, program: &Program) -> Span {
         self.get(program).map_or(body(program, self.function).nodes[self.node].span, |instr| instr.span)
+    }
+
+    /// The return of a function with a body.
+    pub fn exit(program: &Program, function: FunctionId) -> Self {
+        let body = body(program, function);
+        Self { function, node: body.exit, instr: body.nodes[body.exit].instrs.len() as u32 }
     }
 
     fn next(self) -> Self {

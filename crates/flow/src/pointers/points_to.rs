@@ -12,7 +12,7 @@ use super::sparse::Sparse;
 id!(pub(super) PointerId);
 
 /// A set that has grown to this size says little and costs much. Any further object is treated as leaked,
-/// and the set gets the outside, which stands for all leaked objects.
+/// and the set gets the outside, which stands for all leaked objects, or the text, for those without pointers.
 const LARGEST_SET: u32 = 48;
 /// What is copied out of a union of more bytes may end up anywhere in the target.
 const WIDEST_UNION: u64 = 128;
@@ -78,6 +78,8 @@ pub(super) struct Solver<'p> {
     pub(super) cells: Cells,
     pub(super) callees: FxHashMap<Point, Vec<FunctionId>>,
     pub(super) escaped: FxHashSet<Object>,
+    /// The objects that some set has the text in place of.
+    pub(super) as_text: FxHashSet<Object>,
     pub(super) has_opaque_calls: bool,
     pub(super) wrappers: FxHashSet<FunctionId>,
     pointers: Table<PointerId, Pointer>,
@@ -94,7 +96,7 @@ pub(super) struct Solver<'p> {
 impl<'p> Solver<'p> {
     pub(super) fn new(program: &'p Program) -> Self {
         let (cells, callees, escaped, pointers, ids, edges) = Default::default();
-        let (copies, fields, readers, new_fields, waiting) = Default::default();
+        let (as_text, copies, fields, readers, new_fields, waiting) = Default::default();
         let (has_opaque_calls, wrappers) = (false, super::wrappers::wrappers(program));
         Self {
             program,
@@ -106,6 +108,7 @@ impl<'p> Solver<'p> {
             pointers,
             ids,
             edges,
+            as_text,
             copies,
             fields,
             readers,
@@ -199,14 +202,7 @@ impl<'p> Solver<'p> {
     fn add(&mut self, to: PointerId, cells: &Sparse) {
         let mut added = cells.without(&self.pointers[to].set);
         if !added.is_empty() && self.pointers[to].set.len() + added.len() > LARGEST_SET {
-            let leaked = self.pointer(Holder::Leaked);
-            if to != leaked {
-                self.add(leaked, &added);
-                let mut kept = Sparse::of(self.cells.at(self.program, Object::Outside, None, 0));
-                let null = Sparse::of(self.cells.at(self.program, Object::Null, None, 0));
-                kept.include(&null.without(&null.without(&added)));
-                added = kept.without(&self.pointers[to].set);
-            }
+            added = self.widened(to, &added).without(&self.pointers[to].set);
         }
         let Pointer { set, news, .. } = &mut self.pointers[to];
         if !added.is_empty() {
@@ -214,6 +210,33 @@ impl<'p> Solver<'p> {
             set.include(&added);
             news.include(&added);
         }
+    }
+
+    /// What a large set gets in place of these cells.
+    fn widened(&mut self, to: PointerId, added: &Sparse) -> Sparse {
+        let leaked = self.pointer(Holder::Leaked);
+        if to == leaked {
+            return added.clone();
+        }
+        let objects = self.pointers[to].set.cells().chain(added.cells()).map(|cell| self.cells.all[cell].object);
+        let objects: FxHashSet<_> = objects.filter(|it| !matches!(it, Object::Function(_))).collect();
+        let is_full = objects.iter().filter(|it| it.may_hold_pointers(self.program)).count() > LARGEST_SET as usize;
+        let mut kept = Sparse::default();
+        for cell in added.cells() {
+            let stand_in = match self.cells.all[cell].object {
+                // A table of functions is large, and exact.
+                Object::Null | Object::Function(_) | Object::Literal => None,
+                object if !object.may_hold_pointers(self.program) => Some(Object::Text),
+                _ => is_full.then_some(Object::Outside),
+            };
+            match stand_in {
+                Some(Object::Text) => self.as_text.extend([self.cells.all[cell].object]),
+                Some(_) => self.add(leaked, &Sparse::of(cell)),
+                None => {}
+            }
+            kept.include(&Sparse::of(stand_in.map_or(cell, |it| self.cells.at(self.program, it, None, 0))));
+        }
+        kept
     }
 
     fn apply(&mut self, rule: Rule, id: CellId) {
@@ -256,7 +279,7 @@ impl<'p> Solver<'p> {
         let cell = self.cells.at(self.program, object, offset, 0);
         let offset = self.cells.all[cell].offset;
         let to = self.pointer(match (object, offset) {
-            (Object::Null | Object::Function(_) | Object::Literal, _) => return,
+            (Object::Null | Object::Function(_) | Object::Literal | Object::Text, _) => return,
             (Object::Outside, _) => Holder::Leaked,
             (_, None) => Holder::Anywhere(object),
             (_, Some(offset)) => Holder::Field(object, offset),

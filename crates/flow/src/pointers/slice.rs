@@ -193,7 +193,10 @@ impl Slice {
     }
 
     fn bears_on(&self, facts: &Facts, point: Point, op: &Op) -> bool {
+        // A null pointer that is used on the way never gets to the sink.
+        let crashes = |it: &super::Access| it.is_required && self.carries(point.function, it.pointer);
         self.moves_pointer(facts, point, op)
+            || (self.targets.is_clear() && facts.accesses(point, op).iter().any(crashes))
             || facts
                 .freed_at(point)
                 .is_some_and(|it| facts.meets(facts.footprint(point.function, it, None), &self.targets))

@@ -200,7 +200,7 @@ impl<'f> Reach<'f> {
         let Visit { definition, crossings, .. } = self.visits[id];
         let cost = match definition.variable {
             Variable::Slot(_) => u8::from(self.tracked == Tracked::Local),
-            Variable::Cell(cell) if matches!(self.facts.object(cell), Object::Heap(_) | Object::Outside) => {
+            Variable::Cell(cell) if self.facts.object(cell).may_be_block() => {
                 HEAP_CROSSING
             }
             Variable::Cell(_) => 1,

@@ -1,0 +1,163 @@
+//! Which search comes next, and how much of the budget it gets.
+//!
+//! Every run that faults at the sink has a stack of calls there. A lazy search along a chain of calls covers
+//! all stacks that end in that chain, so the report is refuted if the sink's function alone is clear. Where a
+//! chain is not clear, each caller of its first function makes a longer one, which knows more.
+
+use pathfold_engine::{Route, Zeal};
+use pathfold_flow::Facts;
+use pathfold_ir::FunctionId;
+
+pub(crate) type Chain = Vec<FunctionId>;
+
+const LONGEST_CHAIN: usize = 8;
+/// What it costs to set up a search.
+const START_WORK: u64 = 10_000;
+/// The budget is shared out in this many parts.
+const PARTS: u64 = 64;
+
+/// How many parts one search may use, and how many all of its kind.
+struct Share {
+    each: u64,
+    all: u64,
+}
+
+const LAZY: Share = Share { each: 4, all: 36 };
+const HUNTS: Share = Share { each: 1, all: 22 };
+const EXACT: Share = Share { each: 6, all: 6 };
+
+/// How a search has ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Ending {
+    Clear,
+    Trace,
+    Doubt,
+    Cut,
+}
+
+#[derive(Default)]
+pub(crate) struct Schedule {
+    part: u64,
+    /// The calls that the report says lead to the sink.
+    reported: Chain,
+    /// The chains to search, the next one last.
+    open: Vec<(Chain, Zeal)>,
+    searched: Vec<Chain>,
+    /// Those that are not clear, and can't be made longer.
+    unsettled: Vec<Chain>,
+    /// Those that no run has, and that have shown no trace so far. They don't stand in a refutation's way.
+    dead: Vec<Chain>,
+    traced: Vec<Chain>,
+    /// The entries to search exactly from.
+    entries: Vec<FunctionId>,
+    next_hunt: Option<u32>,
+    lazy_work: u64,
+    hunt_work: u64,
+    exact_work: u64,
+}
+
+impl Schedule {
+    pub(crate) fn new(budget: u64, entries: Vec<FunctionId>) -> Self {
+        Self { part: budget / PARTS, entries, ..Self::default() }
+    }
+
+    pub(crate) fn search_lazily(&mut self, sinks: impl Iterator<Item = FunctionId>, reported: &Chain, hunts: bool) {
+        self.open.extend(sinks.map(|function| (vec![function], Zeal::Proof)));
+        self.open.retain(|(chain, _)| chain != reported);
+        self.open.dedup();
+        self.open.push((reported.clone(), Zeal::Trace));
+        (self.reported, self.next_hunt) = (reported.clone(), hunts.then_some(0));
+    }
+
+    pub(crate) fn budget(&self, route: &Route) -> u64 {
+        self.part
+            * match route {
+                Route::Exact(_) => EXACT.each,
+                Route::Lazy { .. } => LAZY.each,
+                Route::Hunt { .. } => HUNTS.each,
+            }
+    }
+
+    pub(crate) fn next(&mut self) -> Option<Route> {
+        let lasts = |work, share: Share| work <= self.part * share.all;
+        let is_settled = self.traced.iter().any(|chain| self.unsettled.iter().any(|it| it.ends_with(chain)));
+        // Once nothing can be refuted, a chain matters only if it may take a trace away, or give one.
+        let matters = |chain: &Chain| {
+            self.unsettled.is_empty() || self.next_hunt.is_none() || self.traced.iter().any(|it| chain.ends_with(it))
+        };
+        let lazy = self.open.iter().rposition(|(chain, _)| matters(chain));
+        let lazy = lazy.filter(|_| !is_settled && lasts(self.lazy_work, LAZY));
+        let hunt = self.next_hunt.filter(|_| {
+            self.stands(&self.reported) && !self.traced.iter().any(|it| self.stands(it)) && lasts(self.hunt_work, HUNTS)
+        });
+        let hunt = hunt.filter(|_| !self.is_clear());
+        let is_time_to_confirm = (lazy.is_none() && hunt.is_none()) || !self.traced.is_empty();
+        if is_time_to_confirm && !self.is_clear() && self.exact_work < self.part * EXACT.all && !self.entries.is_empty() {
+            return self.entries.pop().map(Route::Exact);
+        }
+        let lazy = lazy.map(|index| self.open[index].clone()).map(|(chain, zeal)| Route::Lazy { chain, zeal });
+        lazy.or(hunt.map(|attempt| Route::Hunt { attempt }))
+    }
+
+    /// Gives the chain that a trace of this search belongs to.
+    pub(crate) fn finish(&mut self, facts: &Facts, route: &Route, ending: Ending, work: u64) -> Chain {
+        let (spent, chain) = match route {
+            Route::Exact(entry) => (&mut self.exact_work, vec![*entry]),
+            Route::Lazy { chain, .. } => (&mut self.lazy_work, chain.clone()),
+            Route::Hunt { .. } => (&mut self.hunt_work, self.reported.clone()),
+        };
+        *spent += START_WORK + work;
+        self.traced.extend((ending == Ending::Trace).then(|| chain.clone()));
+        match *route {
+            Route::Exact(_) => self.unsettled.extend((ending == Ending::Trace).then(|| chain.clone())),
+            Route::Hunt { attempt } => self.next_hunt = (ending == Ending::Cut).then_some(attempt + 1),
+            Route::Lazy { zeal, .. } => {
+                self.open.retain(|it| it.0 != chain);
+                self.searched.push(chain.clone());
+                let is_dead = !facts.can_run(chain[0]) && facts.can_run(chain[chain.len() - 1]);
+                match ending {
+                    Ending::Clear => {
+                        self.open.retain(|it| !it.0.ends_with(&chain));
+                        self.unsettled.retain(|it| !it.ends_with(&chain));
+                        self.dead.retain(|it| !it.ends_with(&chain));
+                    }
+                    Ending::Doubt | Ending::Cut if is_dead => self.dead.push(chain.clone()),
+                    Ending::Cut => match zeal {
+                        Zeal::Trace | Zeal::Proof => self.open.push((chain.clone(), Zeal::ShortProof)),
+                        Zeal::ShortProof => self.open.push((chain.clone(), Zeal::CoarseProof)),
+                        Zeal::CoarseProof => self.unsettled.push(chain.clone()),
+                    },
+                    Ending::Trace | Ending::Doubt => self.lengthen(facts, &chain),
+                }
+            }
+        }
+        chain
+    }
+
+    fn lengthen(&mut self, facts: &Facts, chain: &Chain) {
+        let first = chain[0];
+        let mut callers: Vec<_> = facts.callers(first).iter().map(|call| call.function).collect();
+        callers.dedup();
+        callers.retain(|&caller| facts.can_run(caller) || !facts.can_run(first));
+        if callers.is_empty() || facts.is_called_from_outside(first) || chain.len() >= LONGEST_CHAIN {
+            self.unsettled.push(chain.clone());
+        }
+        if chain.len() < LONGEST_CHAIN {
+            let longer = callers.into_iter().rev().map(|caller| [&[caller], &chain[..]].concat());
+            self.open.extend(longer.filter(|it| !self.searched.contains(it)).map(|it| (it, Zeal::Proof)));
+        }
+    }
+
+    /// Whether some stack of calls that ends in this chain is not known to be clear.
+    pub(crate) fn stands(&self, chain: &Chain) -> bool {
+        self.unsettled.iter().chain(&self.dead).chain(self.open.iter().map(|it| &it.0)).any(|it| it.ends_with(chain))
+    }
+
+    pub(crate) fn has_searched_lazily(&self) -> bool {
+        !self.searched.is_empty()
+    }
+
+    pub(crate) fn is_clear(&self) -> bool {
+        self.has_searched_lazily() && self.open.is_empty() && self.unsettled.is_empty()
+    }
+}
