@@ -7,6 +7,7 @@ mod loops;
 mod pointers;
 mod regions;
 mod steering;
+mod temporaries;
 
 pub use calls::CallGraph;
 pub use fixedbitset::FixedBitSet;
@@ -15,3 +16,4 @@ pub use loops::{LoopId, Loops};
 pub use pointers::*;
 pub use regions::Regions;
 pub use steering::{Holder, Steering};
+pub use temporaries::with_separate_temporaries;

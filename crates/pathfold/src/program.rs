@@ -135,6 +135,11 @@ impl Program {
         &self.ir
     }
 
+    /// In the form that the pointer analyses need.
+    pub(crate) fn for_triage(&self) -> Self {
+        Self { ir: Arc::new(pathfold_flow::with_separate_temporaries(&self.ir)), ..self.clone() }
+    }
+
     pub(crate) fn shared_ir(&self) -> Arc<pathfold_ir::Program> {
         self.ir.clone()
     }

@@ -93,6 +93,7 @@ impl Triage {
         if options.entry.is_some() {
             program.code().entries(options.entry.as_deref())?;
         }
+        let program = program.for_triage();
         let entry = program.ir().definition(options.entry.as_deref().unwrap_or("main"));
         Ok(Self {
             program: program.clone(),

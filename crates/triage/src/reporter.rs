@@ -6,7 +6,7 @@ use pathfold_engine::{Target, place};
 use pathfold_flow::{
     Definition, Edge, Facts, Itinerary, Object, Point, Reach, Returns, Tracked, Variable, VisitId, dangling_after,
 };
-use pathfold_ir::{FunctionId, Op, Operand, Scalar, Span, Type};
+use pathfold_ir::{Op, Operand, Scalar, Span, Type};
 use pathfold_wire::{Alarm, Kind, Remark};
 
 use crate::Case;
@@ -17,8 +17,8 @@ struct Source {
     definition: Definition,
     span: Span,
     what: String,
-    /// The function that passes it as an argument.
-    caller: Option<FunctionId>,
+    /// The call that passes it as an argument.
+    call: Option<Point>,
     /// How the pointer got to the definition before it was freed, and where that is.
     history: Vec<(Definition, Option<Point>)>,
     free: Option<Point>,
@@ -34,7 +34,7 @@ pub fn report(facts: &Facts) -> (Vec<Case>, bool) {
         (Kind::UseAfterFree, Tracked::Pointer, freed_sources(facts)),
     ];
     for (kind, tracked, sources) in kinds {
-        let reach = Reach::new(facts, tracked, sources.iter().map(|source| source.definition));
+        let reach = Reach::new(facts, tracked, sources.iter().map(|source| (source.definition, source.call)));
         is_complete &= reach.is_complete();
         for &(sink, visit) in
             reach.sinks.iter().filter(|it| !facts.program.is_built_in(it.0.span(&facts.program)))
@@ -73,7 +73,7 @@ fn case(facts: &Facts, kind: Kind, reach: &Reach, sources: &[Source], visit: Vis
     alarm.message = format!("`{}` may {fault}", files.excerpt(span));
     alarm.steps = steps.into_iter().filter(|it: &Remark| !it.place.file.starts_with('<')).collect();
 
-    let caller = source.caller.filter(|_| !edges().any(|edge| matches!(edge, Edge::Return(..))));
+    let caller = source.call.map(|call| call.function).filter(|_| !edges().any(|edge| matches!(edge, Edge::Return(..))));
     let mut through: Vec<_> = source.history.iter().chain(&history).map(|it| it.0.from.function).collect();
     through.extend(source.free.map(|free| free.function));
     let waypoints = source.itinerary.clone().follow(facts, reach, visit, sink).waypoints;
@@ -98,7 +98,7 @@ fn null_sources(facts: &Facts) -> Vec<Source> {
         definition,
         span,
         what: what.to_owned(),
-        caller: call.map(|call| call.function),
+        call,
         itinerary: Itinerary::to_null(call.or(definition.point()), call.map(|_| definition.from.function)),
         history: Vec::new(),
         free: None,
@@ -167,7 +167,7 @@ fn freed_sources(facts: &Facts) -> Vec<Source> {
             .map_or(facts.program.functions[first.from.function].span, |it| it.span(&facts.program));
         let (definition, what) = (dangling.holder, "the block".to_owned());
         let itinerary = Itinerary::to_free(facts, &dangling);
-        Source { definition, span, what, caller: None, history: dangling.history, free: definition.point(), itinerary }
+        Source { definition, span, what, call: None, history: dangling.history, free: definition.point(), itinerary }
     });
     sources.collect()
 }

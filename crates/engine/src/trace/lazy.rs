@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use pathfold_flow::SetId;
-use pathfold_ir::{FunctionId, IntKind, Operand, Scalar, SlotId, Storage, Type};
+use pathfold_ir::{FunctionId, IntKind, Op, Operand, Scalar, SlotId, Storage, Type};
 
 use super::{Alias, Plan};
 use crate::inputs::{Ask, InputType, Promise};
@@ -115,6 +115,30 @@ impl Machine<'_> {
             (Value::Known(address), _) => (Word::truth(address < NULL_PAGES), None),
             (_, Some((is_null, _, Value::Pointer(pointer)))) => (is_null, Some(pointer)),
             _ => (Word::FALSE, None),
+        }
+    }
+
+    /// A test has found two pointers equal. The place that the less known one came from gets the other.
+    pub(super) fn unify(&mut self, plan: &Plan, left: Operand, right: Operand) {
+        let mut sides = [left, right].map(|operand| {
+            let value = self.operand(operand);
+            (self.sides_of(value).1.map(|it| (self.is_lazy(it.object), it.object)), value, operand)
+        });
+        sides.sort_by_key(|it| it.0.map(|(is_lazy, object)| (is_lazy, object.0)));
+        let [(Some((_, kept)), known, _), (Some((true, lost)), unknown, Operand::Slot(slot))] = sides else { return };
+        if kept == lost {
+            return;
+        }
+        self.expose(known);
+        self.assign(slot, known);
+        let (function, node) = (self.point().function, &self.state.frame().body.nodes[self.state.at.node]);
+        if let Some(&Op::Load { address, .. }) = node.instrs.iter().map(|it| &it.op).rfind(|op| op.result() == Some(slot)) {
+            let place = self.operand(address);
+            if let Some(place) = self.if_alive(self.sides_of(place).1)
+                && self.recall(place, 8) == unknown
+            {
+                self.remember(plan, Site { function, pointer: address, size: Some(8) }, place, 8, known);
+            }
         }
     }
 

@@ -1,7 +1,7 @@
 //! The control flow of a lazy search: its start, its decisions and its loops.
 
 use pathfold_flow::LoopId;
-use pathfold_ir::{NodeId, Op, Scalar, Terminator};
+use pathfold_ir::{Comparison, NodeId, Op, Scalar, Terminator};
 use pathfold_wire::TreeKind;
 
 use super::Plan;
@@ -120,6 +120,11 @@ return self.leave_function();
                     _ => self.compare_lazily(condition),
                 };
                 let side = self.branch(&[holds, self.not(holds)], ForkLabels::of_decision)?;
+                let equal_side = usize::from(condition.comparison == Comparison::NotEqual);
+                let is_equality = matches!(condition.comparison, Comparison::Equal | Comparison::NotEqual);
+                if condition.ty == Scalar::Pointer && is_equality && side == equal_side {
+                    self.unify(plan, condition.left, condition.right);
+                }
                 Ok(if side == 0 { then } else { otherwise })
             }
             Terminator::Switch { value, ty, ref cases, default } => {

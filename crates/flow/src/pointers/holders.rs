@@ -88,7 +88,7 @@ impl Origins {
             |it: Definition, history| Dangling { holder: Definition::after(call, it.variable).typed(it.ty), history, calls: calls.to_vec() };
         let mut holders: Vec<_> =
             self.passed.iter().filter(|&&it| lasts(it)).map(|&it| dangling(it, vec![(root, None)])).collect();
-        let reach = Reach::new(facts, Tracked::Local, self.roots.iter().copied());
+        let reach = Reach::new(facts, Tracked::Local, self.roots.iter().map(|&root| (root, None)));
         for id in reach.outermost() {
             let copy = reach.definition(id);
             if !self.definitions.contains(&copy) && lasts(copy) {

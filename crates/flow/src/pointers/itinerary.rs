@@ -59,14 +59,11 @@ impl Itinerary {
             Edge::Call(_, call) => self.pass(call, Some(made.from.function), carrier),
             Edge::Return(from, call) => {
                 let callee = reach.definition(from).from.function;
-                if self.calls_under_way > 0 {
-                    // The source's own call gives way to the one that the value returns to.
-                    self.waypoints.remove(0);
-                } else {
+                if self.calls_under_way == 0 {
                     self.waypoints.iter_mut().for_each(|it| it.depth += 1);
+                    self.waypoints.insert(0, Waypoint { point: call, depth: 1, enters: Some(callee), carrier: None });
                     self.calls_under_way = 1;
                 }
-                self.waypoints.insert(0, Waypoint { point: call, depth: 1, enters: Some(callee), carrier: None });
                 self.leave(facts, callee, carrier);
             }
             Edge::Summary(_, call, exit) => {

@@ -117,7 +117,8 @@ impl Facts {
             return false;
         }
         let targets = self.cells(self.points_to(point.function, target)).iter();
-        let mut targets = targets.map(|&it| self.cells.all[it]).filter(|it| it.object != Object::Null);
+        let own = self.object(cell);
+        let mut targets = targets.map(|&it| self.cells.all[it]).filter(|it| self.may_coexist(it.object, own));
         let (Some(only), None) = (targets.next(), targets.next()) else { return false };
         // Under recursion, a function is taken to mean its own activation's variable.
         let is_recursive = matches!(only.object, Object::Local(owner, _)
@@ -128,6 +129,14 @@ impl Facts {
             .zip(only.offset)
             .filter(|_| !matches!(only.object, Object::Heap(_)));
         !is_recursive && place.is_some_and(|(ty, offset)| is_singular(&self.program.types, ty, offset))
+    }
+
+    /// Variables of functions that are never under way together don't.
+    fn may_coexist(&self, other: Object, own: Object) -> bool {
+        match (other, own) {
+            (Object::Local(a, _), Object::Local(b, _)) => a == b || self.reaches(a, b) || self.reaches(b, a),
+            _ => other != Object::Null,
+        }
     }
 
     pub(super) fn dereferences(&self, point: Point, op: &Op, variable: Variable) -> bool {

@@ -46,6 +46,8 @@ struct Visit {
     entry: Option<VisitId>,
     edge: Edge,
     crossings: u8,
+    /// The only call that it can return to, if it began as that call's argument.
+    passed_by: Option<Point>,
 }
 
 /// Everything that some sources reach, each by a shortest way.
@@ -53,7 +55,7 @@ pub struct Reach<'f> {
     facts: &'f Facts,
     tracked: Tracked,
     visits: Table<VisitId, Visit>,
-    seen: FxHashSet<(Option<VisitId>, Definition)>,
+    seen: FxHashSet<(Option<VisitId>, Option<Point>, Definition)>,
     entries: FxHashMap<Definition, VisitId>,
     /// For each entry, the calls that lead to it and the ways out.
     calls: FxHashMap<VisitId, Vec<(VisitId, Point)>>,
@@ -63,11 +65,12 @@ pub struct Reach<'f> {
 }
 
 impl<'f> Reach<'f> {
-    pub fn new(facts: &'f Facts, tracked: Tracked, sources: impl IntoIterator<Item = Definition>) -> Self {
+    /// A source that is an argument comes with its call.
+    pub fn new(facts: &'f Facts, tracked: Tracked, sources: impl IntoIterator<Item = (Definition, Option<Point>)>) -> Self {
         let (visits, seen, entries, calls, exits, sinks) = Default::default();
         let mut reach = Self { facts, tracked, visits, seen, entries, calls, exits, sinks };
-        for (number, source) in sources.into_iter().enumerate() {
-            reach.add(Visit { definition: source, entry: None, edge: Edge::Source(number), crossings: 0 });
+        for (number, (definition, passed_by)) in sources.into_iter().enumerate() {
+            reach.add(Visit { definition, entry: None, edge: Edge::Source(number), crossings: 0, passed_by });
         }
         let mut next = 0;
         while next < reach.visits.len().min(MOST_VISITS) {
@@ -120,19 +123,19 @@ impl<'f> Reach<'f> {
     }
 
     fn add(&mut self, visit: Visit) {
-        if self.seen.insert((visit.entry, visit.definition)) {
+        if self.seen.insert((visit.entry, visit.passed_by, visit.definition)) {
             self.visits.push(visit);
         }
     }
 
     fn flow(&mut self, from: VisitId, point: Point, variable: Variable, edge: Edge) {
-        let Visit { entry, crossings, definition, .. } = self.visits[from];
+        let Visit { entry, crossings, definition, passed_by, .. } = self.visits[from];
         let ty = match (edge, point.get(&self.facts.program).map(|it| &it.op)) {
             (Edge::Summary(.., exit), _) => self.definition(exit).ty,
             (_, Some(&Op::Store { address, .. })) => self.facts.type_at(point.function, address),
             _ => definition.ty,
         };
-        self.add(Visit { definition: Definition::after(point, variable).typed(ty), entry, edge, crossings });
+        self.add(Visit { definition: Definition::after(point, variable).typed(ty), entry, edge, crossings, passed_by });
     }
 
     /// Gives whether the version is still there after the instruction.
@@ -240,7 +243,7 @@ impl<'f> Reach<'f> {
     fn enter(&mut self, from: VisitId, point: Point, definition: Definition, crossings: u8) {
         let entry = *self.entries.entry(definition).or_insert_with(|| {
             let entry = Some(VisitId::new(self.visits.len()));
-            self.visits.push(Visit { definition, entry, edge: Edge::Call(from, point), crossings })
+            self.visits.push(Visit { definition, entry, edge: Edge::Call(from, point), crossings, passed_by: None })
         });
         self.calls.entry(entry).or_default().push((from, point));
         for exit in self.exits.get(&entry).cloned().unwrap_or_default() {
@@ -255,17 +258,18 @@ impl<'f> Reach<'f> {
     }
 
     fn leave(&mut self, id: VisitId) {
-        let Visit { definition, entry, .. } = self.visits[id];
+        let Visit { definition, entry, passed_by, .. } = self.visits[id];
         if let Some(entry) = entry {
             self.exits.entry(entry).or_default().push(id);
             for (from, point) in self.calls.get(&entry).cloned().unwrap_or_default() {
                 self.summarise(from, point, id);
             }
         } else if let Some(crossings) = self.cross(id).filter(|_| self.tracked != Tracked::Local) {
-            for &point in self.facts.callers(definition.from.function) {
+            let calls = self.facts.callers(definition.from.function).iter();
+            for &point in calls.filter(|&&it| passed_by.is_none_or(|call| call == it)) {
                 if let Some(variable) = self.returned(id, point) {
                     let definition = Definition::after(point, variable).typed(definition.ty);
-                    self.add(Visit { definition, entry: None, edge: Edge::Return(id, point), crossings });
+                    self.add(Visit { definition, entry: None, edge: Edge::Return(id, point), crossings, passed_by: None });
                 }
             }
         }
