@@ -148,7 +148,7 @@ schedule, traces, running,
         self.result.skipped.sort();
         self.result.skipped.dedup();
         self.shown.get_or_insert_with(|| route.clone());
-        let is_coarse = matches!(route, Route::Lazy { zeal: Zeal::CoarseProof, .. });
+        let is_coarse = matches!(route, Route::Lazy { zeal: Zeal::NarrowProof, .. });
         let ending = match (&outcome.trace, &outcome.doubt) {
             // It has forgotten too much for its trace to count.
             (Some(_), _) if is_coarse => Ending::Doubt,

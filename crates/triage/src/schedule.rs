@@ -45,8 +45,8 @@ pub(crate) struct Schedule {
     searched: Vec<Chain>,
     /// Those that are not clear, and can't be made longer.
     unsettled: Vec<Chain>,
-    /// Those that no run has, and that have shown no trace so far. They don't stand in a refutation's way.
-    dead: Vec<Chain>,
+    /// The reported chain, if it is not clear but need not be: no run has it, or shorter ones cover it.
+    set_aside: Vec<Chain>,
     traced: Vec<Chain>,
     /// The entries to search exactly from.
     entries: Vec<FunctionId>,
@@ -119,13 +119,14 @@ impl Schedule {
                     Ending::Clear => {
                         self.open.retain(|it| !it.0.ends_with(&chain));
                         self.unsettled.retain(|it| !it.ends_with(&chain));
-                        self.dead.retain(|it| !it.ends_with(&chain));
+                        self.set_aside.retain(|it| !it.ends_with(&chain));
                     }
-                    Ending::Doubt | Ending::Cut if is_dead => self.dead.push(chain.clone()),
+                    Ending::Doubt | Ending::Cut if is_dead => self.set_aside.push(chain.clone()),
+                    Ending::Cut if zeal == Zeal::Trace && chain.len() > 1 => self.set_aside.extend(self.searched.pop()),
                     Ending::Cut => match zeal {
                         Zeal::Trace | Zeal::Proof => self.open.push((chain.clone(), Zeal::ShortProof)),
-                        Zeal::ShortProof => self.open.push((chain.clone(), Zeal::CoarseProof)),
-                        Zeal::CoarseProof => self.unsettled.push(chain.clone()),
+                        Zeal::ShortProof => self.open.push((chain.clone(), Zeal::NarrowProof)),
+                        Zeal::NarrowProof => self.unsettled.push(chain.clone()),
                     },
                     Ending::Trace | Ending::Doubt => self.lengthen(facts, &chain),
                 }
@@ -150,7 +151,7 @@ impl Schedule {
 
     /// Whether some stack of calls that ends in this chain is not known to be clear.
     pub(crate) fn stands(&self, chain: &Chain) -> bool {
-        self.unsettled.iter().chain(&self.dead).chain(self.open.iter().map(|it| &it.0)).any(|it| it.ends_with(chain))
+        self.unsettled.iter().chain(&self.set_aside).chain(self.open.iter().map(|it| &it.0)).any(|it| it.ends_with(chain))
     }
 
     pub(crate) fn has_searched_lazily(&self) -> bool {

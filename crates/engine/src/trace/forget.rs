@@ -1,7 +1,7 @@
 //! Over-approximating what a lazy search does not follow, by forgetting all that it may have changed.
 
 use pathfold_flow::{Effects, FixedBitSet, Object, SetId};
-use pathfold_ir::{NodeId, NodeKind, Operand};
+use pathfold_ir::{NodeId, Operand};
 
 use super::Plan;
 use super::lazy::Site;
@@ -41,19 +41,6 @@ impl Machine<'_> {
         stretch.assigned.iter().for_each(|&slot| self.assign(slot, Value::Unset));
         self.ledger.extra_work += (stretch.read.len() + stretch.assigned.len()) as u64 / 4;
         self.forget(plan, &stretch.effects);
-    }
-
-    /// Paths that differ only in what they have learnt about unknown numbers can then merge.
-    pub(super) fn forget_numbers_at_join(&mut self) {
-        let frame = *self.state.frame();
-        if frame.body.nodes[self.state.at.node].kind == NodeKind::Connector {
-            self.ledger.extra_work += frame.body.slots.len() as u64 / CELLS_PER_WORK;
-            for slot in frame.body.slots.ids() {
-                if matches!(self.state.peek_slot(frame.slot(slot)), Value::Symbolic(_)) {
-                    self.assign(slot, Value::Unset);
-                }
-            }
-        }
     }
 
     pub(super) fn stretch(&self, plan: &Plan, extent: Extent) -> std::rc::Rc<Stretch> {

@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use pathfold_flow::SetId;
+use pathfold_flow::{Object, SetId};
 use pathfold_ir::{FunctionId, IntKind, Op, Operand, Scalar, SlotId, Storage, Type};
 
 use super::{Alias, Plan};
@@ -101,6 +101,16 @@ impl Machine<'_> {
         let alias = Alias { set, is_exposed: true, may_be_freed, may_fail: false };
         let header = Header { alias, ..Header::new(Word::size(size), Byte::Unset) };
         Pointer::to(self.state.add_object(Origin::Input(Rc::new(promise)), header))
+    }
+
+    /// As in an exact run, `main` gets at least one argument.
+    pub(super) fn name_the_program(&mut self, plan: &Plan, argv: SlotId) {
+        let (list, about) = (self.operand(Operand::Slot(argv)), &self.state.frame().body.slots[argv]);
+        if let (Some(list), Some(ty)) = (self.sides_of(list).1, self.program.types.element(about.ty)) {
+            let promise = Promise::new(Ask::new("argv[0]", SOURCE), ty);
+            let name = self.lazy_object(plan, promise, plan.facts.address(Object::Text));
+            self.write_at(list.object, 0, 8, name.into());
+        }
     }
 
     pub(super) fn is_lazy(&self, object: ObjectId) -> bool {
@@ -257,7 +267,6 @@ impl Machine<'_> {
 
     fn remember(&mut self, plan: &Plan, site: Site, pointer: Pointer, size: u8, value: Value) {
         let (object, offset) = (pointer.object, self.offset_of(pointer));
-        let value = if plan.is_coarse() && matches!(value, Value::Symbolic(_)) { Value::Unset } else { value };
         let Some(offset) = offset.known() else {
             self.write_at(object, RECENT, 8, offset.into());
             self.write_at(object, RECENT + 8, 1, Value::Known(size.into()));

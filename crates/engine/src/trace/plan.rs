@@ -48,8 +48,8 @@ pub enum Zeal {
     Proof,
     /// The same, with fewer paths: it summarises each loop after one iteration.
     ShortProof,
-    /// With fewer still: it also forgets unknown numbers wherever paths meet.
-    CoarseProof,
+    /// With fewer still: its slice is narrow, and a loop is summarised from its start.
+    NarrowProof,
 }
 
 pub struct Plan {
@@ -114,7 +114,8 @@ impl Plan {
         functions.sort_unstable();
         functions.dedup();
         let minds_frees = matches!(target.kind, Kind::UseAfterFree | Kind::DoubleFree);
-        let slice = Slice::new(&facts, &pointers.collect::<Vec<_>>(), minds_frees, &functions);
+        let mut slice = Slice::new(&facts, &pointers.collect::<Vec<_>>(), minds_frees, &functions);
+        slice.is_narrow = matches!(route, Route::Lazy { zeal: Zeal::NarrowProof, .. } | Route::Hunt { attempt: 2.. });
         let is_variable = |&id: &GlobalId| {
             let cells = facts.extent(facts.address(Object::of_global(&facts.program, id)));
             facts.program.globals[id].initial.is_none() || facts.meets(cells, &facts.total.writes)
@@ -179,11 +180,11 @@ on_hunt: Memo::default(),
     }
 
     pub(super) fn widens_at_once(&self) -> bool {
-        matches!(self.route, Route::Lazy { zeal: Zeal::ShortProof | Zeal::CoarseProof, .. })
+        matches!(self.route, Route::Lazy { zeal: Zeal::ShortProof | Zeal::NarrowProof, .. })
     }
 
-    pub(super) fn is_coarse(&self) -> bool {
-        matches!(self.route, Route::Lazy { zeal: Zeal::CoarseProof, .. })
+    pub(super) fn widens_on_entry(&self) -> bool {
+        matches!(self.route, Route::Lazy { zeal: Zeal::NarrowProof, .. })
     }
 
     pub(super) fn waypoints(&self) -> &[Waypoint] {

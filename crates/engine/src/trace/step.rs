@@ -24,9 +24,6 @@ impl Machine<'_> {
             self.start_lazily(plan);
             return Ok(());
         }
-        if plan.is_coarse() && self.state.at.arriving {
-            self.forget_numbers_at_join();
-        }
         let node = self.enter_node()?;
         while let Some(instr) = node.instrs.get(self.state.at.instr as usize) {
             if matches!(instr.op, Op::Destroy { .. } | Op::CheckIndex { .. }) {
@@ -83,6 +80,9 @@ return self.leave_function();
             if let (Some(pointer), true) = (self.sides_of(value).1, is_root) {
                 self.state.change_header(pointer.object, |header| header.alias.may_be_freed = false);
             }
+        }
+        if let (&[_, arguments, ..], true) = (&body.parameters[..], is_root && function.name == "main") {
+            self.name_the_program(plan, arguments);
         }
         self.end_attempt();
     }
@@ -143,6 +143,9 @@ return self.leave_function();
                 return if loops.head(around) == to { self.repeat(plan, around) } else { Ok(()) };
             }
             self.enter_loop(around);
+            if plan.widens_on_entry() && loops.head(around) == to && loops.innermost(to) == Some(around) {
+                self.widen_loop(plan, around);
+            }
         }
         Ok(())
     }
@@ -154,14 +157,18 @@ return self.leave_function();
             Value::Known(count) if count != WIDENED => count + if has_forked { FORKING_ITERATION } else { 1 },
             _ => return self.drop_path("the iteration before stands for all later ones".to_owned()),
         };
-        let is_widened = plan.widens_at_once() || count >= FORKING_ITERATION * u64::from(plan.options.unroll);
-        if is_widened {
-            self.take_note(plan, Note::Widened);
-            self.forget_effects_of(plan, Extent::Loop(self.state.at.node));
+        self.state.set_slot(counter, Value::Known(count));
+        if plan.widens_at_once() || count >= FORKING_ITERATION * u64::from(plan.options.unroll) {
+            self.widen_loop(plan, of);
         }
-        self.state.set_slot(counter, Value::Known(if is_widened { WIDENED } else { count }));
         self.state.at.last_iteration_forked = has_forked;
         self.begin_iteration(of);
         Ok(())
+    }
+
+    fn widen_loop(&mut self, plan: &Plan, of: LoopId) {
+        self.take_note(plan, Note::Widened);
+        self.forget_effects_of(plan, Extent::Loop(self.state.at.node));
+        self.state.set_slot(self.state.frame().forking_iterations(of), Value::Known(WIDENED));
     }
 }

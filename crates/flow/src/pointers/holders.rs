@@ -4,7 +4,7 @@ use pathfold_ir::{Op, Operand, SlotId};
 use rustc_hash::FxHashSet;
 
 use super::memory_ssa::carried;
-use super::{Definition, Edge, Facts, Point, Reach, Tracked, Variable, body};
+use super::{Definition, Edge, Facts, Point, Reach, Tracked, Variable, VisitId, body};
 
 /// How many wrappers around `free` are seen through.
 const MOST_WRAPPERS: usize = 6;
@@ -91,17 +91,29 @@ impl Origins {
         let reach = Reach::new(facts, Tracked::Local, self.roots.iter().map(|&root| (root, None)));
         for id in reach.outermost() {
             let copy = reach.definition(id);
-            if !self.definitions.contains(&copy) && lasts(copy) {
+            if !self.definitions.contains(&copy) && lasts(copy) && !self.is_outdated(facts, &reach, id, call) {
                 holders.push(dangling(copy, reach.history(id)));
             }
         }
         holders
     }
+
+    /// Whether the variable that is freed always gets a new value between the copy and the call, as when a loop
+    /// frees a list. The copy is then of an earlier block.
+    fn is_outdated(&self, facts: &Facts, reach: &Reach, copy: VisitId, call: Point) -> bool {
+        let mut ancestors = std::iter::successors(Some(copy), |&id| reach.before(id)).map(|id| reach.definition(id));
+        let is_read_by_call = |variable| self.passed.iter().any(|it| it.variable == variable && it.from.node == call.node);
+        let original = ancestors.find(|it| self.definitions.contains(it));
+        original.is_some_and(|original| {
+            let since_copy = Definition { from: reach.definition(copy).from, ..original };
+            is_read_by_call(original.variable) && !is_seen_at(facts, since_copy, call)
+        })
+    }
 }
 
 impl Reach<'_> {
     /// The definitions on the way to a visit, each with the call if it is that call's summary which makes it.
-    pub fn history(&self, id: super::VisitId) -> Vec<(Definition, Option<Point>)> {
+    pub fn history(&self, id: VisitId) -> Vec<(Definition, Option<Point>)> {
         let mut history = Vec::new();
         for id in std::iter::successors(Some(id), |&id| self.before(id)) {
             let Edge::Summary(_, call, exit) = self.edge(id) else {

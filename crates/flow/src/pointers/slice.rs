@@ -10,7 +10,7 @@ use petgraph::graph::NodeIndex;
 use rustc_hash::FxHashSet;
 
 use super::memory_ssa::carried;
-use super::{Facts, Point, Role, SetId, Summary, body};
+use super::{Distances, Facts, Point, Role, SetId, Summary, body};
 use crate::graph;
 
 /// The most slots through which the sink's pointer is followed back.
@@ -28,6 +28,8 @@ pub struct Slice {
     /// The cells of what it points to, if it matters whether that is freed.
     targets: FixedBitSet,
     on_report: Vec<FunctionId>,
+    /// Whether to leave out what only decides whether the run gets to the sink: exits, results and flags in memory.
+    pub is_narrow: bool,
 }
 
 /// The part of a slice that lies in one function.
@@ -46,7 +48,7 @@ impl Slice {
         functions: &[FunctionId],
     ) -> Self {
         let (carriers, cells, targets) = Default::default();
-        let mut slice = Self { carriers, cells, targets, on_report: functions.to_vec() };
+        let mut slice = Self { carriers, cells, targets, on_report: functions.to_vec(), is_narrow: false };
         if minds_frees {
             let cells =
                 pointers.iter().flat_map(|&(function, it)| facts.cells(facts.footprint(function, it, None)));
@@ -151,7 +153,7 @@ impl Slice {
         let is_affected = !effects.frees.is_disjoint(&self.targets)
             || !effects.writes.intersection(&self.cells).all(is_summarised);
         (size <= LARGE && (is_carried || is_affected || self.is_checked_by(facts, point, callee)))
-            || (size <= SMALL && is_tested)
+            || (size <= SMALL && is_tested && !self.is_narrow)
     }
 
     /// Whether the callee is given the pointer and may refuse to return.
@@ -178,8 +180,8 @@ impl Slice {
             }
         }
         let is_number = |slot: &SlotId| matches!(facts.program.types[body.slots[*slot].ty], Type::Int(_));
-        relevance.slots.extend(body.result.filter(is_number).map(Id::index));
-        relevance.close(facts, function);
+        relevance.slots.extend(body.result.filter(|it| is_number(it) && !self.is_narrow).map(Id::index));
+        relevance.close(facts, function, self.is_narrow);
         relevance
     }
 
@@ -200,7 +202,7 @@ impl Slice {
             || facts
                 .freed_at(point)
                 .is_some_and(|it| facts.meets(facts.footprint(point.function, it, None), &self.targets))
-            || facts.halts_at(point, op)
+            || (!self.is_narrow && facts.halts_at(point, op))
             || facts.externals_at(point).any(|it| matches!(it.role, Role::Assume | Role::SetJump))
             || facts
                 .callees(point)
@@ -229,10 +231,16 @@ impl Relevance {
     }
 
     /// Adds what the relevant nodes depend on, by data or by control.
-    fn close(&mut self, facts: &Facts, function: FunctionId) {
+    fn close(&mut self, facts: &Facts, function: FunctionId, is_narrow: bool) {
         let body = body(&facts.program, function);
         let mut read = FixedBitSet::new();
         let mut done = FixedBitSet::with_capacity(body.nodes.len());
+        if is_narrow {
+            let is_seed = |point: Point, _: &Op| self.nodes.contains(point.node.index()).then_some(0);
+            let to_seed = Distances::new(facts, function, is_seed);
+            let is_too_late = |id: &NodeId| to_seed.from(*id).is_none() && !self.nodes.contains(id.index());
+            done.extend(body.nodes.ids().filter(is_too_late).map(Id::index));
+        }
         let mut has_grown = true;
         while std::mem::take(&mut has_grown) {
             for (id, node) in body.nodes.iter().rev() {
@@ -262,7 +270,7 @@ impl Relevance {
                         self.add_slots(instr.op.operands());
                     }
                 }
-                let loads = accesses().filter(|it| is_test && !it.writes);
+                let loads = accesses().filter(|it| is_test && !is_narrow && !it.writes);
                 read.extend(loads.flat_map(|it| facts.cells(cells(it))).map(|cell| cell.index()));
             }
         }
