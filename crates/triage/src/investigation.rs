@@ -70,7 +70,7 @@ impl<'p> Investigation<'p> {
         });
         let mut schedule = Schedule::new(settings.budget, entries);
         if let Some(target) = target.as_ref().filter(|target| Target::is_traced_lazily(target.kind)) {
-            schedule.search_lazily(functions(), &case.chain, !target.waypoints.is_empty());
+            schedule.search_lazily(target, &case.chain);
         }
         let (traces, running, shown) = Default::default();
         let (options, settings, reservation) = (options.clone(), settings.clone(), case.reservation);
@@ -183,7 +183,7 @@ schedule, traces, running,
             let is_exhaustive = report.complete
                 && report.findings.is_empty()
                 && report.assumptions.iter().all(|it| it == ALLOCATION_SUCCEEDS);
-            let target = self.target.as_ref().filter(|it| Target::is_traced_lazily(it.kind));
+            let target = self.target.as_ref().filter(|it| Target::is_refutable(it.kind));
             if is_exhaustive
                 && self.reservation.is_none()
                 && target.is_some_and(|it| self.is_only_way(entry, it))
@@ -241,7 +241,7 @@ self.shown = Some(route);
             ),
             (true, Some(reservation)) => self.decide(Judgement::Undecided, reservation.to_owned()),
             _ if self.result.reason.is_empty() => {
-                let reason = if !self.schedule.has_searched_lazily() {
+                let reason = if !self.schedule.can_refute() {
                     "no run from an entry shows the fault"
                 } else {
                     "the budget ends before every caller is searched (--budget)"

@@ -74,8 +74,7 @@ impl<'p> Locator<'p> {
         let within = |start, end| -> Vec<_> {
             let all = self
                 .functions(file, place)
-                .flat_map(|function| Point::all(self.program, function))
-                .map(|it| it.0);
+                .flat_map(|function| Point::with_decisions(self.program, function));
             all.filter(|&point| self.overlaps(point.span(self.program), file, start, end) && is_wanted(point))
                 .collect()
         };

@@ -4,7 +4,7 @@
 //! all stacks that end in that chain, so the report is refuted if the sink's function alone is clear. Where a
 //! chain is not clear, each caller of its first function makes a longer one, which knows more.
 
-use pathfold_engine::{Route, Zeal};
+use pathfold_engine::{Route, Target, Zeal};
 use pathfold_flow::Facts;
 use pathfold_ir::FunctionId;
 
@@ -22,9 +22,9 @@ struct Share {
     all: u64,
 }
 
-const LAZY: Share = Share { each: 4, all: 36 };
-const HUNTS: Share = Share { each: 1, all: 22 };
-const EXACT: Share = Share { each: 6, all: 6 };
+const LAZY: Share = Share { each: 4, all: 49 };
+const HUNTS: Share = Share { each: 1, all: 12 };
+const EXACT: Share = Share { each: 3, all: 3 };
 
 /// How a search has ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,6 +50,8 @@ pub(crate) struct Schedule {
     traced: Vec<Chain>,
     /// The entries to search exactly from.
     entries: Vec<FunctionId>,
+    has_waypoints: bool,
+    is_refutable: bool,
     next_hunt: Option<u32>,
     lazy_work: u64,
     hunt_work: u64,
@@ -61,12 +63,19 @@ impl Schedule {
         Self { part: budget / PARTS, entries, ..Self::default() }
     }
 
-    pub(crate) fn search_lazily(&mut self, sinks: impl Iterator<Item = FunctionId>, reported: &Chain, hunts: bool) {
-        self.open.extend(sinks.map(|function| (vec![function], Zeal::Proof)));
+    pub(crate) fn search_lazily(&mut self, target: &Target, reported: &Chain) {
+        (self.has_waypoints, self.is_refutable) = (!target.waypoints.is_empty(), Target::is_refutable(target.kind));
+        let zeal = self.first_zeal();
+        self.open.extend(target.sinks.iter().map(|sink| (vec![sink.function], zeal)));
         self.open.retain(|(chain, _)| chain != reported);
         self.open.dedup();
         self.open.push((reported.clone(), Zeal::Trace));
-        (self.reported, self.next_hunt) = (reported.clone(), hunts.then_some(0));
+        (self.reported, self.next_hunt) = (reported.clone(), self.has_waypoints.then_some(0));
+    }
+
+    /// Without hunts, it is these searches that must find the traces.
+    fn first_zeal(&self) -> Zeal {
+        if self.has_waypoints { Zeal::Proof } else { Zeal::Trace }
     }
 
     pub(crate) fn budget(&self, route: &Route) -> u64 {
@@ -83,7 +92,7 @@ impl Schedule {
         let is_settled = self.traced.iter().any(|chain| self.unsettled.iter().any(|it| it.ends_with(chain)));
         // Once nothing can be refuted, a chain matters only if it may take a trace away, or give one.
         let matters = |chain: &Chain| {
-            self.unsettled.is_empty() || self.next_hunt.is_none() || self.traced.iter().any(|it| chain.ends_with(it))
+            self.unsettled.is_empty() || !self.has_waypoints || self.traced.iter().any(|it| chain.ends_with(it))
         };
         let lazy = self.open.iter().rposition(|(chain, _)| matters(chain));
         let lazy = lazy.filter(|_| !is_settled && lasts(self.lazy_work, LAZY));
@@ -122,7 +131,7 @@ impl Schedule {
                         self.set_aside.retain(|it| !it.ends_with(&chain));
                     }
                     Ending::Doubt | Ending::Cut if is_dead => self.set_aside.push(chain.clone()),
-                    Ending::Cut if zeal == Zeal::Trace && chain.len() > 1 => self.set_aside.extend(self.searched.pop()),
+                    Ending::Cut if self.searched.len() == 1 && chain.len() > 1 && self.has_waypoints => self.set_aside.extend(self.searched.pop()),
                     Ending::Cut => match zeal {
                         Zeal::Trace | Zeal::Proof => self.open.push((chain.clone(), Zeal::ShortProof)),
                         Zeal::ShortProof => self.open.push((chain.clone(), Zeal::NarrowProof)),
@@ -145,7 +154,8 @@ impl Schedule {
         }
         if chain.len() < LONGEST_CHAIN {
             let longer = callers.into_iter().rev().map(|caller| [&[caller], &chain[..]].concat());
-            self.open.extend(longer.filter(|it| !self.searched.contains(it)).map(|it| (it, Zeal::Proof)));
+            let zeal = self.first_zeal();
+            self.open.extend(longer.filter(|it| !self.searched.contains(it)).map(|it| (it, zeal)));
         }
     }
 
@@ -154,11 +164,11 @@ impl Schedule {
         self.unsettled.iter().chain(&self.set_aside).chain(self.open.iter().map(|it| &it.0)).any(|it| it.ends_with(chain))
     }
 
-    pub(crate) fn has_searched_lazily(&self) -> bool {
-        !self.searched.is_empty()
+    pub(crate) fn can_refute(&self) -> bool {
+        self.is_refutable
     }
 
     pub(crate) fn is_clear(&self) -> bool {
-        self.has_searched_lazily() && self.open.is_empty() && self.unsettled.is_empty()
+        self.is_refutable && self.open.is_empty() && self.unsettled.is_empty()
     }
 }

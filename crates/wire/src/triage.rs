@@ -24,7 +24,7 @@ pub struct TriageOptions {
 
 impl Default for TriageOptions {
     fn default() -> Self {
-        Self { calls: Calls::Skip, slice: true, steer: true, budget: 4_000_000, unroll: 2, confirm: true }
+        Self { calls: Calls::Skip, slice: true, steer: true, budget: 8_000_000, unroll: 2, confirm: true }
     }
 }
 

@@ -64,7 +64,7 @@ impl Machine<'_> {
     }
 
     #[inline]
-    pub(super) fn byte_at(&mut self, object: ObjectId, offset: u64) -> Byte {
+    pub(crate) fn byte_at(&mut self, object: ObjectId, offset: u64) -> Byte {
         match self.state.byte(object, offset) {
             Byte::Background => self.background_byte(object, offset),
             byte => byte,

@@ -235,6 +235,10 @@ impl<'p> Machine<'p> {
             (Returns::First, _) => Ok(first),
             (Returns::Block | Returns::ZeroedBlock | Returns::StackBlock, _) => {
                 let block = self.allocate_lazily(plan, returns == Returns::ZeroedBlock)?;
+                let is_filled = returns == Returns::ZeroedBlock || self.sides_of(first).1.is_some();
+                if let Some(pointer) = self.sides_of(block).1.filter(|_| !is_filled) {
+                    self.fill_with_garbage(plan, pointer.object);
+                }
                 let may_fail = plan.facts.malloc_may_fail && returns != Returns::StackBlock;
                 Ok(if may_fail { self.or_null(&self.excerpt(), block) } else { block })
             }

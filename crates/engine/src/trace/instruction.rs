@@ -13,6 +13,9 @@ const BYTE: Scalar = Scalar::Int { bits: 8, signed: false };
 
 impl<'p> Machine<'p> {
     pub(super) fn execute_lazily(&mut self, plan: &Plan, op: &'p Op) -> Step {
+        if self.move_garbage(plan, op)? {
+            return Ok(());
+        }
         self.check_sink(plan)?;
         if self.is_easy(op) {
             return self.execute(op);
@@ -92,6 +95,7 @@ impl<'p> Machine<'p> {
                 let pointer = self.create_variable(slot, Word::size(size))?;
                 let set = plan.facts.address(Object::Local(self.point().function, slot));
                 self.state.change_header(pointer.object, |header| header.alias.set = set);
+                self.fill_with_garbage(plan, pointer.object);
                 pointer.into()
             }
             _ => Value::Unset,

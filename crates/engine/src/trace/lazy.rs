@@ -42,7 +42,7 @@ impl Machine<'_> {
         let (value, about) = (self.operand(Operand::Slot(slot)), &self.state.frame().body.slots[slot]);
         let scalar = self.program.types.scalar(about.ty).filter(|_| about.storage == Storage::Value);
         let ty = scalar.unwrap_or(Scalar::Pointer);
-        if self.is_settled(value, ty) {
+        if self.is_settled(value, ty) || Some(value) == self.garbage(plan) {
             return value;
         }
         self.expose(value);

@@ -8,6 +8,7 @@
 
 mod call;
 mod forget;
+mod garbage;
 mod hunt;
 mod instruction;
 mod lazy;

@@ -222,12 +222,12 @@ on_hunt: Memo::default(),
     pub(super) fn distances(&self, level: usize, function: FunctionId) -> Rc<Distances> {
         let level = if self.is_exact() { 0 } else { level };
         self.distances.get((level, function), || {
-            Distances::new(&self.facts, function, |point, _| self.goal(level, point))
+            Distances::new(&self.facts, function, |point| self.goal(level, point))
         })
     }
 
     pub(super) fn distances_to_source(&self, function: FunctionId) -> Rc<Distances> {
-        let rest = |point, _: &Op| {
+        let rest = |point| {
             let source = self.target.source?;
             let leads_there = |&callee: &FunctionId| {
                 self.target.through.contains(&callee)
@@ -253,12 +253,13 @@ on_hunt: Memo::default(),
 
     pub(super) fn has_goal_from(&self, level: usize, from: Point) -> bool {
         let (program, distances) = (&self.facts.program, self.distances(level, from.function));
-        let mut rest = Point::in_node(program, from.function, from.node).skip(from.instr as usize);
+        let end = Point::in_node(program, from.function, from.node).count() as u32;
+        let mut rest = (from.instr..=end).map(|instr| Point { instr, ..from });
         let body = program.functions[from.function].body.iter();
         let mut next = body.flat_map(|body| body.nodes[from.node].terminator.successors());
         distances.from(from.node).is_some()
             && (next.any(|node| distances.from(node).is_some())
-                || rest.any(|(point, _)| self.goal(level, point).is_some()))
+                || rest.any(|point| self.goal(level, point).is_some()))
     }
 
     pub(super) fn relevance(&self, level: Option<usize>, function: FunctionId) -> Rc<Relevance> {
@@ -278,14 +279,22 @@ on_hunt: Memo::default(),
 }
 
 impl Target {
-    /// Only an exact search knows the other kinds, so they can be confirmed but not refuted.
+    /// Only an exact search knows the other kinds.
     pub fn is_traced_lazily(kind: Kind) -> bool {
+        Self::is_refutable(kind) || kind == Kind::UninitializedRead
+    }
+
+    pub fn is_refutable(kind: Kind) -> bool {
         matches!(kind, Kind::NullDereference | Kind::UseAfterFree | Kind::DoubleFree | Kind::DivisionByZero)
     }
 
     /// The values at an instruction that a fault of the target's kind would be due to.
     pub fn operands_at(&self, facts: &Facts, point: Point) -> Vec<Operand> {
         use pathfold_ir::Arithmetic::{Divide, Remainder};
+        if self.kind == Kind::UninitializedRead {
+            let loaded = point.get(&facts.program).and_then(|it| matches!(it.op, Op::Load { .. }).then(|| it.op.result())?);
+            return loaded.map(Operand::Slot).into_iter().chain(point.operands(&facts.program)).collect();
+        }
         let Some(op) = point.get(&facts.program).map(|instr| &instr.op) else { return Vec::new() };
         match (self.kind, op) {
             (Kind::NullDereference | Kind::UseAfterFree, _) => {

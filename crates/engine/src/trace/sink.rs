@@ -23,20 +23,22 @@ impl Machine<'_> {
     pub(super) fn look_for_finding(&self, plan: &Plan) {
         let findings = &self.ledger.findings;
         let number = plan.target.sinks.iter().filter(|_| !findings.list.is_empty()).find_map(|sink| {
-            let instr = sink.get(self.program)?;
-            findings.number(plan.target.kind, Span { start: instr.caret, ..instr.span })
+            let span = sink.span(self.program);
+            findings.number(plan.target.kind, Span { start: sink.get(self.program).map_or(span.start, |it| it.caret), ..span })
         });
         if let Some(number) = number {
             self.keep_trace(plan, findings.list[number as usize].clone());
         }
     }
 
+    pub(super) fn is_at_sink(&mut self, plan: &Plan) -> bool {
+        plan.target.sinks.contains(&self.point())
+            && self.level(plan).is_some_and(|level| plan.next_in_chain(level).is_none())
+            && (!plan.is_hunt() || self.is_at_last_waypoint(plan))
+    }
+
     pub(super) fn check_sink(&mut self, plan: &Plan) -> Step {
-        let point = self.point();
-        if !plan.target.sinks.contains(&point)
-            || self.level(plan).is_none_or(|it| plan.next_in_chain(it).is_some())
-            || (plan.is_hunt() && !self.is_at_last_waypoint(plan))
-        {
+        if plan.target.kind == Kind::UninitializedRead || !self.is_at_sink(plan) {
             return Ok(());
         }
         let (bad, good) = match plan.target.kind {
@@ -46,22 +48,14 @@ impl Machine<'_> {
             _ => ("uses a block that is freed", "gets no block that is freed"),
         };
         let (subject, place) = (self.excerpt(), self.code.place(self.caret()));
-        for operand in plan.target.operands_at(&plan.facts, point) {
+        for operand in plan.target.operands_at(&plan.facts, self.point()) {
             match self.risk(plan.target.kind, operand)? {
                 Risk::None => {}
                 Risk::Unknown => {
                     let message = format!("it can't be ruled out that `{subject}` {bad}");
                     plan.outcome.borrow_mut().doubt.get_or_insert(Remark::new(place.clone(), message));
                 }
-                Risk::Real => {
-                    let finding = Finding::new(
-                        plan.target.kind,
-                        place,
-                        format!("`{subject}` {bad}"),
-                        Witness::default(),
-                    );
-                    return self.end_with_trace(plan, finding);
-                }
+                Risk::Real => return self.end_with_trace(plan, bad),
             }
         }
         self.note_miss(plan, format!("`{subject}` {good}"));
@@ -98,7 +92,9 @@ impl Machine<'_> {
         Ok(if is_possible && (is_real || !self.may(self.not(fault))?) { Risk::Real } else { Risk::Unknown })
     }
 
-    fn end_with_trace(&mut self, plan: &Plan, finding: Finding) -> Step {
+    pub(super) fn end_with_trace(&mut self, plan: &Plan, fault: &str) -> Step {
+        let (place, message) = (self.code.place(self.caret()), format!("`{}` {fault}", self.excerpt()));
+        let finding = Finding::new(plan.target.kind, place, message, Witness::default());
         self.record_finding(&finding);
         let number = self.ledger.findings.add(self.caret(), finding.clone());
         self.record_fault(number, Word::TRUE, true);

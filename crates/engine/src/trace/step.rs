@@ -45,6 +45,7 @@ impl Machine<'_> {
             }
             self.state.at.instr += 1;
         }
+        self.use_no_garbage(plan, node.terminator.operands())?;
         let next = match &node.terminator {
             Terminator::Jump(target) => *target,
             Terminator::Return => {

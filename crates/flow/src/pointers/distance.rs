@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use pathfold_ir::{FunctionId, NodeId, Op, Table};
+use pathfold_ir::{FunctionId, NodeId, Table};
 
 use super::{Facts, Point, Tracked, Variable, body};
 use crate::graph;
@@ -12,9 +12,8 @@ pub struct Distances(Table<NodeId, Option<u32>>);
 
 impl Distances {
     /// `rest` gives the distance that remains from an instruction which is a goal.
-    pub fn new(facts: &Facts, function: FunctionId, rest: impl Fn(Point, &Op) -> Option<u32>) -> Self {
-        let goals = Point::all(&facts.program, function)
-            .filter_map(|(point, op)| Some((rest(point, op)?, point.node)));
+    pub fn new(facts: &Facts, function: FunctionId, rest: impl Fn(Point) -> Option<u32>) -> Self {
+        let goals = Point::with_decisions(&facts.program, function).filter_map(|point| Some((rest(point)?, point.node)));
         Self::along(facts, function, goals, |_, _| true)
     }
 

@@ -19,7 +19,7 @@ mod summary;
 mod value_flow;
 mod wrappers;
 
-use pathfold_ir::{Body, Call, FunctionId, Instr, NodeId, Op, Program, Span};
+use pathfold_ir::{Body, Call, FunctionId, Instr, NodeId, Op, Operand, Program, Span};
 
 pub use self::cells::{CellId, Object};
 pub use self::distance::Distances;
@@ -47,6 +47,15 @@ impl Point {
         nodes.flat_map(move |node| Self::in_node(program, function, node))
     }
 
+    /// The same, and the terminators that decide something.
+    pub fn with_decisions(program: &Program, function: FunctionId) -> impl Iterator<Item = Self> {
+        let nodes = program.functions[function].body.iter().flat_map(|body| body.nodes.iter());
+        nodes.flat_map(move |(node, it)| {
+            let count = it.instrs.len() + usize::from(it.terminator.successors().nth(1).is_some());
+            (0..count as u32).map(move |instr| Self { function, node, instr })
+        })
+    }
+
     pub fn in_node(
         program: &Program,
         function: FunctionId,
@@ -58,6 +67,11 @@ impl Point {
 
     pub fn get(self, program: &Program) -> Option<&Instr> {
         body(program, self.function).nodes[self.node].instrs.get(self.instr as usize)
+    }
+
+    pub fn operands(self, program: &Program) -> Vec<Operand> {
+        let terminator = &body(program, self.function).nodes[self.node].terminator;
+        self.get(program).map_or_else(|| terminator.operands(), |instr| instr.op.operands())
     }
 
     pub fn call(self, program: &Program) -> Option<&Call> {

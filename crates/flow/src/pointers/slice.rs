@@ -169,8 +169,8 @@ impl Slice {
     pub fn within(&self, facts: &Facts, function: FunctionId, is_goal: impl Fn(Point) -> bool) -> Relevance {
         let body = body(&facts.program, function);
         let mut relevance = Relevance::new(body);
-        for (point, op) in Point::all(&facts.program, function) {
-            if is_goal(point) || self.bears_on(facts, point, op) {
+        for point in Point::with_decisions(&facts.program, function) {
+            if is_goal(point) || point.get(&facts.program).is_some_and(|it| self.bears_on(facts, point, &it.op)) {
                 relevance.nodes.insert(point.node.index());
             }
         }
@@ -236,7 +236,7 @@ impl Relevance {
         let mut read = FixedBitSet::new();
         let mut done = FixedBitSet::with_capacity(body.nodes.len());
         if is_narrow {
-            let is_seed = |point: Point, _: &Op| self.nodes.contains(point.node.index()).then_some(0);
+            let is_seed = |point: Point| self.nodes.contains(point.node.index()).then_some(0);
             let to_seed = Distances::new(facts, function, is_seed);
             let is_too_late = |id: &NodeId| to_seed.from(*id).is_none() && !self.nodes.contains(id.index());
             done.extend(body.nodes.ids().filter(is_too_late).map(Id::index));
