@@ -2,6 +2,7 @@
 
 use pathfold::{Calls, File, Judgement, Kind, Options, Progress, Triage, TriageOptions, Triaged, Z3};
 use pathfold_wire::{Event, TreeKind};
+use serde_json::json;
 
 use crate::{analyse, compile, generator, options};
 
@@ -27,16 +28,32 @@ fn lazily() -> TriageOptions {
     settings
 }
 
-/// The verdict on a report of this kind about the line that ends with `//!`.
-fn verdict(kind: Kind, source: &str) -> Judgement {
-    let source = format!("{HEADERS}{source}");
+/// The result of a report about the line that ends with `//!`. Its steps are the messages at these lines.
+fn triaged(rule: &str, source: &str, steps: &[(usize, &str)], settings: &TriageOptions) -> Triaged {
+    let location = |line: usize| {
+        let region = json!({ "startLine": HEADERS.lines().count() + line });
+        json!({ "physicalLocation": { "artifactLocation": { "uri": "test.c" }, "region": region } })
+    };
+    let step = |&(line, text): &(usize, &str)| {
+        let mut location = location(line);
+        location["message"] = json!({ "text": text });
+        json!({ "location": location })
+    };
+    let flows = json!([{ "threadFlows": [{ "locations": steps.iter().map(step).collect::<Vec<_>>() }] }]);
     let line = source.lines().position(|line| line.ends_with("//!")).unwrap() + 1;
-    let location =
-        serde_json::json!({ "artifactLocation": { "uri": "test.c" }, "region": { "startLine": line } });
-    let result = serde_json::json!({ "ruleId": kind, "locations": [{ "physicalLocation": location }] });
-    let file = File::new("a.sarif", serde_json::json!({ "runs": [{ "results": [result] }] }).to_string());
-    let program = compile(&source, &Options::default()).unwrap();
-    results(&Triage::from_sarif(&program, &Options::default(), &lazily(), &[file]).unwrap())[0].verdict
+    let result = json!({ "ruleId": rule, "locations": [location(line)], "codeFlows": flows });
+    let file = File::new("a.sarif", json!({ "runs": [{ "results": [result] }] }).to_string());
+    let program = compile(&format!("{HEADERS}{source}"), &Options::default()).unwrap();
+    results(&Triage::from_sarif(&program, &Options::default(), settings, &[file]).unwrap()).remove(0)
+}
+
+fn verdict(kind: Kind, source: &str) -> Judgement {
+    triaged(kind.name(), source, &[], &lazily()).verdict
+}
+
+/// The own reporter's warnings, without an exact search.
+fn own_results(source: &str) -> Vec<Triaged> {
+    results(&own_reports(&format!("{HEADERS}{source}"), &Options::default(), &lazily()))
 }
 
 #[test]
@@ -79,6 +96,10 @@ fn correlated_tests_and_callers_refute() {
     for source in [
         "int f(int c, int n) { int x = 0, *p = 0; if (c) p = &x; while (n--) x++;\n if (c) return *p; //!\n return 0; }",
         "static int get(int *p, int c) { if (c) return *p; //!\n return 0; }\n int f(int x) { return get(0, 0) + get(&x, 1); }",
+        // A library call that has used the pointer, a test of two pointers, and an argument that is always there.
+        "int f(char *p) { int n = strlen(p);\n return p[n]; //!\n }",
+        "int f(int ***in) { int x = 0, *p = &x; if (*in != &p) return 0;\n return ***in; //!\n }",
+        "int main(int argc, char **argv) {\n return *argv[0]; //!\n }",
         "static void stop(void) { exit(1); } int f(int *p) { if (!p) stop();\n return *p; //!\n }",
     ] {
         assert_eq!(verdict(Kind::NullDereference, source), Judgement::Refuted, "{source}");
@@ -95,6 +116,11 @@ fn what_is_unknown_is_never_assumed_harmless() {
         "int f(int n) { int x = 0, *p = &x; for (int i = 0; i < n; i++) if (i == 5000) p = 0;\n return *p; //!\n }",
         "static jmp_buf to; int f(void) { int x = 0, *volatile p = &x;\n if (setjmp(to)) return *p; //!\n p = 0; longjmp(to, 1); }",
         "int f(int *p) {\n return *p; //!\n }",
+        // Calls that may touch nothing, and a pointer that was copied out of a union.
+        "int f(char *p, char *q, int n) { memcpy(q, p, n);\n return *p; //!\n }",
+        "static int x; static union { long n; struct { int *a, *b; } s; } u; static struct { int *a, *b; } t = { &x, &x };\n\
+         static void set(int n) { if (n) set(n - 1); else { u.s.a = &x; u.s.b = 0; memcpy(&t, &u.s, sizeof t); } }\n\
+         int main(void) { set(50);\n return *t.b; //!\n }",
     ];
     let freed = [
         "int f(int *a, int *b) { free(a);\n return *b; //!\n }",
@@ -119,6 +145,64 @@ fn a_trace_that_rests_on_unknown_objects_is_only_likely() {
     assert!(!result.approximations.is_empty());
 }
 
+#[test]
+fn a_hunt_follows_the_value_past_writes_that_may_alias() {
+    let source = "struct s { int *p; };
+        int f(struct s *a, struct s *b, int *x) { a->p = 0; b->p = x; return *a->p; }";
+    let [result] = &own_results(source)[..] else { panic!("one report") };
+    assert_eq!(result.verdict, Judgement::Likely);
+    assert!(result.approximations.iter().any(|it| it.message.contains("taken to be distinct")));
+}
+
+#[test]
+fn a_hunt_follows_a_code_flow_into_recursion() {
+    let source = "struct node { struct node *next; int n; };
+        void last(struct node *node, int **out) { int *inner;
+            if (!node) return;
+            last(node->next, &inner);
+            *inner = 1; //!
+            *out = &node->n; }";
+    let steps = [(4, "Calling 'last'"), (4, "Returning from 'last'"), (5, "it is used")];
+    let verdict = |steps| triaged("uninitialized-read", source, steps, &lazily()).verdict;
+    assert_eq!((verdict(&steps), verdict(&[])), (Judgement::Likely, Judgement::Undecided));
+}
+
+#[test]
+fn uninitialised_values_are_traced_lazily_and_refuted_only_exactly() {
+    for source in [
+        "int f(int c) { int x; if (c) x = 1;\n if (x) //!\n return 1; return 0; }",
+        "int f(int c) { int a[2]; a[0] = c;\n return a[1] + 1; //!\n }",
+        "static int use(int x) {\n return x + 1; //!\n } int f(void) { int *p = malloc(4), y = *p; return use(y); }",
+    ] {
+        assert_eq!(verdict(Kind::UninitializedRead, source), Judgement::Likely, "{source}");
+    }
+    let sound = "int main(void) { int x, c = rand() > 5; if (c) x = 1;\n if (c && x) //!\n return 1; }";
+    let exactly = |rule| triaged(rule, sound, &[], &TriageOptions::default()).verdict;
+    assert_eq!(verdict(Kind::UninitializedRead, sound), Judgement::Undecided);
+    assert_eq!(exactly("core.uninitialized.Branch"), Judgement::Refuted);
+    assert_eq!(exactly("core.uninitialized.Assign"), Judgement::Undecided);
+}
+
+#[test]
+fn the_reporter_follows_no_impossible_flow() {
+    for source in [
+        // Null goes back only to the call that passed it.
+        "static int *same(int *p) { return p; } int main(void) { int x = 0; same(0); return *same(&x); }",
+        "int main(void) { int x = 0, *p = 0, *q = &x; memcpy(&p, &q, sizeof p); return *p; }",
+        // The copy is of an earlier block than the one that is freed.
+        "int *get(void); void sweep(void) { int *kept = 0;
+            for (;;) { int *it = get(); if (*it) kept = it; else { free(it); if (kept) *kept = 0; } } }",
+        // The compiler reaches both members through one temporary.
+        "struct s { int n; int *a, *b; }; int main(void) { struct s s, *p = &s; p->b = &s.n; p->a = 0; return *p->b; }",
+        // The two callers are never under way together.
+        "static int x; static void set(int **p) { *p = &x; }
+         static int a(void) { int *p = 0; set(&p); return *p; } static int b(void) { int *p = 0; set(&p); return *p; }
+         int main(void) { return a() + b(); }",
+    ] {
+        assert!(own_results(source).is_empty(), "{source}");
+    }
+}
+
 /// `PATHFOLD_TRIAGE_PROGRAMS` asks for more.
 #[test]
 fn no_fault_that_check_finds_in_a_generated_program_is_refuted() {
@@ -131,6 +215,8 @@ fn no_fault_that_check_finds_in_a_generated_program_is_refuted() {
         let (report, program) = (analyse(&source, &options), compile(&source, &options).unwrap());
         let mut settings = lazily();
         (settings.calls, settings.unroll) = (Calls::ALL[seed as usize % 3], (seed % 5) as u32);
+        // A small budget leaves the verdict to the cheaper proofs.
+        settings.budget >>= seed % 13;
         (settings.slice, settings.confirm) = (seed % 7 != 0, seed % 11 == 0);
         let sarif = [File::new("check.sarif", pathfold::sarif(&report))];
         let given = results(&Triage::from_sarif(&program, &options, &settings, &sarif).unwrap());

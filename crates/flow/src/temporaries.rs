@@ -3,7 +3,9 @@
 //! The compiler uses a temporary again and again, which keeps frames small. An analysis that knows a slot only
 //! as a whole would mix up all those values.
 
-use pathfold_ir::{Body, Callee, Condition, NodeId, Op, Operand, Program, Slot, SlotId, Span, Storage, Terminator};
+use pathfold_ir::{
+    Body, Callee, Condition, NodeId, Op, Operand, Program, Slot, SlotId, Span, Storage, Terminator,
+};
 use petgraph::unionfind::UnionFind;
 use rustc_hash::FxHashMap;
 
@@ -109,7 +111,9 @@ fn parts(op: &mut Op) -> (Vec<&mut Operand>, Option<&mut SlotId>) {
         | Op::Compare { to, condition: Condition { left, right, .. } }
         | Op::Offset { to, base: left, index: right, .. }
         | Op::Distance { to, left, right, .. } => (vec![left, right], Some(to)),
-        Op::CheckIndex { index: operand, .. } | Op::ZeroBytes { target: operand, .. } => (vec![operand], None),
+        Op::CheckIndex { index: operand, .. } | Op::ZeroBytes { target: operand, .. } => {
+            (vec![operand], None)
+        }
         Op::Store { address: left, value: right, .. } | Op::CopyBytes { target: left, source: right, .. } => {
             (vec![left, right], None)
         }

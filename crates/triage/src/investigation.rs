@@ -7,7 +7,7 @@ use pathfold_engine::{Code, Exploration, Plan, Progress, Route, Target, Trace, Z
 use pathfold_flow::Facts;
 use pathfold_ir::FunctionId;
 use pathfold_smt::SharedZ3;
-use pathfold_wire::{Judgement, Options, Report, TriageOptions, Triaged};
+use pathfold_wire::{Judgement, Kind, Options, Report, TriageOptions, Triaged};
 
 use crate::Case;
 use crate::schedule::{Chain, Ending, Schedule};
@@ -37,6 +37,7 @@ pub struct Investigation<'p> {
 /// What a refutation takes for granted.
 pub fn assumptions(facts: &Facts) -> Vec<String> {
     let always = [
+        "a call through a pointer passes as many arguments as the function takes",
         "the program does not survive a null dereference or a failed assertion elsewhere",
         "no access leaves its object or array, and memory is used with the types that it was written with",
         "no other thread or signal handler runs meanwhile",
@@ -83,7 +84,9 @@ impl<'p> Investigation<'p> {
             z3,
             target,
             reservation,
-schedule, traces, running,
+            schedule,
+            traces,
+            running,
             shown,
             result,
             is_done,
@@ -148,10 +151,10 @@ schedule, traces, running,
         self.result.skipped.sort();
         self.result.skipped.dedup();
         self.shown.get_or_insert_with(|| route.clone());
-        let is_coarse = matches!(route, Route::Lazy { zeal: Zeal::NarrowProof, .. });
+        let is_narrow = matches!(route, Route::Lazy { zeal: Zeal::NarrowProof, .. });
         let ending = match (&outcome.trace, &outcome.doubt) {
             // It has forgotten too much for its trace to count.
-            (Some(_), _) if is_coarse => Ending::Doubt,
+            (Some(_), _) if is_narrow => Ending::Doubt,
             (Some(_), _) => Ending::Trace,
             (None, Some(_)) if !matches!(route, Route::Hunt { .. }) => Ending::Doubt,
             _ if report.complete => Ending::Clear,
@@ -167,7 +170,9 @@ schedule, traces, running,
         let cut = report.cuts.first().map(|cut| (cut.message.clone(), cut.place.clone()));
         let obstacle = outcome.doubt.map(|doubt| (doubt.message, doubt.place)).or(cut);
         let obstacle = obstacle.map(|(message, place)| format!("{message}, at {place}"));
-        if let Some(obstacle) = obstacle.filter(|_| matches!(route, Route::Lazy { .. }) || self.result.reason.is_empty()) {
+        if let Some(obstacle) =
+            obstacle.filter(|_| matches!(route, Route::Lazy { .. }) || self.result.reason.is_empty())
+        {
             self.result.reason = obstacle;
         }
         match (&route, outcome.trace) {
@@ -180,10 +185,11 @@ schedule, traces, running,
     fn digest_exact(&mut self, entry: FunctionId, trace: Option<Trace>, report: &Report) {
         let name = &self.facts.program.functions[entry].name;
         let Some(mut trace) = trace else {
-            let is_exhaustive = report.complete
-                && report.findings.is_empty()
-                && report.assumptions.iter().all(|it| it == ALLOCATION_SUCCEEDS);
-            let target = self.target.as_ref().filter(|it| Target::is_refutable(it.kind));
+            let is_harmless =
+                |it: &String| it == ALLOCATION_SUCCEEDS || it.starts_with(Kind::MemoryLeak.name());
+            let is_exhaustive =
+                report.complete && report.findings.is_empty() && report.assumptions.iter().all(is_harmless);
+            let target = self.target.as_ref().filter(|it| Target::is_traced_lazily(it.kind));
             if is_exhaustive
                 && self.reservation.is_none()
                 && target.is_some_and(|it| self.is_only_way(entry, it))
@@ -227,8 +233,10 @@ schedule, traces, running,
 
     fn conclude(&mut self) {
         let name = |function: FunctionId| &self.facts.program.functions[function].name;
-        if let Some((chain, route, trace)) = self.traces.iter().find(|it| self.schedule.stands(&it.0)).cloned() {
-self.shown = Some(route);
+        if let Some((chain, route, trace)) =
+            self.traces.iter().find(|it| self.schedule.stands(&it.0)).cloned()
+        {
+            self.shown = Some(route);
             let reason =
                 format!("there is a trace from {}, but no run from an entry shows it", name(chain[0]));
             (self.result.trace, self.result.approximations) = (trace.steps, trace.approximations);
@@ -247,6 +255,11 @@ self.shown = Some(route);
                     "the budget ends before every caller is searched (--budget)"
                 };
                 self.decide(Judgement::Undecided, reason.to_owned());
+            }
+            _ if self.schedule.has_cleared_report() => {
+                let reason =
+                    format!("the reported calls have no fault, but in others {}", self.result.reason);
+                self.decide(Judgement::Undecided, reason);
             }
             _ => self.decide(Judgement::Undecided, self.result.reason.clone()),
         }

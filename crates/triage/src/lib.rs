@@ -4,6 +4,7 @@
 //! A [`Case`] comes from our own `reporter` or from `sarif`. An [`Investigation`] runs the engine's searches
 //! on it until it has a verdict.
 
+mod code_flow;
 mod graph;
 mod investigation;
 mod locate;

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use pathfold_engine::{Target, place};
 use pathfold_flow::{
-    Definition, Edge, Facts, Itinerary, Object, Point, Reach, Returns, Tracked, Variable, VisitId, dangling_after,
+    Definition, Edge, Facts, Itinerary, Object, Point, Reach, Returns, Tracked, Variable, VisitId,
+    dangling_after,
 };
 use pathfold_ir::{Op, Operand, Scalar, Span, Type};
 use pathfold_wire::{Alarm, Kind, Remark};
@@ -73,7 +74,10 @@ fn case(facts: &Facts, kind: Kind, reach: &Reach, sources: &[Source], visit: Vis
     alarm.message = format!("`{}` may {fault}", files.excerpt(span));
     alarm.steps = steps.into_iter().filter(|it: &Remark| !it.place.file.starts_with('<')).collect();
 
-    let caller = source.call.map(|call| call.function).filter(|_| !edges().any(|edge| matches!(edge, Edge::Return(..))));
+    let caller = source
+        .call
+        .map(|call| call.function)
+        .filter(|_| !edges().any(|edge| matches!(edge, Edge::Return(..))));
     let mut through: Vec<_> = source.history.iter().chain(&history).map(|it| it.0.from.function).collect();
     through.extend(source.free.map(|free| free.function));
     let waypoints = source.itinerary.clone().follow(facts, reach, visit, sink).waypoints;
@@ -108,7 +112,9 @@ fn null_sources(facts: &Facts) -> Vec<Source> {
         let span = point.span(program);
         let made = |variable, what| source(Definition::after(point, variable), span, what, None);
         let in_memory = |address, size| {
-            let stored = move |it| Definition::after(point, Variable::Cell(it)).typed(facts.type_at(point.function, address));
+            let stored = move |it| {
+                Definition::after(point, Variable::Cell(it)).typed(facts.type_at(point.function, address))
+            };
             facts.stored(point.function, address, size).map(move |it| source(stored(it), span, "NULL", None))
         };
         let holds_pointer = |slot| {
@@ -167,7 +173,15 @@ fn freed_sources(facts: &Facts) -> Vec<Source> {
             .map_or(facts.program.functions[first.from.function].span, |it| it.span(&facts.program));
         let (definition, what) = (dangling.holder, "the block".to_owned());
         let itinerary = Itinerary::to_free(facts, &dangling);
-        Source { definition, span, what, call: None, history: dangling.history, free: definition.point(), itinerary }
+        Source {
+            definition,
+            span,
+            what,
+            call: None,
+            history: dangling.history,
+            free: definition.point(),
+            itinerary,
+        }
     });
     sources.collect()
 }

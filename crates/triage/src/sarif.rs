@@ -7,8 +7,8 @@ use pathfold_wire::{Alarm, FlowEdge, FlowGraph, FlowNode, FlowRole, Kind, Place,
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
-use crate::Case;
 use crate::locate::Locator;
+use crate::{Case, code_flow};
 
 /// A rule, words that its message must hold, and the fault that this means. One rule can cover several.
 const KINDS: &[(&str, &str, Kind)] = &[
@@ -37,6 +37,9 @@ const KINDS: &[(&str, &str, Kind)] = &[
     ("-Wanalyzer-use-after-free", "", Kind::UseAfterFree),
     ("-Wanalyzer-double-free", "", Kind::DoubleFree),
 ];
+
+/// The rules that also report an uninitialised value which is not used.
+const MAY_ONLY_COPY: [&str; 4] = [".Assign", ".UndefReturn", ".CallAndMessage", "-uninitialized-value"];
 
 /// A case for each result of each run, in order.
 ///
@@ -86,36 +89,47 @@ impl Reader<'_> {
         let (file, place) = self.place(&result["locations"][0]);
         let flow =
             items(&result["codeFlows"][0]["threadFlows"][0]["locations"]).map(|step| &step["location"]);
-        let steps: Vec<_> = flow.map(|step| (self.place(step), text(&step["message"]))).collect();
-        let functions =
-            steps.iter().filter_map(|((file, place), _)| self.locator.functions((*file)?, place).next());
-        let through: Vec<_> = functions.collect();
-
-        let is_event = |message: &str| {
-            ["null", "released", "freed"].iter().any(|it| message.to_lowercase().contains(it))
-        };
-        let source = steps.iter().find(|(_, message)| is_event(message));
+        let steps = flow.map(|step| (self.place(step), text(&step["message"])));
+        let (files, steps): (Vec<_>, Vec<_>) =
+            steps.map(|((file, place), message)| (file, Remark::new(place, message))).unzip();
+        let known: Vec<_> =
+            files.into_iter().zip(&steps).filter_map(|(file, step)| Some((file?, step))).collect();
+        let through = known
+            .iter()
+            .filter_map(|(file, step)| self.locator.functions(*file, &step.place).next())
+            .collect();
+        let source = known.iter().find(|(_, step)| code_flow::is_event(step));
         let source =
-            source.and_then(|((file, place), _)| self.locator.instructions((*file)?, place, |_| true).pop());
+            source.and_then(|(file, step)| self.locator.instructions(*file, &step.place, |_| true).pop());
 
         let mut alarm = Alarm::default();
         alarm.kind = kind.map_or(rule, |kind| kind.name()).to_owned();
-        alarm.steps = steps.into_iter().map(|((_, place), message)| Remark::new(place, message)).collect();
         (alarm.place, alarm.message, alarm.rule) = (place, message, Some(rule.to_owned()));
-        let target = match (kind, file) {
+        let mut target = match (kind, file) {
             (None, _) => Err(format!("Pathfold does not trace this kind of report ({rule})")),
             (_, None) if alarm.place.line == 0 => Err("the report has no place".to_owned()),
             (_, None) => Err(format!("{} is not one of the program's files", alarm.place.file)),
-            (Some(kind), Some(file)) => {
-                self.target(Target { kind, sinks: Vec::new(), through, source, waypoints: Vec::new() }, file, &alarm.place)
-            }
+            (Some(kind), Some(file)) => self.target(
+                Target { kind, sinks: Vec::new(), through, source, waypoints: Vec::new() },
+                file,
+                &alarm.place,
+            ),
         };
         let reservation = target
             .as_ref()
             .ok()
             .zip(file)
             .and_then(|(it, file)| self.reservation(it.kind, rule, file, &alarm.place));
-        let chain = target.as_ref().map(|target| self.chain(target)).unwrap_or_default();
+        let chain = target.as_mut().map_or(Vec::new(), |target| {
+            let Some((itinerary, chain)) =
+                code_flow::itinerary(self.facts, self.locator, &known, target.sinks[0])
+            else {
+                return self.chain(target);
+            };
+            target.waypoints = itinerary.waypoints;
+            chain
+        });
+        alarm.steps = steps;
         Case { graph: graph(&alarm), alarm, target, chain, reservation }
     }
 
@@ -170,6 +184,9 @@ impl Reader<'_> {
         let program = &*self.facts.program;
         if rule.contains("possible-null") && !self.facts.malloc_may_fail {
             return Some("the report may be about a failed allocation (--malloc-may-fail)");
+        }
+        if kind == Kind::UninitializedRead && MAY_ONLY_COPY.iter().any(|it| rule.ends_with(it)) {
+            return Some("the report may be about an uninitialised value that is only copied here");
         }
         let is_pointer = |ty| matches!(program.types[ty], Type::Pointer(_));
         let hands_on = |point: Point| match point.get(program).map(|instr| &instr.op) {

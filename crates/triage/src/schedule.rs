@@ -50,7 +50,7 @@ pub(crate) struct Schedule {
     traced: Vec<Chain>,
     /// The entries to search exactly from.
     entries: Vec<FunctionId>,
-    has_waypoints: bool,
+    has_value_flow: bool,
     is_refutable: bool,
     next_hunt: Option<u32>,
     lazy_work: u64,
@@ -64,18 +64,19 @@ impl Schedule {
     }
 
     pub(crate) fn search_lazily(&mut self, target: &Target, reported: &Chain) {
-        (self.has_waypoints, self.is_refutable) = (!target.waypoints.is_empty(), Target::is_refutable(target.kind));
+        (self.has_value_flow, self.is_refutable) =
+            (target.waypoints.iter().any(|it| it.carrier.is_some()), Target::is_refutable(target.kind));
         let zeal = self.first_zeal();
         self.open.extend(target.sinks.iter().map(|sink| (vec![sink.function], zeal)));
         self.open.retain(|(chain, _)| chain != reported);
         self.open.dedup();
         self.open.push((reported.clone(), Zeal::Trace));
-        (self.reported, self.next_hunt) = (reported.clone(), self.has_waypoints.then_some(0));
+        (self.reported, self.next_hunt) = (reported.clone(), (!target.waypoints.is_empty()).then_some(0));
     }
 
-    /// Without hunts, it is these searches that must find the traces.
+    /// A hunt needs the value flow to do well. Without it, these searches must find the traces.
     fn first_zeal(&self) -> Zeal {
-        if self.has_waypoints { Zeal::Proof } else { Zeal::Trace }
+        if self.has_value_flow { Zeal::Proof } else { Zeal::Trace }
     }
 
     pub(crate) fn budget(&self, route: &Route) -> u64 {
@@ -92,19 +93,28 @@ impl Schedule {
         let is_settled = self.traced.iter().any(|chain| self.unsettled.iter().any(|it| it.ends_with(chain)));
         // Once nothing can be refuted, a chain matters only if it may take a trace away, or give one.
         let matters = |chain: &Chain| {
-            self.unsettled.is_empty() || !self.has_waypoints || self.traced.iter().any(|it| chain.ends_with(it))
+            self.unsettled.is_empty()
+                || !self.has_value_flow
+                || self.traced.iter().any(|it| chain.ends_with(it))
         };
         let lazy = self.open.iter().rposition(|(chain, _)| matters(chain));
         let lazy = lazy.filter(|_| !is_settled && lasts(self.lazy_work, LAZY));
         let hunt = self.next_hunt.filter(|_| {
-            self.stands(&self.reported) && !self.traced.iter().any(|it| self.stands(it)) && lasts(self.hunt_work, HUNTS)
+            (self.stands(&self.reported) || !self.is_refutable)
+                && !self.traced.iter().any(|it| self.stands(it))
+                && lasts(self.hunt_work, HUNTS)
         });
         let hunt = hunt.filter(|_| !self.is_clear());
         let is_time_to_confirm = (lazy.is_none() && hunt.is_none()) || !self.traced.is_empty();
-        if is_time_to_confirm && !self.is_clear() && self.exact_work < self.part * EXACT.all && !self.entries.is_empty() {
+        if is_time_to_confirm
+            && !self.is_clear()
+            && self.exact_work < self.part * EXACT.all
+            && !self.entries.is_empty()
+        {
             return self.entries.pop().map(Route::Exact);
         }
-        let lazy = lazy.map(|index| self.open[index].clone()).map(|(chain, zeal)| Route::Lazy { chain, zeal });
+        let lazy =
+            lazy.map(|index| self.open[index].clone()).map(|(chain, zeal)| Route::Lazy { chain, zeal });
         lazy.or(hunt.map(|attempt| Route::Hunt { attempt }))
     }
 
@@ -119,19 +129,30 @@ impl Schedule {
         self.traced.extend((ending == Ending::Trace).then(|| chain.clone()));
         match *route {
             Route::Exact(_) => self.unsettled.extend((ending == Ending::Trace).then(|| chain.clone())),
-            Route::Hunt { attempt } => self.next_hunt = (ending == Ending::Cut).then_some(attempt + 1),
+            Route::Hunt { attempt } => {
+                self.next_hunt = (ending == Ending::Cut).then_some(attempt + 1);
+                self.unsettled.extend((ending == Ending::Trace && !self.is_refutable).then(|| chain.clone()));
+            }
             Route::Lazy { zeal, .. } => {
                 self.open.retain(|it| it.0 != chain);
                 self.searched.push(chain.clone());
                 let is_dead = !facts.can_run(chain[0]) && facts.can_run(chain[chain.len() - 1]);
                 match ending {
+                    // The value may have gone bad in a caller, where no doubt points to it.
+                    Ending::Clear
+                        if !self.is_refutable && self.next_hunt.is_none() && self.traced.is_empty() =>
+                    {
+                        self.lengthen(facts, &chain)
+                    }
                     Ending::Clear => {
                         self.open.retain(|it| !it.0.ends_with(&chain));
                         self.unsettled.retain(|it| !it.ends_with(&chain));
                         self.set_aside.retain(|it| !it.ends_with(&chain));
                     }
                     Ending::Doubt | Ending::Cut if is_dead => self.set_aside.push(chain.clone()),
-                    Ending::Cut if self.searched.len() == 1 && chain.len() > 1 && self.has_waypoints => self.set_aside.extend(self.searched.pop()),
+                    Ending::Cut if self.searched.len() == 1 && chain.len() > 1 && self.has_value_flow => {
+                        self.set_aside.extend(self.searched.pop())
+                    }
                     Ending::Cut => match zeal {
                         Zeal::Trace | Zeal::Proof => self.open.push((chain.clone(), Zeal::ShortProof)),
                         Zeal::ShortProof => self.open.push((chain.clone(), Zeal::NarrowProof)),
@@ -161,7 +182,15 @@ impl Schedule {
 
     /// Whether some stack of calls that ends in this chain is not known to be clear.
     pub(crate) fn stands(&self, chain: &Chain) -> bool {
-        self.unsettled.iter().chain(&self.set_aside).chain(self.open.iter().map(|it| &it.0)).any(|it| it.ends_with(chain))
+        self.unsettled
+            .iter()
+            .chain(&self.set_aside)
+            .chain(self.open.iter().map(|it| &it.0))
+            .any(|it| it.ends_with(chain))
+    }
+
+    pub(crate) fn has_cleared_report(&self) -> bool {
+        self.is_refutable && !self.stands(&self.reported)
     }
 
     pub(crate) fn can_refute(&self) -> bool {

@@ -190,7 +190,7 @@ impl<'p> Machine<'p> {
             self.dereference(pointer)?;
         }
         let is_source = plan.target.kind == Kind::NullDereference
-            && self.waypoint_here(plan).is_some_and(|it| it.carrier.is_none());
+            && self.waypoint_here(plan).is_some_and(|it| it.is_source);
         if is_source && matches!(external.returns, Returns::Block | Returns::ZeroedBlock) {
             return Ok(Value::NULL);
         }
@@ -285,7 +285,9 @@ impl<'p> Machine<'p> {
         if self.outcome(&[("called", Word::TRUE), ("jumped to", Word::TRUE)])? == 0 {
             return Ok(Value::Known(0));
         }
-        self.forget_effects_of(plan, Extent::Between(self.state.at.node, None));
+        if !plan.is_hunt() {
+            self.forget_effects_of(plan, Extent::Between(self.state.at.node, None));
+        }
         let result = self.unknown_number("longjmp's value", pathfold_ir::IntKind::Int);
         self.constrain(self.not(self.is(result, 0)));
         Ok(result.into())

@@ -33,7 +33,8 @@ impl Machine<'_> {
             Op::Load { address, .. } => {
                 self.use_no_garbage(plan, vec![address])?;
                 let address = self.operand(address);
-                let place = self.sides_of(address).1.and_then(|it| Some((it.object, self.offset_of(it).known()?)));
+                let place =
+                    self.sides_of(address).1.and_then(|it| Some((it.object, self.offset_of(it).known()?)));
                 place.is_some_and(|(object, offset)| self.byte_at(object, offset).source().0 == mark)
             }
             _ => false,

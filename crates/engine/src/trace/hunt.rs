@@ -59,7 +59,7 @@ impl Machine<'_> {
         op: &Op,
         execute: impl FnOnce(&mut Self) -> Step,
     ) -> Step {
-        let freed = plan.facts.freed_at(waypoint.point).filter(|_| waypoint.carrier.is_none());
+        let freed = plan.facts.freed_at(waypoint.point).filter(|_| waypoint.is_source);
         let freed = freed.filter(|_| plan.target.kind != Kind::NullDereference).map(|it| self.operand(it));
         if let Some(pointer) = freed {
             self.dereference(pointer)?;
@@ -74,23 +74,23 @@ impl Machine<'_> {
                 self.state.set_slot(Static::Held as usize, pointer.into());
                 self.state.set_slot(Static::HeldSize as usize, Value::Known(size));
             }
-            self.advance_stage();
+            self.advance_stage(plan);
         }
         Ok(())
     }
 
-    /// A return that leaves the next waypoint behind ends the hunt on this path.
-    pub(super) fn return_on_hunt(&mut self, plan: &Plan) -> Step {
+    pub(super) fn pass_terminator(&mut self, plan: &Plan) -> Step {
         match self.waypoint_here(plan) {
-            Some(waypoint) if self.is_carried(plan, waypoint) => self.advance_stage(),
+            Some(waypoint) if self.is_carried(plan, waypoint) => self.advance_stage(plan),
             Some(_) => return self.drop_path("the reported pointer is not returned".to_owned()),
             None => {}
         }
         Ok(())
     }
 
-    fn advance_stage(&mut self) {
-        let next = self.stage() as u64 + 1;
+    /// The sink stays the last waypoint, however often it is passed.
+    fn advance_stage(&mut self, plan: &Plan) {
+        let next = (self.stage() + 1).min(plan.waypoints().len() - 1) as u64;
         self.state.set_slot(Static::Waypoint as usize, Value::Known(next));
     }
 

@@ -135,14 +135,18 @@ impl Machine<'_> {
             (self.sides_of(value).1.map(|it| (self.is_lazy(it.object), it.object)), value, operand)
         });
         sides.sort_by_key(|it| it.0.map(|(is_lazy, object)| (is_lazy, object.0)));
-        let [(Some((_, kept)), known, _), (Some((true, lost)), unknown, Operand::Slot(slot))] = sides else { return };
+        let [(Some((_, kept)), known, _), (Some((true, lost)), unknown, Operand::Slot(slot))] = sides else {
+            return;
+        };
         if kept == lost {
             return;
         }
         self.expose(known);
         self.assign(slot, known);
         let (function, node) = (self.point().function, &self.state.frame().body.nodes[self.state.at.node]);
-        if let Some(&Op::Load { address, .. }) = node.instrs.iter().map(|it| &it.op).rfind(|op| op.result() == Some(slot)) {
+        if let Some(&Op::Load { address, .. }) =
+            node.instrs.iter().map(|it| &it.op).rfind(|op| op.result() == Some(slot))
+        {
             let place = self.operand(address);
             if let Some(place) = self.if_alive(self.sides_of(place).1)
                 && self.recall(place, 8) == unknown

@@ -36,7 +36,11 @@ pub(crate) struct Course {
 
 impl Course {
     pub(crate) fn new(plan: std::rc::Rc<Plan>) -> Self {
-        Self { plan, step: |machine, plan| machine.step_along(plan), order: |machine, plan, sides| machine.order_sides_along(plan, sides) }
+        Self {
+            plan,
+            step: |machine, plan| machine.step_along(plan),
+            order: |machine, plan, sides| machine.order_sides_along(plan, sides),
+        }
     }
 }
 

@@ -6,7 +6,10 @@ use std::hash::Hash;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use pathfold_flow::{Distances, Effects, Facts, FixedBitSet, Object, Point, Relevance, SetId, Slice, Summary, Tracked, Waypoint};
+use pathfold_flow::{
+    Distances, Effects, Facts, FixedBitSet, Object, Point, Relevance, SetId, Slice, Summary, Tracked,
+    Waypoint,
+};
 use pathfold_ir::{FunctionId, GlobalId, Id, NodeId, Op, Operand, SlotId};
 use pathfold_wire::{Kind, Merge, Options, TriageOptions};
 use rustc_hash::FxHashMap;
@@ -115,7 +118,8 @@ impl Plan {
         functions.dedup();
         let minds_frees = matches!(target.kind, Kind::UseAfterFree | Kind::DoubleFree);
         let mut slice = Slice::new(&facts, &pointers.collect::<Vec<_>>(), minds_frees, &functions);
-        slice.is_narrow = matches!(route, Route::Lazy { zeal: Zeal::NarrowProof, .. } | Route::Hunt { attempt: 2.. });
+        slice.is_narrow =
+            matches!(route, Route::Lazy { zeal: Zeal::NarrowProof, .. } | Route::Hunt { attempt: 2.. });
         let is_variable = |&id: &GlobalId| {
             let cells = facts.extent(facts.address(Object::of_global(&facts.program, id)));
             facts.program.globals[id].initial.is_none() || facts.meets(cells, &facts.total.writes)
@@ -127,7 +131,7 @@ impl Plan {
             calls_to_sink: calls_to_sink(&facts, &target.sinks),
             options: options.clone(),
             to_source: Memo::default(),
-on_hunt: Memo::default(),
+            on_hunt: Memo::default(),
             source_note: Cell::default(),
             facts,
             target,
@@ -221,9 +225,8 @@ on_hunt: Memo::default(),
 
     pub(super) fn distances(&self, level: usize, function: FunctionId) -> Rc<Distances> {
         let level = if self.is_exact() { 0 } else { level };
-        self.distances.get((level, function), || {
-            Distances::new(&self.facts, function, |point| self.goal(level, point))
-        })
+        self.distances
+            .get((level, function), || Distances::new(&self.facts, function, |point| self.goal(level, point)))
     }
 
     pub(super) fn distances_to_source(&self, function: FunctionId) -> Rc<Distances> {
@@ -244,10 +247,13 @@ on_hunt: Memo::default(),
 
     /// To the waypoint with this index, or else to the function's return.
     pub(super) fn distances_on_hunt(&self, stage: Option<usize>, function: FunctionId) -> Rc<Distances> {
-        let tracked = if self.target.kind == Kind::NullDereference { Tracked::Null } else { Tracked::Pointer };
+        let tracked =
+            if self.target.kind == Kind::NullDereference { Tracked::Null } else { Tracked::Pointer };
         self.on_hunt.get((stage, function), || match stage.map(|stage| self.waypoints()[stage]) {
             Some(next) => Distances::carrying(&self.facts, next.point, next.carrier, tracked),
-            None => Distances::carrying(&self.facts, Point::exit(&self.facts.program, function), None, tracked),
+            None => {
+                Distances::carrying(&self.facts, Point::exit(&self.facts.program, function), None, tracked)
+            }
         })
     }
 
@@ -292,7 +298,9 @@ impl Target {
     pub fn operands_at(&self, facts: &Facts, point: Point) -> Vec<Operand> {
         use pathfold_ir::Arithmetic::{Divide, Remainder};
         if self.kind == Kind::UninitializedRead {
-            let loaded = point.get(&facts.program).and_then(|it| matches!(it.op, Op::Load { .. }).then(|| it.op.result())?);
+            let loaded = point
+                .get(&facts.program)
+                .and_then(|it| matches!(it.op, Op::Load { .. }).then(|| it.op.result())?);
             return loaded.map(Operand::Slot).into_iter().chain(point.operands(&facts.program)).collect();
         }
         let Some(op) = point.get(&facts.program).map(|instr| &instr.op) else { return Vec::new() };

@@ -24,7 +24,10 @@ impl Machine<'_> {
         let findings = &self.ledger.findings;
         let number = plan.target.sinks.iter().filter(|_| !findings.list.is_empty()).find_map(|sink| {
             let span = sink.span(self.program);
-            findings.number(plan.target.kind, Span { start: sink.get(self.program).map_or(span.start, |it| it.caret), ..span })
+            findings.number(
+                plan.target.kind,
+                Span { start: sink.get(self.program).map_or(span.start, |it| it.caret), ..span },
+            )
         });
         if let Some(number) = number {
             self.keep_trace(plan, findings.list[number as usize].clone());

@@ -45,13 +45,15 @@ impl Machine<'_> {
             }
             self.state.at.instr += 1;
         }
+        self.begin_attempt();
         self.use_no_garbage(plan, node.terminator.operands())?;
+        self.pass_terminator(plan)?;
         let next = match &node.terminator {
             Terminator::Jump(target) => *target,
             Terminator::Return => {
-self.return_on_hunt(plan)?;
-return self.leave_function();
-}
+                self.end_attempt();
+                return self.leave_function();
+            }
             decision => match self.bypass(plan, decision) {
                 Some(end) => end,
                 None => self.decide_lazily(plan, decision)?,
@@ -107,12 +109,14 @@ return self.leave_function();
         !is_float
             && matches!(
                 values[..],
-                [Value::Known(_)] | [Value::Known(_), Value::Known(_)] | [Value::Pointer(_), Value::NULL] | [Value::NULL, Value::Pointer(_)]
+                [Value::Known(_)]
+                    | [Value::Known(_), Value::Known(_)]
+                    | [Value::Pointer(_), Value::NULL]
+                    | [Value::NULL, Value::Pointer(_)]
             )
     }
 
     fn decide_lazily(&mut self, plan: &Plan, decision: &Terminator) -> Step<NodeId> {
-        self.begin_attempt();
         self.settle_operands(plan, decision.operands());
         match *decision {
             Terminator::Branch { ref condition, then, otherwise } => {

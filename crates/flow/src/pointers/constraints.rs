@@ -75,7 +75,9 @@ impl Solver<'_> {
             let mut addresses = 0;
             for &(offset, ref initial) in initial {
                 let (target, inside) = match *initial {
-                    Initial::Global(target, inside) => (Object::of_global(self.program, target), inside as u64),
+                    Initial::Global(target, inside) => {
+                        (Object::of_global(self.program, target), inside as u64)
+                    }
                     Initial::Function(function) => (Object::Function(function), 0),
                     Initial::Bytes(_) => continue,
                 };
@@ -359,7 +361,8 @@ impl Solver<'_> {
     /// Null, the library's own memory or a place in an argument, which the call may also store.
     fn made_by_library(&mut self, point: Point, call: &Call, external: External) -> PointerId {
         let is_unknown = external.stores_pointer_through(0);
-        let made = self.outside_or_null(point, if is_unknown { Object::Outside } else { self.library_memory(call) });
+        let made =
+            self.outside_or_null(point, if is_unknown { Object::Outside } else { self.library_memory(call) });
         for (index, pointer) in self.pointer_arguments(point.function, call) {
             let types = &self.program.types;
             let holds_pointers = types.element(call.arguments[index].ty).is_none_or(|it| self.is_pointer(it));

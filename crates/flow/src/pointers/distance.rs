@@ -13,7 +13,8 @@ pub struct Distances(Table<NodeId, Option<u32>>);
 impl Distances {
     /// `rest` gives the distance that remains from an instruction which is a goal.
     pub fn new(facts: &Facts, function: FunctionId, rest: impl Fn(Point) -> Option<u32>) -> Self {
-        let goals = Point::with_decisions(&facts.program, function).filter_map(|point| Some((rest(point)?, point.node)));
+        let goals = Point::with_decisions(&facts.program, function)
+            .filter_map(|point| Some((rest(point)?, point.node)));
         Self::along(facts, function, goals, |_, _| true)
     }
 
@@ -23,8 +24,9 @@ impl Distances {
             let instr = body(&facts.program, goal.function).nodes[from].instrs.len() as u32;
             let end = Point { node: from, instr, ..goal };
             (tracked != Tracked::Null || facts.side_without_null(end, variable) != Some(to))
-                && Point::in_node(&facts.program, goal.function, from)
-                    .all(|(at, op)| !facts.replaces(at, op, variable) && !facts.dereferences(at, op, variable))
+                && Point::in_node(&facts.program, goal.function, from).all(|(at, op)| {
+                    !facts.replaces(at, op, variable) && !facts.dereferences(at, op, variable)
+                })
         };
         let is_open = |from, to| carrier.is_none_or(|variable| survives(variable, from, to));
         Self::along(facts, goal.function, [(0, goal.node)].into_iter(), is_open)

@@ -168,7 +168,10 @@ impl Facts {
         for (id, cell) in self.cells.all.iter().filter(|(_, cell)| self.escaped.contains(&cell.object)) {
             self.escaped_cells.grow_and_insert(id.index());
             self.opaque.writes.grow_and_insert(id.index());
-            if cell.array > 0 || cell.object.ty(&program).is_none() || !cell.object.may_hold_pointers(&program) {
+            if cell.array > 0
+                || cell.object.ty(&program).is_none()
+                || !cell.object.may_hold_pointers(&program)
+            {
                 self.escaped_text.grow_and_insert(id.index());
             }
             if cell.object.may_be_block() {
@@ -223,8 +226,7 @@ impl Facts {
             }
             if let Some(freed) = self.freed_at(point) {
                 let cells = self.cells(self.footprint(function, freed, None)).iter();
-                let blocks =
-                    cells.filter(|&&it| self.object(it).may_be_block());
+                let blocks = cells.filter(|&&it| self.object(it).may_be_block());
                 effects.frees.extend(blocks.map(|cell| cell.index()));
             }
             if let Op::Call(_) = op {

@@ -25,7 +25,7 @@ pub fn dangling_after(facts: &Facts, free: Point) -> Vec<Dangling> {
     let mut seen = FxHashSet::default();
     let mut pending = Vec::from_iter(facts.freed_at(free).map(|pointer| (vec![free], pointer)));
     while let Some((calls, pointer)) = pending.pop() {
- let call = calls[calls.len() - 1];
+        let call = calls[calls.len() - 1];
         let Operand::Slot(slot) = pointer else { continue };
         if calls.len() > MOST_WRAPPERS + 1 || !seen.insert((call, slot)) {
             continue;
@@ -36,7 +36,10 @@ pub fn dangling_after(facts: &Facts, free: Point) -> Vec<Dangling> {
         for root in origins.roots.iter().filter(|root| root.point().is_none()) {
             let index = parameters.iter().position(|&it| Variable::Slot(it) == root.variable);
             pending.extend(facts.callers(call.function).iter().filter_map(|&outer| {
-                Some(([&calls[..], &[outer]].concat(), outer.call(&facts.program)?.arguments.get(index?)?.value))
+                Some((
+                    [&calls[..], &[outer]].concat(),
+                    outer.call(&facts.program)?.arguments.get(index?)?.value,
+                ))
             }));
         }
     }
@@ -69,7 +72,7 @@ impl Origins {
                     Some((from, &Op::Load { address, .. }, _)) => {
                         let cells = facts.stored(call.function, address, 8).map(Variable::Cell);
                         let ty = facts.type_at(call.function, address);
- origins.passed.extend(cells.map(|variable| Definition { variable, from, ty }));
+                        origins.passed.extend(cells.map(|variable| Definition { variable, from, ty }));
                         origins.roots.push(definition);
                     }
                     _ => origins.roots.push(definition),
@@ -80,18 +83,22 @@ impl Origins {
     }
 
     fn holders(&self, facts: &Facts, calls: &[Point]) -> Vec<Dangling> {
- let call = calls[calls.len() - 1];
+        let call = calls[calls.len() - 1];
         let Some(&root) = self.roots.first() else { return Vec::new() };
         let is_assigned = |variable| matches!(variable, Variable::Slot(slot) if call.call(&facts.program).is_some_and(|it| it.to == Some(slot)));
         let lasts = |it: Definition| !is_assigned(it.variable) && is_seen_at(facts, it, call);
-        let dangling =
-            |it: Definition, history| Dangling { holder: Definition::after(call, it.variable).typed(it.ty), history, calls: calls.to_vec() };
+        let dangling = |it: Definition, history| Dangling {
+            holder: Definition::after(call, it.variable).typed(it.ty),
+            history,
+            calls: calls.to_vec(),
+        };
         let mut holders: Vec<_> =
             self.passed.iter().filter(|&&it| lasts(it)).map(|&it| dangling(it, vec![(root, None)])).collect();
         let reach = Reach::new(facts, Tracked::Local, self.roots.iter().map(|&root| (root, None)));
         for id in reach.outermost() {
             let copy = reach.definition(id);
-            if !self.definitions.contains(&copy) && lasts(copy) && !self.is_outdated(facts, &reach, id, call) {
+            if !self.definitions.contains(&copy) && lasts(copy) && !self.is_outdated(facts, &reach, id, call)
+            {
                 holders.push(dangling(copy, reach.history(id)));
             }
         }
@@ -101,8 +108,10 @@ impl Origins {
     /// Whether the variable that is freed always gets a new value between the copy and the call, as when a loop
     /// frees a list. The copy is then of an earlier block.
     fn is_outdated(&self, facts: &Facts, reach: &Reach, copy: VisitId, call: Point) -> bool {
-        let mut ancestors = std::iter::successors(Some(copy), |&id| reach.before(id)).map(|id| reach.definition(id));
-        let is_read_by_call = |variable| self.passed.iter().any(|it| it.variable == variable && it.from.node == call.node);
+        let mut ancestors =
+            std::iter::successors(Some(copy), |&id| reach.before(id)).map(|id| reach.definition(id));
+        let is_read_by_call =
+            |variable| self.passed.iter().any(|it| it.variable == variable && it.from.node == call.node);
         let original = ancestors.find(|it| self.definitions.contains(it));
         original.is_some_and(|original| {
             let since_copy = Definition { from: reach.definition(copy).from, ..original };

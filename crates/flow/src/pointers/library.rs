@@ -141,7 +141,13 @@ impl External {
             _ if is_tame || function.name.contains("nondet_") => Role::Plain,
             _ => Role::Opaque,
         };
-        Self { role, returns: Returns::Anything, arguments: "p", counts_bytes: false, may_touch_nothing: true }
+        Self {
+            role,
+            returns: Returns::Anything,
+            arguments: "p",
+            counts_bytes: false,
+            may_touch_nothing: true,
+        }
     }
 
     pub(super) fn stores_pointer_through(self, index: usize) -> bool {

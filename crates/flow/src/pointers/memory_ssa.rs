@@ -5,7 +5,10 @@
 //! exactly its uses, so the phi functions need no nodes of their own.
 
 use fixedbitset::FixedBitSet;
-use pathfold_ir::{Comparison, FunctionId, Id, NodeId, NodeKind, Op, Operand, Scalar, SlotId, Storage, Terminator, Type, TypeId, Types};
+use pathfold_ir::{
+    Comparison, FunctionId, Id, NodeId, NodeKind, Op, Operand, Scalar, SlotId, Storage, Terminator, Type,
+    TypeId, Types,
+};
 
 use super::cells::{Cell, is_singular};
 use super::{CellId, Facts, Object, Point, Tracked, body};
@@ -265,7 +268,9 @@ impl Facts {
 fn are_alike(types: &Types, a: TypeId, b: TypeId) -> bool {
     match (&types[a], &types[b]) {
         (Type::Void, _) | (_, Type::Void) | (Type::Function(_), Type::Function(_)) => true,
-        (&Type::Pointer(a), &Type::Pointer(b)) | (&Type::Array(a, _), &Type::Array(b, _)) => are_alike(types, a, b),
+        (&Type::Pointer(a), &Type::Pointer(b)) | (&Type::Array(a, _), &Type::Array(b, _)) => {
+            are_alike(types, a, b)
+        }
         (Type::Int(a), Type::Int(b)) => a.bits() == b.bits(),
         // Each file has its own copy of a record.
         (&Type::Record(a), &Type::Record(b)) => types.records[a].name == types.records[b].name,

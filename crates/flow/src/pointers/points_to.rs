@@ -218,9 +218,11 @@ impl<'p> Solver<'p> {
         if to == leaked {
             return added.clone();
         }
-        let objects = self.pointers[to].set.cells().chain(added.cells()).map(|cell| self.cells.all[cell].object);
+        let objects =
+            self.pointers[to].set.cells().chain(added.cells()).map(|cell| self.cells.all[cell].object);
         let objects: FxHashSet<_> = objects.filter(|it| !matches!(it, Object::Function(_))).collect();
-        let is_full = objects.iter().filter(|it| it.may_hold_pointers(self.program)).count() > LARGEST_SET as usize;
+        let is_full =
+            objects.iter().filter(|it| it.may_hold_pointers(self.program)).count() > LARGEST_SET as usize;
         let mut kept = Sparse::default();
         for cell in added.cells() {
             let stand_in = match self.cells.all[cell].object {

@@ -170,7 +170,9 @@ impl Slice {
         let body = body(&facts.program, function);
         let mut relevance = Relevance::new(body);
         for point in Point::with_decisions(&facts.program, function) {
-            if is_goal(point) || point.get(&facts.program).is_some_and(|it| self.bears_on(facts, point, &it.op)) {
+            if is_goal(point)
+                || point.get(&facts.program).is_some_and(|it| self.bears_on(facts, point, &it.op))
+            {
                 relevance.nodes.insert(point.node.index());
             }
         }

@@ -66,7 +66,11 @@ pub struct Reach<'f> {
 
 impl<'f> Reach<'f> {
     /// A source that is an argument comes with its call.
-    pub fn new(facts: &'f Facts, tracked: Tracked, sources: impl IntoIterator<Item = (Definition, Option<Point>)>) -> Self {
+    pub fn new(
+        facts: &'f Facts,
+        tracked: Tracked,
+        sources: impl IntoIterator<Item = (Definition, Option<Point>)>,
+    ) -> Self {
         let (visits, seen, entries, calls, exits, sinks) = Default::default();
         let mut reach = Self { facts, tracked, visits, seen, entries, calls, exits, sinks };
         for (number, (definition, passed_by)) in sources.into_iter().enumerate() {
@@ -135,7 +139,13 @@ impl<'f> Reach<'f> {
             (_, Some(&Op::Store { address, .. })) => self.facts.type_at(point.function, address),
             _ => definition.ty,
         };
-        self.add(Visit { definition: Definition::after(point, variable).typed(ty), entry, edge, crossings, passed_by });
+        self.add(Visit {
+            definition: Definition::after(point, variable).typed(ty),
+            entry,
+            edge,
+            crossings,
+            passed_by,
+        });
     }
 
     /// Gives whether the version is still there after the instruction.
@@ -168,7 +178,8 @@ impl<'f> Reach<'f> {
             }
             (Variable::Cell(cell), &Op::Load { to, ty: Scalar::Pointer, address, .. }) => {
                 let fits = || self.definition(id).ty.is_none_or(|ty| facts.fits(point, to, address, ty));
-                reached.extend((facts.loads(function, address, cell) && fits()).then_some(Variable::Slot(to)));
+                reached
+                    .extend((facts.loads(function, address, cell) && fits()).then_some(Variable::Slot(to)));
             }
             (Variable::Cell(cell), &Op::CopyBytes { target, source, size })
                 if facts.touches(function, source, Some(size), cell) =>
@@ -203,9 +214,7 @@ impl<'f> Reach<'f> {
         let Visit { definition, crossings, .. } = self.visits[id];
         let cost = match definition.variable {
             Variable::Slot(_) => u8::from(self.tracked == Tracked::Local),
-            Variable::Cell(cell) if self.facts.object(cell).may_be_block() => {
-                HEAP_CROSSING
-            }
+            Variable::Cell(cell) if self.facts.object(cell).may_be_block() => HEAP_CROSSING,
             Variable::Cell(_) => 1,
         };
         Some(crossings + cost).filter(|&crossings| crossings <= MOST_CROSSINGS)
@@ -234,7 +243,7 @@ impl<'f> Reach<'f> {
             survives |= !is_chi;
             for variable in received {
                 let definition = Definition::on_entry(facts, callee, variable).typed(self.definition(id).ty);
- self.enter(id, point, definition, crossings);
+                self.enter(id, point, definition, crossings);
             }
         }
         survives
@@ -243,7 +252,13 @@ impl<'f> Reach<'f> {
     fn enter(&mut self, from: VisitId, point: Point, definition: Definition, crossings: u8) {
         let entry = *self.entries.entry(definition).or_insert_with(|| {
             let entry = Some(VisitId::new(self.visits.len()));
-            self.visits.push(Visit { definition, entry, edge: Edge::Call(from, point), crossings, passed_by: None })
+            self.visits.push(Visit {
+                definition,
+                entry,
+                edge: Edge::Call(from, point),
+                crossings,
+                passed_by: None,
+            })
         });
         self.calls.entry(entry).or_default().push((from, point));
         for exit in self.exits.get(&entry).cloned().unwrap_or_default() {
@@ -269,7 +284,13 @@ impl<'f> Reach<'f> {
             for &point in calls.filter(|&&it| passed_by.is_none_or(|call| call == it)) {
                 if let Some(variable) = self.returned(id, point) {
                     let definition = Definition::after(point, variable).typed(definition.ty);
-                    self.add(Visit { definition, entry: None, edge: Edge::Return(id, point), crossings, passed_by: None });
+                    self.add(Visit {
+                        definition,
+                        entry: None,
+                        edge: Edge::Return(id, point),
+                        crossings,
+                        passed_by: None,
+                    });
                 }
             }
         }

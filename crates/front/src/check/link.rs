@@ -135,7 +135,8 @@ impl<'a> Checker<'a, '_> {
         }
         let (name, span) = (name.text, name.span);
         let (never_returns, is_referenced, runs_unasked, definition) = Default::default();
-        let unsupported = matches!(name, "pthread_create" | "thrd_create").then_some(pathfold_ir::Op::THREADS);
+        let unsupported =
+            matches!(name, "pthread_create" | "thrd_create").then_some(pathfold_ir::Op::THREADS);
         let function = Function {
             name,
             ty,
