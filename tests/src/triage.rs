@@ -100,6 +100,9 @@ fn correlated_tests_and_callers_refute() {
         "int f(char *p) { int n = strlen(p);\n return p[n]; //!\n }",
         "int f(int ***in) { int x = 0, *p = &x; if (*in != &p) return 0;\n return ***in; //!\n }",
         "int main(int argc, char **argv) {\n return *argv[0]; //!\n }",
+        // A run with null has crashed before, in a loop or a callee that moves no pointer.
+        "int f(int *p, int n) { for (int i = 0; i < n; i++) p[i] = i;\n return n > 0 ? *p : 0; //!\n }",
+        "static void set(int *p) { p[1] = 0; } int f(int *p) { set(p);\n return *p; //!\n }",
         "static void stop(void) { exit(1); } int f(int *p) { if (!p) stop();\n return *p; //!\n }",
     ] {
         assert_eq!(verdict(Kind::NullDereference, source), Judgement::Refuted, "{source}");

@@ -52,7 +52,8 @@ pub(crate) struct Schedule {
     entries: Vec<FunctionId>,
     has_value_flow: bool,
     is_refutable: bool,
-    next_hunt: Option<u32>,
+    /// Nothing once no hunt can help.
+    next_attempt: Option<u32>,
     lazy_work: u64,
     hunt_work: u64,
     exact_work: u64,
@@ -71,7 +72,7 @@ impl Schedule {
         self.open.retain(|(chain, _)| chain != reported);
         self.open.dedup();
         self.open.push((reported.clone(), Zeal::Trace));
-        (self.reported, self.next_hunt) = (reported.clone(), (!target.waypoints.is_empty()).then_some(0));
+        (self.reported, self.next_attempt) = (reported.clone(), (!target.waypoints.is_empty()).then_some(0));
     }
 
     /// A hunt needs the value flow to do well. Without it, these searches must find the traces.
@@ -89,7 +90,13 @@ impl Schedule {
     }
 
     pub(crate) fn next(&mut self) -> Option<Route> {
-        let lasts = |work, share: Share| work <= self.part * share.all;
+        let inexact = self.next_lazy().or_else(|| self.next_hunt());
+        let is_time_to_confirm = inexact.is_none() || !self.traced.is_empty();
+        let may_confirm = is_time_to_confirm && !self.is_clear() && self.exact_work < self.part * EXACT.all;
+        self.entries.pop_if(|_| may_confirm).map(Route::Exact).or(inexact)
+    }
+
+    fn next_lazy(&self) -> Option<Route> {
         let is_settled = self.traced.iter().any(|chain| self.unsettled.iter().any(|it| it.ends_with(chain)));
         // Once nothing can be refuted, a chain matters only if it may take a trace away, or give one.
         let matters = |chain: &Chain| {
@@ -97,25 +104,15 @@ impl Schedule {
                 || !self.has_value_flow
                 || self.traced.iter().any(|it| chain.ends_with(it))
         };
-        let lazy = self.open.iter().rposition(|(chain, _)| matters(chain));
-        let lazy = lazy.filter(|_| !is_settled && lasts(self.lazy_work, LAZY));
-        let hunt = self.next_hunt.filter(|_| {
-            (self.stands(&self.reported) || !self.is_refutable)
-                && !self.traced.iter().any(|it| self.stands(it))
-                && lasts(self.hunt_work, HUNTS)
-        });
-        let hunt = hunt.filter(|_| !self.is_clear());
-        let is_time_to_confirm = (lazy.is_none() && hunt.is_none()) || !self.traced.is_empty();
-        if is_time_to_confirm
-            && !self.is_clear()
-            && self.exact_work < self.part * EXACT.all
-            && !self.entries.is_empty()
-        {
-            return self.entries.pop().map(Route::Exact);
-        }
-        let lazy =
-            lazy.map(|index| self.open[index].clone()).map(|(chain, zeal)| Route::Lazy { chain, zeal });
-        lazy.or(hunt.map(|attempt| Route::Hunt { attempt }))
+        let (chain, zeal) = self.open.iter().rfind(|(chain, _)| matters(chain))?.clone();
+        (!is_settled && self.lazy_work <= self.part * LAZY.all).then_some(Route::Lazy { chain, zeal })
+    }
+
+    fn next_hunt(&self) -> Option<Route> {
+        let is_needed =
+            !self.is_clear() && !self.has_cleared_report() && !self.traced.iter().any(|it| self.stands(it));
+        let attempt = self.next_attempt.filter(|_| is_needed && self.hunt_work <= self.part * HUNTS.all)?;
+        Some(Route::Hunt { attempt })
     }
 
     /// Gives the chain that a trace of this search belongs to.
@@ -126,43 +123,45 @@ impl Schedule {
             Route::Hunt { .. } => (&mut self.hunt_work, self.reported.clone()),
         };
         *spent += START_WORK + work;
-        self.traced.extend((ending == Ending::Trace).then(|| chain.clone()));
+        let traced = (ending == Ending::Trace).then(|| chain.clone());
+        self.traced.extend(traced.clone());
         match *route {
-            Route::Exact(_) => self.unsettled.extend((ending == Ending::Trace).then(|| chain.clone())),
+            Route::Exact(_) => self.unsettled.extend(traced),
             Route::Hunt { attempt } => {
-                self.next_hunt = (ending == Ending::Cut).then_some(attempt + 1);
-                self.unsettled.extend((ending == Ending::Trace && !self.is_refutable).then(|| chain.clone()));
+                self.next_attempt = (ending == Ending::Cut).then_some(attempt + 1);
+                self.unsettled.extend(traced.filter(|_| !self.is_refutable));
             }
-            Route::Lazy { zeal, .. } => {
-                self.open.retain(|it| it.0 != chain);
-                self.searched.push(chain.clone());
-                let is_dead = !facts.can_run(chain[0]) && facts.can_run(chain[chain.len() - 1]);
-                match ending {
-                    // The value may have gone bad in a caller, where no doubt points to it.
-                    Ending::Clear
-                        if !self.is_refutable && self.next_hunt.is_none() && self.traced.is_empty() =>
-                    {
-                        self.lengthen(facts, &chain)
-                    }
-                    Ending::Clear => {
-                        self.open.retain(|it| !it.0.ends_with(&chain));
-                        self.unsettled.retain(|it| !it.ends_with(&chain));
-                        self.set_aside.retain(|it| !it.ends_with(&chain));
-                    }
-                    Ending::Doubt | Ending::Cut if is_dead => self.set_aside.push(chain.clone()),
-                    Ending::Cut if self.searched.len() == 1 && chain.len() > 1 && self.has_value_flow => {
-                        self.set_aside.extend(self.searched.pop())
-                    }
-                    Ending::Cut => match zeal {
-                        Zeal::Trace | Zeal::Proof => self.open.push((chain.clone(), Zeal::ShortProof)),
-                        Zeal::ShortProof => self.open.push((chain.clone(), Zeal::NarrowProof)),
-                        Zeal::NarrowProof => self.unsettled.push(chain.clone()),
-                    },
-                    Ending::Trace | Ending::Doubt => self.lengthen(facts, &chain),
-                }
-            }
+            Route::Lazy { zeal, .. } => self.finish_chain(facts, chain.clone(), zeal, ending),
         }
         chain
+    }
+
+    fn finish_chain(&mut self, facts: &Facts, chain: Chain, zeal: Zeal, ending: Ending) {
+        let is_first = self.searched.is_empty();
+        let is_dead = !facts.can_run(chain[0]) && facts.can_run(chain[chain.len() - 1]);
+        self.open.retain(|it| it.0 != chain);
+        if is_first && ending == Ending::Cut && chain.len() > 1 && self.has_value_flow {
+            return self.set_aside.push(chain);
+        }
+        self.searched.push(chain.clone());
+        match (ending, zeal) {
+            // The value may have gone bad in a caller, where no doubt points to it.
+            (Ending::Clear, _)
+                if !self.is_refutable && self.next_attempt.is_none() && self.traced.is_empty() =>
+            {
+                self.lengthen(facts, &chain)
+            }
+            (Ending::Clear, _) => {
+                self.open.retain(|it| !it.0.ends_with(&chain));
+                self.unsettled.retain(|it| !it.ends_with(&chain));
+                self.set_aside.retain(|it| !it.ends_with(&chain));
+            }
+            (Ending::Doubt | Ending::Cut, _) if is_dead => self.set_aside.push(chain),
+            (Ending::Trace | Ending::Doubt, _) => self.lengthen(facts, &chain),
+            (Ending::Cut, Zeal::Trace | Zeal::Proof) => self.open.push((chain, Zeal::ShortProof)),
+            (Ending::Cut, Zeal::ShortProof) => self.open.push((chain, Zeal::NarrowProof)),
+            (Ending::Cut, Zeal::NarrowProof) => self.unsettled.push(chain),
+        }
     }
 
     fn lengthen(&mut self, facts: &Facts, chain: &Chain) {

@@ -4,7 +4,7 @@
 //! function and knows nothing about the state there. It runs on the same machine, with other rules for memory
 //! (`lazy`, `forget`), calls (`call`) and loops (`step`). Each of them over-approximates: what the search does
 //! not follow becomes unknown, and no bound cuts a path. So a lazy search that ends without having met a fault,
-//! or the chance of one, shows that there is none.
+//! or the chance of one, shows that there is none. A `hunt` gives that up, in order to find more traces.
 
 mod call;
 mod forget;
@@ -16,13 +16,15 @@ mod notes;
 mod plan;
 mod sink;
 mod step;
+mod target;
 
 use pathfold_flow::{Point, SetId};
 use pathfold_wire::CutReason;
 
 use self::notes::Note;
 pub use self::notes::{Outcome, Trace};
-pub use self::plan::{Plan, Route, Target, Zeal};
+pub use self::plan::Plan;
+pub use self::target::{Route, Target, Zeal};
 use crate::machine::{Halt, Machine, Step};
 
 /// A plan, and how to take a step along it.

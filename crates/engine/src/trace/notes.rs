@@ -90,8 +90,12 @@ impl Machine<'_> {
         let notes = notes[..self.state.at.notes as usize]
             .iter()
             .filter(|it| !self.program.is_built_in(it.0.span(self.program)));
-        let mut steps: Vec<_> =
-            notes.clone().filter_map(|&(point, note)| self.tell(plan, point, note)).collect();
+        // A decision that is passed over takes no side, even if its sides meet at the start of one.
+        let follows_bypass = std::iter::once(false).chain(notes.clone().map(|it| it.1 == Note::Sliced));
+        let told = notes.clone().zip(follows_bypass).filter(|&(&(point, note), follows_bypass)| {
+            !(follows_bypass && note == Note::Node && self.decision_into(point).is_some())
+        });
+        let mut steps: Vec<_> = told.filter_map(|(&(point, note), _)| self.tell(plan, point, note)).collect();
         if steps.len() > LONGEST_TRACE {
             let (first, omitted) = (LONGEST_TRACE / 2, steps.len() - LONGEST_TRACE);
             let gap = Remark::new(steps[first].place.clone(), format!("{omitted} steps are left out"));

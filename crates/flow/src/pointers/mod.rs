@@ -13,6 +13,7 @@ mod itinerary;
 mod library;
 mod memory_ssa;
 mod points_to;
+mod relevance;
 mod slice;
 mod sparse;
 mod summary;
@@ -28,7 +29,8 @@ pub use self::holders::{Dangling, dangling_after};
 pub use self::itinerary::{Itinerary, Waypoint};
 pub use self::library::{Access, External, Returns, Role};
 pub use self::memory_ssa::{Definition, Variable};
-pub use self::slice::{Relevance, Slice};
+pub use self::relevance::Relevance;
+pub use self::slice::Slice;
 pub use self::summary::{Incoming, Summary};
 pub use self::value_flow::{Edge, Reach, Tracked, VisitId};
 

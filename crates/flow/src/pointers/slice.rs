@@ -4,14 +4,11 @@
 use std::collections::VecDeque;
 
 use fixedbitset::FixedBitSet;
-use pathfold_ir::{Body, FunctionId, Id, NodeId, Op, Operand, Scalar, SlotId, Table, Type};
-use petgraph::algo::dominators;
-use petgraph::graph::NodeIndex;
+use pathfold_ir::{FunctionId, Id, Op, Operand, Scalar, SlotId, Type};
 use rustc_hash::FxHashSet;
 
 use super::memory_ssa::carried;
-use super::{Distances, Facts, Point, Role, SetId, Summary, body};
-use crate::graph;
+use super::{Facts, Point, Relevance, Role, SetId, Summary, body};
 
 /// The most slots through which the sink's pointer is followed back.
 const MOST_CARRIERS: usize = 200;
@@ -27,16 +24,10 @@ pub struct Slice {
     cells: FixedBitSet,
     /// The cells of what it points to, if it matters whether that is freed.
     targets: FixedBitSet,
+    minds_null: bool,
     on_report: Vec<FunctionId>,
     /// Whether to leave out what only decides whether the run gets to the sink: exits, results and flags in memory.
     pub is_narrow: bool,
-}
-
-/// The part of a slice that lies in one function.
-pub struct Relevance {
-    slots: FixedBitSet,
-    nodes: FixedBitSet,
-    post_dominators: Table<NodeId, Option<NodeId>>,
 }
 
 impl Slice {
@@ -48,12 +39,24 @@ impl Slice {
         functions: &[FunctionId],
     ) -> Self {
         let (carriers, cells, targets) = Default::default();
-        let mut slice = Self { carriers, cells, targets, on_report: functions.to_vec(), is_narrow: false };
+        let mut slice = Self {
+            carriers,
+            cells,
+            targets,
+            on_report: functions.to_vec(),
+            minds_null: !minds_frees,
+            is_narrow: false,
+        };
         if minds_frees {
             let cells =
                 pointers.iter().flat_map(|&(function, it)| facts.cells(facts.footprint(function, it, None)));
             slice.targets.extend(cells.map(|cell| cell.index()));
         }
+        let is_pointer = |&(function, operand): &(FunctionId, Operand)| {
+            matches!(operand, Operand::Slot(slot)
+            if matches!(facts.program.types[body(&facts.program, function).slots[slot].ty], Type::Pointer(_)))
+        };
+        slice.minds_null &= pointers.iter().any(is_pointer);
         let mut pending: VecDeque<_> = pointers.iter().copied().collect();
         while let Some((function, operand)) =
             pending.pop_front().filter(|_| slice.carriers.len() < MOST_CARRIERS)
@@ -153,7 +156,32 @@ impl Slice {
         let is_affected = !effects.frees.is_disjoint(&self.targets)
             || !effects.writes.intersection(&self.cells).all(is_summarised);
         (size <= LARGE && (is_carried || is_affected || self.is_checked_by(facts, point, callee)))
+            || self.is_used_by(facts, point, callee)
             || (size <= SMALL && is_tested && !self.is_narrow)
+    }
+
+    /// Whether the node has so far derived the operand from a null pointer that the slice is about. A run that
+    /// uses it never gets to the sink.
+    fn may_be_the_null(&self, facts: &Facts, point: Point, mut operand: Operand) -> bool {
+        let before = &body(&facts.program, point.function).nodes[point.node].instrs[..point.instr as usize];
+        let mut is_loaded = false;
+        for op in before.iter().rev().map(|instr| &instr.op) {
+            if op.result().map(Operand::Slot) == Some(operand) && !self.carries(point.function, operand) {
+                is_loaded = matches!(*op, Op::Load { address, .. }
+                    if facts.meets(facts.footprint(point.function, address, Some(8)), &self.cells));
+                let Some(from) = carried(op) else { break };
+                operand = from;
+            }
+        }
+        self.minds_null && (is_loaded || self.carries(point.function, operand))
+    }
+
+    /// Whether the callee is small, and may crash on the null pointer.
+    fn is_used_by(&self, facts: &Facts, point: Point, callee: FunctionId) -> bool {
+        let mut arguments = point.call(&facts.program).into_iter().flat_map(|call| &call.arguments);
+        facts.external(callee).is_none()
+            && arguments.any(|it| self.may_be_the_null(facts, point, it.value))
+            && size(facts, callee) <= SMALL
     }
 
     /// Whether the callee is given the pointer and may refuse to return.
@@ -197,107 +225,25 @@ impl Slice {
     }
 
     fn bears_on(&self, facts: &Facts, point: Point, op: &Op) -> bool {
-        // A null pointer that is used on the way never gets to the sink.
-        let crashes = |it: &super::Access| it.is_required && self.carries(point.function, it.pointer);
         self.moves_pointer(facts, point, op)
-            || (self.targets.is_clear() && facts.accesses(point, op).iter().any(crashes))
+            || facts
+                .accesses(point, op)
+                .iter()
+                .any(|it| it.is_required && self.may_be_the_null(facts, point, it.pointer))
             || facts
                 .freed_at(point)
                 .is_some_and(|it| facts.meets(facts.footprint(point.function, it, None), &self.targets))
             || (!self.is_narrow && facts.halts_at(point, op))
             || facts.externals_at(point).any(|it| matches!(it.role, Role::Assume | Role::SetJump))
-            || facts
-                .callees(point)
-                .iter()
-                .any(|&it| self.is_affected_by(facts, it) || self.is_checked_by(facts, point, it))
+            || facts.callees(point).iter().any(|&it| {
+                self.is_affected_by(facts, it)
+                    || self.is_checked_by(facts, point, it)
+                    || self.is_used_by(facts, point, it)
+            })
     }
 }
 
 fn size(facts: &Facts, function: FunctionId) -> usize {
     let all = facts.reached_from(function).chain([function]);
     all.filter_map(|it| facts.program.functions[it].body.as_ref()).map(|body| body.nodes.len()).sum()
-}
-
-impl Relevance {
-    fn new(body: &Body) -> Self {
-        let reversed =
-            graph::digraph(body.nodes.len(), graph::edges(body).map(|(from, to)| (to.index(), from.index())));
-        let tree = dominators::simple_fast(&reversed, NodeIndex::new(body.exit.index()));
-        let parent =
-            |node: NodeId| Some(NodeId::new(tree.immediate_dominator(NodeIndex::new(node.index()))?.index()));
-        Self {
-            slots: FixedBitSet::with_capacity(body.slots.len()),
-            nodes: FixedBitSet::with_capacity(body.nodes.len()),
-            post_dominators: body.nodes.ids().map(parent).collect(),
-        }
-    }
-
-    /// Adds what the relevant nodes depend on, by data or by control.
-    fn close(&mut self, facts: &Facts, function: FunctionId, is_narrow: bool) {
-        let body = body(&facts.program, function);
-        let mut read = FixedBitSet::new();
-        let mut done = FixedBitSet::with_capacity(body.nodes.len());
-        if is_narrow {
-            let is_seed = |point: Point| self.nodes.contains(point.node.index()).then_some(0);
-            let to_seed = Distances::new(facts, function, is_seed);
-            let is_too_late = |id: &NodeId| to_seed.from(*id).is_none() && !self.nodes.contains(id.index());
-            done.extend(body.nodes.ids().filter(is_too_late).map(Id::index));
-        }
-        let mut has_grown = true;
-        while std::mem::take(&mut has_grown) {
-            for (id, node) in body.nodes.iter().rev() {
-                let ops = || Point::in_node(&facts.program, function, id);
-                let accesses = || ops().flat_map(|(point, op)| facts.accesses(point, op));
-                let cells = |access: super::Access| facts.footprint(function, access.pointer, access.size);
-                let is_new = !done.contains(id.index())
-                    && (self.nodes.contains(id.index())
-                        || ops()
-                            .any(|(_, op)| op.result().is_some_and(|to| self.slots.contains(to.index())))
-                        || accesses().any(|it| it.writes && facts.meets(cells(it), &read))
-                        || self.controls_something(body, id));
-                if !is_new {
-                    continue;
-                }
-                has_grown = true;
-                done.insert(id.index());
-                self.nodes.insert(id.index());
-                // The data of a statement matters less than that of a test, and would pull in everything.
-                let is_test = node.terminator.successors().nth(1).is_some();
-                let is_needed = |op: &Op, slots: &FixedBitSet| {
-                    is_test || op.result().is_none_or(|to| slots.contains(to.index()))
-                };
-                self.add_slots(node.terminator.operands());
-                for instr in node.instrs.iter().rev() {
-                    if is_needed(&instr.op, &self.slots) {
-                        self.add_slots(instr.op.operands());
-                    }
-                }
-                let loads = accesses().filter(|it| is_test && !is_narrow && !it.writes);
-                read.extend(loads.flat_map(|it| facts.cells(cells(it))).map(|cell| cell.index()));
-            }
-        }
-    }
-
-    fn add_slots(&mut self, operands: Vec<Operand>) {
-        for operand in operands {
-            if let Operand::Slot(slot) = operand {
-                self.slots.insert(slot.index());
-            }
-        }
-    }
-
-    fn controls_something(&self, body: &Body, decision: NodeId) -> bool {
-        let end = self.post_dominators[decision];
-        let is_relevant =
-            |node: NodeId| self.nodes.contains(node.index()) || self.post_dominators[node].is_none();
-        body.nodes[decision].terminator.successors().any(|side| {
-            let certain = std::iter::successors(Some(side), |&node| self.post_dominators[node]);
-            certain.take_while(|&node| Some(node) != end).any(is_relevant)
-        })
-    }
-
-    /// Where the sides of a decision meet, if nothing between has a bearing on the sink.
-    pub fn bypass(&self, decision: NodeId) -> Option<NodeId> {
-        self.post_dominators[decision].filter(|_| !self.nodes.contains(decision.index()))
-    }
 }
