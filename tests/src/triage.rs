@@ -158,6 +158,13 @@ fn a_hunt_follows_the_value_past_writes_that_may_alias() {
 }
 
 #[test]
+fn a_hunt_does_not_jump_before_the_pointer_is_set() {
+    let source = "static jmp_buf to; static int x, *p; static void work(void) { p = &x; longjmp(to, 1); }
+        int main(void) { if (setjmp(to)) return *p; work(); }";
+    assert_eq!(own_results(source)[0].verdict, Judgement::Undecided);
+}
+
+#[test]
 fn a_hunt_follows_a_code_flow_into_recursion() {
     let source = "struct node { struct node *next; int n; };
         void last(struct node *node, int **out) { int *inner;

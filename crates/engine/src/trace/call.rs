@@ -285,7 +285,8 @@ impl<'p> Machine<'p> {
         if self.outcome(&[("called", Word::TRUE), ("jumped to", Word::TRUE)])? == 0 {
             return Ok(Value::Known(0));
         }
-        if !plan.is_hunt() {
+        // A jump may well come before a variable is set, which forgetting would hide.
+        if !plan.is_hunt() || self.garbage(plan).is_none() {
             self.forget_effects_of(plan, Extent::Between(self.state.at.node, None));
         }
         let result = self.unknown_number("longjmp's value", pathfold_ir::IntKind::Int);

@@ -1,6 +1,6 @@
 //! What a search is after, and by which route.
 
-use pathfold_flow::{Facts, Point, Waypoint};
+use pathfold_flow::{Facts, Point, Role, Waypoint};
 use pathfold_ir::{FunctionId, Op, Operand};
 use pathfold_wire::Kind;
 
@@ -54,6 +54,10 @@ impl Target {
     pub fn operands_at(&self, facts: &Facts, point: Point) -> Vec<Operand> {
         use pathfold_ir::Arithmetic::{Divide, Remainder};
         if self.kind == Kind::UninitializedRead {
+            // Analyzers place a fault within `assert(…)` at the macro's name.
+            if facts.externals_at(point).any(|it| it.role == Role::Assume) {
+                return Vec::new();
+            }
             let loaded = point
                 .get(&facts.program)
                 .and_then(|it| matches!(it.op, Op::Load { .. }).then(|| it.op.result())?);
