@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use anyhow::Result;
 
 use crate::shell::{Run, Shell};
-use crate::{setup, site};
+use crate::{install, setup, site};
 
 pub(crate) fn all(shell: &mut Shell) -> Result<()> {
     let chromium = setup::chromium(shell)?;
@@ -19,6 +19,7 @@ pub(crate) fn all(shell: &mut Shell) -> Result<()> {
     shell.command("cargo clippy --workspace --all-targets").args(deny).run()?;
     shell.command("cargo clippy --target").arg(setup::WASM).args(site::PACKAGES).args(deny).run()?;
     shell.command("cargo test --workspace --no-fail-fast").run()?;
+    install::check(shell)?;
 
     site::build(shell)?;
     let mut browser_tests = shell.command("npm test");

@@ -2,12 +2,14 @@
 
 mod bench;
 mod checks;
+mod fuzz;
+mod install;
 mod licenses;
 mod setup;
 mod shell;
 mod site;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use pico_args::Arguments;
 
 use crate::shell::Shell;
@@ -17,8 +19,10 @@ Usage: cargo xtask TASK
 
   serve [--port N]   Build the playground and serve it
   test               Lint everything and run every test
+  test-install       Only the part of `test` that installs the command line
   dist               Write the static site to dist/
   soundness N [SEED] Check the law of merging on N generated programs
+  fuzz READER [S]    Fuzz source, program, link, sarif or z3 for S seconds [default: 600]
   bench [OPTIONS]    Measure the figures in docs/benchmarks.md
 
 Options of bench:
@@ -46,8 +50,14 @@ fn main() -> Result<()> {
             finish(arguments).and_then(|()| site::serve(&mut shell, port))
         }
         Some("test") => finish(arguments).and_then(|()| checks::all(&mut shell)),
+        Some("test-install") => finish(arguments).and_then(|()| install::check(&shell)),
         Some("dist") => finish(arguments).and_then(|()| site::build(&mut shell)),
         Some("soundness") => checks::soundness(&mut shell, &arguments.finish()),
+        Some("fuzz") => {
+            let reader: String = arguments.free_from_str().context(HELP)?;
+            let seconds = arguments.opt_free_from_str()?.unwrap_or(600);
+            finish(arguments).and_then(|()| fuzz::run(&shell, &reader, seconds))
+        }
         Some("bench") => {
             let settings = bench::Settings::parse(&mut arguments)?;
             finish(arguments).and_then(|()| bench::run(shell, settings))
