@@ -1,6 +1,8 @@
-// The browser's stack is far smaller than a process's. What is within the front end's limits must fit in it.
+// The browser's stack is far smaller than a process's. What is within the limits must fit in it, and what is
+// past them must get an answer.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 
 import { linkTo } from "./support/playground.js";
 import { scenario } from "./support/site.js";
@@ -34,3 +36,23 @@ scenario("the deepest programs that are allowed compile, and deeper ones are ref
   assert.equal((await user.open(linkTo(program(10)))).status, "error");
   await user.sees("body", /the limit of/);
 });
+
+/** @typedef {string | [string, number]} Part text, or text and how often it is repeated */
+/** @type {{ name: string, source: Part[], options?: object, result: string, says: string }[]} */
+const STRESS = JSON.parse(readFileSync(new URL("../../fixtures/stress.json", import.meta.url), "utf8"));
+
+/** @param {Part} part */
+function spell(part) {
+  if (typeof part === "string") return part;
+  const [text, length] = part;
+  return Array.from({ length }, (_, n) => text.replaceAll("{n}", `${n}`).replaceAll("{n+1}", `${n + 1}`)).join("");
+}
+
+for (const { name, source, options, result, says } of STRESS) {
+  scenario(`${name}: ${result}`, async (visit) => {
+    const user = await visit({ reducedMotion: "reduce" });
+    const { status, verdict } = await user.open(linkTo(source.map(spell).join(""), options));
+    assert.equal(status === "error" ? "refused" : verdict, result);
+    await user.sees(".finding", says);
+  });
+}

@@ -37,13 +37,6 @@ fn binary_data_is_refused() {
     assert!(!ran.err.contains(|it: char| it.is_control() && it != '\n'), "{:?}", ran.err);
 }
 
-#[test]
-fn deep_nesting_is_refused_without_a_crash() {
-    let source = format!("int main(void) {{ return {}0{}; }}", "(".repeat(50_000), ")".repeat(50_000));
-    let ran = Project::new(source).run("check a.c").exits(2).says("a.c:1");
-    assert!(ran.err.len() < 2_000, "the excerpt of a long line is cut");
-}
-
 fn two_files_and_headers() -> Project {
     Project::new("")
         .with(

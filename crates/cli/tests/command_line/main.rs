@@ -5,6 +5,8 @@ mod files;
 mod formats;
 #[cfg(unix)]
 mod stopping;
+#[cfg(target_os = "linux")]
+mod stress;
 mod triage;
 
 use std::fs;

@@ -86,6 +86,8 @@ impl Machine<'_> {
 
     fn take_next_side(&mut self, mut fork: Fork) -> bool {
         let Some(side) = self.next_side(&mut fork) else { return false };
+        // The instruction runs again, which for a wide `switch` is far more than a step.
+        self.ledger.extra_work += fork.script.len() as u64 / 8;
         self.record_backtrack(fork.tree);
         self.record_take(fork.tree, side);
         self.attempt.repeat(fork.mark, &fork.script, side.into());

@@ -10,6 +10,7 @@ use crate::state::{Header, Origin};
 use crate::value::{Byte, Pointer, Value, Word};
 
 const PARAMETER: &str = "parameter";
+const MOST_ARGUMENTS: u32 = 1024;
 
 impl<'p> Machine<'p> {
     /// The first step. It asks the solver nothing, so it is never undone.
@@ -21,7 +22,7 @@ impl<'p> Machine<'p> {
         self.record_node(|_| TreeKind::Root);
         self.make_external_globals()?;
         if function.name == "main" {
-            self.make_main_parameters(body);
+            self.make_main_parameters(body)?;
         } else {
             self.ledger.assume(&format!("{} starts with each global at its initial value", function.name));
             self.make_parameters(body)?;
@@ -51,13 +52,14 @@ impl<'p> Machine<'p> {
         Ok(())
     }
 
-    fn make_main_parameters(&mut self, body: &'p Body) {
+    fn make_main_parameters(&mut self, body: &'p Body) -> Step {
         body.parameters.iter().for_each(|&parameter| self.assign(parameter, Value::Unset));
-        let Some(&count_slot) = body.parameters.first() else { return };
+        let Some(&count_slot) = body.parameters.first() else { return Ok(()) };
         if !body.parameters.iter().any(|&parameter| is_read(body, parameter)) {
-            return self.assign(count_slot, Value::Known(1));
+            self.assign(count_slot, Value::Known(1));
+            return Ok(());
         }
-        let count = self.argument_count(body.parameter_name(count_slot));
+        let count = self.argument_count(body.parameter_name(count_slot))?;
         self.assign(count_slot, count.into());
         // The environment, if there is a third parameter, is empty.
         for (&slot, count) in body.parameters[1..].iter().zip([self.resize(count, 64, false), Word::size(0)])
@@ -66,15 +68,19 @@ impl<'p> Machine<'p> {
             let value = self.promise(Promise { count: Some(count), role: Role::Arguments, ..promise });
             self.assign(slot, value);
         }
+        Ok(())
     }
 
-    fn argument_count(&mut self, name: &str) -> Word {
+    fn argument_count(&mut self, name: &str) -> Step<Word> {
         if let Some(given) = self.given.as_ref().filter(|given| given.console.is_some()) {
-            return Word::new(given.arguments.len().max(1) as u64, 32);
+            return Ok(Word::new(given.arguments.len().max(1) as u64, 32));
         }
         let most = self.options().max_args;
+        if most > MOST_ARGUMENTS {
+            return self.limit(&format!("more than {MOST_ARGUMENTS} arguments (--max-args)"));
+        }
         self.ledger.assume(&format!("the program has at most {most} arguments (--max-args)"));
-        self.bounded_input(name, IntKind::Int, 1, u64::from(most) + 1)
+        Ok(self.bounded_input(name, IntKind::Int, 1, u64::from(most) + 1))
     }
 
     fn bounded_input(&mut self, name: &str, ty: IntKind, least: u64, most: u64) -> Word {

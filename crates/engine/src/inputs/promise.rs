@@ -12,6 +12,10 @@ use crate::value::{Byte, Pointer, Rare, Value, Word};
 
 const SHORTEST_STRING_BOUND: u64 = 8;
 const LONGEST_FITTED_ARRAY: u64 = 256;
+/// A string is made in one step, which nothing can interrupt.
+const MOST_CHARACTERS: u64 = 1 << 14;
+/// The name of each object in a chain holds that of the last, so a chain's cost is quadratic.
+const MOST_LINKS: u32 = 1024;
 
 #[derive(Clone)]
 pub(crate) struct Promise {
@@ -139,6 +143,9 @@ impl Machine<'_> {
     }
 
     fn make_pointee(&mut self, promise: Rc<Promise>) -> Step<Pointer> {
+        if promise.links >= MOST_LINKS {
+            return self.limit(&format!("a chain of pointer inputs with more than {MOST_LINKS} objects"));
+        }
         let types = &self.program.types;
         let element = types.element(promise.ty).unwrap_or(promise.ty);
         self.ledger.assume("pointer inputs point to separate objects");
@@ -183,7 +190,7 @@ impl Machine<'_> {
 
     /// Characters that are not zero, then the terminator, at the very end of the object.
     fn make_string(&mut self, promise: Rc<Promise>) -> Step<Pointer> {
-        let longest = self.longest_string();
+        let longest = self.longest_string()?;
         self.ledger.assume(&format!("an input string has at most {longest} characters (--max-string)"));
         let size = self.input(promise.ask(), InputType::Pointer(promise.ty));
         let size = if self.given.is_some() {
@@ -205,7 +212,15 @@ impl Machine<'_> {
         Ok(Pointer::to(object))
     }
 
-    pub(crate) fn longest_string(&self) -> u64 {
+    pub(crate) fn longest_string(&mut self) -> Step<u64> {
+        match self.string_bound() {
+            longest @ ..=MOST_CHARACTERS => Ok(longest),
+            _ => self
+                .limit(&format!("an input string of more than {MOST_CHARACTERS} characters (--max-string)")),
+        }
+    }
+
+    fn string_bound(&self) -> u64 {
         let types = &self.program.types;
         let bodies = self.program.functions.values().filter_map(|function| function.body.as_ref());
         let locals = bodies
@@ -261,7 +276,7 @@ impl Machine<'_> {
     /// A `char *` input that is written to is a buffer, whose size the caller knows and we don't.
     pub(crate) fn turn_text_into_buffer(&mut self, object: ObjectId) {
         self.begin_attempt();
-        let size = Word::size(4 * self.longest_string() + 1);
+        let size = Word::size(4 * self.string_bound() + 1);
         self.state.change_header(object, |header| {
             (header.size, header.is_text, header.is_elastic) = (size, false, true)
         });

@@ -117,7 +117,7 @@ impl File {
         if !machine.program.functions.values().any(|function| SEEKERS.contains(&function.name.as_str())) {
             return Ok(());
         }
-        let longest = machine.longest_string();
+        let longest = machine.longest_string()?;
         machine.ledger.assume(&format!("an input file has at most {longest} bytes (--max-string)"));
         let letters = match &mut machine.given {
             Some(given) => Letters::of_bytes(given.unread(Some(self.0)).make_contiguous()),

@@ -196,7 +196,7 @@ fn allocated_line(
     if file.unseen(machine).is_none() {
         return file.line(machine, &wanted, delimiter);
     }
-    let longest = machine.longest_string();
+    let longest = machine.longest_string()?;
     machine
         .ledger
         .assume(&format!("a line that {} reads has at most {longest} characters (--max-string)", call.name));
