@@ -22,11 +22,11 @@ mod reproducers;
 #[cfg(test)]
 mod triage;
 
-use pathfold::{Analysis, Diagnostic, File, Options, Program, Progress, Report, Request, Z3};
+use pathfold::{Analysis, Diagnostic, File, Options, Program, Progress, Rejection, Report, Request, Z3};
 use serde_json::Value;
 
 /// Compiles one file, which is named `test.c`.
-fn compile(source: &str, options: &Options) -> Result<Program, Vec<Diagnostic>> {
+fn compile(source: &str, options: &Options) -> Result<Program, Rejection> {
     Program::compile(&Request::new(vec![File::new("test.c", source)], options.clone()))
 }
 

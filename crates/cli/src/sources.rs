@@ -45,7 +45,8 @@ pub(crate) fn compile_project(
         Some(flags) => Program::compile_project(&request, flags, &read),
         None => Program::compile_with(&request, &read),
     };
-    Ok(Compiled { files: request.files.into_iter().chain(included.into_inner()).collect(), program })
+    let files = request.files.into_iter().chain(included.into_inner()).collect();
+    Ok(Compiled { files, program: program.map_err(Vec::from) })
 }
 
 /// Reads a file that the user named, which may be a pipe.

@@ -1,14 +1,14 @@
 //! C text. With debug assertions, the front end also verifies each graph that it lowers.
 
-use pathfold::{Analysis, Diagnostic, File, Merge, Options, Program, Request, Severity, Z3};
+use pathfold::{Analysis, File, Merge, Options, Program, Rejection, Request, Severity, Z3};
 
 use crate::{Replies, WORK};
 
 /// The answer is a program, or errors whose places are in the text.
 pub(crate) fn compile(bytes: &[u8]) {
     let request = request(bytes);
-    let check = |compiled: Result<Program, Vec<Diagnostic>>| {
-        let diagnostics = compiled.as_ref().map_or_else(Vec::as_slice, Program::warnings);
+    let check = |compiled: Result<Program, Rejection>| {
+        let diagnostics = compiled.as_ref().map_or_else(|rejection| &rejection[..], Program::warnings);
         assert_eq!(diagnostics.iter().any(|it| it.severity == Severity::Error), compiled.is_err());
         let lines = request.files[0].text.matches(['\n', '\r']).count() as u32 + 1;
         for place in diagnostics.iter().map(|it| &it.place).filter(|place| place.file == "a.c") {

@@ -13,6 +13,7 @@ use crate::{Program, Z3Backend};
 pub struct Z3(pub(crate) SharedZ3);
 
 impl Z3 {
+    /// Any way of running SMT-LIB scripts in Z3.
     pub fn new(backend: impl Z3Backend + 'static) -> Self {
         Self(SharedZ3::new(backend))
     }
@@ -33,6 +34,24 @@ self_cell::self_cell! {
 }
 
 /// The exploration of all inputs of a program.
+///
+/// ```
+/// use std::time::{Duration, Instant};
+/// use pathfold::{Analysis, CutReason, File, Options, Program, Progress, Request, Verdict, Z3, Z3Process};
+///
+/// let request = Request::new(vec![File::new("a.c", "int main(void) { for (;;); }")], Options::default());
+/// let deadline = Instant::now() + Duration::from_millis(50);
+/// let z3 = Z3::new(Z3Process::from_environment().with_deadline(deadline));
+///
+/// let mut analysis = Analysis::new(&Program::compile(&request)?, &request.options, z3)?;
+/// while analysis.advance(10_000) != Progress::Done {
+///     if Instant::now() > deadline {
+///         analysis.stop(CutReason::Timeout);
+///     }
+/// }
+/// assert_eq!(analysis.report().verdict, Verdict::Unknown);
+/// # Ok::<(), pathfold::Rejection>(())
+/// ```
 pub struct Analysis {
     program: Program,
     options: Options,
@@ -40,6 +59,8 @@ pub struct Analysis {
 }
 
 impl Analysis {
+    /// Explores nothing yet. The options for compiling are those that the program was compiled with.
+    ///
     /// # Errors
     ///
     /// If the program has no entry function.
@@ -70,16 +91,17 @@ impl Analysis {
         self.run.with_dependent_mut(|_, exploration| exploration.stop(reason));
     }
 
-    /// Those so far.
+    /// The findings so far.
     pub fn findings(&self) -> &[Finding] {
         self.run.with_dependent(|_, exploration| exploration.findings())
     }
 
+    /// The counts so far.
     pub fn stats(&self) -> Stats {
         self.run.with_dependent(|_, exploration| exploration.stats())
     }
 
-    /// It is incomplete until the analysis is done.
+    /// The report so far, which is incomplete until the analysis is done.
     pub fn report(&self) -> Report {
         let mut report = self.run.with_dependent(|_, exploration| exploration.report());
         report.warnings = self.program.warnings().to_vec();

@@ -5,18 +5,31 @@
 //!
 //! let text = "int share(unsigned char guests) { return 12 / guests; }";
 //! let request = Request::new(vec![File::new("share.c", text)], Options::default());
-//! let report = pathfold::check(&request).expect("the program compiles");
+//! let report = pathfold::check(&request)?;
 //!
 //! let finding = &report.findings[0];
 //! assert_eq!(finding.kind, Kind::DivisionByZero);
 //! assert_eq!(finding.witness.inputs[0].value, "0");
+//! # Ok::<(), pathfold::Rejection>(())
 //! ```
 //!
 //! [`check`] runs to the end. For a timeout, progress or a Z3 of your own, compile a [`Program`] and drive
-//! an [`Analysis`].
+//! an [`Analysis`]. [`Triage`] judges the reports of a static analyzer.
+//!
+//! # Stability
+//!
+//! What these pages show keeps working in later versions. Structures and enums may gain fields and variants, so
+//! start from a `new` or a `default` and then set fields. The wording of messages, the inputs that are chosen and
+//! the counts in [`Stats`] may change. So may anything hidden from these pages, and the `pathfold-*` crates.
+//!
+//! # Stack
+//!
+//! Compiling recurses as deep as the program nests, up to fixed limits. For programs from strangers, compile
+//! on a thread with 16 MiB of stack.
 
 mod analysis;
 mod program;
+mod rejection;
 mod reproducer;
 mod sarif;
 mod triage;
@@ -29,13 +42,14 @@ pub use pathfold_smt::{Z3 as Z3Backend, Z3Error};
 #[cfg(not(target_family = "wasm"))]
 pub use pathfold_smt::{Z3Process, Z3Stopper};
 pub use pathfold_wire::{
-    Alarm, Calls, Conflict, Coverage, Cut, CutReason, Diagnostic, File, Finding, Fix, FlowEdge, FlowGraph,
-    FlowNode, FlowRole, Input, Judgement, Kind, Merge, OnFault, Options, Place, Remark, Report, Request,
-    Severity, Stats, TriageOptions, TriageReport, Triaged, Verdict, Witness,
+    Alarm, Calls, Conflict, Coverage, Cut, CutReason, Diagnostic, File, Finding, Fix, Input, Judgement, Kind,
+    Merge, OnFault, Options, Place, Remark, Report, Request, Severity, Stats, TriageOptions, TriageReport,
+    Triaged, Verdict, Witness,
 };
 
 pub use self::analysis::{Analysis, Z3};
 pub use self::program::Program;
+pub use self::rejection::Rejection;
 pub use self::sarif::sarif;
 pub use self::triage::{Investigation, Triage};
 
@@ -43,12 +57,11 @@ pub use self::triage::{Investigation, Triage};
 ///
 /// # Errors
 ///
-/// The compiler's diagnostics if the program is not valid C, or one that says that it has no entry function.
+/// If the program is not valid C, or has no entry function.
 #[cfg(not(target_family = "wasm"))]
-pub fn check(request: &Request) -> Result<Report, Vec<Diagnostic>> {
+pub fn check(request: &Request) -> Result<Report, Rejection> {
     let program = Program::compile(request)?;
-    let mut analysis =
-        Analysis::new(&program, &request.options, Z3::from_environment()).map_err(|error| vec![*error])?;
+    let mut analysis = Analysis::new(&program, &request.options, Z3::from_environment())?;
     while analysis.advance(u64::MAX) != Progress::Done {}
     Ok(analysis.report())
 }

@@ -10,6 +10,8 @@ use pathfold_wire::{
     Cut, CutReason, Diagnostic, File, Finding, Fix, Options, Place, Remark, Request, Severity, Witness,
 };
 
+use crate::Rejection;
+
 /// A compiled and linked C program. Cloning it is cheap.
 #[derive(Clone, Debug)]
 pub struct Program {
@@ -25,8 +27,8 @@ impl Program {
     ///
     /// # Errors
     ///
-    /// All diagnostics, if one of them is an error.
-    pub fn compile(request: &Request) -> Result<Self, Vec<Diagnostic>> {
+    /// If the program is not valid C.
+    pub fn compile(request: &Request) -> Result<Self, Rejection> {
         Self::compile_with(request, &|_| None)
     }
 
@@ -34,11 +36,8 @@ impl Program {
     ///
     /// # Errors
     ///
-    /// All diagnostics, if one of them is an error.
-    pub fn compile_with(
-        request: &Request,
-        read: &dyn Fn(&str) -> Option<String>,
-    ) -> Result<Self, Vec<Diagnostic>> {
+    /// If the program is not valid C.
+    pub fn compile_with(request: &Request, read: &dyn Fn(&str) -> Option<String>) -> Result<Self, Rejection> {
         Self::build(request, front::Config::default(), read)
     }
 
@@ -47,12 +46,12 @@ impl Program {
     ///
     /// # Errors
     ///
-    /// All diagnostics, if one of them is an error.
+    /// If the program is not valid C.
     pub fn compile_project(
         request: &Request,
         flags: &[front::Flags],
         read: &dyn Fn(&str) -> Option<String>,
-    ) -> Result<Self, Vec<Diagnostic>> {
+    ) -> Result<Self, Rejection> {
         Self::build(
             request,
             front::Config { lenient: true, flags: flags.to_vec(), ..Default::default() },
@@ -64,7 +63,7 @@ impl Program {
         request: &Request,
         config: front::Config,
         read: &dyn Fn(&str) -> Option<String>,
-    ) -> Result<Self, Vec<Diagnostic>> {
+    ) -> Result<Self, Rejection> {
         let included = RefCell::new(Vec::new());
         let find = |path: &str| {
             let is_it = |file: &&File| file.name.trim_start_matches("./") == path.trim_start_matches("./");
@@ -94,17 +93,13 @@ impl Program {
                 config: Arc::new(config),
                 units: units.len(),
             }),
-            Err(sources) => Err(convert(&sources)),
+            Err(sources) => Err(Rejection(convert(&sources))),
         }
     }
 
+    /// The compiler's warnings.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
-    }
-
-    /// The text of a file that a [`Place`] names.
-    pub fn source(&self, name: &str) -> Option<&str> {
-        self.ir.sources.values().find(|file| file.name == name).map(|file| &*file.text)
     }
 
     /// Runs `main` once, with every check but that for leaks. The first argument is the program's name.

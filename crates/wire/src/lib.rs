@@ -30,8 +30,10 @@ macro_rules! named_enum {
         }
 
         impl $name {
+            /// Every variant. Later versions may have more.
             pub const ALL: &[Self] = &[$(Self::$variant),*];
 
+            /// As in JSON and on the command line.
             pub fn name(self) -> &'static str {
                 match self {
                     $(Self::$variant => $text,)*

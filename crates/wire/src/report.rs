@@ -6,10 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::named_enum;
 
+/// The result of an analysis. As JSON, it is what `pathfold check --format json` prints.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Report {
+    /// The version of the JSON format.
     pub version: u32,
     pub verdict: Verdict,
     /// Whether nothing was cut, unsupported or left undecided by the solver.
@@ -47,10 +49,13 @@ impl Default for Report {
 }
 
 named_enum! {
+    /// What an analysis says of the whole program.
     Verdict {
         /// No finding under the listed assumptions, in a complete run.
         Safe = "safe",
+        /// There is a finding.
         Faulty = "faulty",
+        /// There is no finding, but there is a cut.
         Unknown = "unknown",
     }
 }
@@ -119,6 +124,7 @@ pub struct Finding {
     pub replayed: bool,
 }
 
+#[doc(hidden)]
 impl Finding {
     pub fn new(kind: Kind, place: Place, message: String, witness: Witness) -> Self {
         Self { kind, place, message, related: Vec::new(), callers: Vec::new(), witness, replayed: false }
@@ -134,6 +140,7 @@ pub struct Remark {
     pub message: String,
 }
 
+#[doc(hidden)]
 impl Remark {
     pub fn new(place: Place, message: impl Into<String>) -> Self {
         Self { place, message: message.into() }
@@ -155,6 +162,7 @@ pub struct Witness {
     pub output: String,
 }
 
+/// One value of a [`Witness`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -188,6 +196,7 @@ pub struct Cut {
     pub message: String,
 }
 
+#[doc(hidden)]
 impl Cut {
     pub fn new(reason: CutReason, place: Place, message: String) -> Self {
         Self { reason, place, message }
@@ -195,6 +204,7 @@ impl Cut {
 }
 
 named_enum! {
+    /// Why something was left unexplored.
     #[non_exhaustive]
     CutReason {
         LoopBound = "loop-bound",
@@ -213,6 +223,7 @@ named_enum! {
     }
 }
 
+/// The work that was done.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -243,13 +254,26 @@ pub struct Diagnostic {
     pub fix: Option<Fix>,
 }
 
+#[doc(hidden)]
 impl Diagnostic {
     pub fn new(severity: Severity, place: Place, message: impl Into<String>) -> Self {
         Self { severity, place, message: message.into(), notes: Vec::new(), fix: None }
     }
 }
 
+impl std::fmt::Display for Diagnostic {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if self.place.line > 0 {
+            write!(formatter, "{}: ", self.place)?;
+        }
+        write!(formatter, "{}: {}", self.severity, self.message)
+    }
+}
+
+impl std::error::Error for Diagnostic {}
+
 named_enum! {
+    /// Whether a [`Diagnostic`] keeps the program from being analysed.
     #[non_exhaustive]
     Severity {
         Error = "error",
@@ -266,6 +290,7 @@ pub struct Fix {
     pub edits: Vec<(Place, String)>,
 }
 
+#[doc(hidden)]
 impl Fix {
     pub fn new(title: String, edits: Vec<(Place, String)>) -> Self {
         Self { title, edits }

@@ -20,6 +20,7 @@ impl Request {
     }
 }
 
+/// A file's name, as `#include` and reports spell it, and its text.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct File {
@@ -35,6 +36,7 @@ impl File {
         Self { name: name.into(), text: text.into(), included: false }
     }
 
+    /// Whether it is only there to be included.
     pub fn is_header(&self) -> bool {
         self.included || self.name.ends_with(".h")
     }

@@ -48,11 +48,11 @@ pub(crate) struct Session {
 impl Session {
     pub(crate) fn load(run: u32, request: &Request, task: &Task) -> Option<Self> {
         let loaded = Program::compile(request).and_then(|program| {
-            let analysis =
-                Analysis::new(&program, &request.options, host::z3()).map_err(|error| vec![*error])?;
+            let analysis = Analysis::new(&program, &request.options, host::z3())?;
             Ok((analysis, program))
         });
-        let (analysis, program) = loaded.map_err(|errors| host::reply(run, News::Rejected(errors))).ok()?;
+        let (analysis, program) =
+            loaded.map_err(|errors| host::reply(run, News::Rejected(errors.into()))).ok()?;
         let triager = match task {
             Task::Triage(inquiry) => {
                 START_JUDGING.get().and_then(|start| start(run, &program, &request.options, inquiry))

@@ -18,6 +18,7 @@ pub trait Console {
     fn write(&mut self, stream: Stream, bytes: &[u8]);
 }
 
+/// Standard output or standard error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stream {
     Out,

@@ -17,11 +17,14 @@ pub trait Z3 {
     fn eval(&mut self, script: &str) -> Result<String, Z3Error>;
 }
 
+/// Why Z3 gave no reply.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum Z3Error {
     /// Nothing was run; ask again later.
     #[error("Z3 is still loading")]
     NotReady,
+    /// The query stays undecided, for this reason.
     #[error("{0}")]
     Unavailable(String),
 }

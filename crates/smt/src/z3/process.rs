@@ -38,6 +38,7 @@ struct Pipes {
 }
 
 impl Z3Process {
+    /// A path, or a name on the `PATH`.
     pub fn new(program: impl Into<OsString>) -> Self {
         Self { program: program.into(), deadline: None, pipes: None, stopper: Z3Stopper::default() }
     }
@@ -53,6 +54,7 @@ impl Z3Process {
         self
     }
 
+    /// A handle with which another thread can end it.
     pub fn stopper(&self) -> Z3Stopper {
         self.stopper.clone()
     }
