@@ -11,6 +11,9 @@ use std::rc::Rc;
 pub use process::{Z3Process, Z3Stopper};
 pub(crate) use session::Session;
 
+use crate::solver::{Answer, Effort, Verdict};
+use crate::term::{Term, Terms};
+
 /// A running Z3, which keeps its state from one script to the next.
 pub trait Z3 {
     /// Runs the commands and returns all that they print.
@@ -42,6 +45,15 @@ struct Turns {
 impl SharedZ3 {
     pub fn new(z3: impl Z3 + 'static) -> Self {
         Self(Rc::new(RefCell::new(Turns { z3: Box::new(z3), scripts: 0 })))
+    }
+
+    /// Asks Z3 alone. The fuzzer of its replies would otherwise spend its time in the solver's own layers.
+    pub fn check(&self, terms: &Terms, query: Term) -> Answer {
+        match Session::new(self.clone()).solve(terms, &[query], Effort::Quick) {
+            Ok(Verdict::Sat(_)) => Answer::Sat,
+            Ok(Verdict::Unsat) => Answer::Unsat,
+            Ok(Verdict::Unknown) | Err(_) => Answer::Unknown,
+        }
     }
 
     fn scripts(&self) -> u64 {
