@@ -22,7 +22,7 @@ mod reproducers;
 #[cfg(test)]
 mod triage;
 
-use pathfold::{Analysis, Diagnostic, File, Options, Program, Progress, Rejection, Report, Request, Z3};
+use pathfold::{Analysis, File, Options, Program, Progress, Rejection, Report, Request, Z3};
 use serde_json::Value;
 
 /// Compiles one file, which is named `test.c`.
@@ -48,7 +48,7 @@ fn options(flags: &str) -> Options {
     serde_json::from_value(fields).expect("the options are valid")
 }
 
-fn start(program: &Program, options: &Options) -> Result<Analysis, Box<Diagnostic>> {
+fn start(program: &Program, options: &Options) -> Result<Analysis, Rejection> {
     thread_local! {
         /// Starting Z3 takes longer than most analyses here.
         static SOLVER: Z3 = Z3::from_environment();

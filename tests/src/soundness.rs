@@ -152,7 +152,7 @@ fn check(source: &str, seed: u64, engine: Engine, tally: &mut Tally) -> Result<(
 fn explore(program: &Program, options: &Options, merge: Merge, engine: Engine) -> Result<Report, Problem> {
     let mut options = options.clone();
     options.merge = merge;
-    let mut analysis = start(program, &options).map_err(|error| Problem::Compile(error.message))?;
+    let mut analysis = start(program, &options).map_err(|error| Problem::Compile(error.to_string()))?;
     if engine == Engine::Forgetful {
         analysis.forget_constraints_in_keys();
     }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use pathfold::{Analysis, Diagnostic, Options, Program, Progress, Report, Verdict};
+use pathfold::{Analysis, Diagnostic, Options, Program, Progress, Rejection, Report, Verdict};
 
 use crate::arguments::{CheckArguments, Format};
 use crate::excerpts::Excerpts;
@@ -29,7 +29,7 @@ pub(crate) fn check(arguments: &CheckArguments) -> Result<u8> {
     }
     let report = match explore(&program, &options) {
         Ok(report) => report,
-        Err(diagnostic) => return refuse(&[*diagnostic], arguments.format, &excerpts),
+        Err(rejection) => return refuse(&rejection, arguments.format, &excerpts),
     };
     match arguments.format {
         Format::Text => terminal::print(&text::report(&report, &excerpts))?,
@@ -44,7 +44,7 @@ pub(crate) fn check(arguments: &CheckArguments) -> Result<u8> {
     })
 }
 
-fn explore(program: &Program, options: &Options) -> Result<Report, Box<Diagnostic>> {
+fn explore(program: &Program, options: &Options) -> Result<Report, Rejection> {
     let (mut guard, z3) = Guard::start(options.timeout);
     let mut analysis = Analysis::new(program, options, z3)?;
     while analysis.advance(SLICE) != Progress::Done {

@@ -35,9 +35,11 @@ pub(crate) type Step<T = ()> = Result<T, Halt>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Progress {
+    /// There is more to do.
     Running,
     /// Nothing more can be done until Z3 has loaded.
     NeedsZ3,
+    /// Nothing is left, or it was stopped.
     Done,
 }
 

@@ -32,9 +32,8 @@ pub(crate) fn open(bytes: &[u8]) {
 /// Plays the worker's part.
 fn work_for(app: &mut App, run: u32, request: &Request) {
     let tell = |app: &mut App, news| app.receive(Reply { run, news });
-    let started = Program::compile(request).and_then(|program| {
-        Analysis::new(&program, &request.options, Z3::new(Replies::default())).map_err(Into::into)
-    });
+    let started = Program::compile(request)
+        .and_then(|program| Analysis::new(&program, &request.options, Z3::new(Replies::default())));
     let mut analysis = match started {
         Ok(analysis) => analysis,
         Err(errors) => return tell(app, News::Rejected(errors.into())),

@@ -2,11 +2,9 @@
 
 use pathfold_engine::{Code, Exploration, Inspection, Progress};
 use pathfold_smt::SharedZ3;
-use pathfold_wire::{
-    CutReason, Diagnostic, Event, Finding, Options, Outline, Position, Report, Stats, Trial, Witness,
-};
+use pathfold_wire::{CutReason, Event, Finding, Options, Outline, Position, Report, Stats, Trial, Witness};
 
-use crate::{Program, Z3Backend};
+use crate::{Program, Rejection, Z3Backend};
 
 /// The solver of last resort. Clones share it, and several analyses may use it in turn.
 #[derive(Clone)]
@@ -64,7 +62,7 @@ impl Analysis {
     /// # Errors
     ///
     /// If the program has no entry function.
-    pub fn new(program: &Program, options: &Options, z3: Z3) -> Result<Self, Box<Diagnostic>> {
+    pub fn new(program: &Program, options: &Options, z3: Z3) -> Result<Self, Rejection> {
         let run = Run::try_new(program.code(), |code| {
             code.entries(options.entry.as_deref())
                 .map(|entries| Exploration::new(code, options, entries, z3.0))

@@ -13,8 +13,8 @@
 //! # Ok::<(), pathfold::Rejection>(())
 //! ```
 //!
-//! [`check`] runs to the end. For a timeout, progress or a Z3 of your own, compile a [`Program`] and drive
-//! an [`Analysis`]. [`Triage`] judges the reports of a static analyzer.
+//! [`check`] runs to the end. For progress, an early stop or a Z3 of your own, compile a [`Program`] and
+//! drive an [`Analysis`]. [`Triage`] judges the reports of a static analyzer.
 //!
 //! # Stability
 //!
@@ -24,10 +24,12 @@
 //!
 //! # Stack
 //!
-//! Compiling recurses as deep as the program nests, up to fixed limits. For programs from strangers, compile
-//! on a thread with 16 MiB of stack.
+//! Compiling recurses as deep as the program nests, up to fixed limits. [`check`] has a stack of its own for
+//! that. To call [`Program::compile`] on programs from strangers, use a thread with 16 MiB of stack.
 
 mod analysis;
+#[cfg(not(target_family = "wasm"))]
+mod check;
 mod program;
 mod rejection;
 mod reproducer;
@@ -35,8 +37,8 @@ mod sarif;
 mod triage;
 
 #[doc(hidden)]
-pub use pathfold_engine::Inspection;
-pub use pathfold_engine::{Console, Progress, Ran, Stream};
+pub use pathfold_engine::{Console, Inspection, Stream};
+pub use pathfold_engine::{Progress, Ran};
 pub use pathfold_front::Flags;
 pub use pathfold_smt::{Z3 as Z3Backend, Z3Error};
 #[cfg(not(target_family = "wasm"))]
@@ -48,20 +50,9 @@ pub use pathfold_wire::{
 };
 
 pub use self::analysis::{Analysis, Z3};
+#[cfg(not(target_family = "wasm"))]
+pub use self::check::check;
 pub use self::program::Program;
 pub use self::rejection::Rejection;
 pub use self::sarif::sarif;
 pub use self::triage::{Investigation, Triage};
-
-/// Explores all inputs of a program, within its step budget but without a clock.
-///
-/// # Errors
-///
-/// If the program is not valid C, or has no entry function.
-#[cfg(not(target_family = "wasm"))]
-pub fn check(request: &Request) -> Result<Report, Rejection> {
-    let program = Program::compile(request)?;
-    let mut analysis = Analysis::new(&program, &request.options, Z3::from_environment())?;
-    while analysis.advance(u64::MAX) != Progress::Done {}
-    Ok(analysis.report())
-}

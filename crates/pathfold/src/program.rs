@@ -103,6 +103,7 @@ impl Program {
     }
 
     /// Runs `main` once, with every check but that for leaks. The first argument is the program's name.
+    #[doc(hidden)]
     pub fn run(&self, arguments: &[String], console: &mut dyn Console) -> Ran {
         match self.ir.definition("main") {
             Some(main) => pathfold_engine::run(&self.code(), main, arguments, console),

@@ -64,7 +64,7 @@ pub struct Options {
     pub malloc_may_fail: bool,
     /// The kinds of finding that are not looked for.
     pub no_check: Vec<Kind>,
-    /// In seconds. The library has no clock: whoever drives an analysis stops it.
+    /// In seconds, or 0 for none. An `Analysis` has no clock: whoever drives it stops it.
     pub timeout: u32,
     /// The most arguments in `argv`, after the program's name.
     pub max_args: u32,
