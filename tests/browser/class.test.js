@@ -26,6 +26,8 @@ scenario("predicting asks first and reveals after", async (visit) => {
   await user.open(linkTo(NESTED, {}, { panels: ["solver"] }));
   await user.click("Present");
   await user.click(/^Predict/);
+  await user.sees(".verdict", "The verdict shows at the end");
+  assert.equal(await user.page.locator(".finding, .failing").count(), 0);
   await user.click("Yes");
   await user.click("Go on");
   await user.sees(".prompt", "Can x < 3 hold on this path?");
@@ -33,6 +35,9 @@ scenario("predicting asks first and reveals after", async (visit) => {
   await user.press("y");
   await user.sees(".prompt", /1 of 2 right.*the answer is no/);
   await user.sees("[data-panel=solver]", "unsatisfiable");
+  await user.press("End");
+  await user.sees(".verdict", "Faulty");
+  await user.sees(".finding", "Division by zero");
 
   await user.click("Open");
   await user.click(/^The opening example/);

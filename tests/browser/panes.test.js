@@ -106,3 +106,17 @@ scenario("a diagnostic's fix is one click, and its place is right after wide cha
   assert.equal((await user.result()).verdict, "safe");
   assert.equal(await user.text(), text('"hi"'));
 });
+
+scenario("the current line stays in view when a panel opens", async (visit) => {
+  const user = await visit({ reducedMotion: "reduce" });
+  await user.open(linkTo(`int main(void) {${"\n".repeat(22)}    return 1 / 0;${"\n".repeat(40)}}`));
+  await user.click(/^Division by zero/);
+  await user.sees(".current-line", "1 / 0");
+  await user.click("Options");
+  await user.sees("[data-panel=options]");
+  await user.page.waitForFunction(() => {
+    const editor = document.querySelector(".editor");
+    const line = editor?.shadowRoot?.querySelector(".current-line");
+    return editor && line && line.getBoundingClientRect().bottom <= editor.getBoundingClientRect().bottom;
+  });
+});

@@ -1,6 +1,7 @@
 //! Small helpers for wording.
 
-use pathfold_wire::{Kind, Witness};
+use pathfold_wire::{Input, Kind, Witness};
+use rustc_hash::FxHashMap;
 
 /// `1 path`, `12,000 paths`.
 pub fn counted(count: u64, noun: &str) -> String {
@@ -44,9 +45,22 @@ pub fn fault_title(kind: Kind) -> String {
     capitalized(&fault_name(kind))
 }
 
+/// Numbered from the second of a name on, as in the tree's conditions: `coin`, `coin₂`.
+pub fn input_names(inputs: &[Input]) -> Vec<String> {
+    let mut uses = FxHashMap::<&str, u32>::default();
+    let subscript = |digit: u8| char::from_u32('₀' as u32 + u32::from(digit - b'0'));
+    let names =
+        inputs.iter().map(|input| match *uses.entry(&input.name).and_modify(|it| *it += 1).or_insert(1) {
+            1 => input.name.clone(),
+            count => input.name.chars().chain(count.to_string().bytes().filter_map(subscript)).collect(),
+        });
+    names.collect()
+}
+
 /// `x = 3, y = -1, stdin = "10\n"`
 pub fn inputs(witness: &Witness) -> String {
-    let mut parts: Vec<_> = witness.inputs.iter().map(|it| format!("{} = {}", it.name, it.value)).collect();
+    let named = input_names(&witness.inputs).into_iter().zip(&witness.inputs);
+    let mut parts: Vec<_> = named.map(|(name, input)| format!("{name} = {}", input.value)).collect();
     if !witness.stdin.is_empty() {
         parts.push(format!("stdin = \"{}\"", witness.stdin.escape_ascii()));
     }
@@ -95,6 +109,13 @@ mod tests {
         assert_eq!(counted(1_002_030, "path"), "1,002,030 paths");
         assert_eq!(shortened("größer als", 7), "größer…");
         assert_eq!(shortened("größer", 6), "größer");
+    }
+
+    #[test]
+    fn inputs_of_one_name_are_numbered() {
+        let mut witness = Witness::default();
+        witness.inputs = ["coin", "n", "coin"].map(|name| Input::new(name, "1")).into();
+        assert_eq!(inputs(&witness), "coin = 1, n = 1, coin₂ = 1");
     }
 
     #[test]

@@ -37,6 +37,8 @@ export class Editor {
     const { scrollDOM } = this.view;
     scrollDOM.onpointermove = (event) => this.hover(event.buttons ? null : this.view.posAtCoords(event));
     scrollDOM.onpointerleave = () => this.hover(null);
+    // A panel that opens makes the editor shorter.
+    new ResizeObserver(() => this.reveal()).observe(scrollDOM);
   }
 
   /** A new generation is another program. Within one, a changed text is an edit that can be undone. */
@@ -61,11 +63,15 @@ export class Editor {
   mark(json: string): void {
     const marks: Marks = JSON.parse(json);
     showMarks(this.view, marks);
-    const { doc } = this.view.state;
-    if (marks.reveal && marks.reveal !== this.revealed && marks.reveal <= doc.lines && !this.view.hasFocus) {
-      this.scrollTo(doc.line(marks.reveal).from);
-    }
+    if (marks.reveal === this.revealed) return;
     this.revealed = marks.reveal;
+    this.reveal();
+  }
+
+  private reveal(): void {
+    const { doc } = this.view.state;
+    if (this.revealed && this.revealed <= doc.lines && !this.view.hasFocus)
+      this.scrollTo(doc.line(this.revealed).from);
   }
 
   /** Scrolls the editor alone. CodeMirror's own way would also scroll the page, on a phone or in a frame. */

@@ -108,6 +108,11 @@ impl App {
         self.moment().filter(|_| is_open).map(|moment| moment.spot.node)
     }
 
+    /// The verdict and the findings would give the answers away, so they wait for the end of the guessing.
+    pub fn hides_outcome(&self) -> bool {
+        matches!(self.mode, Mode::Predict(_)) && self.is_current() && self.live_moment().is_some()
+    }
+
     pub fn guess(&mut self, answer: bool) {
         let Some(Prompt::Guess(Guess { truth, .. })) = self.prompt() else { return };
         if let (Some(node), Mode::Predict(guesses)) = (self.secret(), &mut self.mode) {

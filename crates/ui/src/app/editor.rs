@@ -45,11 +45,12 @@ impl App {
         marks.linked = self.pointer().and_then(|pointer| self.run.place(pointer.site)).filter(here);
         let is_from_elsewhere = self.pointer().is_some_and(|pointer| pointer.pane != Pane::Editor);
         marks.reveal = marks.linked.filter(|_| is_from_elsewhere).or(marks.current).map(|place| place.line);
-        for finding in self.run.findings.iter().filter(|it| here(&&it.place)) {
+        let shows = |place: &Place| here(&place) && !self.hides_outcome();
+        for finding in self.run.findings.iter().filter(|it| shows(&it.place)) {
             let message = format!("{}: {}", text::fault_title(finding.kind), finding.message);
             marks.problems.push(Problem { place: &finding.place, severity: Severity::Error, message });
         }
-        for cut in self.run.report.iter().flat_map(|report| &report.cuts).filter(|it| here(&&it.place)) {
+        for cut in self.run.report.iter().flat_map(|report| &report.cuts).filter(|it| shows(&it.place)) {
             let message = format!("Not explored further: {}", cut.message);
             marks.problems.push(Problem { place: &cut.place, severity: Severity::Warning, message });
         }

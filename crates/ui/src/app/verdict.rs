@@ -37,6 +37,9 @@ impl App {
             (Status::Running, _) if self.analysis.z3_download.is_some() => {
                 (Tone::Busy, "Fetching Z3", "This program needs the full solver.".into())
             }
+            (Status::Running | Status::Done, _) if self.hides_outcome() => {
+                (Tone::Unknown, "Predicting", "The verdict shows at the end.".into())
+            }
             (Status::Running, _) if self.is_current() => (
                 Tone::Busy,
                 "Exploring",

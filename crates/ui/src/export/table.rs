@@ -87,10 +87,16 @@ fn csv_cell(text: &str) -> String {
 
 /// Needs no package. Characters that LaTeX may have no glyph for are written as in C.
 fn latex_text(text: &str) -> String {
-    let ascii: String = printable(text)
-        .map(|it| if it.is_ascii() { it.to_string() } else { format!("\\U{:08x}", u32::from(it)) })
-        .collect();
-    escaped(&ascii, |character| {
+    let spell = |character: char| match character {
+        '₀'..='₉' => format!("\\textsubscript{{{}}}", u32::from(character) - u32::from('₀')),
+        '\0'..='\x7f' => latex_ascii(&character.to_string()),
+        _ => latex_ascii(&format!("\\U{:08x}", u32::from(character))),
+    };
+    printable(text).map(spell).collect()
+}
+
+fn latex_ascii(text: &str) -> String {
+    escaped(text, |character| {
         Some(match character {
             '\\' => "\\textbackslash{}",
             '{' => "\\{",

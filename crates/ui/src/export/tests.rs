@@ -75,6 +75,11 @@ fn latex_holds_no_command() {
 }
 
 #[test]
+fn latex_sets_the_number_of_an_input_as_a_subscript() {
+    assert!(written(TableFormat::Latex, "coin₂").contains(r"\texttt{coin\textsubscript{2}}"));
+}
+
+#[test]
 fn svg_holds_no_markup() {
     let text = "</text><script>&\u{1b}".to_owned();
     let mark =

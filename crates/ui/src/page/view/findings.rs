@@ -10,9 +10,9 @@ use super::{Ui, button, hint, prose};
 const MOST: usize = 100;
 
 pub(super) fn list(ui: &Ui) -> Html {
-    let (app, report) = (ui.app, ui.app.report());
-    let findings =
-        if app.is_current() && app.run.value_flow.is_none() { app.run.findings.as_slice() } else { &[] };
+    let (app, report) = (ui.app, ui.app.report().filter(|_| !ui.app.hides_outcome()));
+    let shows_findings = app.is_current() && app.run.value_flow.is_none() && !app.hides_outcome();
+    let findings = if shows_findings { app.run.findings.as_slice() } else { &[] };
     let (errors, warnings): (Vec<_>, Vec<_>) =
         app.analysis.diagnostics.iter().partition(|it| it.severity == Severity::Error);
     let rows = errors.into_iter().take(MOST).map(|it| diagnostic(ui, it));

@@ -1,7 +1,7 @@
 //! Runs the program on typed values, whose path lights up in all three panes.
 
 use pathfold_ui::run::Route;
-use pathfold_ui::text::sentence;
+use pathfold_ui::text::{input_names, sentence};
 use pathfold_wire::{Input, Trial};
 use yew::prelude::*;
 
@@ -17,11 +17,12 @@ pub(super) fn input(ui: &Ui) -> Html {
     }
     let attempt = &ui.app.inspector.attempt;
     let asked = attempt.outcome.as_ref().map_or(MOST, |(trial, _)| trial.inputs.len().min(MOST));
+    let named = input_names(&attempt.inputs).into_iter().zip(&attempt.inputs);
     html! {
         <>
             { hint("Change a value, and its path lights up.") }
             <div class="fields">
-                <>{ for attempt.inputs.iter().take(asked).enumerate().map(|(index, it)| field(ui, index, it)) }</>
+                <>{ for named.take(asked).enumerate().map(|(index, (name, it))| field(ui, index, name, it)) }</>
                 <label class="wide">
                     <span>{ "Standard input" }</span>
                     <textarea rows="1" spellcheck="false" value={attempt.stdin.clone()} oninput={ui.on_value(|app, text| app.type_stdin(text))} />
@@ -32,10 +33,10 @@ pub(super) fn input(ui: &Ui) -> Html {
     }
 }
 
-fn field(ui: &Ui, index: usize, input: &Input) -> Html {
+fn field(ui: &Ui, index: usize, name: String, input: &Input) -> Html {
     html! {
         <label title={input.ty.clone()}>
-            <code>{ &input.name }</code>
+            <code>{ name }</code>
             <input spellcheck="false" value={input.value.clone()} oninput={ui.on_value(move |app, value| app.type_input(index, value))} />
         </label>
     }
