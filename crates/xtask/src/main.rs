@@ -29,7 +29,7 @@ Options of bench:
   --juliet DIR       A checkout of the Juliet test suite, for the parts ibing, satracer, wide and triage
   --c-testsuite DIR  A checkout of c-testsuite, for the part c-testsuite
   --project DIR      A project with a compile_commands.json, and any flags, for the part triage; repeatable
-  --parts LIST       Only some of: targets,page,ibing,satracer,wide,triage,c-testsuite
+  --parts LIST       Only some of: targets,growth,page,ibing,satracer,wide,triage,c-testsuite
   --sample N|all     How many cases of each Juliet set to run [default: 500]
   --only TEXT        Only the cases whose name contains the text
   --no-peers         Leave out Clang's analyzer and KLEE

@@ -172,7 +172,7 @@ impl<'p> Machine<'p> {
             matches!(types[body.slots[*slot].ty], Type::Int(_))
                 && is_named_like_a_count(body.parameter_name(*slot))
         };
-        after.iter().chain(before.iter().rev()).copied().find(is_count).filter(|_| is_array)
+        is_array.then(|| after.iter().chain(before.iter().rev()).copied().find(is_count))?
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod c_testsuite;
 mod cases;
+mod growth;
 mod juliet;
 mod measure;
 mod page;
@@ -19,7 +20,7 @@ use self::cases::Set;
 use crate::setup;
 use crate::shell::{Run, Shell};
 
-const PARTS: [&str; 7] = ["targets", "page", "ibing", "satracer", "wide", "triage", "c-testsuite"];
+const PARTS: [&str; 8] = ["targets", "growth", "page", "ibing", "satracer", "wide", "triage", "c-testsuite"];
 
 pub(crate) fn run(mut shell: Shell, settings: Settings) -> Result<()> {
     setup::z3(&mut shell)?;
@@ -30,6 +31,9 @@ pub(crate) fn run(mut shell: Shell, settings: Settings) -> Result<()> {
     // First, because Linux counts what this process has grown to in the peak memory of its children.
     if bench.wants("targets") {
         targets::measure(&bench)?;
+    }
+    if bench.wants("growth") {
+        growth::measure(&bench)?;
     }
     if bench.wants("page") {
         page::measure(&mut bench)?;
@@ -79,7 +83,7 @@ impl Settings {
             ensure!(PARTS.contains(&part), "there is no part `{part}`; the parts are {}", PARTS.join(","));
             let input = if part == "c-testsuite" { &c_testsuite } else { &juliet };
             ensure!(
-                matches!(part, "targets" | "page" | "triage") || input.is_some(),
+                matches!(part, "targets" | "growth" | "page" | "triage") || input.is_some(),
                 "the part `{part}` needs the directory of its suite"
             );
         }
