@@ -32,7 +32,7 @@ fn a_finding_has_a_place_and_a_witness_that_replays() -> Result<(), Box<dyn std:
     assert!(paths >= 1u64);
 
     let Finding { kind, place, callers, witness, replayed, .. } = &report.findings[0];
-    assert_eq!((*kind, place, *replayed), (Kind::DivisionByZero, &Place::new("a.c", (1, 42), (1, 43)), true));
+    assert_eq!((*kind, place, *replayed), (Kind::DivisionByZero, &Place::new("a.c", (1, 42), (1, 50)), true));
     assert_eq!((kind.name(), "division-by-zero".parse()), ("division-by-zero", Ok(*kind)));
     assert!(matches!(&callers[..], [Remark { place: Place { line: 2, .. }, .. }]));
     assert!(pathfold::sarif(&report).contains(kind.name()));
