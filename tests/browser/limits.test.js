@@ -45,7 +45,9 @@ const STRESS = JSON.parse(readFileSync(new URL("../../fixtures/stress.json", imp
 function spell(part) {
   if (typeof part === "string") return part;
   const [text, length] = part;
-  return Array.from({ length }, (_, n) => text.replaceAll("{n}", `${n}`).replaceAll("{n+1}", `${n + 1}`)).join("");
+  return Array.from({ length }, (_, n) =>
+    text.replaceAll("{n}", `${n}`).replaceAll("{n+1}", `${n + 1}`),
+  ).join("");
 }
 
 for (const { name, source, options, result, says } of STRESS) {

@@ -8,6 +8,7 @@ mod stopping;
 #[cfg(target_os = "linux")]
 mod stress;
 mod triage;
+mod version_1;
 
 use std::fs;
 use std::io::Write;
