@@ -112,3 +112,14 @@ scenario("markup in names and text stays text, under a policy that allows nothin
   assert.match(policy ?? "", /^default-src 'none'/);
   assert.doesNotMatch(policy ?? "", /'unsafe-|\*|https?:/);
 });
+
+scenario("a link cannot make the page fetch a file, even of its own site", async (visit) => {
+  const user = await visit();
+  /** @type {string[]} */
+  const fetched = [];
+  user.page.context().on("request", (request) => fetched.push(request.url()));
+  const address = `${user.url}licenses.txt`;
+  await user.open(linkTo(`#include "${address}"`, { include_dirs: [user.url] }, { lesson: address }));
+  await user.sees(".finding", "licenses.txt");
+  assert(fetched.some((url) => url.endsWith(".wasm")) && !fetched.includes(address), `${fetched}`);
+});

@@ -5,6 +5,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 
 import { linkTo } from "./support/playground.js";
+import { COUNTING } from "./support/programs.js";
 import { scenario } from "./support/site.js";
 
 /** @type {[string, string, string, number][]} what opens, the middle, what closes, and how often */
@@ -35,6 +36,16 @@ scenario("the deepest programs that are allowed compile, and deeper ones are ref
   assert.equal((await user.open(linkTo(program(1)))).verdict, "safe");
   assert.equal((await user.open(linkTo(program(10)))).status, "error");
   await user.sees("body", /the limit of/);
+});
+
+scenario("past the caps on steps and on nodes, the run goes on to its verdict", async (visit) => {
+  const user = await visit({ reducedMotion: "reduce" });
+  const long = "int main(void) { int i = 0; while (i < 200000) i++; return 1 / (i - 200000); }";
+  assert.equal((await user.open(linkTo(long))).verdict, "faulty");
+  await user.sees(".stage-note", "This run is long");
+  const { verdict, paths } = await user.open(linkTo(COUNTING, { merge: "none", defines: ["N=17"] }));
+  assert.deepEqual([verdict, paths], ["safe", `${2 ** 17}`]);
+  await user.sees(".stage-note", "too large to draw whole");
 });
 
 /** @typedef {string | [string, number]} Part text, or text and how often it is repeated */

@@ -153,3 +153,12 @@ test("Z3 is about 8 MB on the host's disk, and no file is over 25 MiB", async ()
     assert(size < (name.endsWith("z3.bin") ? 8.5e6 : 25 << 20), `${name} has ${size} bytes`);
   }
 });
+
+test("the site carries the licence notices of what it bundles", async () => {
+  const notices = await readFile(join(DIST, "licenses.txt"), "utf8");
+  for (const name of ["z3-solver", "@codemirror/view", "@fontsource/ibm-plex-mono", "lang-c"])
+    assert.match(notices, new RegExp(`^${name} v\\S+$`, "m"), `no notice is headed ${name}`);
+  // Its package has no notice of its own.
+  assert.match(notices, /^yew v\S+: MIT OR Apache-2.0$/m);
+  assert.match(notices, /Copyright \(c\) Microsoft/);
+});

@@ -87,6 +87,13 @@ fn what_doubles_is_bounded() {
 }
 
 #[test]
+fn a_file_is_bounded() {
+    let padded = |bytes| format!("int a;{}", " ".repeat(bytes - "int a;".len()));
+    assert_eq!(refusals(padded(8 << 20)), [""; 0]);
+    assert!(refusals(padded((8 << 20) + 1))[0].contains("limit of 8 MiB"));
+}
+
+#[test]
 fn a_file_that_includes_itself_is_refused() {
     let compiled = build_with(&[("a.c", "#include \"a.c\"")], &Default::default());
     assert!(messages(&compiled)[0].contains("include itself"));
