@@ -5,50 +5,54 @@
 //!
 //! let text = "int share(unsigned char guests) { return 12 / guests; }";
 //! let request = Request::new(vec![File::new("share.c", text)], Options::default());
-//! let report = pathfold::check(&request).expect("the program compiles");
+//! let report = pathfold::check(&request)?;
 //!
 //! let finding = &report.findings[0];
 //! assert_eq!(finding.kind, Kind::DivisionByZero);
 //! assert_eq!(finding.witness.inputs[0].value, "0");
+//! # Ok::<(), pathfold::Rejection>(())
 //! ```
 //!
-//! [`check`] runs to the end. For a timeout, progress or a Z3 of your own, compile a [`Program`] and drive
-//! an [`Analysis`].
+//! [`check`] runs to the end. For progress, an early stop or a Z3 of your own, compile a [`Program`] and
+//! drive an [`Analysis`]. [`Triage`] judges the reports of a static analyzer.
+//!
+//! # Stability
+//!
+//! What these pages show keeps working in later versions. Structures and enums may gain fields and variants, so
+//! start from a `new` or a `default` and then set fields. The wording of messages, the inputs that are chosen and
+//! the counts in [`Stats`] may change. So may anything hidden from these pages, and the `pathfold-*` crates.
+//!
+//! # Stack
+//!
+//! Compiling recurses as deep as the program nests, up to fixed limits. [`check`] has a stack of its own for
+//! that. To call [`Program::compile`] on programs from strangers, use a thread with 16 MiB of stack.
 
 mod analysis;
+#[cfg(not(target_family = "wasm"))]
+mod check;
 mod program;
+mod rejection;
 mod reproducer;
 mod sarif;
 mod triage;
 
 #[doc(hidden)]
-pub use pathfold_engine::Inspection;
-pub use pathfold_engine::{Console, Progress, Ran, Stream};
+pub use pathfold_engine::{Console, Inspection, Stream};
+pub use pathfold_engine::{Progress, Ran};
 pub use pathfold_front::Flags;
 pub use pathfold_smt::{Z3 as Z3Backend, Z3Error};
 #[cfg(not(target_family = "wasm"))]
 pub use pathfold_smt::{Z3Process, Z3Stopper};
 pub use pathfold_wire::{
-    Alarm, Calls, Conflict, Coverage, Cut, CutReason, Diagnostic, File, Finding, Fix, FlowEdge, FlowGraph,
-    FlowNode, FlowRole, Input, Judgement, Kind, Merge, OnFault, Options, Place, Remark, Report, Request,
-    Severity, Stats, TriageOptions, TriageReport, Triaged, Verdict, Witness,
+    Alarm, Calls, Conflict, Coverage, Cut, CutReason, Diagnostic, File, Finding, Fix, Input, Judgement, Kind,
+    Merge, OnFault, Options, Place, Remark, Report, Request, Severity, Stats, TriageOptions, TriageReport,
+    Triaged, Verdict, Witness,
 };
 
 pub use self::analysis::{Analysis, Z3};
+#[cfg(not(target_family = "wasm"))]
+pub use self::check::check;
 pub use self::program::Program;
+pub use self::rejection::Rejection;
 pub use self::sarif::sarif;
 pub use self::triage::{Investigation, Triage};
-
-/// Explores all inputs of a program, within its step budget but without a clock.
-///
-/// # Errors
-///
-/// The compiler's diagnostics if the program is not valid C, or one that says that it has no entry function.
-#[cfg(not(target_family = "wasm"))]
-pub fn check(request: &Request) -> Result<Report, Vec<Diagnostic>> {
-    let program = Program::compile(request)?;
-    let mut analysis =
-        Analysis::new(&program, &request.options, Z3::from_environment()).map_err(|error| vec![*error])?;
-    while analysis.advance(u64::MAX) != Progress::Done {}
-    Ok(analysis.report())
-}

@@ -20,6 +20,7 @@ impl Request {
     }
 }
 
+/// A file's name, as `#include` and reports spell it, and its text.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct File {
@@ -35,6 +36,7 @@ impl File {
         Self { name: name.into(), text: text.into(), included: false }
     }
 
+    /// Whether it is only there to be included.
     pub fn is_header(&self) -> bool {
         self.included || self.name.ends_with(".h")
     }
@@ -62,7 +64,7 @@ pub struct Options {
     pub malloc_may_fail: bool,
     /// The kinds of finding that are not looked for.
     pub no_check: Vec<Kind>,
-    /// In seconds. The library has no clock: whoever drives an analysis stops it.
+    /// In seconds, or 0 for none. An `Analysis` has no clock: whoever drives it stops it.
     pub timeout: u32,
     /// The most arguments in `argv`, after the program's name.
     pub max_args: u32,

@@ -5,7 +5,10 @@ mod files;
 mod formats;
 #[cfg(unix)]
 mod stopping;
+#[cfg(target_os = "linux")]
+mod stress;
 mod triage;
+mod version_1;
 
 use std::fs;
 use std::io::Write;
