@@ -18,6 +18,7 @@ pub(crate) fn site(shell: &mut Shell) -> Result<()> {
     npm_packages(shell)?;
     wasm_target(shell)?;
     trunk(shell)?;
+    wasm_opt(shell);
     wasm_bindgen(shell)
 }
 
@@ -107,6 +108,19 @@ fn trunk(shell: &mut Shell) -> Result<()> {
         .args([TRUNK, "--root"])
         .arg(home)
         .run()
+}
+
+/// Failing this, Trunk fetches one from GitHub, which a machine with only package mirrors can't reach.
+fn wasm_opt(shell: &mut Shell) {
+    let home = shell.cache.join("binaryen");
+    shell.prefer(home.join("bin"));
+    if shell.find(&["wasm-opt"]).is_some() {
+        return;
+    }
+    let create = "micromamba create --quiet --yes --channel conda-forge binaryen --prefix";
+    if shell.find(&["micromamba"]).is_none() || shell.command(create).arg(home).run().is_err() {
+        eprintln!("Trunk will fetch wasm-opt from GitHub. To do without, install the package `binaryen`.");
+    }
 }
 
 /// The program must have exactly the version of the library.
