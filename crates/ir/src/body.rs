@@ -123,6 +123,10 @@ impl Terminator {
         cases.iter().map(|case| case.target).chain(rest.into_iter().flatten())
     }
 
+    pub fn has_several_sides(&self) -> bool {
+        self.successors().nth(1).is_some()
+    }
+
     pub fn operands(&self) -> Vec<Operand> {
         match *self {
             Self::Branch { condition, .. } => vec![condition.left, condition.right],

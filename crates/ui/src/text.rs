@@ -1,6 +1,6 @@
 //! Small helpers for wording.
 
-use pathfold_wire::{Input, Kind, Witness};
+use pathfold_wire::{Input, Kind, Witness, numbered};
 use rustc_hash::FxHashMap;
 
 /// `1 path`, `12,000 paths`.
@@ -48,12 +48,9 @@ pub fn fault_title(kind: Kind) -> String {
 /// Numbered from the second of a name on, as in the tree's conditions: `coin`, `coin₂`.
 pub fn input_names(inputs: &[Input]) -> Vec<String> {
     let mut uses = FxHashMap::<&str, u32>::default();
-    let subscript = |digit: u8| char::from_u32('₀' as u32 + u32::from(digit - b'0'));
-    let names =
-        inputs.iter().map(|input| match *uses.entry(&input.name).and_modify(|it| *it += 1).or_insert(1) {
-            1 => input.name.clone(),
-            count => input.name.chars().chain(count.to_string().bytes().filter_map(subscript)).collect(),
-        });
+    let names = inputs
+        .iter()
+        .map(|input| numbered(&input.name, *uses.entry(&input.name).and_modify(|it| *it += 1).or_insert(1)));
     names.collect()
 }
 

@@ -121,3 +121,10 @@ pub struct Trial {
     pub ending: String,
     pub output: String,
 }
+
+/// The name of the `count`th input that is called `name`: `coin`, `coin₂`.
+pub fn numbered(name: &str, count: u32) -> String {
+    let digits = if count > 1 { count.to_string() } else { String::new() };
+    let subscript = digits.bytes().filter_map(|digit| char::from_u32('₀' as u32 + u32::from(digit - b'0')));
+    name.chars().chain(subscript).collect()
+}

@@ -83,12 +83,15 @@ fn wasm_target(shell: &mut Shell) -> Result<()> {
         if shell.find(&["micromamba"]).is_none() {
             bail!("Rust's {WASM} target is missing. Install it the way you installed Rust");
         }
-        let create =
-            "micromamba create --quiet --yes --channel conda-forge --file crates/xtask/conda-toolchain.txt";
-        shell.command(create).arg("--prefix").arg(&conda).run()?;
+        from_conda_forge(shell, "--file crates/xtask/conda-toolchain.txt", &conda)?;
     }
     shell.prefer(conda.join("bin"));
     Ok(())
+}
+
+fn from_conda_forge(shell: &Shell, packages: &str, home: &Path) -> Result<()> {
+    let create = format!("micromamba create --quiet --yes --channel conda-forge {packages} --prefix");
+    shell.command(&create).arg(home).run()
 }
 
 fn has_wasm_target(shell: &Shell) -> Result<bool> {
@@ -117,8 +120,7 @@ fn wasm_opt(shell: &mut Shell) {
     if shell.find(&["wasm-opt"]).is_some() {
         return;
     }
-    let create = "micromamba create --quiet --yes --channel conda-forge binaryen --prefix";
-    if shell.find(&["micromamba"]).is_none() || shell.command(create).arg(home).run().is_err() {
+    if shell.find(&["micromamba"]).is_none() || from_conda_forge(shell, "binaryen", &home).is_err() {
         eprintln!("Trunk will fetch wasm-opt from GitHub. To do without, install the package `binaryen`.");
     }
 }

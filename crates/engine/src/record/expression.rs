@@ -358,14 +358,8 @@ impl Printer<'_, '_> {
 fn display_name(name: &str, ty: InputType, count: u32) -> String {
     let name = name.strip_prefix("__VERIFIER_").unwrap_or(name);
     let name = if name.starts_with("nondet") { "input" } else { name.strip_suffix("()").unwrap_or(name) };
-    let digits = if count > 1 { count.to_string() } else { String::new() };
-    let subscript: String =
-        digits.bytes().filter_map(|digit| char::from_u32('₀' as u32 + u32::from(digit - b'0'))).collect();
-    if matches!(ty, InputType::Pointer(_)) {
-        format!("size({name}{subscript})")
-    } else {
-        format!("{name}{subscript}")
-    }
+    let name = pathfold_wire::numbered(name, count);
+    if matches!(ty, InputType::Pointer(_)) { format!("size({name})") } else { name }
 }
 
 fn integer_type(width: u8, signed: bool) -> String {

@@ -53,7 +53,7 @@ impl Point {
     pub fn with_decisions(program: &Program, function: FunctionId) -> impl Iterator<Item = Self> {
         let nodes = program.functions[function].body.iter().flat_map(|body| body.nodes.iter());
         nodes.flat_map(move |(node, it)| {
-            let count = it.instrs.len() + usize::from(it.terminator.successors().nth(1).is_some());
+            let count = it.instrs.len() + usize::from(it.terminator.has_several_sides());
             (0..count as u32).map(move |instr| Self { function, node, instr })
         })
     }

@@ -59,7 +59,7 @@ impl Relevance {
                 done.insert(id.index());
                 self.nodes.insert(id.index());
                 // The data of a statement matters less than that of a test, and would pull in everything.
-                let is_test = node.terminator.successors().nth(1).is_some();
+                let is_test = node.terminator.has_several_sides();
                 let is_needed = |op: &Op, slots: &FixedBitSet| {
                     is_test || op.result().is_none_or(|to| slots.contains(to.index()))
                 };
