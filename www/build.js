@@ -45,6 +45,7 @@ async function bundle(z3) {
   };
   const define = { Z3: JSON.stringify(z3) };
   await esbuild.build({ ...shared, define, format: "esm", entryPoints: ["src/main.ts", "styles/main.css"] });
+  await esbuild.build({ ...shared, format: "iife", entryPoints: ["src/origin.ts"] });
   // Classic workers, since Z3's script can only be loaded with `importScripts`.
   /** @type {esbuild.BuildOptions} */
   const worker = { ...shared, define: { ...define, "import.meta.url": "location.href" }, format: "iife" };

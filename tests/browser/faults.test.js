@@ -49,7 +49,7 @@ scenario("the time limit ends a run as incomplete", async (visit) => {
   const user = await visit();
   const result = await user.open(linkTo("int main(void) { for (;;); }", { max_steps: 1e10, timeout: 1 }));
   assert.equal(result.verdict, "unknown");
-  await user.sees(".finding", "timeout");
+  await user.sees(".finding", "out of time");
 });
 
 scenario("a crashed worker", async (visit) => {

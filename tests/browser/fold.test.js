@@ -25,6 +25,8 @@ scenario("the page opens on an example that plays by itself, to its folds", asyn
 scenario("a pasted program that needs Z3 folds, shows its fault, and travels in a link", async (visit) => {
   const user = await visit();
   await user.open();
+  // A mode that the user has chosen outlives a paste.
+  await user.click("Exits");
   await user.paste(HASH);
   await user.sees(".verdict progress");
   const result = await user.result();

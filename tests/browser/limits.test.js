@@ -46,6 +46,8 @@ scenario("past the caps on steps and on nodes, the run goes on to its verdict", 
   const { verdict, paths } = await user.open(linkTo(COUNTING, { merge: "none", defines: ["N=17"] }));
   assert.deepEqual([verdict, paths], ["safe", `${2 ** 17}`]);
   await user.sees(".stage-note", "too large to draw whole");
+  // So many steps, in hundredths of a percent, don't fit in 32 bits.
+  await user.sees(".scrubber:has(.played[x2='100%'])");
 });
 
 /** @typedef {string | [string, number]} Part text, or text and how often it is repeated */

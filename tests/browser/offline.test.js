@@ -1,14 +1,14 @@
 // The site without a network, its replacement by a new version, and Z3 on small devices.
 
 import assert from "node:assert/strict";
-import { appendFile, cp, mkdtemp, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { readdir, readFile, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { DIST, serve } from "../../www/server.js";
+import { DIST } from "../../www/server.js";
 import { linkTo } from "./support/playground.js";
 import { HASH } from "./support/programs.js";
+import { hostCopy, release } from "./support/release.js";
 import { scenario } from "./support/site.js";
 
 /** @typedef {import("./support/playground.js").Playground} Playground */
@@ -19,32 +19,15 @@ import { scenario } from "./support/site.js";
  * @param {(site: { root: string, stop: () => void }) => Promise<void>} body
  */
 async function withOwnSite(user, body) {
-  const root = await mkdtemp(join(tmpdir(), "pathfold-site-"));
-  await cp(DIST, root, { recursive: true });
-  const server = await serve({ root, prefix: "/notes/" });
+  const site = await hostCopy();
   try {
-    user.url = server.url;
+    user.url = site.url;
     await user.open();
     await user.sees("html[data-offline]");
-    await body({ root, stop: server.close });
+    await body(site);
   } finally {
-    server.close();
-    await rm(root, { recursive: true });
+    await site.remove();
   }
-}
-
-/**
- * Turns the site into a later version, as a new build would. Returns its folder.
- * @param {string} root
- */
-async function release(root) {
-  const [old, next] = [(await readdir(root)).find((name) => name.startsWith("app-")) ?? "", "app-next"];
-  await rename(join(root, old), join(root, next));
-  await appendFile(join(root, next, "main.css"), ":root { --version: next; }");
-  for (const name of ["index.html", "service-worker.js"]) {
-    await writeFile(join(root, name), (await readFile(join(root, name), "utf8")).replaceAll(old, next));
-  }
-  return next;
 }
 
 /** @param {Playground} user */
@@ -58,6 +41,8 @@ const storedFolders = async (user) =>
 scenario("after one visit the site works offline, Z3 included", async (visit) => {
   const user = await visit({ serviceWorkers: "allow" });
   await withOwnSite(user, async ({ stop }) => {
+    await user.click("Open");
+    await user.page.locator(".menu").getByText("Ready for offline use").waitFor();
     stop();
     await user.page.goto("about:blank");
     assert.equal((await user.open(`?embed${linkTo(HASH)}`)).verdict, "faulty");
@@ -81,6 +66,24 @@ scenario("a new version replaces the old one whole, and keeps Z3", async (visit)
     await user.page.goto("about:blank");
     assert.equal((await user.open(linkTo(HASH))).verdict, "faulty");
     assert.equal(await version(user), "next");
+  });
+});
+
+scenario("an upgrade that brings a new Z3 keeps the draft, the settings and the step", async (visit) => {
+  const user = await visit({ serviceWorkers: "allow" });
+  await withOwnSite(user, async ({ root, stop }) => {
+    await user.paste(HASH);
+    await user.click(/^Failed assertion/);
+    await user.press("t");
+    await user.sees("html[data-theme=dark] .finding.selected");
+    await release(root, { hasNewZ3: true });
+    await user.page.reload();
+    await user.sees("html[data-offline][data-theme=dark] .finding.selected");
+    assert.deepEqual(await storedFolders(user), ["app-next", "z3-next"]);
+
+    stop();
+    assert.equal((await user.open()).verdict, "faulty");
+    assert.deepEqual([await user.text(), await version(user)], [HASH, "next"]);
   });
 });
 

@@ -130,6 +130,10 @@ scenario("a link opens after a mail program has had it, and a damaged one says s
   const user = await visit();
   assert.equal((await user.open(`${link.replace("/", "%2F")}).`)).verdict, "faulty");
   const other = await visit();
-  assert.equal((await other.open(link.slice(0, -20))).verdict, "safe");
+  await other.open(link.slice(0, -20));
   await other.sees(".notice", "cut short");
+  await other.sees(".verdict", "Safe");
+  assert.deepEqual(await other.result(), { status: "error" });
+  await other.click("Dismiss");
+  await other.sees("body[data-verdict=safe]");
 });

@@ -34,12 +34,12 @@ fn a_forking_recursion_is_cut_but_a_concrete_one_is_not() {
 }
 
 #[test]
-fn endless_loops_and_recursion_end_in_a_cut() {
+fn an_endless_loop_is_cut_and_an_endless_recursion_overflows_the_stack() {
     assert_eq!(
         cuts(&check("--max-steps 5000", "int main(void) { for (;;) {} }")),
         [(CutReason::MaxSteps, 1)]
     );
-    assert_eq!(cuts(&check("", "int main(void) { return main(); }")), [(CutReason::Limit, 1)]);
+    assert_eq!(findings(&check("", "int main(void) { return main(); }")), [(Kind::StackOverflow, 1)]);
 }
 
 #[test]

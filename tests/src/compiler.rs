@@ -10,7 +10,8 @@ pub(crate) fn build_and_run(source: &str, flags: &str) -> Result<Output, String>
     let mut compiler = Command::new(env::var_os("CC").unwrap_or_else(|| "cc".into()));
     compiler
         .current_dir(&directory)
-        .args(["-w", "program.c", "-o", "program"])
+        .args((!flags.contains("-Werror")).then_some("-w"))
+        .args(["program.c", "-o", "program"])
         .args(flags.split_whitespace());
     let built = compiler.output().expect("these tests need a C compiler: install gcc, or set CC");
     if !built.status.success() {

@@ -1,6 +1,8 @@
 //! Generated integer expressions have the values that the system's compiler gives them, and fail where its
 //! sanitizer says so, whether their operands are concrete or symbolic.
 
+mod orders;
+
 use fastrand::Rng;
 use pathfold::{Kind, Options};
 

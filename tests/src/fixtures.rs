@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use pathfold::{Kind, Merge, Options, Report};
+use pathfold::{CutReason, Kind, Merge, Options, Report};
 
 use crate::{analyse, options};
 
@@ -17,8 +17,8 @@ pub(crate) struct Fixture {
 impl Fixture {
     pub(crate) fn load(path: impl AsRef<Path>) -> Self {
         let source = fs::read_to_string(root().join(path)).expect("a fixture is UTF-8");
-        let options =
-            options(source.lines().find_map(|line| line.strip_prefix("// options:")).unwrap_or_default());
+        let wanted_with = line(&source, "// want:").and_then(|want| Some(want.split_once(" with ")?.1));
+        let options = options(line(&source, "// options:").or(wanted_with).unwrap_or_default());
         Self { source, options }
     }
 
@@ -35,6 +35,10 @@ impl Fixture {
         let marks = lines.flat_map(|(number, kinds)| kinds.split(',').map(move |kind| (number, kind.trim())));
         marks.map(|(number, kind)| (number, kind.parse().expect("a mark names a kind"))).collect()
     }
+}
+
+fn line<'a>(source: &'a str, prefix: &str) -> Option<&'a str> {
+    source.lines().find_map(|line| line.strip_prefix(prefix))
 }
 
 /// Runs `check` on each fixture that `PATHFOLD_FIXTURE` selects, and reports all problems together.
@@ -69,25 +73,54 @@ fn c_files(path: &Path) -> BTreeSet<PathBuf> {
 
 fn check_mode(merge: Merge) {
     for_each(|fixture| {
-        let (report, marks) = (fixture.analyse(merge), fixture.marks());
-        let found: BTreeSet<_> = report.findings.iter().map(|it| (it.place.line, it.kind)).collect();
-        let mut problems: Vec<_> =
-            (&marks - &found).iter().map(|(line, kind)| format!("{line}: misses {kind}")).collect();
-        for finding in &report.findings {
-            let (line, kind) = (finding.place.line, finding.kind);
-            if !marks.contains(&(line, kind)) {
-                problems.push(format!("{line}: unexpected {kind}: {}", finding.message));
-            } else if !finding.replayed {
-                problems.push(format!("{line}: the witness of {kind} does not replay"));
-            }
-        }
-        if !report.complete {
-            let cuts: Vec<_> =
-                report.cuts.iter().map(|cut| format!("{}: {}", cut.place.line, cut.message)).collect();
-            problems.push(format!("incomplete: {}", cuts.join("; ")));
-        }
+        let report = fixture.analyse(merge);
+        let mut problems = match line(&fixture.source, "// want:") {
+            Some(want) => against_want(want, &report),
+            None => against_marks(fixture, &report),
+        };
+        let unreplayed = report.cuts.iter().filter(|cut| cut.message.contains("a bug in Pathfold"));
+        problems.extend(unreplayed.map(|cut| format!("{}: {}", cut.place.line, cut.message)));
+        let unreplayed = report.findings.iter().filter(|finding| !finding.replayed);
+        problems.extend(unreplayed.map(|it| format!("{}: {} does not replay", it.place.line, it.kind)));
         problems
     });
+}
+
+/// `want` is `[not] VERDICT [KIND] [with OPTIONS]`.
+fn against_want(want: &str, report: &Report) -> Vec<String> {
+    let words: Vec<_> = want.split_whitespace().take_while(|&word| word != "with").collect();
+    let verdict = report.verdict.name();
+    let kinds: Vec<_> = report.findings.iter().map(|it| it.kind.name()).collect();
+    let is_met = match words[..] {
+        ["not", unwanted] => verdict != unwanted,
+        [wanted] => verdict == wanted,
+        [wanted, kind] => verdict == wanted && kinds.contains(&kind),
+        _ => panic!("unreadable: {want}"),
+    };
+    (!is_met)
+        .then(|| format!("wants{want}, but is {verdict} {kinds:?} {}", cuts(report)))
+        .into_iter()
+        .collect()
+}
+
+fn against_marks(fixture: &Fixture, report: &Report) -> Vec<String> {
+    let marks = fixture.marks();
+    let found: BTreeSet<_> = report.findings.iter().map(|it| (it.place.line, it.kind)).collect();
+    let mut problems: Vec<_> =
+        (&marks - &found).iter().map(|(line, kind)| format!("{line}: misses {kind}")).collect();
+    let unmarked = report.findings.iter().filter(|it| !marks.contains(&(it.place.line, it.kind)));
+    problems.extend(unmarked.map(|it| format!("{}: unexpected {}: {}", it.place.line, it.kind, it.message)));
+    let reasons = line(&fixture.source, "// cut:").into_iter().flat_map(|reasons| reasons.split(','));
+    let reasons: BTreeSet<CutReason> = reasons.map(|it| it.trim().parse().expect("a cut's reason")).collect();
+    if reasons != report.cuts.iter().map(|cut| cut.reason).collect() {
+        problems.push(format!("is to be cut by {reasons:?}, but has [{}]", cuts(report)));
+    }
+    problems
+}
+
+fn cuts(report: &Report) -> String {
+    let cuts = report.cuts.iter().map(|cut| format!("{}: {}: {}", cut.place.line, cut.reason, cut.message));
+    cuts.collect::<Vec<_>>().join("; ")
 }
 
 #[test]

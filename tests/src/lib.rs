@@ -1,5 +1,6 @@
 //! Tests of the whole engine, through the library's facade. The library part is what the long run shares.
 
+mod forgetful;
 mod generator;
 mod oracle;
 mod shrink;
@@ -14,7 +15,11 @@ mod expressions;
 #[cfg(test)]
 mod fixtures;
 #[cfg(test)]
+mod inputs;
+#[cfg(test)]
 mod merging;
+#[cfg(test)]
+mod page;
 #[cfg(test)]
 mod recording;
 #[cfg(test)]
@@ -22,7 +27,9 @@ mod reproducers;
 #[cfg(test)]
 mod triage;
 
-use pathfold::{Analysis, File, Options, Program, Progress, Rejection, Report, Request, Z3};
+use pathfold::{Analysis, File, Options, Program, Rejection, Request, Z3};
+#[cfg(test)]
+use pathfold::{Progress, Report};
 use serde_json::Value;
 
 /// Compiles one file, which is named `test.c`.
@@ -40,9 +47,11 @@ fn options(flags: &str) -> Options {
         let mut value = || words.next().unwrap_or_else(|| panic!("{flag} needs a value"));
         match field.unwrap_or_else(|| panic!("unknown option {flag}")) {
             Value::Bool(on) => *on = true,
-            Value::Number(number) => *number = value().parse().expect("a number"),
             Value::Array(items) => items.extend(value().split(',').map(Value::from)),
-            other => *other = value().into(),
+            other => {
+                let text = value();
+                *other = text.parse().map_or_else(|_| text.into(), Value::Number);
+            }
         }
     }
     serde_json::from_value(fields).expect("the options are valid")
@@ -56,6 +65,7 @@ fn start(program: &Program, options: &Options) -> Result<Analysis, Rejection> {
     Analysis::new(program, options, SOLVER.with(Z3::clone))
 }
 
+#[cfg(test)]
 fn finish(mut analysis: Analysis) -> Report {
     while analysis.advance(1 << 20) == Progress::Running {}
     analysis.report()

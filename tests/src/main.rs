@@ -1,17 +1,27 @@
-//! The long run of the soundness test: `soundness PROGRAMS [FIRST_SEED]`.
+//! The long run of the soundness test: `soundness PROGRAMS [FIRST_SEED]`. It uses every core that it is given.
 
 use std::cell::Cell;
 use std::error::Error;
-use std::panic;
 use std::process::ExitCode;
+use std::sync::Mutex;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::{panic, thread};
 
 use pathfold_tests::soundness::{self, Engine, Tally};
 
 const REPORT_EVERY: u64 = 5_000;
-const MOST_FAILURES: u32 = 5;
+const MOST_FAILURES: u64 = 20;
 
 thread_local! {
     static SEED: Cell<u64> = const { Cell::new(0) };
+}
+
+#[derive(Default)]
+struct Progress {
+    begun: AtomicU64,
+    failures: AtomicU64,
+    tally: Mutex<Tally>,
 }
 
 fn main() -> Result<ExitCode, Box<dyn Error>> {
@@ -23,19 +33,31 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
         println!("seed {} panics:\n{}", SEED.get(), soundness::source(SEED.get()));
         usual_hook(panic);
     }));
-    let (mut tally, mut failures) = (Tally::default(), 0);
-    for (seed, done) in (first..).zip(1..=programs) {
-        SEED.set(seed);
-        if let Err(failure) = soundness::check_seed(seed, Engine::Real, &mut tally) {
-            println!("{}", failure.shrunk());
-            failures += 1;
-        }
-        if done % REPORT_EVERY == 0 || done == programs || failures == MOST_FAILURES {
-            println!("{tally}; {failures} failed");
-        }
-        if failures == MOST_FAILURES {
-            break;
+    let (progress, cores) = (Progress::default(), thread::available_parallelism()?.get());
+    thread::scope(|scope| (0..cores).for_each(|_| _ = scope.spawn(|| progress.work(first, programs))));
+    progress.print();
+    Ok(if progress.failures.load(Relaxed) == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+impl Progress {
+    fn work(&self, first: u64, programs: u64) {
+        while let index = self.begun.fetch_add(1, Relaxed)
+            && index < programs
+            && self.failures.load(Relaxed) < MOST_FAILURES
+        {
+            if index > 0 && index % REPORT_EVERY == 0 {
+                self.print();
+            }
+            SEED.set(first + index);
+            if let Err(failure) = soundness::check_seed(first + index, Engine::Real, &self.tally) {
+                println!("{}", failure.shrunk());
+                self.failures.fetch_add(1, Relaxed);
+            }
         }
     }
-    Ok(if failures == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+
+    fn print(&self) {
+        let tally = self.tally.lock().expect("no thread panics while it counts");
+        println!("{tally}; {} failed", self.failures.load(Relaxed));
+    }
 }

@@ -9,9 +9,13 @@ use pathfold_wire::{Decision, Event, Position, Snapshot, TreeKind, TreeNode, Twi
 use crate::fixtures::for_each;
 use crate::{analyse, compile, start};
 
+mod panels;
+
 struct Recording {
     analysis: Analysis,
     nodes: Vec<TreeNode>,
+    /// One for each finding.
+    routes: Vec<Position>,
 }
 
 impl Recording {
@@ -22,15 +26,16 @@ impl Recording {
         let mut analysis = start(&program, &options).expect("the program has an entry function");
         analysis.record();
         while analysis.advance(7) == Progress::Running {}
-        let mut nodes = Vec::new();
+        let (mut nodes, mut routes) = (Vec::new(), Vec::new());
         for event in analysis.take_events() {
             match event {
                 Event::Node(node) => nodes.push(*node),
+                Event::Route(route) => routes.push(*route),
                 Event::Restart => nodes.clear(),
                 _ => {}
             }
         }
-        Self { analysis, nodes }
+        Self { analysis, nodes, routes }
     }
 
     fn position(&self, id: usize) -> Position {
@@ -38,11 +43,21 @@ impl Recording {
             std::iter::successors(Some(id), |&id| Some(self.nodes[id].parent? as usize)).collect();
         let roots = self.nodes[..path[path.len() - 1]].iter().filter(|node| node.parent.is_none());
         let decisions = path.iter().rev().filter_map(|&id| self.nodes[id].decision).collect();
-        Position { entry: roots.count() as u32, decisions, steps: self.nodes[id].steps }
+        Position {
+            entry: roots.count() as u32,
+            decisions,
+            steps: self.nodes[id].steps,
+            names_variations: true,
+            ..Position::default()
+        }
     }
 
     fn inspect(&mut self, id: usize) -> Option<Snapshot> {
-        match self.analysis.inspect(&self.position(id)) {
+        self.at(&self.position(id))
+    }
+
+    fn at(&mut self, position: &Position) -> Option<Snapshot> {
+        match self.analysis.inspect(position) {
             Inspection::Found(snapshot) => Some(*snapshot),
             _ => None,
         }
@@ -83,6 +98,11 @@ fn recording_changes_no_result_and_nodes_can_be_found_again() {
             };
             if summary(&plain) != summary(&recorded) {
                 problems.push(format!("{merge}: {:?} became {:?}", summary(&plain), summary(&recorded)));
+            }
+            for (route, finding) in recording.routes.clone().iter().zip(&recorded.findings).take(SAMPLES) {
+                if recording.at(route).is_none_or(|snapshot| snapshot.fault.is_none()) {
+                    problems.push(format!("{merge}: the route to {} does not lead there", finding.place));
+                }
             }
             let is_stop = |kind: &TreeKind| {
                 matches!(kind, TreeKind::Fork { .. } | TreeKind::End { .. } | TreeKind::Fault { .. })

@@ -8,7 +8,8 @@ use crate::{compile, finish, fixtures, options, start};
 #[test]
 fn of_the_fixtures() {
     fixtures::for_each(|fixture| {
-        if fixture.marks().is_empty() || fixture.source.contains("// sanitizers: blind") {
+        let is_faulty = !fixture.marks().is_empty() || fixture.source.contains("// want: faulty");
+        if !is_faulty || fixture.source.contains("// sanitizers: blind") {
             return Vec::new();
         }
         problems(&compile(&fixture.source, &fixture.options).expect("a fixture compiles"), &fixture.options)
@@ -90,15 +91,30 @@ fn reproduce(program: &Program, finding: &Finding) -> Result<(), String> {
         .find_map(|line| line.strip_prefix("//     cc "))
         .expect("a reproducer says how to build it");
     let flags = command.replace("reproducer.c", "").replace("&& ./a.out", "");
-    let output = build_and_run(&source, &flags)
-        .map_err(|errors| format!("{}: does not build: {errors}", place.line))?;
-    let (messages, line) =
-        (String::from_utf8_lossy(&output.stderr), format!("{}:{}", place.file, place.line));
-    let names_line =
-        messages.split(&line).skip(1).any(|after| !after.starts_with(|it: char| it.is_ascii_digit()));
-    // After a call through null there is no frame left to name a line.
-    let calls_null = finding.kind == Kind::NullDereference && messages.contains("pc points to the zero page");
-    if output.status.success() || !(names_line || calls_null) {
+    let line = format!("{}:{}", place.file, place.line);
+    let names_line = |messages: &str| {
+        messages.split(&line).skip(1).any(|after| !after.starts_with(|it: char| it.is_ascii_digit()))
+    };
+    // The fault of a returned pointer is at the function's end, and the compiler names the `return`.
+    let is_at_return = finding.message.contains("a pointer to") && finding.message.contains(", which ");
+    let is_expected_error = |error: &str| error.contains("[-Werror=") && (names_line(error) || is_at_return);
+    let output = match build_and_run(&source, &flags) {
+        Ok(output) => output,
+        Err(errors) if errors.lines().any(is_expected_error) => return Ok(()),
+        Err(errors) => return Err(format!("{}: does not build: {errors}", place.line)),
+    };
+    let messages = String::from_utf8_lossy(&output.stderr);
+    if source.contains("// No sanitizer of gcc sees this fault") {
+        return Ok(());
+    }
+    // After a call through null there is no frame left to name a line, and a stack fills when its frame is made.
+    let is_elsewhere = match finding.kind {
+        Kind::NullDereference => messages.contains("pc points to the zero page"),
+        Kind::StackOverflow => messages.contains("AddressSanitizer: stack-overflow"),
+        Kind::UseAfterScope | Kind::UseAfterFree => is_at_return && messages.contains("use-after-"),
+        _ => false,
+    };
+    if output.status.success() || !(names_line(&messages) || is_elsewhere) {
         let start: Vec<_> = messages.lines().take(6).collect();
         return Err(format!(
             "{}: {} is not reproduced ({}): {}",

@@ -24,7 +24,7 @@ fn without<'a>(lines: &[&'a str], at: usize) -> Vec<Vec<&'a str>> {
         depth <= 0
     });
     match end {
-        // The oracle relies on the macros.
+        // The macros and the headers stay.
         _ if rest[0].starts_with('#') => Vec::new(),
         None => Vec::new(),
         Some(0) => vec![[before, &rest[1..]].concat()],

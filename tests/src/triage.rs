@@ -72,7 +72,7 @@ fn the_search_can_be_watched_and_marks_skipped_calls() {
     assert!(triage.graph(0).unwrap().edges.iter().any(|edge| edge.is_summary));
     let mut investigation = triage.investigate(0, Z3::from_environment()).unwrap();
     while investigation.advance(10) != Progress::Done {}
-    let mut search = investigation.search().unwrap();
+    let mut search = investigation.search(false).unwrap();
     search.record();
     while search.advance(10) != Progress::Done {}
     let skipped = TreeKind::Skipped { callee: "get_table".to_owned(), is_summarised: true };
@@ -136,6 +136,38 @@ fn what_is_unknown_is_never_assumed_harmless() {
         .chain(freed.map(|it| (Kind::UseAfterFree, it)));
     for (kind, source) in cases {
         assert_ne!(verdict(kind, source), Judgement::Refuted, "{source}");
+    }
+}
+
+#[test]
+fn an_allocation_fails_where_the_program_tests_it() {
+    let with_main =
+        |body: &str| format!("static int *make(void) {{ return malloc(4); }}\nint main(void) {{ {body} }}");
+    for (kind, body) in [
+        (Kind::NullDereference, "int x = 0, *q = &x, *p = malloc(4); if (!p) q = 0;\n return *q; //!\n"),
+        (Kind::NullDereference, "int x = 0, *q = &x; if (!make()) q = 0;\n return *q; //!\n"),
+        (Kind::UseAfterFree, "int *q = calloc(1, 4), *p = make(); if (!p) free(q);\n return *q; //!\n"),
+        (Kind::NullDereference, "int *p = realloc(make(), 0);\n return *p; //!\n"),
+    ] {
+        assert_ne!(verdict(kind, &with_main(body)), Judgement::Refuted, "{body}");
+        let exactly = triaged(kind.name(), &with_main(body), &[], &TriageOptions::default());
+        assert_eq!(exactly.verdict, Judgement::Confirmed, "{body}");
+    }
+    for body in ["int *p = make();\n *p = 1; //!\n", "int *p = make(); if (!p) return 1;\n *p = 1; //!\n"] {
+        assert_eq!(verdict(Kind::NullDereference, &with_main(body)), Judgement::Refuted, "{body}");
+    }
+}
+
+#[test]
+fn a_run_that_is_cut_or_ended_by_another_fault_refutes_nothing() {
+    for source in [
+        "int main(int argc, char **argv) { int x = 0, *p = argc > 900 ? 0 : &x;\n return *p; //!\n }",
+        "int main(void) { int x = 0, *p = 0; char s[4] = \"abc\"; memcpy(s, s + 1, 2);\n return *p + x; //!\n }",
+        "int main(void) { int x = 0, *p = 0; double d = 1e30; x = d; x = x++;\n return *p; //!\n }",
+        "int main(void) { int a[2], *p = 0, *q = a + 5; volatile char big[1 << 24]; big[0] = !q;\n return *p; //!\n }",
+    ] {
+        let result = triaged("null-dereference", source, &[], &TriageOptions::default());
+        assert_ne!(result.verdict, Judgement::Refuted, "{source}");
     }
 }
 
@@ -210,6 +242,31 @@ fn the_reporter_follows_no_impossible_flow() {
          int main(void) { return a() + b(); }",
     ] {
         assert!(own_results(source).is_empty(), "{source}");
+    }
+}
+
+#[test]
+fn a_null_that_a_call_may_not_accept_is_not_refuted() {
+    for source in [
+        "int printf(const char *, ...); void f(void) { char *s = 0;\n printf(\"%s at %p\", s, s); //!\n}",
+        "int snprintf(char *, size_t, const char *, ...); void f(void) { char *s = 0;\n snprintf(s, 9, \"a\"); //!\n}",
+    ] {
+        assert_eq!(verdict(Kind::NullDereference, source), Judgement::Undecided, "{source}");
+    }
+}
+
+#[test]
+fn what_a_run_shows_is_not_refuted() {
+    for (kind, source) in [
+        (Kind::NullDereference, "int main(void) { size_t n = -1; char *p = malloc(n);\n *p = 1; //!\n}"),
+        (
+            Kind::UseAfterFree,
+            "#include <stdio.h>\nint main(void) { FILE *f = tmpfile(); fclose(f);\n fputc(1, f); //!\n}",
+        ),
+        (Kind::UninitializedRead, "int main(void) { int x;\n return x; //!\n}"),
+    ] {
+        let verdict = triaged(kind.name(), source, &[], &TriageOptions::default()).verdict;
+        assert_ne!(verdict, Judgement::Refuted, "{source}");
     }
 }
 

@@ -7,6 +7,7 @@ export { Editor } from "./editor/editor";
 export { Engine } from "./engine";
 export { pickFiles, watchFiles } from "./files";
 export { Layouter } from "./layouter";
+export { reveal } from "./reveal";
 export { colour, saveAsPng, saveText } from "./saving";
 export { applySettings } from "./settings";
 export { watchSplitter } from "./splitter";

@@ -1,11 +1,11 @@
 import start from "pathfold-page";
 
 import { describe } from "./errors";
-import { revealExperiments } from "./lesson";
 import { prepareForOffline } from "./offline/prepare";
+import { keepSpaceForPlay } from "./space";
 
 void prepareForOffline();
-revealExperiments();
+keepSpaceForPlay();
 
 start().catch((error: unknown) => {
   document.body.dataset.status = "error";

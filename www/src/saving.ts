@@ -4,6 +4,7 @@ import { describe } from "./errors";
 
 /** Enough for a slide or for print. */
 const SHARPNESS = 3;
+const LEAST_SCALE = 0.85;
 /** Browsers refuse a canvas much beyond these, Safari first. */
 const MAX_SIDE = 16_000;
 const MAX_PIXELS = 16_000_000;
@@ -27,6 +28,7 @@ export async function saveAsPng(
       MAX_SIDE / Math.max(width, height),
       Math.sqrt(MAX_PIXELS / width / height),
     );
+    if (scale < LEAST_SCALE) throw new Error("it is too large for its text to be read");
     const canvas = new OffscreenCanvas(Math.ceil(width * scale), Math.ceil(height * scale));
     canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
     save(name, await canvas.convertToBlob());

@@ -5,7 +5,9 @@ const STEP = 3;
 export function watchSplitter(): void {
   const splitter = document.querySelector<HTMLElement>(".splitter");
   const panes = splitter?.parentElement;
-  if (!splitter || !panes) return;
+  const source = document.querySelector(".source");
+  if (!splitter || !panes || !source) return;
+  const share = (pixels: number) => (100 * pixels) / panes.clientWidth;
   const resize = (wanted: number) => {
     const percent = Math.max(15, Math.min(60, wanted));
     splitter.ariaValueNow = percent.toFixed(0);
@@ -16,12 +18,12 @@ export function watchSplitter(): void {
     splitter.setPointerCapture(event.pointerId);
   };
   splitter.onpointermove = (event) => {
-    const { left, width } = panes.getBoundingClientRect();
-    if (splitter.hasPointerCapture(event.pointerId)) resize((100 * (event.clientX - left)) / width);
+    if (splitter.hasPointerCapture(event.pointerId))
+      resize(share(event.clientX - source.getBoundingClientRect().left));
   };
   splitter.onkeydown = (event) => {
     if (event.key !== "ArrowLeft" && event.key !== "ArrowRight") return;
     event.preventDefault();
-    resize(Number(splitter.ariaValueNow) + (event.key === "ArrowLeft" ? -STEP : STEP));
+    resize(share(source.clientWidth) + (event.key === "ArrowLeft" ? -STEP : STEP));
   };
 }

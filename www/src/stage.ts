@@ -32,7 +32,7 @@ export function watchStage(canvas: HTMLCanvasElement, onGesture: Send): void {
       Math.exp(-Math.max(-150, Math.min(150, pixels * (event.ctrlKey ? 5 : 1))) / 500),
     );
   };
-  canvas.ondblclick = () => send("fit");
+  canvas.ondblclick = () => "pointing" in canvas.dataset || send("fit");
   canvas.onkeydown = (event) => {
     const offset = PAN_KEYS[event.key];
     if (!offset || !event.ctrlKey) return;
@@ -73,10 +73,9 @@ function watchPointers(canvas: HTMLCanvasElement, send: Send): void {
       send("zoom", (x + other.x) / 2, (y + other.y) / 2, spread);
     }
   };
-  canvas.onpointerup = (event) => {
-    if (pressed.delete(event.pointerId) && travel <= SLIP) send("tap", event.offsetX, event.offsetY);
-  };
-  canvas.onpointercancel = (event) => pressed.delete(event.pointerId);
+  // The second click of a pair would close what the first has opened.
+  canvas.onclick = (event) => travel <= SLIP && event.detail < 2 && send("tap", event.offsetX, event.offsetY);
+  canvas.onpointerup = canvas.onpointercancel = (event) => pressed.delete(event.pointerId);
   canvas.onpointerleave = () => send("leave");
 }
 

@@ -140,9 +140,12 @@ pub(crate) struct AnalysisArguments {
     /// Switch a check off; signed overflow then wraps, and uninitialised values are inputs
     #[arg(long, value_name = "KIND", value_parser = one_of(Kind::ALL, Kind::name), value_delimiter = ',')]
     no_check: Vec<Kind>,
-    /// Allocation may return null
+    /// Every allocation may return null, not only one whose result is tested
     #[arg(long)]
     malloc_may_fail: bool,
+    /// The size of the program's stack
+    #[arg(long, value_name = "BYTES", default_value_t = Options::default().stack_size)]
+    stack_size: u64,
 
     /// Forking iterations of one loop, or forking levels of one recursion
     #[arg(long, value_name = "N", default_value_t = Options::default().loop_bound, help_heading = "Budgets")]
@@ -154,19 +157,20 @@ pub(crate) struct AnalysisArguments {
     #[arg(long, value_name = "SECONDS", default_value_t = Options::default().timeout, help_heading = "Budgets")]
     timeout: u32,
 
-    /// Arguments in argv, after the program's name
-    #[arg(long, value_name = "N", default_value_t = Options::default().max_args, help_heading = "Inputs")]
-    max_args: u32,
+    /// Arguments in argv, after the program's name [default: fitted to the program]
+    #[arg(long, value_name = "N", help_heading = "Inputs")]
+    max_args: Option<u32>,
     /// Characters in an argument, an environment variable or a `char *` parameter [default: fitted to the
-    /// program's character arrays]
+    /// program]
     #[arg(long, value_name = "N", help_heading = "Inputs")]
     max_string: Option<u32>,
-    /// Elements behind a pointer parameter
-    #[arg(long, value_name = "N", default_value_t = Options::default().max_elements, help_heading = "Inputs")]
-    max_elements: u32,
-    /// Objects in a chain of pointers from a parameter, such as the nodes of a list
-    #[arg(long, value_name = "N", default_value_t = Options::default().max_links, help_heading = "Inputs")]
-    max_links: u32,
+    /// Elements behind a pointer parameter [default: fitted to the program]
+    #[arg(long, value_name = "N", help_heading = "Inputs")]
+    max_elements: Option<u32>,
+    /// Objects in a chain of pointers from a parameter, such as the nodes of a list [default: fitted to the
+    /// program]
+    #[arg(long, value_name = "N", help_heading = "Inputs")]
+    max_links: Option<u32>,
     /// A pointer parameter may be null even if the function never tests it
     #[arg(long, help_heading = "Inputs")]
     null_parameters: bool,
@@ -180,13 +184,14 @@ impl AnalysisArguments {
         options.on_fault = self.on_fault;
         options.no_check.clone_from(&self.no_check);
         options.malloc_may_fail = self.malloc_may_fail;
+        options.stack_size = self.stack_size;
         options.loop_bound = self.loop_bound;
         options.max_steps = self.max_steps;
         options.timeout = self.timeout;
-        options.max_args = self.max_args;
+        options.max_args = self.max_args.unwrap_or(Options::FITTED);
         options.max_string = self.max_string;
-        options.max_elements = self.max_elements;
-        options.max_links = self.max_links;
+        options.max_elements = self.max_elements.unwrap_or(Options::FITTED);
+        options.max_links = self.max_links.unwrap_or(Options::FITTED);
         options.null_parameters = self.null_parameters;
         options
     }

@@ -2,41 +2,50 @@
 
 use std::fs;
 use std::path::Path;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result};
-use pathfold::{Analysis, Diagnostic, Options, Program, Progress, Rejection, Report, Verdict};
+use pathfold::{Bulletin, File, Options, Program, Report, Verdict};
 
 use crate::arguments::{CheckArguments, Format};
 use crate::excerpts::Excerpts;
 use crate::guard::Guard;
-use crate::{BAD_INPUT, sources, terminal, text};
+use crate::refusal::Refusal;
+use crate::{sources, terminal, text};
 
-/// About a millisecond of work between two looks at the guard.
-pub(crate) const SLICE: u64 = 20_000;
-
-pub(crate) fn check(arguments: &CheckArguments) -> Result<u8> {
+pub(crate) fn check(arguments: CheckArguments) -> Result<u8> {
     let mut options = arguments.analysis.added_to(arguments.program.options());
     options.tests = arguments.tests.is_some();
-    let compiled = sources::compile(&arguments.program.files, &options)?;
-    let excerpts = Excerpts::new(&compiled.files);
-    let program = match compiled.program {
-        Ok(program) => program,
-        Err(diagnostics) => return refuse(&diagnostics, arguments.format, &excerpts),
-    };
-    // Better to fail now than after a long run.
-    for directory in arguments.tests.iter().chain(&arguments.reproducers) {
-        fs::create_dir_all(directory).with_context(|| format!("cannot create {}", directory.display()))?;
+    let guard = Guard::start(options.timeout);
+    let (arguments, files) = (Arc::new(arguments), Arc::new(OnceLock::new()));
+    let bulletin = Bulletin::new(&guard.supervisor, &options);
+    let shared = (arguments.clone(), files.clone(), bulletin.clone());
+    let outcome = guard.run(
+        move || explore(&shared.0, &options, &shared.1, &shared.2),
+        || {
+            let (findings, stats) = bulletin.progress();
+            format!("{}, {}", text::count(findings as u64, "finding"), text::stats(&stats))
+        },
+    );
+    let is_late = || guard.is_late();
+    let excerpts = Excerpts::new(files.get().map_or(&[], |it| it)).until(&is_late);
+    if let Err(refusal) = outcome {
+        return refusal.tell(arguments.format, &excerpts);
     }
-    let report = match explore(&program, &options) {
-        Ok(report) => report,
-        Err(rejection) => return refuse(&rejection, arguments.format, &excerpts),
-    };
+    let (report, program) = (bulletin.take_report(), bulletin.program());
     match arguments.format {
         Format::Text => terminal::print(&text::report(&report, &excerpts))?,
         Format::Json => terminal::print_json(&serde_json::to_string_pretty(&report)?)?,
-        Format::Sarif => terminal::print_json(&pathfold::sarif(&report))?,
+        Format::Sarif => {
+            terminal::print_json(&program.map_or_else(|| pathfold::sarif(&report), |it| it.sarif(&report)))?;
+        }
     }
-    write_files(arguments, &program, &report)?;
+    guard.stand_down();
+    if let Some(program) = program {
+        write_files(&arguments, program, &report)?;
+    }
+    // Freeing a large program takes longer than ending the process.
+    std::mem::forget(bulletin);
     Ok(match report.verdict {
         Verdict::Safe => 0,
         Verdict::Faulty => 1,
@@ -44,32 +53,20 @@ pub(crate) fn check(arguments: &CheckArguments) -> Result<u8> {
     })
 }
 
-fn explore(program: &Program, options: &Options) -> Result<Report, Rejection> {
-    let (mut guard, z3) = Guard::start(options.timeout);
-    let mut analysis = Analysis::new(program, options, z3)?;
-    while analysis.advance(SLICE) != Progress::Done {
-        if let Some(reason) = guard.reason_to_stop() {
-            analysis.stop(reason);
-            break;
-        }
-        guard.show_progress(|| {
-            let findings = text::count(analysis.findings().len() as u64, "finding");
-            format!("{findings}, {}", text::stats(&analysis.stats()))
-        });
+fn explore(
+    arguments: &CheckArguments,
+    options: &Options,
+    files: &OnceLock<Vec<File>>,
+    bulletin: &Arc<Bulletin>,
+) -> Result<(), Refusal> {
+    let compiled = sources::compile(&arguments.program.files, options)?;
+    _ = files.set(compiled.files);
+    let program = compiled.program.map_err(Refusal::Invalid)?;
+    // Better to fail now than after a long run.
+    for directory in arguments.tests.iter().chain(&arguments.reproducers) {
+        fs::create_dir_all(directory).with_context(|| format!("cannot create {}", directory.display()))?;
     }
-    Ok(analysis.report())
-}
-
-/// Says why there is no report: to people on standard error, and to a script that expects JSON.
-pub(crate) fn refuse(diagnostics: &[Diagnostic], format: Format, excerpts: &Excerpts<'_>) -> Result<u8> {
-    terminal::complain(&excerpts.diagnostics(diagnostics));
-    if format == Format::Json {
-        terminal::print_json(&format!(
-            "{:#}",
-            serde_json::json!({ "version": 1, "diagnostics": diagnostics })
-        ))?;
-    }
-    Ok(BAD_INPUT)
+    bulletin.explore(program).map_err(|rejection| Refusal::Invalid(rejection.into()))
 }
 
 fn write_files(arguments: &CheckArguments, program: &Program, report: &Report) -> Result<()> {

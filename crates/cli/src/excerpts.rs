@@ -8,6 +8,9 @@ use pathfold::{Diagnostic, File, Place, Remark, Severity};
 
 use crate::terminal::harmless;
 
+/// Marks that are more lines apart get an excerpt each, since drawing one takes time for every line in between.
+const NEAR: u32 = 200;
+
 /// A message about a place. All of its text may be the user's.
 pub(crate) struct Message<'a> {
     pub(crate) level: Level<'static>,
@@ -27,11 +30,17 @@ pub(crate) fn error(message: &str) -> String {
 
 pub(crate) struct Excerpts<'a> {
     files: Vec<(&'a File, OnceCell<Lines>)>,
+    is_late: &'a dyn Fn() -> bool,
 }
 
 impl<'a> Excerpts<'a> {
     pub(crate) fn new(files: &'a [File]) -> Self {
-        Self { files: files.iter().map(|file| (file, OnceCell::new())).collect() }
+        Self { files: files.iter().map(|file| (file, OnceCell::new())).collect(), is_late: &|| false }
+    }
+
+    /// Once it is late, messages name their lines without showing them.
+    pub(crate) fn until(self, is_late: &'a dyn Fn() -> bool) -> Self {
+        Self { is_late, ..self }
     }
 
     pub(crate) fn diagnostics(&self, diagnostics: &[Diagnostic]) -> String {
@@ -53,6 +62,9 @@ impl<'a> Excerpts<'a> {
             title = title.id(code);
         }
         let mut group = Group::with_title(title);
+        if (self.is_late)() {
+            return render(group) + &without_excerpts(message.place, &message.remarks, message.footers);
+        }
         let mut marks = Vec::new();
         match self.lines(message.place) {
             Some(_) => marks.push((message.place, None)),
@@ -66,8 +78,9 @@ impl<'a> Excerpts<'a> {
             message.remarks.iter().partition(|it| self.lines(&it.place).is_some());
         marks.extend(shown.iter().map(|remark| (&remark.place, Some(remark.message.as_str()))));
         while let Some(&(first, _)) = marks.first() {
-            let in_file: Vec<_> = marks.extract_if(.., |(place, _)| place.file == first.file).collect();
-            group = group.elements(self.lines(first).map(|lines| lines.snippet(&first.file, &in_file)));
+            let is_near = |place: &Place| place.file == first.file && place.line.abs_diff(first.line) <= NEAR;
+            let near: Vec<_> = marks.extract_if(.., |(place, _)| is_near(place)).collect();
+            group = group.elements(self.lines(first).map(|lines| lines.snippet(&first.file, &near)));
         }
         let notes = placeless.iter().map(|remark| ("note", remark.message.clone()));
         let footers = notes.chain(message.footers);
@@ -80,6 +93,19 @@ impl<'a> Excerpts<'a> {
         let (file, lines) = self.files.iter().find(|(file, _)| place.line > 0 && file.name == place.file)?;
         Some(lines.get_or_init(|| Lines::new(&file.text)))
     }
+}
+
+fn without_excerpts(place: &Place, remarks: &[&Remark], footers: Vec<(&str, String)>) -> String {
+    let origin = (place.line > 0).then(|| format!(" --> {place}"));
+    let notes = remarks.iter().map(|it| format!("  = note: {}: {}", it.place, it.message));
+    let footers = footers.into_iter().map(|(name, text)| format!("  = {name}: {text}"));
+    origin
+        .into_iter()
+        .chain(notes)
+        .chain(footers)
+        .map(|line| format!("\n{}", harmless(&line)))
+        .collect::<String>()
+        + "\n\n"
 }
 
 fn render(group: Group<'_>) -> String {

@@ -1,86 +1,71 @@
-//! The clock and Ctrl-C: the outer guard of a run, which is otherwise deterministic.
+//! The clock and Ctrl-C, and the progress of the work that they end.
 
 use std::io::{IsTerminal, Write};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
-use std::{env, io, process, thread};
+use std::{env, io, process};
 
-use pathfold::{CutReason, Z3, Z3Backend, Z3Error, Z3Process};
+use pathfold::{CutReason, Supervisor};
+
+use crate::STACK_BYTES;
 
 /// The status with which a shell reports a process that Ctrl-C ended.
 const INTERRUPTED: i32 = 130;
 const QUIET_START: Duration = Duration::from_millis(500);
-const PROGRESS_PERIOD: Duration = Duration::from_millis(100);
+/// So long after the time is up, messages do without excerpts, which are slow to draw.
+const PATIENCE_WITH_EXCERPTS: Duration = Duration::from_millis(500);
 
-/// Says when a run must stop, and shows its progress on a terminal until it is dropped.
+/// A process has one.
 pub(crate) struct Guard {
-    reason: Arc<OnceLock<CutReason>>,
-    start: Instant,
-    /// Missing if there is no terminal to show progress on.
-    next_progress: Option<Duration>,
+    pub(crate) supervisor: Supervisor,
+    /// Whether the next Ctrl-C ends the process at once.
+    is_impatient: Arc<AtomicBool>,
 }
 
 impl Guard {
-    /// Also returns the Z3 to use, whose running query ends when the time is up. A process has one guard.
-    pub(crate) fn start(timeout_seconds: u32) -> (Self, Z3) {
-        let process = Z3Process::from_environment();
-        let reason = Arc::new(OnceLock::new());
-        let (shared, stopper) = (reason.clone(), process.stopper());
-        let z3 = Z3::new(GuardedZ3 { process, reason: reason.clone() });
-        let stop = move |why| {
-            let is_first = shared.set(why).is_ok();
-            stopper.stop();
-            is_first
-        };
-        let stop_in_time = stop.clone();
-        if timeout_seconds > 0 {
-            thread::spawn(move || {
-                thread::sleep(Duration::from_secs(timeout_seconds.into()));
-                stop_in_time(CutReason::Timeout);
-            });
-        }
+    pub(crate) fn start(timeout_seconds: u32) -> Self {
+        let guard = Self { supervisor: Supervisor::new(timeout_seconds), is_impatient: Arc::default() };
+        let (supervisor, is_impatient) = (guard.supervisor.clone(), guard.is_impatient.clone());
         // Without a handler, Ctrl-C still ends the process, as a second Ctrl-C does.
         _ = ctrlc::set_handler(move || {
-            if !stop(CutReason::Stopped) {
+            // Asked first, since the answer may be out before `stop` returns.
+            let is_further = is_impatient.swap(true, Ordering::Relaxed);
+            supervisor.stop(CutReason::Stopped);
+            if is_further {
                 process::exit(INTERRUPTED);
             }
         });
-        let shows_progress = io::stderr().is_terminal() && env::var_os("TERM").is_none_or(|it| it != "dumb");
-        (Self { reason, start: Instant::now(), next_progress: shows_progress.then_some(QUIET_START) }, z3)
+        guard
     }
 
-    pub(crate) fn reason_to_stop(&self) -> Option<CutReason> {
-        self.reason.get().copied()
-    }
-
-    pub(crate) fn show_progress(&mut self, line: impl FnOnce() -> String) {
-        let elapsed = self.start.elapsed();
-        if self.next_progress.is_some_and(|due| due <= elapsed) {
-            self.next_progress = Some(elapsed + PROGRESS_PERIOD);
-            overwrite_line(&format!("{} s: {}", elapsed.as_secs(), line()));
-        }
-    }
-}
-
-impl Drop for Guard {
-    fn drop(&mut self) {
-        if self.next_progress.is_some_and(|due| due > QUIET_START) {
+    /// As [`Supervisor::run`], with a line of progress on a terminal.
+    pub(crate) fn run<E: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> Result<(), E> + Send + 'static,
+        progress: impl Fn() -> String,
+    ) -> Result<(), E> {
+        let is_watched = io::stderr().is_terminal() && env::var_os("TERM").is_none_or(|it| it != "dumb");
+        let (start, mut has_shown) = (Instant::now(), false);
+        let result = self.supervisor.run(STACK_BYTES, work, || {
+            if is_watched && start.elapsed() >= QUIET_START {
+                overwrite_line(&format!("{} s: {}", start.elapsed().as_secs(), progress()));
+                has_shown = true;
+            }
+        });
+        if has_shown {
             overwrite_line("");
         }
+        result
     }
-}
 
-/// A query that the guard ends is postponed, not undecided, so the report has one cut, with the real reason.
-struct GuardedZ3 {
-    process: Z3Process,
-    reason: Arc<OnceLock<CutReason>>,
-}
+    pub(crate) fn is_late(&self) -> bool {
+        self.supervisor.overtime() > PATIENCE_WITH_EXCERPTS
+    }
 
-impl Z3Backend for GuardedZ3 {
-    fn eval(&mut self, script: &str) -> Result<String, Z3Error> {
-        self.process
-            .eval(script)
-            .map_err(|error| if self.reason.get().is_some() { Z3Error::NotReady } else { error })
+    /// The answer is out, so Ctrl-C has nothing to wait for.
+    pub(crate) fn stand_down(&self) {
+        self.is_impatient.store(true, Ordering::Relaxed);
     }
 }
 

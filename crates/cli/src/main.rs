@@ -6,6 +6,7 @@ mod database;
 mod excerpts;
 mod guard;
 mod link;
+mod refusal;
 mod run;
 mod sources;
 mod terminal;
@@ -39,9 +40,9 @@ fn main() -> ExitCode {
 
 fn execute(command: Command) -> Result<u8> {
     match command {
-        Command::Check(arguments) => check::check(&arguments),
+        Command::Check(arguments) => check::check(arguments),
         Command::Run(arguments) => run::run(&arguments),
-        Command::Triage(arguments) => triage::triage(&arguments),
+        Command::Triage(arguments) => triage::triage(arguments),
         Command::Link(arguments) => link::link(&arguments),
         Command::Completions { shell } => {
             let mut script = Vec::new();

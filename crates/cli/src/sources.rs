@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use anyhow::{Context, Result, ensure};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use pathfold::{Diagnostic, File, Flags, Options, Program, Request};
 
 /// Only keeps an endless stream from filling the memory. The front end has a lower limit of its own.
@@ -67,44 +68,16 @@ fn read(source: impl Read) -> Result<String> {
     let mut bytes = Vec::new();
     source.take(MOST_BYTES + 1).read_to_end(&mut bytes)?;
     ensure!(bytes.len() as u64 <= MOST_BYTES, "it is larger than {} MiB", MOST_BYTES >> 20);
-    Ok(decode(&bytes))
+    Ok(unmarked_encoding(&bytes).decode(&bytes).0.into_owned())
 }
 
-/// UTF-16 shows in a byte order mark, or in the zero bytes of the ASCII with which any C file starts.
-fn decode(bytes: &[u8]) -> String {
+/// A byte order mark overrides it. Reading everything else as UTF-8 would lose characters that bear on the verdict,
+/// such as a no-break space against a dash.
+fn unmarked_encoding(bytes: &[u8]) -> &'static Encoding {
     match bytes {
-        [0xFF, 0xFE, rest @ ..] => from_utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => from_utf16(rest, u16::from_be_bytes),
-        [1..0x80, 0, 1..0x80, 0, ..] => from_utf16(bytes, u16::from_le_bytes),
-        [0, 1..0x80, 0, 1..0x80, ..] => from_utf16(bytes, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => from_utf8_or_latin1(rest),
-    }
-}
-
-fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
-    let units = bytes.as_chunks().0.iter().copied().map(unit);
-    char::decode_utf16(units).map(|it| it.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
-}
-
-/// Files that several editors have touched mix the two, so each stray byte is taken on its own.
-fn from_utf8_or_latin1(bytes: &[u8]) -> String {
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.extend(chunk.invalid().iter().copied().map(from_windows_1252));
-    }
-    text
-}
-
-/// Latin-1, with the quotes and dashes that word processors put among its unused codes.
-fn from_windows_1252(byte: u8) -> char {
-    match byte {
-        0x91 => '‘',
-        0x92 => '’',
-        0x93 => '“',
-        0x94 => '”',
-        0x96 => '–',
-        0x97 => '—',
-        _ => char::from(byte),
+        [1..0x80, 0, 1..0x80, 0, ..] => UTF_16LE,
+        [0, 1..0x80, 0, 1..0x80, ..] => UTF_16BE,
+        _ if str::from_utf8(bytes).is_ok() => UTF_8,
+        _ => WINDOWS_1252,
     }
 }

@@ -2,7 +2,8 @@
 
 use annotate_snippets::Level;
 use clap::builder::styling::AnsiColor;
-use pathfold::{Cut, CutReason, Finding, Input, Report, Stats, Verdict, Witness};
+use pathfold::{Cut, CutReason, Finding, Report, Stats, Verdict, Witness};
+use pathfold_wire::wording::{input_rows, quoted};
 
 use crate::excerpts::{Excerpts, Message};
 use crate::terminal::harmless;
@@ -11,7 +12,6 @@ use crate::terminal::harmless;
 const MOST_CALLERS: usize = 6;
 const MOST_CUTS: usize = 10;
 const MOST_INPUTS: usize = 64;
-const MOST_BYTES: usize = 400;
 
 pub(crate) fn report(report: &Report, excerpts: &Excerpts<'_>) -> String {
     let mut text = excerpts.diagnostics(&report.warnings);
@@ -28,10 +28,6 @@ pub(crate) fn report(report: &Report, excerpts: &Excerpts<'_>) -> String {
 pub(crate) fn finding(finding: &Finding, excerpts: &Excerpts<'_>) -> String {
     let mut message = fault(finding);
     message.footers = witness(&finding.witness);
-    if !finding.replayed {
-        let warning = "this input did not lead to the fault when it was run, which is a bug in Pathfold";
-        message.footers.push(("warning", warning.to_owned()));
-    }
     excerpts.message(message)
 }
 
@@ -52,6 +48,10 @@ pub(crate) fn cut(cut: &Cut, excerpts: &Excerpts<'_>) -> String {
         CutReason::LoopBound => Some("raise --loop-bound, or limit the input that the loop depends on"),
         CutReason::MaxSteps => Some("raise --max-steps"),
         CutReason::Timeout => Some("raise --timeout"),
+        CutReason::InputBound => {
+            Some("state a precondition, as in `__VERIFIER_assume(n <= 4);`, or raise the bound")
+        }
+        CutReason::Extent => Some("declare the length, as in `int a[10]` or `int n, int a[n]`"),
         _ => None,
     };
     excerpts.message(Message {
@@ -76,15 +76,13 @@ pub(crate) fn count(number: u64, noun: &str) -> String {
 }
 
 fn verdict(report: &Report) -> String {
-    let findings = count(report.findings.len() as u64, "finding");
-    let (colour, summary) = match report.verdict {
-        Verdict::Safe => (AnsiColor::Green, "no input leads to a fault".to_owned()),
-        Verdict::Faulty if report.complete => (AnsiColor::Red, findings),
-        Verdict::Faulty => (AnsiColor::Red, format!("{findings}, and some paths were left unexplored")),
-        Verdict::Unknown => (AnsiColor::Yellow, "no finding, but some paths were left unexplored".to_owned()),
+    let colour = match report.verdict {
+        Verdict::Safe => AnsiColor::Green,
+        Verdict::Faulty => AnsiColor::Red,
+        Verdict::Unknown => AnsiColor::Yellow,
     };
     let style = colour.on_default().bold();
-    format!("{style}{}{style:#}: {summary}", report.verdict)
+    format!("{style}{}{style:#}: {}", report.verdict, report.sentence())
 }
 
 pub(crate) fn witness(witness: &Witness) -> Vec<(&'static str, String)> {
@@ -92,8 +90,10 @@ pub(crate) fn witness(witness: &Witness) -> Vec<(&'static str, String)> {
     if witness.entry != "main" && !witness.entry.is_empty() {
         lines.push(("entry", witness.entry.clone()));
     }
-    let rows: Vec<_> = witness.inputs.chunk_by(is_next_element).collect();
-    lines.extend(rows.iter().take(MOST_INPUTS).map(|row| ("input", inputs(row))));
+    let rows: Vec<_> = input_rows(&witness.inputs).collect();
+    let typed =
+        |(text, ty): &(String, &str)| if ty.is_empty() { text.clone() } else { format!("{text} ({ty})") };
+    lines.extend(rows.iter().take(MOST_INPUTS).map(|row| ("input", typed(row))));
     if rows.len() > MOST_INPUTS {
         lines.push(("input", format!("and {} more", rows.len() - MOST_INPUTS)));
     }
@@ -104,52 +104,4 @@ pub(crate) fn witness(witness: &Witness) -> Vec<(&'static str, String)> {
         lines.push(("output", quoted(witness.output.as_bytes())));
     }
     lines
-}
-
-/// The array and the index that an input is named after.
-fn element(input: &Input) -> Option<(&str, u64)> {
-    let (array, index) = input.name.strip_suffix(']')?.rsplit_once('[')?;
-    Some((array, index.parse().ok()?))
-}
-
-fn is_next_element(first: &Input, second: &Input) -> bool {
-    let follows = element(first)
-        .zip(element(second))
-        .is_some_and(|(a, b)| a.0 == b.0 && a.1.checked_add(1) == Some(b.1));
-    follows && first.ty == second.ty && !first.ty.contains('*')
-}
-
-/// One input, or elements of an array that follow each other.
-fn inputs(row: &[Input]) -> String {
-    let (Some((array, start)), [first, _, ..]) = (element(&row[0]), row) else { return input(&row[0]) };
-    let values = if first.ty.ends_with("char") {
-        quoted(&row.iter().map(|it| it.value.parse::<i16>().unwrap_or_default() as u8).collect::<Vec<_>>())
-    } else {
-        let shown: Vec<_> = row.iter().take(MOST_INPUTS).map(|it| it.value.as_str()).collect();
-        format!("{{{}{}}}", shown.join(", "), if row.len() > MOST_INPUTS { ", ..." } else { "" })
-    };
-    format!("{array}[{start}] to {array}[{}] = {values} ({})", start + (row.len() as u64 - 1), first.ty)
-}
-
-fn input(input: &Input) -> String {
-    let Input { name, value, ty, .. } = input;
-    let value = match value.parse::<u8>() {
-        Ok(0) if ty.contains('*') => "NULL".to_owned(),
-        _ if ty.contains("(*)(") => "a function".to_owned(),
-        _ if ty.contains('*') => {
-            value.parse().map_or(value.clone(), |it| format!("the address of {}", count(it, "element")))
-        }
-        Ok(byte @ b' '..=b'~') if ty.ends_with("char") => format!("{value} '{}'", byte.escape_ascii()),
-        _ => value.clone(),
-    };
-    if ty.is_empty() { format!("{name} = {value}") } else { format!("{name} = {value} ({ty})") }
-}
-
-fn quoted(bytes: &[u8]) -> String {
-    match bytes.split_at_checked(MOST_BYTES) {
-        Some((start, rest @ [_, ..])) => {
-            format!("\"{}\" and {}", start.escape_ascii(), count(rest.len() as u64, "more byte"))
-        }
-        _ => format!("\"{}\"", bytes.escape_ascii()),
-    }
 }

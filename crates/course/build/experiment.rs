@@ -9,24 +9,25 @@ use serde_json::Value;
 use crate::model::{Cue, Experiment};
 use crate::{EXAMPLES, Result};
 
-pub(crate) fn read(label: &str, lines: &str, program: Option<&File>) -> Result<Experiment> {
+pub(crate) fn read(label: &str, lines: &str, programs: &[File]) -> Result<Experiment> {
     let mut experiment = Experiment { label: label.to_owned(), ..Experiment::default() };
     experiment.request.options.merge = Merge::None;
-    let mut program = program.cloned();
+    let mut program = programs.last().cloned();
     for line in lines.lines() {
         let (key, value) = line.split_once(": ").ok_or_else(|| format!("`{line}` is not `key: value`"))?;
         let words = || value.split_whitespace().map(str::to_owned).collect();
         match key {
             "about" => experiment.about = value.to_owned(),
             "file" => program = Some(File::new(value, fs::read_to_string(Path::new(EXAMPLES).join(value))?)),
+            "program" => program = programs.iter().find(|it| it.name == value).cloned(),
             "edit" => edit(program.as_mut().ok_or("there is no program to edit")?, value)?,
             "option" => set(&mut experiment.request.options, value)?,
             "panels" => experiment.panels = words(),
             "inputs" => experiment.inputs = words(),
             "go" => experiment.cue = cue(value)?,
             "expect" => experiment.expected = value.to_owned(),
-            // The browser tests read this one from the file.
-            "shows" => {}
+            // The browser tests read these from the file.
+            "shows" | "hides" | "click" | "press" | "type" => {}
             _ => return Err(format!("there is no key `{key}`").into()),
         }
     }
@@ -65,6 +66,7 @@ fn cue(text: &str) -> Result<Cue> {
         "backtrack" => Cue::Backtrack(number),
         "merge" => Cue::Merge(number),
         "fault" => Cue::Fault(number),
+        "line" => Cue::Line(number),
         "steer" => Cue::Steer,
         "predict" => Cue::Predict,
         _ => return Err(format!("the page cannot go to `{text}`").into()),

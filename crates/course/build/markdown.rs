@@ -11,27 +11,32 @@ pub(crate) fn lesson(name: &str, text: &str) -> Result<Lesson> {
         Parser::new_ext(text, Options::ENABLE_TABLES | Options::ENABLE_SMART_PUNCTUATION).collect();
     match elements(&events).split_first() {
         Some(([Event::Start(Tag::Heading { level: HeadingLevel::H1, .. }), title @ ..], rest)) => {
-            Ok(Lesson { name: name.to_owned(), title: plain(title), blocks: blocks(rest, &mut None)? })
+            Ok(Lesson { name: name.to_owned(), title: plain(title), blocks: blocks(rest, &mut Vec::new())? })
         }
         _ => Err("a lesson starts with `# Its title`".into()),
     }
 }
 
-/// `program` is the latest one above, which an experiment runs unless it names a file.
-fn blocks(elements: &[&[Event]], program: &mut Option<File>) -> Result<Vec<Block>> {
+/// `programs` are those above. An experiment runs the latest, unless it names another.
+fn blocks(elements: &[&[Event]], programs: &mut Vec<File>) -> Result<Vec<Block>> {
     let mut blocks = Vec::new();
     for &element in elements {
         match element {
             [Event::Start(Tag::Heading { level: HeadingLevel::H2, .. }), title @ ..] => {
                 blocks.push(Block::Heading(plain(title)));
             }
-            [Event::Start(Tag::BlockQuote(_)), inside @ .., _] => blocks.push(question(inside, program)?),
+            [Event::Start(Tag::BlockQuote(_)), inside @ .., _] => blocks.push(question(inside, programs)?),
+            [Event::Start(Tag::List(Some(number))), items @ .., _] if self::elements(items).len() == 1 => {
+                return Err(
+                    format!("the paragraph that starts with `{number}.` would lose its number").into()
+                );
+            }
             [Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))), code @ ..] => match info
                 .split_once(' ')
             {
-                Some(("c", name)) => *program = Some(File::new(name, plain(code))),
+                Some(("c", name)) => programs.push(File::new(name, plain(code))),
                 Some(("run", label)) => {
-                    let experiment = experiment::read(label, &plain(code), program.as_ref());
+                    let experiment = experiment::read(label, &plain(code), programs);
                     blocks
                         .push(Block::Run(Box::new(experiment.map_err(|error| format!("{label}: {error}"))?)));
                 }
@@ -43,10 +48,10 @@ fn blocks(elements: &[&[Event]], program: &mut Option<File>) -> Result<Vec<Block
     Ok(blocks)
 }
 
-fn question(quote: &[Event], program: &mut Option<File>) -> Result<Block> {
+fn question(quote: &[Event], programs: &mut Vec<File>) -> Result<Block> {
     match elements(quote).split_first() {
         Some((question, answer @ [_, ..])) => {
-            Ok(Block::Question(to_html(question), blocks(answer, program)?))
+            Ok(Block::Question(to_html(question), blocks(answer, programs)?))
         }
         _ => Err("a quotation holds a question, and then its answer in further paragraphs".into()),
     }

@@ -48,6 +48,8 @@ pub enum Cue {
     Backtrack(usize),
     Merge(usize),
     Fault(usize),
+    /// The first step on this line.
+    Line(usize),
     Steer,
     Predict,
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use pathfold::{Merge, Report, Request};
-use pathfold_course::{Experiment, gallery, lessons};
+use pathfold_course::{Block, Experiment, gallery, lessons};
 
 #[test]
 fn every_experiment_ends_as_its_lesson_says() {
@@ -19,6 +19,17 @@ fn every_experiment_ends_as_its_lesson_says() {
         }
     }
     assert!(mistakes.is_empty(), "\n{}", mistakes.join("\n"));
+}
+
+#[test]
+fn every_lesson_ends_with_exercises_whose_solutions_run() {
+    for lesson in lessons() {
+        let is_start = |block: &Block| matches!(block, Block::Heading(title) if title == "Your turn");
+        let exercises =
+            lesson.blocks.iter().position(is_start).map_or(&[][..], |at| &lesson.blocks[at + 1..]);
+        let is_solved = |block: &Block| matches!(block, Block::Question(_, answer) if answer.iter().any(|it| matches!(it, Block::Run(_))));
+        assert!(!exercises.is_empty() && exercises.iter().all(is_solved), "{}", lesson.name);
+    }
 }
 
 #[test]

@@ -85,6 +85,21 @@ impl CallGraph {
         targets.copied()
     }
 
+    /// The function and all that it leads to, each after those that it calls, but for recursion.
+    pub fn callees_first(&self, function: FunctionId) -> Vec<FunctionId> {
+        let (mut order, mut seen) = (Vec::new(), FxHashSet::default());
+        let mut pending = vec![(function, false)];
+        while let Some((caller, is_done)) = pending.pop() {
+            if is_done {
+                order.push(caller);
+            } else if seen.insert(caller) {
+                pending.push((caller, true));
+                pending.extend(self.callees[caller].iter().map(|&callee| (callee, false)));
+            }
+        }
+        order
+    }
+
     fn reachable_from(&self, function: FunctionId) -> FxHashSet<FunctionId> {
         let mut reached = FxHashSet::default();
         let mut pending = vec![function];

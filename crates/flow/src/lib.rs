@@ -2,15 +2,19 @@
 
 mod calls;
 mod graph;
+mod interface;
 mod liveness;
 mod loops;
 mod pointers;
 mod regions;
 mod steering;
 mod temporaries;
+#[cfg(test)]
+mod tests;
 
 pub use calls::CallGraph;
 pub use fixedbitset::FixedBitSet;
+pub use interface::*;
 pub use liveness::Liveness;
 pub use loops::{LoopId, Loops};
 pub use pointers::*;

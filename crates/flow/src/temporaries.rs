@@ -11,17 +11,28 @@ use rustc_hash::FxHashMap;
 
 use crate::graph;
 
-/// The same program, with the same nodes and instructions.
+/// The same program with the same nodes, for triage. That follows one order of evaluation, and has no use
+/// for the checks of alignment, types and sequencing.
 pub fn with_separate_temporaries(program: &Program) -> Program {
     let mut program = program.clone();
-    program.functions.values_mut().filter_map(|function| function.body.as_mut()).for_each(separate);
+    for body in program.functions.values_mut().filter_map(|function| function.body.as_mut()) {
+        for node in body.nodes.values_mut() {
+            node.instrs.retain(|instr| {
+                !matches!(
+                    instr.op,
+                    Op::CheckPointer { .. } | Op::CheckSequenced { .. } | Op::Meet { .. } | Op::Turn { .. }
+                )
+            });
+        }
+        separate(body);
+    }
     program
 }
 
 /// A value of a temporary: one that an instruction assigns, or the one that a node starts with.
 type Version = usize;
 
-fn separate(body: &mut Body) {
+pub(crate) fn separate(body: &mut Body) {
     // Of each mention in order, and what each node starts and ends with.
     let (mut versions, mut first, mut last) = (Vec::new(), FxHashMap::default(), FxHashMap::default());
     let mut pending = Vec::new();
@@ -76,11 +87,9 @@ fn for_each_mention(body: &mut Body, mut visit: impl FnMut(Mention)) {
     };
     for (id, node) in nodes.ids().zip(nodes.values_mut()) {
         let instrs = node.instrs.iter_mut().map(|instr| (parts(&mut instr.op), instr.span));
-        for ((read, assigned), span) in instrs.chain([((tested(&mut node.terminator), None), node.span)]) {
-            let read = read.into_iter().filter_map(|operand| match operand {
-                Operand::Slot(slot) => Some((slot, false)),
-                _ => None,
-            });
+        let tested = slots_of(tested(&mut node.terminator));
+        for ((read, assigned), span) in instrs.chain([((tested, None), node.span)]) {
+            let read = read.into_iter().map(|slot| (slot, false));
             let mentions = read.chain(assigned.map(|slot| (slot, true))).filter(|it| is_temporary(*it.0));
             mentions.for_each(|(slot, assigns)| visit(Mention { node: id, slot, span, assigns }));
         }
@@ -95,9 +104,26 @@ fn tested(terminator: &mut Terminator) -> Vec<&mut Operand> {
     }
 }
 
-/// [`Op::operands`] and [`Op::result`], to be changed.
-fn parts(op: &mut Op) -> (Vec<&mut Operand>, Option<&mut SlotId>) {
-    match op {
+fn slots_of(operands: Vec<&mut Operand>) -> Vec<&mut SlotId> {
+    let slots = operands.into_iter().filter_map(|operand| match operand {
+        Operand::Slot(slot) => Some(slot),
+        _ => None,
+    });
+    slots.collect()
+}
+
+/// The slots of [`Op::operands`] and [`Op::result`], to be changed.
+fn parts(op: &mut Op) -> (Vec<&mut SlotId>, Option<&mut SlotId>) {
+    let mut also_read = None;
+    let (operands, result) = match op {
+        Op::CheckSequenced { address, other, .. } => {
+            also_read = Some(other);
+            (vec![address], None)
+        }
+        Op::SpanRows { slot, count, size } => {
+            also_read = Some(slot);
+            (vec![count, size], None)
+        }
         Op::LongDouble { to, .. } | Op::Unset { slot: to } => (Vec::new(), Some(to)),
         Op::Copy { to, from: operand }
         | Op::Unary { to, operand, .. }
@@ -111,9 +137,10 @@ fn parts(op: &mut Op) -> (Vec<&mut Operand>, Option<&mut SlotId>) {
         | Op::Compare { to, condition: Condition { left, right, .. } }
         | Op::Offset { to, base: left, index: right, .. }
         | Op::Distance { to, left, right, .. } => (vec![left, right], Some(to)),
-        Op::CheckIndex { index: operand, .. } | Op::ZeroBytes { target: operand, .. } => {
-            (vec![operand], None)
-        }
+        Op::CheckIndex { index: operand, .. }
+        | Op::CheckList { list: operand, .. }
+        | Op::CheckPointer { pointer: operand, .. }
+        | Op::ZeroBytes { target: operand, .. } => (vec![operand], None),
         Op::Store { address: left, value: right, .. } | Op::CopyBytes { target: left, source: right, .. } => {
             (vec![left, right], None)
         }
@@ -125,6 +152,12 @@ fn parts(op: &mut Op) -> (Vec<&mut Operand>, Option<&mut SlotId>) {
             let arguments = call.arguments.iter_mut().map(|argument| &mut argument.value);
             (callee.into_iter().chain(arguments).chain(&mut call.record).collect(), call.to.as_mut())
         }
-        Op::Destroy { .. } | Op::Unsupported(_) => (Vec::new(), None),
-    }
+        Op::SetReadOnly { .. }
+        | Op::Destroy { .. }
+        | Op::Meet { .. }
+        | Op::Turn { .. }
+        | Op::NoResult
+        | Op::Unsupported(_) => (Vec::new(), None),
+    };
+    (slots_of(operands).into_iter().chain(also_read).collect(), result)
 }

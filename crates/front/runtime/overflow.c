@@ -5,7 +5,7 @@ typedef unsigned long word;
 
 static word negated_if(word is_negative, word value) { return (value ^ -is_negative) + is_negative; }
 
-static word high_product(word a, word b) {
+word __builtin_high_product(word a, word b) {
     word a_low = (unsigned)a, a_high = a >> 32, b_low = (unsigned)b, b_high = b >> 32;
     word middle = a_high * b_low + (a_low * b_low >> 32);
     return a_high * b_high + (middle >> 32) + ((a_low * b_high + (unsigned)middle) >> 32);
@@ -24,7 +24,7 @@ _Bool __builtin_overflows(int operator, word a, int a_is_signed, word b, int b_i
         high = b_is_negative - a_is_negative - (a < b);
     } else {
         word left = negated_if(a_is_negative, a), right = negated_if(b_is_negative, b);
-        is_huge = high_product(left, right) != 0;
+        is_huge = __builtin_high_product(left, right) != 0;
         low = a * b;
         high = -((a_is_negative ^ b_is_negative) & (low != 0));
     }

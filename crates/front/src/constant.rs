@@ -34,6 +34,29 @@ pub(crate) fn fold<'a>(
     }
 }
 
+/// The same for an operator on integers of 128 bits.
+pub(crate) fn fold_wide(operator: &str, is_signed: bool, left: u128, right: u128) -> Option<Folded> {
+    let (a, b, count) = (left as i128, right as i128, u32::try_from(right).ok().filter(|&count| count < 128));
+    let order = if is_signed { a.cmp(&b) } else { left.cmp(&right) };
+    let (value, overflows) = match operator {
+        "+" => a.overflowing_add(b),
+        "-" => a.overflowing_sub(b),
+        "*" => a.overflowing_mul(b),
+        "/" if is_signed => (a.checked_div(b)?, false),
+        "%" if is_signed => (a.checked_rem(b)?, false),
+        ">>" if is_signed => (a >> count?, false),
+        "/" => return left.checked_div(right).map(exact),
+        "%" => return left.checked_rem(right).map(exact),
+        ">>" => return Some(exact(left >> count?)),
+        "<<" => (a << count?, a < 0 || a > i128::MAX >> count?),
+        "&" => (a & b, false),
+        "|" => (a | b, false),
+        "^" => (a ^ b, false),
+        _ => return Some(exact(holds(comparison(operator)?, Some(order)).into())),
+    };
+    Some(Folded { bits: value as u128, is_defined: !(is_signed && overflows) })
+}
+
 /// The number that the bits of an integer or a pointer stand for.
 pub(crate) fn extend(bits: u128, ty: Scalar) -> i128 {
     let unused = 128 - u32::from(ty.bits());
@@ -111,6 +134,10 @@ fn compare(op: Comparison, ty: Scalar, left: u128, right: u128) -> bool {
         Scalar::Float(kind) => float::compare(kind, left, right),
         _ => Some(extend(left, ty).cmp(&extend(right, ty))),
     };
+    holds(op, order)
+}
+
+fn holds(op: Comparison, order: Option<Ordering>) -> bool {
     match op {
         Comparison::Equal => order.is_some_and(Ordering::is_eq),
         Comparison::NotEqual => order.is_none_or(Ordering::is_ne),
@@ -119,4 +146,16 @@ fn compare(op: Comparison, ty: Scalar, left: u128, right: u128) -> bool {
         Comparison::Greater => order.is_some_and(Ordering::is_gt),
         Comparison::GreaterOrEqual => order.is_some_and(Ordering::is_ge),
     }
+}
+
+pub(crate) fn comparison(operator: &str) -> Option<Comparison> {
+    Some(match operator {
+        "==" => Comparison::Equal,
+        "!=" => Comparison::NotEqual,
+        "<" => Comparison::Less,
+        "<=" => Comparison::LessOrEqual,
+        ">" => Comparison::Greater,
+        ">=" => Comparison::GreaterOrEqual,
+        _ => return None,
+    })
 }

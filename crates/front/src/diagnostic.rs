@@ -67,6 +67,7 @@ pub(crate) struct Log {
     pub(crate) diagnostics: Vec<Diagnostic>,
     /// Counts also those that are not listed.
     pub(crate) errors: usize,
+    pub(crate) has_left_out: bool,
     warnings: usize,
 }
 
@@ -94,6 +95,7 @@ impl Log {
         if let (Some(diagnostic), Some(name)) = (&mut problem.0, name) {
             diagnostic.message = format!("the body of '{name}' is left out: {}", diagnostic.message);
         }
+        self.has_left_out = true;
         self.add(problem, Severity::Warning);
     }
 

@@ -65,6 +65,10 @@ pub(crate) fn from_integer(value: i128, kind: FloatKind) -> u128 {
     narrow(Widest::from_i128(value).value, kind)
 }
 
+pub(crate) fn from_wide(bits: u128, is_signed: bool, kind: FloatKind) -> u128 {
+    with_format!(kind, F => if is_signed { F::from_i128(bits as i128) } else { F::from_u128(bits) }.value.to_bits())
+}
+
 /// Rounds toward zero.
 pub(crate) fn to_integer(bits: u128, kind: FloatKind) -> Option<i128> {
     let result = widen(bits, kind).to_i128(128);

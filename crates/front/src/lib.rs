@@ -89,6 +89,8 @@ pub struct Compiled {
     /// After an error, only the sources to which the diagnostics point.
     pub program: Result<Program, Sources>,
     pub diagnostics: Vec<Diagnostic>,
+    /// Whether a lenient compilation has left out a function's body or a declaration.
+    pub is_partial: bool,
 }
 
 fn attempt(
@@ -113,7 +115,7 @@ fn attempt(
     let Linker { files: Files { sources, .. }, log, tree, .. } = linker;
     let program = if log.errors == 0 { Ok(lower::lower(&tree, sources)) } else { Err(sources) };
     debug_assert_eq!(program.as_ref().map_or(Ok(()), pathfold_ir::verify), Ok(()));
-    Compiled { program, diagnostics: log.diagnostics }
+    Compiled { program, diagnostics: log.diagnostics, is_partial: log.has_left_out }
 }
 
 fn plural(count: usize, noun: &str) -> String {

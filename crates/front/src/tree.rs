@@ -2,7 +2,7 @@
 
 use pathfold_ir::{Arithmetic, BitField, Comparison, FunctionId, GlobalId, Initial, Span, Table, Unary, id};
 
-use crate::types::{Member, Ty};
+use crate::types::{Array, Member, Ty};
 
 id!(pub(crate) LocalId);
 id!(pub(crate) LabelId);
@@ -20,6 +20,7 @@ pub(crate) struct Function<'a> {
     pub(crate) span: Span,
     pub(crate) is_static: bool,
     pub(crate) never_returns: bool,
+    pub(crate) is_undeclared: bool,
     pub(crate) is_referenced: bool,
     /// Whether it is a constructor or destructor, which runs before or after `main`.
     pub(crate) runs_unasked: bool,
@@ -64,6 +65,8 @@ pub(crate) struct Local<'a> {
     pub(crate) name: Option<&'a str>,
     pub(crate) ty: Ty<'a>,
     pub(crate) span: Span,
+    /// The array type that a parameter is written with.
+    pub(crate) written: Option<&'a Array<'a>>,
     pub(crate) scope_end: u32,
     pub(crate) is_in_memory: bool,
     /// Whether it is among the [`Block::early`] of its block.
@@ -140,6 +143,15 @@ pub(crate) enum Declared<'a> {
         parts: Option<&'a [Part<'a>]>,
         temporaries: &'a [LocalId],
     },
+    Cleanup(Cleanup<'a>),
+}
+
+/// The call that the `cleanup` attribute asks for wherever a variable's scope is left.
+#[derive(Clone, Copy)]
+pub(crate) struct Cleanup<'a> {
+    pub(crate) variable: LocalId,
+    pub(crate) function: FunctionId,
+    pub(crate) ty: Ty<'a>,
 }
 
 /// One value of an initialiser. Later parts overwrite earlier ones, and what none covers is zero.
@@ -234,6 +246,8 @@ pub(crate) enum Kind<'a> {
         arguments: &'a [Expr<'a>],
         temporary: Option<LocalId>,
     },
+    /// Tests a `va_list`, and the type of its next argument if one is given.
+    CheckList(Expr<'a>, Option<&'a Ty<'a>>),
     /// The statements of a statement expression.
     Block(&'a Block<'a>),
     Unsupported(&'a str),
@@ -289,13 +303,14 @@ impl<'a> Node<'a> {
 }
 
 impl<'a> Kind<'a> {
-    fn for_each_operand(self, mut visit: impl FnMut(Expr<'a>)) {
+    pub(crate) fn for_each_operand(self, mut visit: impl FnMut(Expr<'a>)) {
         match self {
             Self::Deref(operand)
             | Self::Member(operand, _)
             | Self::Load(operand)
             | Self::Address(operand)
             | Self::Convert(operand)
+            | Self::CheckList(operand, _)
             | Self::Unary(_, operand) => visit(operand),
             Self::Arithmetic(_, left, right)
             | Self::Shift { value: left, count: right, .. }

@@ -45,6 +45,8 @@ pub(crate) struct Qualifiers {
 pub(crate) struct Array<'a> {
     pub(crate) element: Ty<'a>,
     pub(crate) length: Length,
+    /// Whether the length follows `static`.
+    pub(crate) is_minimum: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -89,11 +91,27 @@ pub(crate) struct Member<'a> {
     pub(crate) bits: Option<BitField>,
 }
 
-/// A type that can be declared, but whose values are not modelled.
+/// A type that is no scalar to the engine. Only the values of `__int128` are modelled.
 pub(crate) struct Opaque {
     pub(crate) name: &'static str,
     pub(crate) size: u64,
     pub(crate) align: u64,
+}
+
+const INT128: Opaque = Opaque { name: "__int128", size: 16, align: 16 };
+const UNSIGNED_INT128: Opaque = Opaque { name: "unsigned __int128", ..INT128 };
+
+impl Opaque {
+    /// Whether an integer of 128 bits is signed. Nothing for any other type.
+    pub(crate) fn wide_sign(&self) -> Option<bool> {
+        self.name.ends_with(INT128.name).then_some(self.name == INT128.name)
+    }
+}
+
+impl Shape<'_> {
+    pub(crate) const fn wide(is_signed: bool) -> Self {
+        Self::Opaque(if is_signed { &INT128 } else { &UNSIGNED_INT128 })
+    }
 }
 
 impl Qualifiers {
@@ -136,7 +154,7 @@ impl<'a> Ty<'a> {
     }
 
     pub(crate) fn array(self, length: Length, arena: &'a Bump) -> Self {
-        let array = arena.alloc(Array { element: self.unqualified(), length });
+        let array = arena.alloc(Array { element: self.unqualified(), length, is_minimum: false });
         self.derived(Shape::Array(array)).qualified(self.qualifiers)
     }
 
@@ -211,6 +229,10 @@ impl<'a> Ty<'a> {
         if let Shape::Function(signature) = self.shape { Some(signature) } else { None }
     }
 
+    pub(crate) fn wide_sign(self) -> Option<bool> {
+        if let Shape::Opaque(opaque) = self.shape { opaque.wide_sign() } else { None }
+    }
+
     /// What is not modelled about the values of this type.
     pub(crate) fn unsupported(self) -> Option<&'static str> {
         if let Shape::Opaque(opaque) = self.shape { Some(opaque.name) } else { None }
@@ -219,7 +241,7 @@ impl<'a> Ty<'a> {
     /// Missing for an incomplete type, a function and a variable-length array.
     pub(crate) fn size(self) -> Option<u64> {
         match self.shape {
-            Shape::Array(&Array { element, length: Length::Fixed(length) }) => {
+            Shape::Array(&Array { element, length: Length::Fixed(length), .. }) => {
                 Some(element.size()?.saturating_mul(length))
             }
             Shape::Record(record) => Some(record.layout.get()?.size),

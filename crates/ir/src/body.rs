@@ -13,18 +13,48 @@ pub struct Body {
     /// The slots that receive the arguments, all of [`Storage::Value`]. A parameter that must live in
     /// memory is copied into a second slot's object by the start node. A record arrives as a pointer.
     pub parameters: Vec<SlotId>,
+    /// For each parameter, the length that it is declared with, if it is written as an array.
+    pub extents: Vec<Option<DeclaredExtent>>,
+    /// For each parameter, the lengths of the arrays that it points to, the outermost first.
+    pub row_extents: Vec<Vec<DeclaredExtent>>,
     /// Receives a pointer to the arguments after `...`, each in a multiple of 8 bytes, records in place.
     pub variadic: Option<SlotId>,
     /// Holds the value to return, and is unset on entry. For a function that returns a record, it instead
     /// receives [`Call::record`](crate::Call::record), to which `return` copies.
     pub result: Option<SlotId>,
+    /// The least stack that a compiler gives it without optimising, in bytes. 0 for a built-in function.
+    pub frame_size: u64,
     pub nodes: Table<NodeId, Node>,
     pub start: NodeId,
     /// The only node that returns.
     pub exit: NodeId,
 }
 
+/// What a `va_list` holds when it points to no argument.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ListState {
+    /// After `va_end`.
+    Ended = 1,
+    /// After a function such as `vprintf`.
+    Spent,
+}
+
+/// What stands between the brackets of a parameter's declaration.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DeclaredExtent {
+    Constant(u64),
+    /// `a[static 3]`
+    AtLeast(u64),
+    /// `a[n]`, with the index of `n` among the parameters.
+    Parameter(usize),
+    /// Any other expression.
+    Other,
+}
+
 impl Body {
+    /// The return address and the frame pointer. Frames are multiples of this.
+    pub const EMPTY_FRAME: u64 = 16;
+
     pub fn parameter_name(&self, parameter: SlotId) -> &str {
         self.slots[parameter].name.as_deref().unwrap_or("parameter")
     }
@@ -133,5 +163,23 @@ impl Terminator {
             Self::Switch { value, .. } => vec![value],
             Self::Jump(_) | Self::Return => Vec::new(),
         }
+    }
+}
+
+/// A parameter, or a value that it leads to. Each offset loads from an element of what the last value points
+/// to. A structure that is passed by value counts as a pointer to it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct InputPath {
+    pub parameter: usize,
+    pub offsets: Vec<u64>,
+}
+
+impl InputPath {
+    pub fn parameter(parameter: usize) -> Self {
+        Self { parameter, offsets: Vec::new() }
+    }
+
+    pub fn then(&self, offset: u64) -> Self {
+        Self { parameter: self.parameter, offsets: self.offsets.iter().copied().chain([offset]).collect() }
     }
 }

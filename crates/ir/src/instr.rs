@@ -1,6 +1,8 @@
 //! The instructions inside a node.
 
-use crate::{FloatKind, FunctionId, GlobalId, SlotId, Span, TypeId};
+mod uses;
+
+use crate::{FloatKind, FunctionId, GlobalId, NodeId, SlotId, Span, TypeId};
 
 #[derive(Clone, Debug)]
 pub struct Instr {
@@ -42,6 +44,14 @@ impl Scalar {
     #[inline]
     pub fn is_signed(self) -> bool {
         matches!(self, Self::Int { signed: true, .. })
+    }
+
+    /// Whether they are the same but for a sign.
+    pub fn is_alike(self, other: Self) -> bool {
+        match (self, other) {
+            (Self::Int { bits, .. }, Self::Int { bits: others, .. }) => bits == others,
+            _ => self == other,
+        }
     }
 }
 
@@ -110,6 +120,8 @@ pub enum Op {
         index: Operand,
         index_ty: Scalar,
         scale: i64,
+        /// Whether the result must lie in its object or just past it. An access that follows at once sees to that.
+        is_checked: bool,
     },
     /// `(left - right) / scale` of two pointers, as a `long`.
     Distance {
@@ -136,6 +148,40 @@ pub enum Op {
         index: Operand,
         index_ty: Scalar,
         length: u64,
+    },
+    /// Faults unless the pointer is aligned and, if it is about to be accessed, a `target` may be there.
+    CheckPointer {
+        pointer: Operand,
+        target: TypeId,
+        align: u8,
+        is_accessed: bool,
+        /// What the pointer that leads here points to, unless it is converted on the spot. If the program
+        /// converts no pointer to that type, the instruction is left out.
+        through: Option<TypeId>,
+    },
+    /// Faults if `other` holds `address`. It is null until an access that is unsequenced with the next one
+    /// is reached. A variable that is not in memory has the address 1.
+    CheckSequenced {
+        address: Operand,
+        other: SlotId,
+        clash: Box<str>,
+    },
+    /// Lifts the bounds of a row from the pointer in a slot, if `count * size` bytes from it are several whole rows.
+    SpanRows {
+        slot: SlotId,
+        count: Operand,
+        size: Operand,
+    },
+    /// Begins a node with a site. Paths that differ in the orders of earlier sites may merge here.
+    Meet {
+        site: u32,
+    },
+    /// Stands before, between and after operands whose order is unspecified and may matter. A path that
+    /// takes those of this site from right to left goes on at the node and instruction `reversed`.
+    Turn {
+        site: u32,
+        is_first: bool,
+        reversed: (NodeId, u32),
     },
 
     Load {
@@ -170,12 +216,24 @@ pub enum Op {
         slot: SlotId,
         size: Operand,
     },
-    /// Ends it. Every edge that leaves the object's block does this, except on the way to the exit.
+    /// Forbids writes to the slot's object, as after the initialiser of a `const` variable, or allows them again.
+    SetReadOnly {
+        slot: SlotId,
+        is_read_only: bool,
+    },
+    /// Ends its life. Every edge that leaves the object's block does this, except on the way to the exit.
     Destroy {
         slot: SlotId,
     },
 
     Call(Box<Call>),
+    /// Control is about to leave a function that should give a value, without one.
+    NoResult,
+    /// Faults unless the `va_list` is ready for use and, if a type is wanted, its next argument has that type.
+    CheckList {
+        list: Operand,
+        wanted: Option<TypeId>,
+    },
     /// A construct that Pathfold does not model, named for the user. It cuts each path that reaches it.
     Unsupported(Box<str>),
 }
@@ -216,7 +274,7 @@ pub struct BitField {
     pub width: u8,
 }
 
-/// An array member with bounds of its own. Flexible members, and last members of 0 or 1 elements, have none.
+/// A member or a row with bounds of its own. Flexible members, and last members of 0 or 1 elements, have none.
 #[derive(Clone, Debug)]
 pub struct MemberArray {
     pub name: String,
@@ -224,11 +282,14 @@ pub struct MemberArray {
     pub size: u64,
     /// The size of the structure, if this is its last member: a larger allocation extends the array.
     pub trailing_in: Option<u64>,
+    pub is_row: bool,
 }
 
 #[derive(Clone, Debug)]
 pub struct Call {
     pub callee: Callee,
+    /// The function type through which the call is made. It says whether there is a prototype.
+    pub callee_ty: TypeId,
     pub arguments: Vec<Argument>,
     /// The type that the caller expects, which without a prototype may not be the callee's.
     pub result_ty: TypeId,
@@ -255,62 +316,4 @@ pub struct Argument {
 impl Op {
     /// What [`Op::Unsupported`] names just before a call that starts a thread.
     pub const THREADS: &str = "threads";
-
-    /// The slot that the instruction assigns.
-    pub fn result(&self) -> Option<SlotId> {
-        match *self {
-            Self::Copy { to, .. }
-            | Self::LongDouble { to, .. }
-            | Self::Unary { to, .. }
-            | Self::Arithmetic { to, .. }
-            | Self::Shift { to, .. }
-            | Self::Compare { to, .. }
-            | Self::Convert { to, .. }
-            | Self::Offset { to, .. }
-            | Self::Distance { to, .. }
-            | Self::Member { to, .. }
-            | Self::Widen { to, .. }
-            | Self::Load { to, .. } => Some(to),
-            Self::Unset { slot } | Self::Create { slot, .. } => Some(slot),
-            Self::Call(ref call) => call.to,
-            Self::CheckIndex { .. }
-            | Self::Store { .. }
-            | Self::CopyBytes { .. }
-            | Self::ZeroBytes { .. }
-            | Self::Destroy { .. }
-            | Self::Unsupported(_) => None,
-        }
-    }
-
-    /// Everything that the instruction reads, memory aside.
-    pub fn operands(&self) -> Vec<Operand> {
-        match *self {
-            Self::Copy { from: operand, .. }
-            | Self::Unary { operand, .. }
-            | Self::Convert { operand, .. }
-            | Self::Member { base: operand, .. }
-            | Self::Widen { pointer: operand, .. }
-            | Self::CheckIndex { index: operand, .. }
-            | Self::Load { address: operand, .. }
-            | Self::ZeroBytes { target: operand, .. }
-            | Self::Create { size: operand, .. } => vec![operand],
-            Self::Arithmetic { left, right, .. }
-            | Self::Shift { value: left, count: right, .. }
-            | Self::Compare { condition: crate::Condition { left, right, .. }, .. }
-            | Self::Offset { base: left, index: right, .. }
-            | Self::Distance { left, right, .. }
-            | Self::Store { address: left, value: right, .. }
-            | Self::CopyBytes { target: left, source: right, .. } => vec![left, right],
-            Self::Destroy { slot } => vec![Operand::Slot(slot)],
-            Self::Call(ref call) => {
-                let callee = match call.callee {
-                    Callee::Direct(function) => Operand::Function(function),
-                    Callee::Indirect(pointer) => pointer,
-                };
-                let arguments = call.arguments.iter().map(|argument| argument.value);
-                std::iter::once(callee).chain(arguments).chain(call.record).collect()
-            }
-            Self::LongDouble { .. } | Self::Unset { .. } | Self::Unsupported(_) => Vec::new(),
-        }
-    }
 }

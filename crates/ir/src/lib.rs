@@ -6,16 +6,24 @@
 mod body;
 mod index;
 mod instr;
+mod library;
 mod print;
 mod program;
 mod source;
 mod types;
 mod verify;
 
-pub use body::{Body, Case, Condition, Node, NodeId, NodeKind, Slot, SlotId, Storage, Terminator};
+pub use body::{
+    Body, Case, Condition, DeclaredExtent, InputPath, ListState, Node, NodeId, NodeKind, Slot, SlotId,
+    Storage, Terminator,
+};
 pub use index::{Id, Table};
 pub use instr::{
     Argument, Arithmetic, BitField, Call, Callee, Comparison, Instr, MemberArray, Op, Operand, Scalar, Unary,
+};
+pub use library::{
+    InputEffect, LibraryFunction, Returns, Role, Usage, is_error_call, is_indifferent, library_function,
+    plain_name,
 };
 pub use program::{Function, FunctionId, Global, GlobalId, Initial, Program};
 pub use source::{FileId, SourceFile, Sources, Span};

@@ -104,8 +104,9 @@ impl Printer<'_> {
             }
             Op::Compare { ref condition, .. } => self.condition(condition),
             Op::Convert { from_ty, to_ty, operand, .. } => format!("{from_ty} {} as {to_ty}", show(operand)),
-            Op::Offset { base, index, scale, .. } => {
-                format!("offset {} by {} * {scale}", show(base), show(index))
+            Op::Offset { base, index, scale, is_checked, .. } => {
+                let checked = if is_checked { " checked" } else { "" };
+                format!("offset {} by {} * {scale}{checked}", show(base), show(index))
             }
             Op::Distance { left, right, scale, .. } => {
                 format!("distance ({} - {}) / {scale}", show(left), show(right))
@@ -116,6 +117,17 @@ impl Printer<'_> {
             }
             Op::Widen { pointer, size, .. } => format!("widen {} to {size} bytes", show(pointer)),
             Op::CheckIndex { index, length, .. } => format!("check {} below {length}", show(index)),
+            Op::CheckPointer { pointer, target, align, .. } => {
+                format!("check {} for {} aligned to {align}", show(pointer), self.program.types.name(target))
+            }
+            Op::CheckSequenced { address, other, .. } => {
+                format!("check {} apart from {}", show(address), self.slot(other))
+            }
+            Op::SpanRows { slot, count, size } => {
+                format!("span rows of {} by {} * {}", self.slot(slot), show(count), show(size))
+            }
+            Op::Meet { site } => format!("meet before {site}"),
+            Op::Turn { site, reversed: (node, instr), .. } => format!("turn {site} to {}.{instr}", node.0),
             Op::Load { ty, address, bits, .. } => format!("load {ty} {}{}", show(address), field(bits)),
             Op::Store { address, ty, value, bits } => {
                 format!("store {ty} {} at {}{}", show(value), show(address), field(bits))
@@ -124,8 +136,13 @@ impl Printer<'_> {
                 format!("copy {size} bytes from {} to {}", show(source), show(target))
             }
             Op::ZeroBytes { target, size } => format!("zero {size} bytes at {}", show(target)),
+            Op::NoResult => "no result".to_owned(),
+            Op::CheckList { list, .. } => format!("check the list {}", show(list)),
             Op::Unset { .. } => "unset".to_owned(),
             Op::Create { size, .. } => format!("create {} bytes", show(size)),
+            Op::SetReadOnly { slot, is_read_only } => {
+                format!("{} {}", if is_read_only { "protect" } else { "unprotect" }, self.slot(slot))
+            }
             Op::Destroy { slot } => format!("destroy {}", self.slot(slot)),
             Op::Call(ref call) => self.call(call),
             Op::Unsupported(ref name) => format!("unsupported: {name}"),

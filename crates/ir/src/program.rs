@@ -41,6 +41,8 @@ pub struct Function {
     pub span: Span,
     pub is_static: bool,
     pub never_returns: bool,
+    /// Whether it is only ever called, and neither a file nor a built-in header declares it.
+    pub is_undeclared: bool,
     pub body: Option<Body>,
 }
 

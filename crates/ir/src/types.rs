@@ -2,14 +2,15 @@
 
 use std::ops::Index;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 
 use crate::{Scalar, Table, id};
 
 id!(pub TypeId);
 id!(pub RecordId);
 
-/// A type without its qualifiers. An enumeration is its underlying integer type.
+/// A type without its qualifiers, but for [`Signature::points_to_const`]. An enumeration is its underlying integer type.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
     Void,
@@ -96,6 +97,8 @@ impl FloatKind {
 pub struct Signature {
     pub result: TypeId,
     pub parameters: Vec<TypeId>,
+    /// For each parameter, whether it points to something `const`.
+    pub points_to_const: Vec<bool>,
     pub variadic: bool,
     /// False for `int f()`, which says nothing about the parameters.
     pub prototyped: bool,
@@ -125,14 +128,13 @@ pub struct Field {
 /// All types of a program. Equal types have equal ids.
 #[derive(Clone, Debug, Default)]
 pub struct Types {
-    types: Table<TypeId, Type>,
-    ids: FxHashMap<Type, TypeId>,
+    types: IndexSet<Type, FxBuildHasher>,
     pub records: Table<RecordId, Record>,
 }
 
 impl Types {
     pub fn intern(&mut self, ty: Type) -> TypeId {
-        *self.ids.entry(ty).or_insert_with_key(|ty| self.types.push(ty.clone()))
+        TypeId(self.types.insert_full(ty).0 as u32)
     }
 
     /// The size in bytes, unless the type is incomplete, variable or too large to count.
@@ -209,6 +211,6 @@ impl Index<TypeId> for Types {
     type Output = Type;
 
     fn index(&self, ty: TypeId) -> &Type {
-        &self.types[ty]
+        &self.types[ty.0 as usize]
     }
 }

@@ -107,7 +107,9 @@ impl Verifier<'_> {
             Op::Create { slot, size } => {
                 return self.storage(slot, Storage::Object).and(self.all(&[size], Scalar::SIZE));
             }
-            Op::Destroy { slot } => return self.storage(slot, Storage::Object),
+            Op::SetReadOnly { slot, .. } | Op::Destroy { slot } => {
+                return self.storage(slot, Storage::Object);
+            }
             _ => instr.op.result().map_or(Ok(()), |to| self.storage(to, Storage::Value))?,
         }
         match instr.op {
@@ -137,8 +139,25 @@ impl Verifier<'_> {
                 self.all(&[slot(to)], ty).and(self.all(&[from], address))
             }
             Op::Store { address: to, ty, value, .. } => self.all(&[to], address).and(self.all(&[value], ty)),
-            Op::CopyBytes { .. } | Op::ZeroBytes { .. } => self.all(&instr.op.operands(), address),
+            Op::CopyBytes { .. }
+            | Op::ZeroBytes { .. }
+            | Op::CheckPointer { .. }
+            | Op::CheckSequenced { .. } => self.all(&instr.op.operands(), address),
+            Op::SpanRows { slot: pointer, count, size } => {
+                self.all(&[slot(pointer)], address).and(self.all(&[count, size], Scalar::SIZE))
+            }
+            Op::Turn { site, reversed: (node, next), .. } => {
+                let before =
+                    self.body.nodes.get(node).and_then(|node| node.instrs.get(next.checked_sub(1)? as usize));
+                let is_twin =
+                    before.is_some_and(|it| matches!(it.op, Op::Turn { site: own, .. } if own == site));
+                require(is_twin, "it leads out of its site")
+            }
             Op::Call(ref call) => {
+                require(
+                    matches!(self.program.types[call.callee_ty], Type::Function(_)),
+                    "it calls no function",
+                )?;
                 let held = |ty| self.program.types.scalar(ty).unwrap_or(address);
                 call.arguments
                     .iter()

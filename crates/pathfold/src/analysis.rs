@@ -1,6 +1,10 @@
 //! An analysis that its caller drives, a slice of work at a time.
 
-use pathfold_engine::{Code, Exploration, Inspection, Progress};
+use std::sync::Arc;
+
+use pathfold_exec::{Code, Watcher};
+use pathfold_explore::{Exploration, Progress, Setup};
+use pathfold_record::{Inspection, Recording};
 use pathfold_smt::SharedZ3;
 use pathfold_wire::{CutReason, Event, Finding, Options, Outline, Position, Report, Stats, Trial, Witness};
 
@@ -27,9 +31,11 @@ self_cell::self_cell! {
     struct Run {
         owner: Code,
         #[not_covariant]
-        dependent: Exploration,
+        dependent: Recorded,
     }
 }
+
+type Recorded<'p> = (Exploration<'p>, Recording<'p>);
 
 /// The exploration of all inputs of a program.
 ///
@@ -64,8 +70,9 @@ impl Analysis {
     /// If the program has no entry function.
     pub fn new(program: &Program, options: &Options, z3: Z3) -> Result<Self, Rejection> {
         let run = Run::try_new(program.code(), |code| {
-            code.entries(options.entry.as_deref())
-                .map(|entries| Exploration::new(code, options, entries, z3.0))
+            code.entries(options.entry.as_deref()).map(|entries| {
+                (Exploration::new(code, Setup::new(options.clone()), entries, z3.0), Recording::default())
+            })
         })?;
         Ok(Self { program: program.clone(), options: options.clone(), run })
     }
@@ -75,33 +82,37 @@ impl Analysis {
         options: &Options,
         start: impl FnOnce(&Code) -> Exploration<'_>,
     ) -> Self {
-        Self { program: program.clone(), options: options.clone(), run: Run::new(program.code(), start) }
+        Self {
+            program: program.clone(),
+            options: options.clone(),
+            run: Run::new(program.code(), |code| (start(code), Recording::default())),
+        }
     }
 
     /// Goes on for about this much work, of which one unit is a step or some 50 ns in the solver. The
     /// report does not depend on how the work is sliced.
     pub fn advance(&mut self, work: u64) -> Progress {
-        self.run.with_dependent_mut(|_, exploration| exploration.advance(work))
+        self.run.with_dependent_mut(|_, (run, _)| run.advance(work))
     }
 
     /// Ends the analysis where it is, with a cut for this reason.
     pub fn stop(&mut self, reason: CutReason) {
-        self.run.with_dependent_mut(|_, exploration| exploration.stop(reason));
+        self.run.with_dependent_mut(|_, (run, _)| run.stop(reason));
     }
 
     /// The findings so far.
     pub fn findings(&self) -> &[Finding] {
-        self.run.with_dependent(|_, exploration| exploration.findings())
+        self.run.with_dependent(|_, (run, _)| run.findings())
     }
 
     /// The counts so far.
     pub fn stats(&self) -> Stats {
-        self.run.with_dependent(|_, exploration| exploration.stats())
+        self.run.with_dependent(|_, (run, _)| run.stats())
     }
 
     /// The report so far, which is incomplete until the analysis is done.
     pub fn report(&self) -> Report {
-        let mut report = self.run.with_dependent(|_, exploration| exploration.report());
+        let mut report = self.run.with_dependent(|_, (run, _)| run.report());
         report.warnings = self.program.warnings().to_vec();
         report
     }
@@ -111,37 +122,34 @@ impl Analysis {
 #[doc(hidden)]
 impl Analysis {
     pub fn record(&mut self) {
-        self.run.with_dependent_mut(|_, exploration| exploration.record());
+        self.run.with_dependent_mut(|_, (run, recording)| recording.start(run));
+    }
+
+    pub fn watch(&mut self, watcher: Arc<dyn Watcher>) {
+        self.run.with_dependent_mut(|_, (run, _)| run.watch(watcher));
     }
 
     pub fn take_events(&mut self) -> Vec<Event> {
-        self.run.with_dependent_mut(|_, exploration| exploration.take_events())
+        self.run.with_dependent_mut(|_, (_, recording)| recording.take_events())
     }
 
     pub fn outline(&self) -> Outline {
-        self.run.with_dependent(|_, exploration| {
-            pathfold_engine::outline(self.program.ir(), exploration.entries())
-        })
+        self.run.with_dependent(|_, (run, _)| pathfold_record::outline(self.program.ir(), run.entries()))
     }
 
     pub fn inspect(&mut self, position: &Position) -> Inspection {
-        self.run.with_dependent_mut(|_, exploration| exploration.inspect(position))
+        self.run.with_dependent_mut(|_, (run, recording)| recording.inspect(run, position))
+    }
+
+    pub fn retrace(&mut self, position: &Position) -> Option<Vec<Event>> {
+        self.run.with_dependent_mut(|_, (run, recording)| recording.retrace(run, position))
     }
 
     pub fn try_input(&self, witness: &Witness) -> Trial {
-        self.run.with_dependent(|code, exploration| {
-            let mut entries = exploration.entries().iter().copied();
+        self.run.with_dependent(|code, (run, _)| {
+            let mut entries = run.entries().iter().copied();
             let named = entries.find(|&entry| self.program.ir().functions[entry].name == witness.entry);
-            pathfold_engine::try_input(
-                code,
-                &self.options,
-                named.unwrap_or(exploration.entries()[0]),
-                witness,
-            )
+            pathfold_record::try_input(code, &self.options, named.unwrap_or(run.entries()[0]), witness)
         })
-    }
-
-    pub fn forget_constraints_in_keys(&mut self) {
-        self.run.with_dependent_mut(|_, exploration| exploration.forget_constraints_in_keys());
     }
 }

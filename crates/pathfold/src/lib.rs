@@ -29,30 +29,44 @@
 
 mod analysis;
 #[cfg(not(target_family = "wasm"))]
+mod bulletin;
+#[cfg(not(target_family = "wasm"))]
 mod check;
 mod program;
 mod rejection;
 mod reproducer;
 mod sarif;
+#[cfg(not(target_family = "wasm"))]
+mod supervisor;
 mod triage;
 
 #[doc(hidden)]
-pub use pathfold_engine::{Console, Inspection, Stream};
-pub use pathfold_engine::{Progress, Ran};
+pub use pathfold_exec::{Console, Stream};
+pub use pathfold_explore::{Progress, Ran};
 pub use pathfold_front::Flags;
+#[doc(hidden)]
+pub use pathfold_record::Inspection;
 pub use pathfold_smt::{Z3 as Z3Backend, Z3Error};
 #[cfg(not(target_family = "wasm"))]
 pub use pathfold_smt::{Z3Process, Z3Stopper};
+#[doc(hidden)]
+pub use pathfold_triage::{Disk, Log as SarifLog};
 pub use pathfold_wire::{
-    Alarm, Calls, Conflict, Coverage, Cut, CutReason, Diagnostic, File, Finding, Fix, Input, Judgement, Kind,
-    Merge, OnFault, Options, Place, Remark, Report, Request, Severity, Stats, TriageOptions, TriageReport,
-    Triaged, Verdict, Witness,
+    Alarm, Calls, Conflict, Convention, Coverage, Cut, CutReason, Diagnostic, File, Finding, Fix, Input,
+    Judgement, Kind, Merge, OnFault, Options, Place, Remark, Report, Request, Severity, Size, Stats,
+    TriageOptions, TriageReport, Triaged, Verdict, Witness,
 };
 
 pub use self::analysis::{Analysis, Z3};
+#[doc(hidden)]
+#[cfg(not(target_family = "wasm"))]
+pub use self::bulletin::{Bulletin, SLICE};
 #[cfg(not(target_family = "wasm"))]
 pub use self::check::check;
 pub use self::program::Program;
 pub use self::rejection::Rejection;
-pub use self::sarif::sarif;
+pub use self::sarif::{failure_sarif, sarif, triage_sarif};
+#[doc(hidden)]
+#[cfg(not(target_family = "wasm"))]
+pub use self::supervisor::Supervisor;
 pub use self::triage::{Investigation, Triage};

@@ -3,9 +3,11 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use pathfold_engine::{Code, Console, Ran, place};
+use pathfold_exec::{Code, Console, place};
+use pathfold_explore::Ran;
 use pathfold_front as front;
 use pathfold_ir::Sources;
+use pathfold_libc::Libc;
 use pathfold_wire::{
     Cut, CutReason, Diagnostic, File, Finding, Fix, Options, Place, Remark, Request, Severity, Witness,
 };
@@ -20,6 +22,8 @@ pub struct Program {
     config: Arc<front::Config>,
     /// How many of the sources, from the first, are translation units.
     units: usize,
+    /// Whether code that could not be compiled was left out.
+    pub(crate) is_partial: bool,
 }
 
 impl Program {
@@ -92,6 +96,7 @@ impl Program {
                 ir: Arc::new(ir),
                 config: Arc::new(config),
                 units: units.len(),
+                is_partial: compiled.is_partial,
             }),
             Err(sources) => Err(Rejection(convert(&sources))),
         }
@@ -106,7 +111,7 @@ impl Program {
     #[doc(hidden)]
     pub fn run(&self, arguments: &[String], console: &mut dyn Console) -> Ran {
         match self.ir.definition("main") {
-            Some(main) => pathfold_engine::run(&self.code(), main, arguments, console),
+            Some(main) => pathfold_explore::run(&self.code(), main, arguments, console),
             None => without_entry("main"),
         }
     }
@@ -116,7 +121,7 @@ impl Program {
         let named = Some(witness.entry.as_str()).filter(|name| !name.is_empty());
         let name = named.or(options.entry.as_deref()).unwrap_or("main");
         match self.ir.definition(name) {
-            Some(entry) => pathfold_engine::replay(&self.code(), options, entry, witness),
+            Some(entry) => pathfold_explore::replay(&self.code(), options, entry, witness),
             None => without_entry(name),
         }
     }
@@ -140,8 +145,9 @@ impl Program {
         self.ir.clone()
     }
 
-    pub(crate) fn code(&self) -> Code {
-        Code::new(self.ir.clone())
+    #[doc(hidden)]
+    pub fn code(&self) -> Code {
+        Code::new(self.ir.clone(), Box::new(Libc::new(&self.ir)))
     }
 }
 

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use pathfold_engine::{Code, Exploration, Progress};
+use pathfold_exec::Code;
+use pathfold_explore::Progress;
 use pathfold_flow::Facts;
-use pathfold_triage::{Case, Investigation as Inquiry};
+use pathfold_triage::{Case, Disk, Investigation as Inquiry, Log};
 use pathfold_wire::{
     Alarm, Diagnostic, FlowGraph, Options, Place, Severity, TriageOptions, TriageReport, Triaged,
 };
-use serde_json::{Value, json};
 
 use crate::{Analysis, Program, Z3, sarif};
 
@@ -30,7 +30,8 @@ pub struct Triage {
     facts: Arc<Facts>,
     cases: Vec<Case>,
     /// The SARIF that the reports were read from.
-    document: Option<Value>,
+    log: Option<Arc<Log>>,
+    is_complete: bool,
     warnings: Vec<Diagnostic>,
 }
 
@@ -46,12 +47,18 @@ impl Triage {
         settings: &TriageOptions,
     ) -> Result<Self, Box<Diagnostic>> {
         let mut triage = Self::empty(program, options, settings)?;
-        let is_complete;
-        (triage.cases, is_complete) = pathfold_triage::report(&triage.facts);
-        let message = "the value-flow graph is too large to follow to its end, so some reports are missing";
-        triage
-            .warnings
-            .extend((!is_complete).then(|| Diagnostic::new(Severity::Warning, Place::default(), message)));
+        let has_followed_all;
+        (triage.cases, has_followed_all) = pathfold_triage::report(&triage.facts);
+        let gaps = [
+            program
+                .is_partial
+                .then_some("code that could not be compiled was left out, so it has no reports"),
+            (!has_followed_all).then_some(
+                "the value-flow graph is too large to follow to its end, so some reports are missing",
+            ),
+        ];
+        triage.is_complete = gaps == [None; 2];
+        triage.warnings.extend(gaps.into_iter().flatten().map(warning));
         Ok(triage)
     }
 
@@ -59,30 +66,42 @@ impl Triage {
     ///
     /// # Errors
     ///
-    /// If the program has no entry function, or a file is not SARIF.
+    /// If the program has no entry function, or a file is not SARIF, or says that its analyzer failed.
     pub fn from_sarif(
         program: &Program,
         options: &Options,
         settings: &TriageOptions,
         files: &[crate::File],
     ) -> Result<Self, Box<Diagnostic>> {
+        let log = Log::read(files).map_err(|why| Diagnostic::new(Severity::Error, Place::default(), why))?;
+        Self::from_log(program, options, settings, Arc::new(log), None)
+    }
+
+    #[doc(hidden)]
+    pub fn from_log(
+        program: &Program,
+        options: &Options,
+        settings: &TriageOptions,
+        log: Arc<Log>,
+        disk: Option<&dyn Disk>,
+    ) -> Result<Self, Box<Diagnostic>> {
         let mut triage = Self::empty(program, options, settings)?;
-        for file in files {
-            let refuse = |why: String| {
-                Diagnostic::new(Severity::Error, Place::default(), format!("cannot use {}: {why}", file.name))
-            };
-            let mut document: Value = serde_json::from_str(&file.text)
-                .map_err(|error| refuse(format!("it is not JSON: {error}")))?;
-            triage.cases.extend(pathfold_triage::read(&triage.facts, &document).map_err(refuse)?);
-            match (
-                triage.document.as_mut().and_then(|it| it["runs"].as_array_mut()),
-                document["runs"].as_array_mut(),
-            ) {
-                (Some(runs), Some(more)) => runs.append(more),
-                _ => triage.document = Some(document),
-            }
-        }
+        triage.cases = log.cases(&triage.facts, disk);
+        triage.warnings.extend(warnings(&log));
+        (triage.is_complete, triage.log) = (log.gaps.is_empty(), Some(log));
         Ok(triage)
+    }
+
+    /// The report of a triage that was stopped, for this reason, before it was set up.
+    #[doc(hidden)]
+    pub fn unstarted(log: Option<&Log>, reason: &str) -> TriageReport {
+        let mut report = TriageReport::default();
+        report.reports =
+            log.into_iter().flat_map(Log::alarms).map(|alarm| undecided(alarm, reason)).collect();
+        report.complete = !report.reports.is_empty() && log.is_some_and(|it| it.gaps.is_empty());
+        report.warnings.extend(log.into_iter().flat_map(warnings));
+        report.warnings.push(warning(&format!("{reason} before the program was analysed")));
+        report
     }
 
     fn empty(
@@ -101,7 +120,8 @@ impl Triage {
             settings: settings.clone(),
             facts: Arc::new(Facts::new(program.shared_ir(), entry, options.malloc_may_fail)),
             cases: Vec::new(),
-            document: None,
+            log: None,
+            is_complete: true,
             warnings: program.warnings().to_vec(),
         })
     }
@@ -115,6 +135,12 @@ impl Triage {
         self.cases.get(index).map(|case| &case.graph)
     }
 
+    /// Whether the report with this index is about code that has changed since.
+    #[doc(hidden)]
+    pub fn is_stale(&self, index: usize) -> bool {
+        self.cases.get(index).is_some_and(|case| case.is_stale)
+    }
+
     /// Starts on the report with this index.
     pub fn investigate(&self, index: usize, z3: Z3) -> Option<Investigation> {
         let case = self.cases.get(index)?;
@@ -122,6 +148,13 @@ impl Triage {
             Inquiry::new(code, self.facts.clone(), case, &self.options, &self.settings, z3.0.clone())
         });
         Some(Investigation { program: self.program.clone(), options: self.options.clone(), z3, run })
+    }
+
+    /// The result of a report that is not investigated, for this reason.
+    #[doc(hidden)]
+    pub fn unjudged(&self, index: usize, reason: &str) -> Option<Triaged> {
+        let case = self.cases.get(index)?;
+        Some(undecided(case.alarm.clone(), case.obstacle().unwrap_or(reason)))
     }
 
     /// Investigates every report in turn, with a Z3 that is ready.
@@ -139,6 +172,7 @@ impl Triage {
     pub fn report(&self, reports: Vec<Triaged>) -> TriageReport {
         let mut report = TriageReport::default();
         (report.reports, report.warnings) = (reports, self.warnings.clone());
+        report.complete = self.is_complete;
         report.assumptions = pathfold_triage::assumptions(&self.facts);
         report
     }
@@ -146,46 +180,22 @@ impl Triage {
     /// The SARIF that was read, or else the reporter's, with each verdict in the result's `properties.pathfold`
     /// and each trace as a further code flow.
     pub fn sarif(&self, report: &TriageReport) -> String {
-        let mut document = self.document.clone().unwrap_or_else(|| own_document(report));
-        let runs = document["runs"].as_array_mut().into_iter().flatten();
-        let results = runs.filter_map(|run| run.get_mut("results")?.as_array_mut()).flatten();
-        for (result, triaged) in results.zip(&report.reports).filter(|(result, _)| result.is_object()) {
-            if !result["properties"].is_object() {
-                result["properties"] = json!({});
-            }
-            result["properties"]["pathfold"] =
-                json!({ "verdict": triaged.verdict, "reason": triaged.reason, "witness": triaged.witness });
-            if !triaged.trace.is_empty() {
-                let mut flows = result["codeFlows"].as_array().cloned().unwrap_or_default();
-                flows.push(code_flow("Pathfold's trace", &triaged.trace));
-                result["codeFlows"] = flows.into();
-            }
-        }
-        format!("{document:#}")
+        sarif::triage_sarif(report, self.log.as_deref(), Some(&self.program))
     }
 }
 
-fn own_document(report: &TriageReport) -> Value {
-    let result = |Triaged { alarm, .. }: &Triaged| {
-        json!({
-            "ruleId": alarm.kind,
-            "level": "warning",
-            "message": sarif::message(&alarm.message),
-            "locations": [sarif::location(&alarm.place)],
-            "codeFlows": Value::from_iter((!alarm.steps.is_empty()).then(|| code_flow("The value's flow", &alarm.steps))),
-        })
-    };
-    let run = json!({
-        "tool": { "driver": { "name": "Pathfold", "semanticVersion": env!("CARGO_PKG_VERSION") } },
-        "columnKind": "unicodeCodePoints",
-        "results": report.reports.iter().map(result).collect::<Value>(),
-    });
-    json!({ "$schema": sarif::SCHEMA, "version": "2.1.0", "runs": [run] })
+fn warning(message: &str) -> Diagnostic {
+    Diagnostic::new(Severity::Warning, Place::default(), message)
 }
 
-fn code_flow(title: &str, steps: &[pathfold_wire::Remark]) -> Value {
-    let locations: Value = steps.iter().map(|step| json!({ "location": sarif::remark(step) })).collect();
-    json!({ "message": sarif::message(title), "threadFlows": [{ "locations": locations }] })
+fn warnings(log: &Log) -> impl Iterator<Item = Diagnostic> {
+    log.notes.iter().chain(&log.gaps).map(|it| warning(it))
+}
+
+fn undecided(alarm: Alarm, reason: &str) -> Triaged {
+    let mut triaged = Triaged::default();
+    (triaged.alarm, triaged.reason) = (alarm, reason.to_owned());
+    triaged
 }
 
 self_cell::self_cell! {
@@ -220,12 +230,15 @@ impl Investigation {
         self.run.with_dependent(|_, inquiry| inquiry.result().clone())
     }
 
-    /// The search that best shows the verdict, at its start. Nothing if there was no search.
+    /// The search that best shows the verdict, at its start. Nothing if there was no search. That of a confirmed
+    /// report starts near the fault, unless it is to have every step of the trace.
     #[doc(hidden)]
-    pub fn search(&self) -> Option<Analysis> {
-        let plan = self.run.with_dependent(|_, inquiry| inquiry.shown())?;
+    pub fn search(&self, whole_trace: bool) -> Option<Analysis> {
+        let plan = self.run.with_dependent(|_, inquiry| {
+            inquiry.confirming().filter(|_| whole_trace).or_else(|| inquiry.shown())
+        })?;
         Some(Analysis::of(&self.program, &self.options, |code| {
-            Exploration::along(code, &self.options, plan, self.z3.0.clone())
+            plan.search(code, &self.options, self.z3.0.clone())
         }))
     }
 }

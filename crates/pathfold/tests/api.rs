@@ -129,6 +129,29 @@ fn triage_judges_a_projects_reports() -> Result<(), Rejection> {
     Ok(())
 }
 
+#[test]
+fn a_report_says_what_it_covers_and_takes_for_granted() {
+    use pathfold::{Convention, Size};
+
+    let mut request =
+        request("int any(const int *a, int n) { while (n-- > 0) if (a[n]) return 1; return 0; }");
+    assert_eq!((request.options.max_elements, request.options.stack_size), (Options::FITTED, 8 << 20));
+    request.options.max_elements = 5;
+    request.options.no_check = vec![Kind::Unsequenced];
+    let report = pathfold::check(&request).unwrap();
+    assert_eq!((report.verdict, report.cuts[0].reason), (Verdict::Unknown, CutReason::InputBound));
+    assert_eq!(report.covered.get(&Size::Elements), Some(&5));
+    assert_eq!(report.conventions, [Convention::NonNullPointers]);
+    assert_eq!(report.unchecked, [Kind::Unsequenced]);
+    assert!(report.sentence().starts_with("no fault for arrays of up to 5 elements"));
+}
+
+#[test]
+fn a_witness_can_point_to_no_elements() {
+    let report = pathfold::check(&request("int first(int n, int a[n]) { return a[0]; }")).unwrap();
+    assert!(report.findings[0].witness.inputs.iter().any(|input| input.value == Input::EMPTY));
+}
+
 const _: () = {
     const fn threads_can_share<T: Send + Sync>() {}
     threads_can_share::<(Request, Program, Report, Rejection, Triage, TriageReport, Z3Stopper)>();

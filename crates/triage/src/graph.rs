@@ -1,6 +1,6 @@
 //! The part of the value-flow graph that one report follows, without its temporaries.
 
-use pathfold_engine::place;
+use pathfold_exec::place;
 use pathfold_flow::{Definition, Facts, Object, Point, Variable};
 use pathfold_ir::{FunctionId, Op, Span};
 use pathfold_wire::{FlowEdge, FlowGraph, FlowNode, FlowRole, Remark};

@@ -3,17 +3,18 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use pathfold_engine::{Code, Exploration, Plan, Progress, Route, Target, Trace, Zeal};
+use pathfold_exec::{Code, place};
+use pathfold_explore::{Exploration, Progress};
 use pathfold_flow::Facts;
-use pathfold_ir::FunctionId;
+use pathfold_ir::{FunctionId, Role};
 use pathfold_smt::SharedZ3;
-use pathfold_wire::{Judgement, Kind, Options, Report, TriageOptions, Triaged};
+use pathfold_wire::{Convention, Judgement, Kind, Options, Report, TriageOptions, Triaged};
 
 use crate::Case;
 use crate::schedule::{Chain, Ending, Schedule};
+use crate::search::{Plan, Route, Target, Trace, Zeal};
 
 const MOST_CONFLICTS: usize = 8;
-const ALLOCATION_SUCCEEDS: &str = "allocation never fails";
 
 pub struct Investigation<'p> {
     code: &'p Code,
@@ -30,6 +31,8 @@ pub struct Investigation<'p> {
 
     /// The search that best shows the verdict.
     shown: Option<Route>,
+    /// The entry whose search has given the witness and its trace.
+    confirming: Option<FunctionId>,
     result: Triaged,
     is_done: bool,
 }
@@ -39,7 +42,8 @@ pub fn assumptions(facts: &Facts) -> Vec<String> {
     let always = [
         "a call through a pointer passes as many arguments as the function takes",
         "the program does not survive a null dereference or a failed assertion elsewhere",
-        "no access leaves its object or array, and memory is used with the types that it was written with",
+        "no access leaves its object or array, and memory and arguments are used with the types that they were given",
+        "the order in which operands are evaluated does not matter",
         "no other thread or signal handler runs meanwhile",
     ];
     let callers = if facts.is_library {
@@ -47,8 +51,16 @@ pub fn assumptions(facts: &Facts) -> Vec<String> {
     } else {
         "the program runs from its entry"
     };
-    let allocation = (!facts.malloc_may_fail).then_some(ALLOCATION_SUCCEEDS);
+    let allocation = (!facts.malloc_may_fail).then(|| Convention::AllocationsSucceed.clause());
     always.into_iter().chain([callers]).chain(allocation).map(str::to_owned).collect()
+}
+
+/// Whether a run takes nothing for granted but what [`assumptions`] lists. A leak ends no path.
+fn rests_only_on_listed(report: &Report) -> bool {
+    // Each convention, and each kind that is not checked, is among the assumptions too.
+    report.assumptions.len() == report.conventions.len() + report.unchecked.len()
+        && report.conventions.iter().all(|&it| it == Convention::AllocationsSucceed)
+        && report.unchecked.iter().all(|&it| it == Kind::MemoryLeak)
 }
 
 impl<'p> Investigation<'p> {
@@ -88,6 +100,7 @@ impl<'p> Investigation<'p> {
             traces,
             running,
             shown,
+            confirming: None,
             result,
             is_done,
         }
@@ -130,6 +143,11 @@ impl<'p> Investigation<'p> {
         self.plan(self.shown.clone()?)
     }
 
+    /// The same for the search that a confirmed report's trace comes from.
+    pub fn confirming(&self) -> Option<Rc<Plan>> {
+        self.plan(Route::Exact(self.confirming?))
+    }
+
     fn plan(&self, route: Route) -> Option<Rc<Plan>> {
         let budget = self.schedule.budget(&route);
         Some(Plan::new(self.facts.clone(), self.target.clone()?, route, &self.settings, budget))
@@ -137,58 +155,60 @@ impl<'p> Investigation<'p> {
 
     fn search(&self, route: Route) -> Option<(Route, Rc<Plan>, Exploration<'p>)> {
         let plan = self.plan(route.clone())?;
-        Some((route, plan.clone(), Exploration::along(self.code, &self.options, plan, self.z3.clone())))
+        Some((route, plan.clone(), plan.search(self.code, &self.options, self.z3.clone())))
     }
 
     fn digest(&mut self, route: Route, plan: &Plan, search: &Exploration) {
-        let (outcome, report, stats) = (plan.outcome(), search.report(), &mut self.result.stats);
+        let (evidence, report, stats) = (plan.evidence(), search.report(), &mut self.result.stats);
         (stats.paths, stats.merged) = (stats.paths + report.stats.paths, stats.merged + report.stats.merged);
         (stats.steps, stats.queries) =
             (stats.steps + report.stats.steps, stats.queries + report.stats.queries);
         stats.z3_queries += report.stats.z3_queries;
-        let names = outcome.skipped.iter().map(|&it| self.facts.program.functions[it].name.clone());
+        let names = evidence.skipped.iter().map(|&it| self.facts.program.functions[it].name.clone());
         self.result.skipped.extend(names);
         self.result.skipped.sort();
         self.result.skipped.dedup();
         self.shown.get_or_insert_with(|| route.clone());
         let is_narrow = matches!(route, Route::Lazy { zeal: Zeal::NarrowProof, .. });
-        let ending = match (&outcome.trace, &outcome.doubt) {
+        let ending = match (&evidence.trace, &evidence.doubt) {
             // It has forgotten too much for its trace to count.
             (Some(_), _) if is_narrow => Ending::Doubt,
             (Some(_), _) => Ending::Trace,
             (None, Some(_)) if !matches!(route, Route::Hunt { .. }) => Ending::Doubt,
-            _ if report.complete => Ending::Clear,
+            // Any other fault ends its path, which a real run may survive.
+            _ if report.complete && report.findings.is_empty() => Ending::Clear,
             _ => Ending::Cut,
         };
+        let is_proved = self.schedule.is_clear();
         let chain = self.schedule.finish(&self.facts, &route, ending, search.work());
+        if is_proved && ending != Ending::Trace {
+            return;
+        }
         if ending == Ending::Clear && !matches!(route, Route::Hunt { .. }) {
             let is_new: Vec<_> =
-                outcome.conflicts.into_iter().filter(|it| !self.result.conflicts.contains(it)).collect();
+                evidence.conflicts.into_iter().filter(|it| !self.result.conflicts.contains(it)).collect();
             self.result.conflicts.extend(is_new);
             self.result.conflicts.truncate(MOST_CONFLICTS);
         }
         let cut = report.cuts.first().map(|cut| (cut.message.clone(), cut.place.clone()));
-        let obstacle = outcome.doubt.map(|doubt| (doubt.message, doubt.place)).or(cut);
+        let obstacle = evidence.doubt.map(|doubt| (doubt.message, doubt.place)).or(cut);
         let obstacle = obstacle.map(|(message, place)| format!("{message}, at {place}"));
         if let Some(obstacle) =
             obstacle.filter(|_| matches!(route, Route::Lazy { .. }) || self.result.reason.is_empty())
         {
             self.result.reason = obstacle;
         }
-        match (&route, outcome.trace) {
-            (&Route::Exact(entry), trace) => self.digest_exact(entry, trace, &report),
+        match (&route, evidence.trace) {
+            (&Route::Exact(entry), trace) => self.digest_exact(entry, ending, trace, &report),
             (_, Some(trace)) if ending == Ending::Trace => self.traces.push((chain, route, trace)),
             _ => {}
         }
     }
 
-    fn digest_exact(&mut self, entry: FunctionId, trace: Option<Trace>, report: &Report) {
+    fn digest_exact(&mut self, entry: FunctionId, ending: Ending, trace: Option<Trace>, report: &Report) {
         let name = &self.facts.program.functions[entry].name;
         let Some(mut trace) = trace else {
-            let is_harmless =
-                |it: &String| it == ALLOCATION_SUCCEEDS || it.starts_with(Kind::MemoryLeak.name());
-            let is_exhaustive =
-                report.complete && report.findings.is_empty() && report.assumptions.iter().all(is_harmless);
+            let is_exhaustive = ending == Ending::Clear && rests_only_on_listed(report);
             let target = self.target.as_ref().filter(|it| Target::is_traced_lazily(it.kind));
             if is_exhaustive
                 && self.reservation.is_none()
@@ -203,14 +223,14 @@ impl<'p> Investigation<'p> {
             |input: &&pathfold_wire::Input| input.source == "parameter" && input.ty.contains('*');
         let is_real =
             !self.facts.is_library || !trace.finding.witness.inputs.iter().any(|it| is_made_up(&it));
-        if is_real && trace.finding.replayed {
+        if is_real {
             self.shown = Some(self.traces.first().map_or(Route::Exact(entry), |it| it.1.clone()));
+            self.confirming = Some(entry);
             self.result.witness = Some(trace.finding.witness);
             self.result.trace = trace.steps;
             return self.decide(Judgement::Confirmed, format!("the input replays from {name}"));
         }
-        let place =
-            pathfold_engine::place(&self.facts.program.sources, self.facts.program.functions[entry].span);
+        let place = place(&self.facts.program.sources, self.facts.program.functions[entry].span);
         trace
             .approximations
             .push(pathfold_wire::Remark::new(place, format!("{name} is given made-up objects")));
@@ -223,8 +243,7 @@ impl<'p> Investigation<'p> {
         let leads_there =
             |from| target.sinks.iter().any(|it| it.function == from || facts.reaches(from, it.function));
         let is_other_way = |function| {
-            let jumps_back =
-                facts.external(function).is_some_and(|it| it.role == pathfold_flow::Role::SetJump);
+            let jumps_back = facts.external(function).is_some_and(|it| it.role == Role::SetJump);
             (jumps_back && facts.can_run(function))
                 || (function != entry && facts.is_called_from_outside(function) && leads_there(function))
         };

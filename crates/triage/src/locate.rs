@@ -12,6 +12,28 @@ pub(crate) struct Locator<'p> {
     markers: BTreeMap<&'p str, Vec<Stretch>>,
 }
 
+/// A source that the program was made from.
+#[derive(Clone, Copy)]
+pub(crate) enum Origin<'p> {
+    File(FileId, &'p str),
+    /// It is known only from the line markers of a preprocessed file.
+    Marked(&'p str),
+}
+
+impl Origin<'_> {
+    pub(crate) fn name(&self) -> &str {
+        let (Self::File(_, name) | Self::Marked(name)) = self;
+        name
+    }
+
+    pub(crate) fn file(&self) -> Option<FileId> {
+        match *self {
+            Self::File(file, _) => Some(file),
+            Self::Marked(_) => None,
+        }
+    }
+}
+
 struct Stretch {
     file: FileId,
     original: std::ops::Range<u32>,
@@ -33,17 +55,22 @@ impl<'p> Locator<'p> {
         Self { program, markers }
     }
 
+    /// All that a report's path may mean. A file goes before the markers that name it.
+    pub(crate) fn origins(&self) -> Vec<Origin<'p>> {
+        let own = || self.program.sources.iter().filter(|(_, it)| !it.built_in);
+        let marked = self.markers.keys().filter(|&&name| own().all(|(_, it)| it.name != name));
+        own().map(|(id, it)| Origin::File(id, &it.name)).chain(marked.map(|it| Origin::Marked(it))).collect()
+    }
+
     /// The same place under our name for its file.
-    pub(crate) fn resolve(&self, place: &Place) -> Option<(FileId, Place)> {
-        let own = self.program.sources.iter().filter(|(_, it)| !it.built_in);
-        if let Some(file) = closest(own.map(|(id, it)| (&*it.name, id)), &place.file) {
-            let name = &self.program.sources[file].name;
-            return Some((
-                file,
-                Place::new(name, (place.line, place.column), (place.end_line, place.end_column)),
-            ));
-        }
-        let stretches = closest(self.markers.iter().map(|(name, it)| (*name, it)), &place.file)?;
+    pub(crate) fn resolve(&self, origin: Origin, place: &Place) -> Option<(FileId, Place)> {
+        let stretches = match origin {
+            Origin::File(file, name) => {
+                let (start, end) = ((place.line, place.column), (place.end_line, place.end_column));
+                return Some((file, Place::new(name, start, end)));
+            }
+            Origin::Marked(name) => self.markers.get(name)?,
+        };
         let stretch = stretches.iter().find(|it| it.original.contains(&place.line))?;
         // Macros have moved the columns.
         let line = stretch.first + (place.line - stretch.original.start);
@@ -87,21 +114,4 @@ impl<'p> Locator<'p> {
 fn marker(line: &str) -> Option<(u32, &str)> {
     let (number, rest) = line.strip_prefix('#')?.trim_start_matches("line").split_once('"')?;
     Some((number.trim().parse().ok()?, rest.split_once('"')?.0))
-}
-
-/// The one whose path ends most like this one. Analyzers write absolute paths, often of another machine.
-fn closest<'a, T>(files: impl Iterator<Item = (&'a str, T)>, path: &str) -> Option<T> {
-    let parts = |path: &'_ str| {
-        path.rsplit(['/', '\\']).filter(|it| *it != ".").map(str::to_owned).collect::<Vec<_>>()
-    };
-    let wanted = parts(path);
-    let score = |name| {
-        let own = parts(name);
-        let common = own.iter().zip(&wanted).take_while(|(a, b)| a == b).count();
-        (common, common == own.len())
-    };
-    let mut scored: Vec<_> = files.map(|(name, file)| (score(name), file)).filter(|it| it.0.0 > 0).collect();
-    scored.sort_by_key(|it| it.0);
-    let (best, file) = scored.pop()?;
-    scored.last().is_none_or(|second| second.0 < best).then_some(file)
 }

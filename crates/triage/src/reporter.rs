@@ -2,16 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use pathfold_engine::{Target, place};
+use pathfold_exec::place;
 use pathfold_flow::{
-    Definition, Edge, Facts, Itinerary, Object, Point, Reach, Returns, Tracked, Variable, VisitId,
-    dangling_after,
+    Definition, Edge, Facts, Itinerary, Object, Point, Reach, Tracked, Variable, VisitId, dangling_after,
 };
-use pathfold_ir::{Op, Operand, Scalar, Span, Type};
+use pathfold_ir::{Op, Operand, Returns, Scalar, Span, Type};
 use pathfold_wire::{Alarm, Kind, Remark};
 
 use crate::Case;
 use crate::graph::Drawing;
+use crate::search::Target;
 
 /// Where a bad pointer comes from.
 struct Source {
@@ -85,7 +85,7 @@ fn case(facts: &Facts, kind: Kind, reach: &Reach, sources: &[Source], visit: Vis
         Target { kind, sinks: vec![sink], through, source: source.definition.point(), waypoints },
         caller.into_iter().chain(reach.stack(visit)).collect(),
     );
-    Case { alarm, graph, target: Ok(target), chain, reservation: None }
+    Case { alarm, graph, is_stale: false, target: Ok(target), chain, reservation: None }
 }
 
 fn own_instructions(facts: &Facts) -> impl Iterator<Item = (Point, &Op)> {

@@ -4,9 +4,10 @@
 //! all stacks that end in that chain, so the report is refuted if the sink's function alone is clear. Where a
 //! chain is not clear, each caller of its first function makes a longer one, which knows more.
 
-use pathfold_engine::{Route, Target, Zeal};
 use pathfold_flow::Facts;
 use pathfold_ir::FunctionId;
+
+use crate::search::{Route, Target, Zeal};
 
 pub(crate) type Chain = Vec<FunctionId>;
 
@@ -92,7 +93,8 @@ impl Schedule {
     pub(crate) fn next(&mut self) -> Option<Route> {
         let inexact = self.next_lazy().or_else(|| self.next_hunt());
         let is_time_to_confirm = inexact.is_none() || !self.traced.is_empty();
-        let may_confirm = is_time_to_confirm && !self.is_clear() && self.exact_work < self.part * EXACT.all;
+        // Also after a proof: a run is the last word on what the proof takes for granted.
+        let may_confirm = is_time_to_confirm && self.exact_work < self.part * EXACT.all;
         self.entries.pop_if(|_| may_confirm).map(Route::Exact).or(inexact)
     }
 
@@ -198,5 +200,54 @@ impl Schedule {
 
     pub(crate) fn is_clear(&self) -> bool {
         self.is_refutable && self.open.is_empty() && self.unsettled.is_empty()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use pathfold_front::{Config, File, compile};
+
+    use super::*;
+
+    /// The chains that are searched if those that start in a `doubtful` function are not clear, and the verdict.
+    fn searched(doubtful: &[&str]) -> (Vec<String>, bool) {
+        let text = "int get(int *p) { return *p; } int left(int *p) { return get(p); }
+            int main(int n, char **all) { return get(&n) + left(n ? &n : 0); }";
+        let file = File { name: "a.c".to_owned(), text: text.to_owned() };
+        let program = Arc::new(compile(&[file], &Config::default(), &|_| None).program.unwrap());
+        let facts = Facts::new(program.clone(), program.definition("main"), false);
+        let (mut schedule, mut chains) = (Schedule::new(1 << 30, Vec::new()), Vec::new());
+        let target = crate::report(&facts).0.remove(0).target.unwrap();
+        schedule.search_lazily(&target, &vec![target.sinks[0].function]);
+        while let Some(ref route @ Route::Lazy { ref chain, .. }) = schedule.next() {
+            let names: Vec<_> = chain.iter().map(|&it| program.functions[it].name.as_str()).collect();
+            schedule.finish(
+                &facts,
+                route,
+                if doubtful.contains(&names[0]) { Ending::Doubt } else { Ending::Clear },
+                0,
+            );
+            chains.push(names.join(" "));
+        }
+        chains.sort();
+        (chains, schedule.is_clear())
+    }
+
+    #[test]
+    fn a_clear_function_needs_no_caller() {
+        assert_eq!(searched(&[]), (vec!["get".to_owned()], true));
+    }
+
+    #[test]
+    fn a_doubt_is_taken_to_every_caller() {
+        let (chains, is_clear) = searched(&["get", "left"]);
+        assert!(is_clear && chains == ["get", "left get", "main get", "main left get"], "{chains:?}");
+    }
+
+    #[test]
+    fn a_doubt_in_main_refutes_nothing() {
+        assert!(!searched(&["get", "main"]).1);
     }
 }

@@ -5,6 +5,7 @@
 //! shows that state with Yew and carries out its effects.
 
 pub mod app;
+pub mod constant;
 pub mod export;
 pub mod picture;
 pub mod run;

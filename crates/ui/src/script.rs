@@ -111,7 +111,11 @@ impl Script {
                 feasible: Some(is),
             },
         );
-        self.step(DECISION).node(TreeKind::Fork { question: "x > 0".into(), sides: sides.into() })
+        self.step(DECISION).node(TreeKind::Fork {
+            question: "x > 0".into(),
+            sides: sides.into(),
+            is_variation: false,
+        })
     }
 
     fn take(&mut self, fork: TreeId, side: u32) -> &mut Self {
@@ -135,8 +139,14 @@ impl Script {
 
     fn node(&mut self, kind: TreeKind) -> TreeId {
         let (id, decision) = (self.nodes, self.decision.take());
-        let node =
-            TreeNode { parent: self.parent.replace(id), decision, site: self.site, steps: self.steps, kind };
+        let node = TreeNode {
+            parent: self.parent.replace(id),
+            decision,
+            site: self.site,
+            steps: self.steps,
+            kind,
+            paths: None,
+        };
         self.events.push(Event::Node(Box::new(node)));
         self.nodes += 1;
         id

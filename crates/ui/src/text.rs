@@ -1,5 +1,6 @@
 //! Small helpers for wording.
 
+use pathfold_wire::wording::input_rows;
 use pathfold_wire::{Input, Kind, Witness, numbered};
 use rustc_hash::FxHashMap;
 
@@ -37,6 +38,7 @@ pub fn sentence(text: &str) -> String {
 pub fn fault_name(kind: Kind) -> String {
     match kind {
         Kind::Assertion => "failed assertion".into(),
+        Kind::Unsequenced => "unsequenced change".into(),
         _ => kind.name().replace('-', " "),
     }
 }
@@ -56,8 +58,15 @@ pub fn input_names(inputs: &[Input]) -> Vec<String> {
 
 /// `x = 3, y = -1, stdin = "10\n"`
 pub fn inputs(witness: &Witness) -> String {
-    let named = input_names(&witness.inputs).into_iter().zip(&witness.inputs);
-    let mut parts: Vec<_> = named.map(|(name, input)| format!("{name} = {}", input.value)).collect();
+    let mut inputs = witness.inputs.clone();
+    for (input, name) in inputs.iter_mut().zip(input_names(&witness.inputs)) {
+        // On its own it is a small number, and a sentence has no room for the character.
+        if input.ty == "unsigned char" && !name.ends_with(']') {
+            input.ty.clear();
+        }
+        input.name = name;
+    }
+    let mut parts: Vec<_> = input_rows(&inputs).map(|(text, _)| text).collect();
     if !witness.stdin.is_empty() {
         parts.push(format!("stdin = \"{}\"", witness.stdin.escape_ascii()));
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Cut, Finding, Site, Witness};
+use crate::{Cut, Finding, Kind, Place, Site, Witness};
 
 /// Tree nodes are numbered from 0 in the order of their [`Event::Node`]s.
 pub type TreeId = u32;
@@ -22,6 +22,8 @@ pub enum Event {
     Backtrack { to: TreeId, log: u32 },
     /// A new finding. They are numbered from 0, as in the report.
     Found(Box<Finding>),
+    /// Where the newest finding was met, in case the tree does not get to show that path.
+    Route(Box<Position>),
     /// There were too many steps: no more `Step`s and `Query`s follow, but the tree still grows.
     StepsOmitted,
     /// There were too many nodes: only findings follow.
@@ -35,7 +37,7 @@ pub struct Step {
     pub site: Site,
     /// The number of calls that are under way; 1 in the entry function.
     pub depth: u32,
-    /// The length of the undo log.
+    /// How many changes to the program's own variables and objects the undo log holds, before the step.
     pub log: u32,
 }
 
@@ -49,6 +51,10 @@ pub struct TreeNode {
     /// The number of `Step`s since the path's last `Take`, `Combined` or root: see [`Position`].
     pub steps: u32,
     pub kind: TreeKind,
+    /// At the end of a path that was combined from several: the decimal logarithm of how many of those some input
+    /// takes. Missing if that is not known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub paths: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -59,6 +65,8 @@ pub enum TreeKind {
     Fork {
         question: String,
         sides: Vec<Side>,
+        /// Whether the first side is what usually happens, and the others are rare turns of the world.
+        is_variation: bool,
     },
     /// A place where later paths may merge into this one. `refused` says why this path could not merge
     /// into the closest earlier one. The path goes on.
@@ -161,4 +169,25 @@ pub struct Position {
     pub decisions: Vec<Decision>,
     /// How many more `Step`s are done. The last of them stops at a fork, before any side is taken.
     pub steps: u32,
+    /// If not, forks that are variations have no decision, and the path takes their usual side.
+    #[serde(default)]
+    pub names_variations: bool,
+    /// The last step stops at this fault, with the inputs that meet it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fault: Option<Box<(Kind, Place)>>,
+    /// If the path is not one of the tree's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detour: Option<Box<Detour>>,
+}
+
+/// The exploration that met a finding. It may be a sweep, a probe with larger inputs, or one that was started again.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Detour {
+    pub finding: u32,
+    pub combines_values: bool,
+    pub splits_text: bool,
+    /// Whether it was a run on the finding's own input.
+    pub is_concrete: bool,
+    /// How far each of [`Size::ALL`](crate::Size::ALL) was raised, and then the loop bound.
+    pub bounds: Vec<u64>,
 }

@@ -11,6 +11,8 @@ mod report;
 mod request;
 mod snapshot;
 mod triage;
+mod verdict;
+pub mod wording;
 
 pub use event::*;
 pub use outline::*;
@@ -19,6 +21,7 @@ pub use report::*;
 pub use request::*;
 pub use snapshot::*;
 pub use triage::*;
+pub use verdict::*;
 
 /// Declares an enum whose variants have the same names in JSON, in options and in messages.
 macro_rules! named_enum {

@@ -5,7 +5,7 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use miniz_oxide::inflate::TINFLStatus;
 use serde::{Deserialize, Serialize};
 
-use crate::{File, Position, Request};
+use crate::{File, Input, Position, Request};
 
 /// The most bytes that a link may inflate to.
 pub const MAX_INFLATED: usize = 8 << 20;
@@ -47,6 +47,12 @@ pub struct View {
     pub file: u32,
     /// The selected step. Without one, the page shows the whole run.
     pub step: Option<Position>,
+    /// How many earlier moments have that position too, as a fork has for a backtrack to it.
+    pub repeat: u32,
+    /// The selected side of the fork at that step, if it is one that is never taken.
+    pub side: Option<u32>,
+    /// Without a step, whether the page goes to the end of the run instead of playing it.
+    pub at_end: bool,
     /// Whether the whole tree shows around that step, not just what was explored before it.
     pub whole_tree: bool,
     /// The names of the open panels. A page skips those that it does not know.
@@ -55,8 +61,28 @@ pub struct View {
     pub lesson: Option<String>,
     /// The index of the selected static report.
     pub report: Option<u32>,
+    /// Whether `step` is one of a confirmed report's search from the entry, not of its search near the fault.
+    pub whole_trace: bool,
     /// The SARIF files that the reports come from.
     pub sarif: Vec<File>,
+    /// The texts that those were about, for each file that has been edited since.
+    pub analysed: Vec<File>,
+    /// Whether the selected report's graph is the control flow, not the value flow.
+    pub control_flow: bool,
+    /// `steer` or `predict`. A page takes any other for watching.
+    pub mode: Option<String>,
+    pub tried: Option<Tried>,
+}
+
+/// An input as the user typed it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Tried {
+    pub entry: String,
+    /// Their values are C constants, if they are valid.
+    pub inputs: Vec<Input>,
+    /// With backslash escapes.
+    pub stdin: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -114,7 +140,11 @@ mod tests {
 
     fn sample() -> (Request, View) {
         let options = Options { merge: Merge::Exit, defines: vec!["N=3".into()], ..Options::default() };
-        let step = Position { entry: 0, decisions: vec![Decision::Side(1), Decision::Both(0)], steps: 2 };
+        let step = Position {
+            decisions: vec![Decision::Side(1), Decision::Both(0)],
+            steps: 2,
+            ..Position::default()
+        };
         let view = View { step: Some(step), panels: vec!["state".into()], ..View::default() };
         (Request::new(vec![File::new("a.c", "int main(void) { return 0; } // größer\n")], options), view)
     }

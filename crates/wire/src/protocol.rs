@@ -17,6 +17,8 @@ pub enum Command {
     },
     Stop,
     Inspect(Position),
+    /// Asks for the events of the one path to a position.
+    Retrace(Position),
     Try(Witness),
     Write(Writing),
 }
@@ -26,6 +28,12 @@ pub enum Command {
 pub enum Writing {
     Reproducer(Box<Finding>),
     Sarif(Box<Report>),
+    /// The verdicts on the first so many reports, as SARIF or else as JSON.
+    Verdicts {
+        inquiry: Inquiry,
+        verdicts: Vec<Triaged>,
+        as_sarif: bool,
+    },
 }
 
 /// What to do with a program, besides answering questions about it.
@@ -44,9 +52,23 @@ pub enum Task {
 pub struct Inquiry {
     /// Without any, the built-in reporter makes the reports.
     pub sarif: Vec<File>,
+    /// As in [`View::analysed`](crate::View::analysed).
+    pub analysed: Vec<File>,
     pub selected: Option<u32>,
+    /// As in [`View::whole_trace`](crate::View::whole_trace).
+    pub whole_trace: bool,
     /// How many verdicts the page has already.
     pub judged: usize,
+}
+
+/// A program's static reports.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Listing {
+    pub alarms: Vec<Alarm>,
+    /// How many more there are.
+    pub omitted: usize,
+    /// The indices of those that are about code which has changed since.
+    pub stale: Vec<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -71,9 +93,10 @@ pub enum News {
     Finished(Box<Report>),
     /// Without a snapshot if no path has that position.
     Inspected(Position, Option<Box<Snapshot>>),
+    Retraced(Position, Vec<Event>),
     Tried(Box<Trial>),
-    /// The first of the reports and the number of them all, or why there are none.
-    Alarms(Result<(Vec<Alarm>, usize), String>),
+    /// The reports, or why there are none.
+    Alarms(Result<Listing, String>),
     Judged(usize, Box<Triaged>),
     /// The events that follow are those of the search for the selected report, which has this graph.
     Searching(FlowGraph),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::named_enum;
+use crate::{Convention, Size, named_enum};
 
 /// The result of an analysis. As JSON, it is what `pathfold check --format json` prints.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -19,8 +19,15 @@ pub struct Report {
     /// One for each kind and place, in the order in which they were found.
     pub findings: Vec<Finding>,
     pub cuts: Vec<Cut>,
+    /// If bounds on the input are all that cut the run: the sizes up to which every input was explored.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub covered: BTreeMap<Size, u64>,
     /// What the verdict takes for granted.
     pub assumptions: Vec<String>,
+    /// The assumptions that a correct caller or machine may well break.
+    pub conventions: Vec<Convention>,
+    /// The kinds of fault that were not looked for.
+    pub unchecked: Vec<Kind>,
     /// Advice, such as how to give inputs to a program that has none.
     pub notes: Vec<String>,
     /// The compiler's warnings.
@@ -39,7 +46,10 @@ impl Default for Report {
             complete: false,
             findings: Vec::new(),
             cuts: Vec::new(),
+            covered: BTreeMap::new(),
             assumptions: Vec::new(),
+            conventions: Vec::new(),
+            unchecked: Vec::new(),
             notes: Vec::new(),
             warnings: Vec::new(),
             tests: Vec::new(),
@@ -76,6 +86,13 @@ named_enum! {
         InvalidShift = "invalid-shift",
         Assertion = "assertion",
         MemoryLeak = "memory-leak",
+        InvalidPointer = "invalid-pointer",
+        InvalidConversion = "invalid-conversion",
+        InvalidCall = "invalid-call",
+        FormatMismatch = "format-mismatch",
+        OverlappingCopy = "overlapping-copy",
+        Unsequenced = "unsequenced",
+        StackOverflow = "stack-overflow",
     }
 }
 
@@ -170,7 +187,7 @@ pub struct Input {
     /// The C lvalue that receives the value (`n`, `text[2]`, `list->next`), or else the call (`rand()`).
     pub name: String,
     /// An integer in decimal, or a float as C reads it. A pointer that Pathfold made is 0 if it is null,
-    /// and else the number of elements that it points to. The contents of a file are a C string literal.
+    /// and else the number of elements that it points to, or [`Self::EMPTY`]. The contents of a file are a C string literal.
     pub value: String,
     /// The C type.
     #[serde(rename = "type")]
@@ -180,6 +197,9 @@ pub struct Input {
 }
 
 impl Input {
+    /// The value of a pointer that is not null, but points to an array of no elements.
+    pub const EMPTY: &str = "empty";
+
     pub fn new(name: impl Into<String>, value: impl Into<String>) -> Self {
         Self { name: name.into(), value: value.into(), ..Self::default() }
     }
@@ -220,6 +240,12 @@ named_enum! {
         Limit = "limit",
         /// A side was skipped because it leads to no new branch.
         Coverage = "coverage",
+        /// A path could have gone past a bound on the size of the input.
+        InputBound = "input-bound",
+        /// Nothing says how many elements lie behind a pointer input, and an access depends on it.
+        Extent = "extent",
+        /// Every path of an entry function ended in an assumption.
+        NoPath = "no-path",
     }
 }
 
@@ -232,6 +258,7 @@ pub struct Stats {
     pub paths: u64,
     /// Paths that were folded into another.
     pub merged: u64,
+    /// This and the queries leave out sweeps, probes and earlier tries, though budgets count them.
     pub steps: u64,
     pub queries: u64,
     pub z3_queries: u64,

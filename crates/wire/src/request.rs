@@ -60,25 +60,50 @@ pub struct Options {
     /// Steps in the whole run. A step is one node of a control-flow graph.
     pub max_steps: u64,
     pub on_fault: OnFault,
-    /// Allocation may return null, and so may `fopen` for writing.
+    /// Every allocation may return null, not only one whose result is tested.
     pub malloc_may_fail: bool,
     /// The kinds of finding that are not looked for.
     pub no_check: Vec<Kind>,
     /// In seconds, or 0 for none. An `Analysis` has no clock: whoever drives it stops it.
     pub timeout: u32,
-    /// The most arguments in `argv`, after the program's name.
+    /// The bytes that the calls under way may take together.
+    pub stack_size: u64,
+    /// The most arguments in `argv`, after the program's name, or [`Self::FITTED`].
+    #[serde(with = "fitted")]
     pub max_args: u32,
     /// The most characters in an input string: an argument, an environment variable, a `char *` parameter.
-    /// By default 8, or enough to overflow the program's longest `char` array of up to 256 elements.
+    /// By default it is fitted to the program.
     pub max_string: Option<u32>,
-    /// The most elements behind a pointer parameter.
+    /// The most elements behind a pointer parameter, or [`Self::FITTED`].
+    #[serde(with = "fitted")]
     pub max_elements: u32,
-    /// The most objects in a chain of pointers from a parameter, such as the nodes of a list.
+    /// The most objects in a chain of pointers from a parameter, such as the nodes of a list, or
+    /// [`Self::FITTED`].
+    #[serde(with = "fitted")]
     pub max_links: u32,
     /// Whether a pointer parameter may be null even if the function never tests it.
     pub null_parameters: bool,
     /// Whether to report an input for every finished path.
     pub tests: bool,
+}
+
+impl Options {
+    /// Stands for a bound that is fitted to the program, as each is by default. In JSON it is `null`.
+    pub const FITTED: u32 = u32::MAX;
+}
+
+mod fitted {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::Options;
+
+    pub(super) fn serialize<S: Serializer>(bound: &u32, serializer: S) -> Result<S::Ok, S::Error> {
+        (*bound != Options::FITTED).then_some(bound).serialize(serializer)
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
+        Ok(Option::deserialize(deserializer)?.unwrap_or(Options::FITTED))
+    }
 }
 
 impl Default for Options {
@@ -95,10 +120,11 @@ impl Default for Options {
             malloc_may_fail: false,
             no_check: Vec::new(),
             timeout: 60,
-            max_args: 2,
+            stack_size: 8 << 20,
+            max_args: Self::FITTED,
             max_string: None,
-            max_elements: 4,
-            max_links: 3,
+            max_elements: Self::FITTED,
+            max_links: Self::FITTED,
             null_parameters: false,
             tests: false,
         }

@@ -47,15 +47,23 @@ named_enum! {
 pub struct TriageReport {
     pub version: u32,
     pub reports: Vec<Triaged>,
+    /// False if the analyzer may have more reports than these. The last warning then says why.
+    pub complete: bool,
     /// What a refutation takes for granted.
     pub assumptions: Vec<String>,
-    /// The compiler's warnings.
+    /// The compiler's warnings, and those about the reports as a whole.
     pub warnings: Vec<Diagnostic>,
 }
 
 impl Default for TriageReport {
     fn default() -> Self {
-        Self { version: 1, reports: Vec::new(), assumptions: Vec::new(), warnings: Vec::new() }
+        Self {
+            version: 1,
+            reports: Vec::new(),
+            complete: true,
+            assumptions: Vec::new(),
+            warnings: Vec::new(),
+        }
     }
 }
 

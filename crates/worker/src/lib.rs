@@ -20,7 +20,7 @@ pub fn start() {
 /// Only a program that calls this has the code for triage linked into it.
 pub fn start_with_triage() {
     start();
-    session::START_JUDGING.set(Some(triager::start));
+    session::JUDGE.set(Some(session::Judge { start: triager::start, write: triager::write }));
 }
 
 #[wasm_bindgen]
@@ -45,6 +45,7 @@ impl Engine {
             }
             (Command::Stop, Some(session)) => session.stop(),
             (Command::Inspect(position), Some(session)) => session.inspect(position),
+            (Command::Retrace(route), Some(session)) => session.retrace(route),
             (Command::Try(witness), Some(session)) => session.try_input(&witness),
             (Command::Write(writing), Some(session)) => session.write(&writing),
             (_, None) => {}

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use pathfold::{Analysis, Inspection, Program, Progress};
 use pathfold_wire::protocol::{Inquiry, News, Task, Writing};
-use pathfold_wire::{CutReason, Event, Options, Position, Request, Witness};
+use pathfold_wire::{CutReason, Event, Options, Position, Request, Triaged, Witness};
 
 use crate::host;
 
@@ -26,14 +26,22 @@ pub(crate) trait Judging {
 }
 
 type StartJudging = fn(u32, &Program, &Options, &Inquiry) -> Option<Box<dyn Judging>>;
+type WriteVerdicts = fn(&Program, &Options, &Inquiry, &[Triaged], bool) -> Option<String>;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Judge {
+    pub(crate) start: StartJudging,
+    pub(crate) write: WriteVerdicts,
+}
 
 thread_local! {
-    pub(crate) static START_JUDGING: Cell<Option<StartJudging>> = const { Cell::new(None) };
+    pub(crate) static JUDGE: Cell<Option<Judge>> = const { Cell::new(None) };
 }
 
 pub(crate) struct Session {
     run: u32,
     program: Program,
+    options: Options,
     analysis: Analysis,
     /// Goes first, and may put a search in place of the analysis.
     triager: Option<Box<dyn Judging>>,
@@ -43,6 +51,8 @@ pub(crate) struct Session {
     last_news: f64,
     /// A question that has to wait for Z3.
     question: Option<Position>,
+    /// The same for a path that is to be retraced.
+    route: Option<Position>,
 }
 
 impl Session {
@@ -55,19 +65,21 @@ impl Session {
             loaded.map_err(|errors| host::reply(run, News::Rejected(errors.into()))).ok()?;
         let triager = match task {
             Task::Triage(inquiry) => {
-                START_JUDGING.get().and_then(|start| start(run, &program, &request.options, inquiry))
+                JUDGE.get().and_then(|judge| (judge.start)(run, &program, &request.options, inquiry))
             }
             _ => None,
         };
         let mut session = Self {
             run,
             program,
+            options: request.options.clone(),
             analysis,
             triager,
             is_exploring: *task != Task::Nothing,
             time_left: f64::from(request.options.timeout) * 1000.0,
             last_news: host::now(),
             question: None,
+            route: None,
         };
         if session.triager.is_none() {
             session.begin(matches!(task, Task::Record | Task::Triage(_)));
@@ -97,6 +109,9 @@ impl Session {
         }
         if let Some(position) = self.question.take() {
             self.inspect(position);
+        }
+        if let Some(route) = self.route.take() {
+            self.retrace(route);
         }
         if !self.is_exploring {
             return false;
@@ -136,6 +151,13 @@ impl Session {
         }
     }
 
+    pub(crate) fn retrace(&mut self, route: Position) {
+        match self.analysis.retrace(&route) {
+            Some(events) => host::reply(self.run, News::Retraced(route, events)),
+            None => self.route = Some(route),
+        }
+    }
+
     pub(crate) fn try_input(&mut self, witness: &Witness) {
         host::reply(self.run, News::Tried(Box::new(self.analysis.try_input(witness))));
     }
@@ -143,7 +165,13 @@ impl Session {
     pub(crate) fn write(&self, writing: &Writing) {
         let (name, text) = match writing {
             Writing::Reproducer(finding) => ("reproducer.c", self.program.reproducer(finding)),
-            Writing::Sarif(report) => ("report.sarif", pathfold::sarif(report)),
+            Writing::Sarif(report) => ("report.sarif", self.program.sarif(report)),
+            Writing::Verdicts { inquiry, verdicts, as_sarif } => {
+                let write =
+                    |judge: Judge| (judge.write)(&self.program, &self.options, inquiry, verdicts, *as_sarif);
+                let Some(text) = JUDGE.get().and_then(write) else { return };
+                (if *as_sarif { "verdicts.sarif" } else { "verdicts.json" }, text)
+            }
         };
         host::reply(self.run, News::Written { name: name.into(), text });
     }

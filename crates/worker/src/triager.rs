@@ -1,8 +1,10 @@
 //! Judges a program's static reports, one after the other.
 
-use pathfold::{Analysis, Investigation, Program, Progress, Triage, Z3};
-use pathfold_wire::protocol::{Inquiry, News};
-use pathfold_wire::{Options, TriageOptions};
+use std::sync::Arc;
+
+use pathfold::{Analysis, Investigation, Program, Progress, SarifLog, Triage, Z3};
+use pathfold_wire::protocol::{Inquiry, Listing, News};
+use pathfold_wire::{Options, TriageOptions, Triaged};
 
 use crate::host;
 use crate::session::{Judging, SLICE, STRIDE};
@@ -15,6 +17,7 @@ struct Triager {
     triage: Triage,
     z3: Z3,
     selected: Option<usize>,
+    whole_trace: bool,
     /// The reports that are still to be judged, the last first.
     waiting: Vec<usize>,
     current: Option<(usize, Investigation)>,
@@ -27,17 +30,60 @@ pub(crate) fn start(
     options: &Options,
     inquiry: &Inquiry,
 ) -> Option<Box<dyn Judging>> {
-    let triage = match inquiry.sarif.as_slice() {
-        [] => Triage::new(program, options, &TriageOptions::default()),
-        files => Triage::from_sarif(program, options, &TriageOptions::default(), files),
-    };
-    let triage = triage.map_err(|error| host::reply(run, News::Alarms(Err(error.message)))).ok()?;
+    let triage = read(program, options, inquiry).and_then(unless_misleading);
+    let triage = triage.map_err(|why| host::reply(run, News::Alarms(Err(why)))).ok()?;
     let alarms: Vec<_> = triage.alarms().take(MOST_REPORTS).cloned().collect();
     let selected = inquiry.selected.map(|index| index as usize);
     let is_wanted = |index: &usize| *index >= inquiry.judged || Some(*index) == selected;
     let waiting = (0..alarms.len()).rev().filter(is_wanted).collect();
-    host::reply(run, News::Alarms(Ok((alarms, triage.alarms().len()))));
-    Some(Box::new(Triager { run, triage, z3: host::z3(), selected, waiting, current: None, search: None }))
+    let stale = (0..alarms.len() as u32).filter(|&index| triage.is_stale(index as usize)).collect();
+    let omitted = triage.alarms().len() - alarms.len();
+    host::reply(run, News::Alarms(Ok(Listing { alarms, omitted, stale })));
+    Some(Box::new(Triager {
+        run,
+        triage,
+        z3: host::z3(),
+        selected,
+        whole_trace: inquiry.whole_trace,
+        waiting,
+        current: None,
+        search: None,
+    }))
+}
+
+/// As `pathfold triage` prints them.
+pub(crate) fn write(
+    program: &Program,
+    options: &Options,
+    inquiry: &Inquiry,
+    verdicts: &[Triaged],
+    as_sarif: bool,
+) -> Option<String> {
+    let triage = read(program, options, inquiry).ok()?;
+    let rest = (verdicts.len()..).map_while(|index| triage.unjudged(index, "the page has not judged it"));
+    let report = triage.report(verdicts.iter().cloned().chain(rest).collect());
+    if as_sarif { Some(triage.sarif(&report)) } else { serde_json::to_string_pretty(&report).ok() }
+}
+
+fn read(program: &Program, options: &Options, inquiry: &Inquiry) -> Result<Triage, String> {
+    let settings = TriageOptions::default();
+    let triage = if inquiry.sarif.is_empty() {
+        Triage::new(program, options, &settings)
+    } else {
+        let mut log = SarifLog::read(&inquiry.sarif)?;
+        log.analysed.clone_from(&inquiry.analysed);
+        Triage::from_log(program, options, &settings, Arc::new(log), None)
+    };
+    triage.map_err(|error| error.message)
+}
+
+/// An empty list would say that there is nothing to report.
+fn unless_misleading(triage: Triage) -> Result<Triage, String> {
+    let mut report = triage.report(Vec::new());
+    match report.warnings.pop() {
+        Some(why) if !report.complete && triage.alarms().len() == 0 => Err(why.message),
+        _ => Ok(triage),
+    }
 }
 
 impl Judging for Triager {
@@ -60,7 +106,9 @@ impl Judging for Triager {
                 Progress::Running => continue,
                 waiting => return waiting,
             }
-            if let Some(search) = (self.selected == Some(*index)).then(|| investigation.search()).flatten() {
+            if let Some(search) =
+                (self.selected == Some(*index)).then(|| investigation.search(self.whole_trace)).flatten()
+            {
                 host::reply(
                     self.run,
                     News::Searching(self.triage.graph(*index).cloned().unwrap_or_default()),

@@ -9,10 +9,14 @@ use serde_json::Value;
 use crate::shell::{Run, Shell};
 
 /// The command line and what it is built from.
-const PUBLISHED: [&str; 9] = [
+const PUBLISHED: [&str; 13] = [
     "pathfold",
     "pathfold-cli",
-    "pathfold-engine",
+    "pathfold-state",
+    "pathfold-exec",
+    "pathfold-libc",
+    "pathfold-explore",
+    "pathfold-record",
     "pathfold-flow",
     "pathfold-front",
     "pathfold-ir",

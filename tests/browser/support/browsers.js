@@ -7,6 +7,7 @@ import { delimiter, join } from "node:path";
 import { chromium } from "../../../www/playwright.js";
 
 export const FIREFOX = process.env.PATHFOLD_FIREFOX ?? onPath(["firefox", "firefox-esr"]);
+export const [WEBKIT_DRIVER, XVFB] = [onPath(["WebKitWebDriver"]), onPath(["Xvfb"])];
 
 export function launchChromium() {
   const executablePath =

@@ -20,9 +20,17 @@ function read(path) {
     const [verdict, paths, merged] = values("expect")[0]
       .split(", ")
       .map((part) => part.split(" ")[0]);
-    return { label, expected: { verdict, paths, merged }, shows: values("shows") };
+    const script = [...lines.matchAll(/^(shows|hides|click|press|type): (.*)/gm)].map(([, verb, what]) => ({
+      verb,
+      what,
+    }));
+    return { label, expected: { verdict, paths, merged }, script };
   });
-  return { title: text.split("\n")[0].slice("# ".length), experiments };
+  return {
+    name: path.replace(/^.*\d-|\.md$/g, ""),
+    title: text.split("\n")[0].slice("# ".length),
+    experiments,
+  };
 }
 
 /**

@@ -102,7 +102,8 @@ export class Playground {
    */
   async picture(pane = "tree") {
     await this.drawn();
-    await this.sees(`.${pane} canvas[data-items]:not([data-moving])`);
+    // A canvas also rests while it is empty, as the graph's is until its layout arrives.
+    await this.sees(`.${pane} canvas[data-items]:not([data-items="0"], [data-moving])`);
     const data = await this[pane].evaluate((canvas) => ({ ...canvas.dataset }));
     return Object.fromEntries(Object.entries(data).map(([name, value]) => [name, Number(value)]));
   }

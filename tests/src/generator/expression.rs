@@ -6,7 +6,7 @@ impl Generator {
     pub(super) fn expression(&mut self, depth: u8) -> String {
         let Some(depth) = depth.checked_sub(1) else { return self.leaf() };
         self.some(|this| {
-            Some(match this.rng.u8(..14) {
+            Some(match this.rng.u8(..15) {
                 0..3 => this.leaf(),
                 3..5 => this.constant(),
                 5..7 => this.input()?,
@@ -17,6 +17,7 @@ impl Generator {
                 10 => format!("({})", this.condition(depth)),
                 11 => format!("({} ? {} : {})", this.condition(depth), this.expression(depth), this.leaf()),
                 12 => this.call(None)?,
+                13 => this.view_hidden()?,
                 _ if this.has(Feature::Arithmetic) => this.risky_arithmetic(),
                 _ => return None,
             })
@@ -26,7 +27,7 @@ impl Generator {
     pub(super) fn condition(&mut self, depth: u8) -> String {
         self.some(|this| {
             Some(match this.rng.u8(..12) {
-                0..3 => this.spend(1).map(|()| "BIT".to_owned())?,
+                0..3 => this.bit()?,
                 3..8 => format!("{} {} {}", this.expression(depth), this.comparison(), this.constant()),
                 8 => format!("{} {} {}", this.leaf(), this.comparison(), this.leaf()),
                 9 if depth > 0 => {
@@ -38,6 +39,10 @@ impl Generator {
                 _ => return None,
             })
         })
+    }
+
+    pub(super) fn bit(&mut self) -> Option<String> {
+        self.spend(1).map(|()| "BIT".to_owned())
     }
 
     pub(super) fn input(&mut self) -> Option<String> {
@@ -134,7 +139,7 @@ impl Generator {
         match self.rng.u8(..10) {
             0..4 => self.rng.u8(..length).to_string(),
             4..8 => format!("({variable} & 1)"),
-            8 => self.spend(1).map_or("0", |()| "BIT").to_owned(),
+            8 => self.bit().unwrap_or_else(|| "0".to_owned()),
             _ => variable,
         }
     }

@@ -64,7 +64,8 @@ impl Generator {
 
     fn statement(&mut self) -> Option<()> {
         let nests = self.depth < MOST_DEPTH;
-        match self.rng.u8(..20) {
+        match self.rng.u8(..30) {
+            20.. => self.change_hidden()?,
             0..3 => self.call_statement(None)?,
             3..5 => self.quiet_branch(),
             5..8 if nests => self.branch(),
@@ -102,7 +103,7 @@ impl Generator {
                 format!("if ({}) {jump};", self.condition(1))
             }
             23 if self.has(Feature::Stdin) && self.chance(40) => {
-                self.spend(2).map(|()| "ungetc(CHAR, stdin);".to_owned())?
+                self.spend(2).map(|()| "PEEK;".to_owned())?
             }
             _ => return None,
         })

@@ -1,7 +1,7 @@
 // CodeMirror, with one undo history for each file.
 
 import { closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
-import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { cpp } from "@codemirror/lang-cpp";
 import { bracketMatching, indentOnInput, indentUnit } from "@codemirror/language";
 import { searchKeymap } from "@codemirror/search";
@@ -9,6 +9,7 @@ import { Annotation, EditorState, type Extension } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap, lineNumbers, type ViewUpdate } from "@codemirror/view";
 
 import { type Marks, marking, showMarks } from "./marks";
+import { tabbing } from "./tabbing";
 import { theme } from "./theme";
 
 /** Lines and columns count from 1, columns in characters. Line 0 is nowhere. */
@@ -26,7 +27,7 @@ export class Editor {
   private revealed: number | null = null;
 
   constructor(
-    parent: Element,
+    private parent: HTMLElement,
     private onEdit: (file: number, text: string, isNewProgram: boolean) => void,
     private onHover: OnPlace,
     private onCursor: OnPlace,
@@ -68,6 +69,14 @@ export class Editor {
     this.reveal();
   }
 
+  goTo(line: number, column: number): void {
+    const { doc } = this.view.state;
+    const { from, text } = doc.line(Math.min(line, doc.lines));
+    const anchor = from + [...text].slice(0, Math.max(column - 1, 0)).join("").length;
+    this.view.focus();
+    this.view.dispatch({ selection: { anchor }, scrollIntoView: true });
+  }
+
   private reveal(): void {
     const { doc } = this.view.state;
     if (this.revealed && this.revealed <= doc.lines && !this.view.hasFocus)
@@ -90,7 +99,6 @@ export class Editor {
   }
 
   private extensions(): Extension {
-    const leave = { key: "Escape", run: (view: EditorView) => (view.contentDOM.blur(), true) };
     return [
       [
         lineNumbers(),
@@ -101,14 +109,9 @@ export class Editor {
         closeBrackets(),
       ],
       [cpp(), indentUnit.of("    "), theme, marking, EditorView.lineWrapping],
-      keymap.of([
-        ...closeBracketsKeymap,
-        ...searchKeymap,
-        leave,
-        ...defaultKeymap,
-        ...historyKeymap,
-        indentWithTab,
-      ]),
+      keymap.of([...closeBracketsKeymap, ...searchKeymap]),
+      tabbing,
+      keymap.of([...defaultKeymap, ...historyKeymap]),
       EditorView.contentAttributes.of({
         "aria-label": "C source. Press Escape to leave the editor.",
         tabindex: "0",
@@ -120,6 +123,9 @@ export class Editor {
   }
 
   private report(update: ViewUpdate): void {
+    // Some layouts give a short program no more height than it needs.
+    if (update.geometryChanged)
+      this.parent.style.setProperty("--text-height", `${Math.ceil(this.view.contentHeight)}px`);
     if (update.transactions.some((transaction) => transaction.annotation(fromApp))) return;
     if (update.docChanged) {
       let removed = 0;

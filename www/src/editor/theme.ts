@@ -7,16 +7,20 @@ import { tags } from "@lezer/highlight";
 const look = EditorView.theme({
   "&": { height: "100%", color: "var(--text)", fontSize: "var(--code-size)" },
   "&.cm-focused": { outline: "none" },
-  ".cm-scroller": { fontFamily: "var(--code-font)", lineHeight: "1.65", scrollbarWidth: "thin" },
-  ".cm-content": { padding: "0.75rem 0", caretColor: "var(--text)" },
+  ".cm-scroller": {
+    fontFamily: "var(--code-font)",
+    lineHeight: "var(--code-leading)",
+    scrollbarWidth: "thin",
+  },
+  ".cm-content": { padding: "var(--code-margin) 0", caretColor: "var(--text)" },
   // What wraps hangs further in than most code is indented.
-  ".cm-line": { padding: "0 0.5rem 0 calc(0.7rem + 10ch)", textIndent: "-10ch" },
+  ".cm-line": { padding: "0 0.3em 0 calc(0.6em + 10ch)", textIndent: "-10ch" },
   ".cm-gutters": { background: "var(--paper)", color: "var(--muted)", border: "none" },
   ".cm-lineNumbers .cm-gutterElement": {
-    padding: "0 0.6rem 0 0.5rem",
-    minWidth: "2.5rem",
+    padding: "0 0.6em",
+    minWidth: "var(--code-gutter)",
     fontSize: "0.85em",
-    lineHeight: "1.94",
+    lineHeight: "calc(var(--code-leading) / 0.85)",
   },
   ".cm-gutterElement.covered": { boxShadow: "inset -2px 0 var(--line)" },
   ".cm-gutterElement.failing": {

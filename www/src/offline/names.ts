@@ -2,3 +2,6 @@
 export function cacheName(folder: URL): string {
   return `pathfold ${folder.href}`;
 }
+
+/** A page's message to a new service worker. */
+export const TAKE_OVER = "take over";

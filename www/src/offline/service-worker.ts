@@ -1,7 +1,7 @@
 // Serves the site offline. Versions can't mix: `index.html` names one folder, whose files never change, and a
 // version is stored whole or not at all.
 
-import { cacheName } from "./names";
+import { cacheName, TAKE_OVER } from "./names";
 
 declare const self: ServiceWorkerGlobalScope;
 /** From `build.js`. The files are those of the `app` folder. */
@@ -13,7 +13,7 @@ const PATIENCE = 3000;
 const root = new URL(".", self.location.href);
 const app = new URL(`${SITE.app}/`, root);
 
-self.oninstall = (event) => event.waitUntil(store().then(() => self.skipWaiting()));
+self.oninstall = (event) => event.waitUntil(store());
 self.onactivate = (event) => event.waitUntil(self.clients.claim());
 
 self.onfetch = (event) => {
@@ -21,11 +21,12 @@ self.onfetch = (event) => {
   if (event.request.method !== "GET" || origin !== root.origin) return;
   const name = pathname.slice(root.pathname.length);
   if (name === "" || name === "index.html") event.respondWith(page(event.request));
-  else if (/^(app|z3)-[^/]+\//.test(name)) event.respondWith(file(event.request));
+  else if (/^(app|z3)-[^/]+\//.test(name)) event.respondWith(file(event));
 };
 
-/** A page says which folder it runs from. */
+/** A page says when a new version may take over, and which folder it runs from. */
 self.onmessage = (event) => {
+  if (event.data === TAKE_OVER) event.waitUntil(self.skipWaiting());
   if (event.data === app.href) event.waitUntil(tidy().then(() => event.source?.postMessage("stored")));
 };
 
@@ -47,8 +48,13 @@ async function page(request: Request): Promise<Response> {
   return (await caches.match(root, { cacheName: cacheName(app), ignoreVary: true })) ?? fresh;
 }
 
-async function file(request: Request): Promise<Response> {
-  return (await caches.match(request, { ignoreVary: true })) ?? fetch(request);
+async function file(event: FetchEvent): Promise<Response> {
+  const kept = await caches.match(event.request, { ignoreVary: true });
+  if (kept) return kept;
+  const response = await fetch(event.request);
+  // The next version waits for this event, so it cannot cut the download off.
+  event.waitUntil(response.clone().blob());
+  return response;
 }
 
 /** Deletes other versions, unless another tab may still run one, or a newer one is on its way in. */

@@ -26,6 +26,18 @@ fn encodings_and_line_ends_change_nothing() {
 }
 
 #[test]
+fn no_character_is_lost_or_taken_for_syntax() {
+    let windows = |text: &str| Project::new(Vec::from_iter(text.chars().map(|it| it as u8))).run("check a.c");
+    windows(&FAULTY.replace("    ", &"\u{a0}".repeat(4))).exits(1).says("a.c:6:9");
+    windows("int main(void) {\n int n = 1;\n \u{97}n;\n return 1 / n;\n}").exits(2).says("dash");
+    // The last character of the comment has the byte of a backslash.
+    let text = "int main(void) {\n int d = 1; // 最小\n d = 0;\n return 1 / d;\n}";
+    for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+        Project::new(Vec::from_iter(text.encode_utf16().flat_map(unit))).run("check a.c").exits(1);
+    }
+}
+
+#[test]
 fn the_source_can_come_from_standard_input() {
     Project::new("").run_with_input("check -", FAULTY).exits(1).says("stdin.c:6");
 }

@@ -98,6 +98,47 @@ fn sarif_has_rules_results_and_related_places() {
 }
 
 #[test]
+fn sarif_has_what_code_scanning_asks_for() {
+    let run =
+        |source: &str| Project::new(source).run("check a.c --format sarif").exits(1).json()["runs"][0].take();
+    let (first, moved) = (run(FAULTY), run(&format!("// A new line.\n{FAULTY}")));
+    for rule in first["tool"]["driver"]["rules"].as_array().unwrap() {
+        let texts = ["shortDescription", "fullDescription", "help"].map(|it| &rule[it]["text"]);
+        assert!(texts.iter().all(|it| it.is_string()) && rule["properties"]["tags"].is_array(), "{rule}");
+    }
+    let fingerprints = &first["results"][0]["partialFingerprints"];
+    assert!(fingerprints["primaryLocationLineHash"].is_string());
+    assert_eq!(*fingerprints, moved["results"][0]["partialFingerprints"]);
+    let steps = first["results"][0]["codeFlows"][0]["threadFlows"][0]["locations"].as_array().unwrap();
+    assert_eq!(steps[0]["location"]["message"]["text"], "the run starts in main, with x = 10");
+    assert_eq!(steps.last().unwrap()["location"]["physicalLocation"]["region"]["startLine"], 6);
+}
+
+#[test]
+fn sarif_has_the_verdicts_sentence_and_the_notes() {
+    let project = Project::new("int main(void) { return 0; }");
+    let log = project.run("check a.c --format sarif --no-check assertion").exits(0).json();
+    let sentence = "safe: no input leads to a fault; assertion is not checked";
+    assert_eq!(log["runs"][0]["properties"]["sentence"], sentence);
+    let notifications = log["runs"][0]["invocations"][0]["toolExecutionNotifications"].to_string();
+    assert!(
+        notifications.contains(sentence) && notifications.contains("Nothing in this program is an input")
+    );
+}
+
+#[test]
+fn sarif_names_the_errors_of_a_program_that_does_not_compile() {
+    for command in ["check", "triage"] {
+        let project = Project::new("\n#error no");
+        let ran = project.run(&format!("{command} a.c --format sarif")).exits(2);
+        let invocation = &ran.json()["runs"][0]["invocations"][0];
+        assert_eq!(invocation["executionSuccessful"], false);
+        let error = &invocation["toolExecutionNotifications"][0];
+        assert_eq!(error["locations"][0]["physicalLocation"]["region"]["startLine"], 2);
+    }
+}
+
+#[test]
 fn sarif_says_what_was_left_unexplored() {
     let project = Project::new("int main(void) { for (;;); }");
     let log = project.run("check a.c --format sarif --max-steps 100").exits(3).says("max-steps").json();

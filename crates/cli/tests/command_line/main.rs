@@ -3,6 +3,7 @@
 mod commands;
 mod files;
 mod formats;
+mod reports;
 #[cfg(unix)]
 mod stopping;
 #[cfg(target_os = "linux")]

@@ -41,6 +41,12 @@ fn its_own_reports_get_verdicts() {
 }
 
 #[test]
+fn code_that_was_left_out_is_not_cleared() {
+    let project = Project::new("int main(void) { int *p = 0; return *p + undeclared; }");
+    project.run("triage a.c").exits(3).says("0 reports").says("some reports may be missing");
+}
+
+#[test]
 fn every_result_in_sarif_is_answered_and_given_back() {
     let results = [
         result("-Wanalyzer-null-dereference", "dereference of NULL", "a.c", 7),

@@ -3,7 +3,7 @@
 use std::fs;
 
 use pathfold::{Report, TriageReport};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::Project;
 
@@ -61,7 +61,12 @@ fn assert_keeps(old: &Value, new: &Value, path: &str, is_free: bool) {
 
 #[test]
 fn the_same_command_gives_the_same_fields_and_meaning() {
-    for Frozen { project, arguments, status, output } in frozen() {
+    for Frozen { project, arguments, mut status, mut output } in frozen() {
+        // The first release called a program safe that calls an undeclared function. That call is a cut.
+        if output["warnings"].to_string().contains("mystery") {
+            (status, output["verdict"], output["complete"]) = (3, json!("unknown"), json!(false));
+            output["cuts"] = json!([{ "reason": "unsupported", "line": output["warnings"][0]["line"] }]);
+        }
         assert_keeps(&output, &project.run(&arguments).exits(status).json(), &arguments, false);
     }
 }

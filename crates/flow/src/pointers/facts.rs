@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
-use pathfold_ir::{Callee, FunctionId, Id, NodeId, Op, Operand, Program, SlotId, Table, id};
-use rustc_hash::{FxHashMap, FxHashSet};
+use indexmap::{IndexMap, IndexSet};
+use pathfold_ir::{Callee, FunctionId, Id, NodeId, Op, Operand, Program, Role, SlotId, Table, id};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::cells::{CellId, Cells, Object};
-use super::library::{Access, External, Role};
+use super::library::{Access, External};
 use super::points_to::Solver;
 use super::{Point, body};
 
@@ -22,19 +23,19 @@ pub struct Facts {
     /// Whether code that we can't see may call each function that is not static.
     pub is_library: bool,
     pub(super) cells: Cells,
-    sets: Table<SetId, Arc<[CellId]>>,
-    set_ids: FxHashMap<Arc<[CellId]>, SetId>,
+    sets: IndexSet<Box<[CellId]>, FxBuildHasher>,
     points_to: FxHashMap<(FunctionId, SlotId), SetId>,
     addresses: FxHashMap<Object, SetId>,
     footprints: FxHashMap<(SetId, Option<u64>), SetId>,
     externals: Table<FunctionId, Option<External>>,
-    callees: FxHashMap<Point, Vec<FunctionId>>,
+    callees: IndexMap<Point, Vec<FunctionId>, FxBuildHasher>,
     callers: Table<FunctionId, Vec<Point>>,
     escaped: FxHashSet<Object>,
     escaped_cells: FixedBitSet,
     /// Those of them that may be what the text stands for.
     escaped_text: FixedBitSet,
     wrappers: FxHashSet<FunctionId>,
+    failing: FxHashSet<Point>,
     effects: Table<FunctionId, Effects>,
     /// Those of code that we can't see.
     pub opaque: Effects,
@@ -77,8 +78,7 @@ impl Facts {
             malloc_may_fail,
             is_library: entry.is_none(),
             cells: std::mem::take(&mut solver.cells),
-            sets: Table::default(),
-            set_ids: FxHashMap::default(),
+            sets: IndexSet::default(),
             points_to: FxHashMap::default(),
             addresses: FxHashMap::default(),
             footprints: FxHashMap::default(),
@@ -89,6 +89,7 @@ impl Facts {
             escaped_cells: FixedBitSet::new(),
             escaped_text: FixedBitSet::new(),
             wrappers: std::mem::take(&mut solver.wrappers),
+            failing: std::mem::take(&mut solver.failing),
             effects: program.functions.ids().map(|_| Effects::default()).collect(),
             opaque: Effects::default(),
             total: Effects::default(),
@@ -103,11 +104,7 @@ impl Facts {
     }
 
     fn intern(&mut self, cells: &[CellId]) -> SetId {
-        self.set_ids.get(cells).copied().unwrap_or_else(|| {
-            let id = self.sets.push(cells.into());
-            self.set_ids.insert(self.sets[id].clone(), id);
-            id
-        })
+        SetId::new(self.sets.insert_full(cells.into()).0)
     }
 
     fn collect_sets(&mut self, solver: &Solver) {
@@ -124,7 +121,7 @@ impl Facts {
                 self.addresses.insert(object, set);
             }
         }
-        self.sets.ids().for_each(|set| self.add_footprint(set, None));
+        (0..self.sets.len()).for_each(|set| self.add_footprint(SetId::new(set), None));
         for (point, op) in program.functions.ids().flat_map(|function| Point::all(program, function)) {
             for access in Access::of(op) {
                 self.add_footprint(self.points_to(point.function, access.pointer), access.size);
@@ -282,7 +279,7 @@ impl Facts {
     }
 
     pub fn cells(&self, set: SetId) -> &[CellId] {
-        &self.sets[set]
+        &self.sets[set.index()]
     }
 
     pub fn object(&self, cell: CellId) -> Object {
@@ -343,6 +340,11 @@ impl Facts {
     /// Whether each call of the function counts as an allocation site of its own.
     pub fn is_wrapper(&self, function: FunctionId) -> bool {
         self.wrappers.contains(&function)
+    }
+
+    /// Whether the allocation here may give null.
+    pub fn may_fail(&self, point: Point) -> bool {
+        self.failing.contains(&point)
     }
 
     pub fn effects(&self, function: FunctionId) -> &Effects {

@@ -1,6 +1,9 @@
 //! What a function without a body does to pointers, whatever its arguments are.
 
-use pathfold_ir::{Call, FunctionId, Initial, Op, Operand, Program, Type};
+use pathfold_ir::{
+    Call, FunctionId, Initial, LibraryFunction, Op, Operand, Program, Returns, Role, Type, Usage,
+    library_function,
+};
 
 #[derive(Clone, Copy, Debug)]
 pub struct External {
@@ -10,41 +13,8 @@ pub struct External {
     pub counts_bytes: bool,
     /// Whether it may survive a null pointer that it requires: with a length of 0, or as `%s`.
     pub may_touch_nothing: bool,
-    /// A letter for each argument, the last one standing for the rest: `r` is read, `w` is written, `o` is
-    /// written unless it is null, `p` may also receive a pointer, `%` is printed, and `-` is left alone.
+    /// As in [`LibraryFunction::arguments`].
     arguments: &'static str,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    Plain,
-    /// Copies its second argument's bytes to its first.
-    Copy,
-    /// Sets bytes, perhaps to zero.
-    Fill,
-    Free,
-    Reallocate,
-    /// Returns only if its first argument is true.
-    Assume,
-    SetJump,
-    /// Ends the program, or jumps away.
-    Leave,
-    /// May do anything to what it can reach, and call what it is given.
-    Opaque,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Returns {
-    First,
-    /// Null, or a pointer into an argument or into the library's own memory.
-    Anything,
-    /// A pointer into the library's own memory that is never null.
-    Static,
-    /// Such a pointer, or null if the call fails.
-    Resource,
-    Block,
-    ZeroedBlock,
-    StackBlock,
 }
 
 /// A use of the memory behind a pointer.
@@ -58,83 +28,21 @@ pub struct Access {
     pub is_required: bool,
 }
 
-const KNOWN: &[(&str, &str, Role, Returns)] = &[
-    ("malloc aligned_alloc", "-", Role::Plain, Returns::Block),
-    ("calloc", "-", Role::Plain, Returns::ZeroedBlock),
-    ("strdup strndup wcsdup", "r-", Role::Plain, Returns::Block),
-    ("alloca __builtin_alloca", "-", Role::Plain, Returns::StackBlock),
-    ("realloc reallocarray", "-", Role::Reallocate, Returns::Block),
-    ("free", "-", Role::Free, Returns::Anything),
-    ("memcpy memmove wmemcpy wmemmove", "wr-", Role::Copy, Returns::First),
-    ("memset wmemset bzero explicit_bzero", "w-", Role::Fill, Returns::First),
-    ("strcpy strncpy strcat strncat wcscpy wcsncpy wcscat wcsncat", "wr-", Role::Plain, Returns::First),
-    (
-        "strlen strnlen wcslen strchr strrchr wcschr memchr atoi atol atof puts",
-        "r-",
-        Role::Plain,
-        Returns::Anything,
-    ),
-    (
-        "strcmp strncmp strcasecmp strncasecmp wcscmp memcmp strstr strspn strcspn strpbrk",
-        "rr-",
-        Role::Plain,
-        Returns::Anything,
-    ),
-    ("fopen popen getenv opendir", "r", Role::Plain, Returns::Resource),
-    ("fputs rename", "rr-", Role::Plain, Returns::Anything),
-    (
-        "fclose pclose fgetc getc feof ferror fseek ftell rewind fileno remove open",
-        "r-",
-        Role::Plain,
-        Returns::Anything,
-    ),
-    ("fputc putc ungetc write", "-r-", Role::Plain, Returns::Anything),
-    ("fflush perror", "-", Role::Plain, Returns::Anything),
-    ("strtol strtoul strtoll strtoull strtod strtof", "rp-", Role::Plain, Returns::Anything),
-    ("printf wprintf", "r%", Role::Plain, Returns::Anything),
-    ("fprintf fwprintf", "rr%", Role::Plain, Returns::Anything),
-    ("sprintf", "wr%", Role::Plain, Returns::Anything),
-    ("snprintf swprintf", "o-r%", Role::Plain, Returns::Anything),
-    ("vprintf", "ro", Role::Plain, Returns::Anything),
-    ("vfprintf", "rro", Role::Plain, Returns::Anything),
-    ("vsprintf", "wro", Role::Plain, Returns::Anything),
-    ("vsnprintf", "o-ro", Role::Plain, Returns::Anything),
-    ("scanf", "rw", Role::Plain, Returns::Anything),
-    ("sscanf fscanf", "rrw", Role::Plain, Returns::Anything),
-    ("fgets", "w-r", Role::Plain, Returns::Anything),
-    ("fread", "w--r", Role::Fill, Returns::Anything),
-    ("read", "-w-", Role::Fill, Returns::Anything),
-    ("fwrite", "r--r", Role::Plain, Returns::Anything),
-    ("time gettimeofday", "o", Role::Plain, Returns::Anything),
-    ("__errno_location __ctype_b_loc strerror", "-", Role::Plain, Returns::Static),
-    (
-        "__VERIFIER_assume klee_assume __CPROVER_assume __pathfold_assert",
-        "-",
-        Role::Assume,
-        Returns::Anything,
-    ),
-    ("setjmp _setjmp sigsetjmp __sigsetjmp", "w-", Role::SetJump, Returns::Anything),
-    ("longjmp _longjmp siglongjmp exit _exit _Exit abort __assert_fail", "-", Role::Leave, Returns::Anything),
-];
-
-/// Library functions that keep a pointer for later calls, or free one.
-const STATEFUL: &str = "strtok strtok_r getline getdelim setbuf setvbuf putenv sigaction getopt getopt_long \
-    posix_memalign asprintf vasprintf vsscanf vfscanf vscanf munmap pthread_join pthread_exit";
-
 impl External {
     pub(super) fn new(program: &Program, id: FunctionId) -> Self {
         let (function, types) = (&program.functions[id], &program.types);
-        let is_among = |names: &str| names.split(' ').any(|name| name == function.name);
-        if let Some(&(_, arguments, role, returns)) = KNOWN.iter().find(|(names, ..)| is_among(names)) {
+        let known = library_function(&function.name);
+        if let &LibraryFunction { arguments: Some(arguments), role, returns, .. } = known {
             let takes_number = |&ty| matches!(types[ty], Type::Int(_));
             let may_touch_nothing =
                 arguments.contains('%') || program.signature(id).parameters.iter().any(takes_number);
-            let counts_bytes = is_among("memcpy memmove memset");
+            let counts_bytes =
+                matches!(role, Role::Copy | Role::Fill) && known.usage(0) == Usage::Block(&[2]);
             return Self { role, returns, arguments, counts_bytes, may_touch_nothing };
         }
         let is_callback = |&ty| types.element(ty).is_some_and(|it| matches!(types[it], Type::Function(_)));
         let is_tame = program.is_built_in(function.span)
-            && !is_among(STATEFUL)
+            && known.role != Role::Opaque
             && !program.signature(id).parameters.iter().any(is_callback);
         let role = match () {
             _ if function.never_returns && is_tame => Role::Leave,

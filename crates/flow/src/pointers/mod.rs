@@ -3,6 +3,7 @@
 //! `points_to` is Andersen's analysis over the `cells` of abstract objects. `facts` derives the call graph and
 //! the mod and ref sets from it. `memory_ssa` annotates instructions with mu and chi, and `value_flow` follows
 //! the graph that results. `summary`, `slice` and `distance` serve the search for a trace.
+//! `null_tests` stands apart: it tells the engine which allocations the program tests.
 
 mod cells;
 mod constraints;
@@ -12,6 +13,7 @@ mod holders;
 mod itinerary;
 mod library;
 mod memory_ssa;
+mod null_tests;
 mod points_to;
 mod relevance;
 mod slice;
@@ -27,8 +29,9 @@ pub use self::distance::Distances;
 pub use self::facts::{Effects, Facts, SetId};
 pub use self::holders::{Dangling, dangling_after};
 pub use self::itinerary::{Itinerary, Waypoint};
-pub use self::library::{Access, External, Returns, Role};
+pub use self::library::{Access, External};
 pub use self::memory_ssa::{Definition, Variable};
+pub use self::null_tests::{NullTests, Testing};
 pub use self::relevance::Relevance;
 pub use self::slice::Slice;
 pub use self::summary::{Incoming, Summary};

@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 
+use indexmap::IndexMap;
 use pathfold_ir::{FunctionId, Program, SlotId, Table, id};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Point;
 use super::cells::{Cell, CellId, Cells, Object};
@@ -76,14 +77,17 @@ struct ByteCopy {
 pub(super) struct Solver<'p> {
     pub(super) program: &'p Program,
     pub(super) cells: Cells,
-    pub(super) callees: FxHashMap<Point, Vec<FunctionId>>,
+    /// This and `ids` are gone through in order, which a hash must not decide: it differs between machines.
+    pub(super) callees: IndexMap<Point, Vec<FunctionId>, FxBuildHasher>,
     pub(super) escaped: FxHashSet<Object>,
     /// The objects that some set has the text in place of.
     pub(super) as_text: FxHashSet<Object>,
     pub(super) has_opaque_calls: bool,
     pub(super) wrappers: FxHashSet<FunctionId>,
+    /// The allocations that may give null.
+    pub(super) failing: FxHashSet<Point>,
     pointers: Table<PointerId, Pointer>,
-    ids: FxHashMap<Holder, PointerId>,
+    ids: IndexMap<Holder, PointerId, FxBuildHasher>,
     edges: FxHashSet<(PointerId, PointerId)>,
     copies: Vec<ByteCopy>,
     /// The offsets of each object that hold something, and the copies that read from an offset on.
@@ -105,6 +109,7 @@ impl<'p> Solver<'p> {
             escaped,
             has_opaque_calls,
             wrappers,
+            failing: FxHashSet::default(),
             pointers,
             ids,
             edges,

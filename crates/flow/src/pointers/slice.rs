@@ -4,11 +4,11 @@
 use std::collections::VecDeque;
 
 use fixedbitset::FixedBitSet;
-use pathfold_ir::{FunctionId, Id, Op, Operand, Scalar, SlotId, Type};
+use pathfold_ir::{FunctionId, Id, Op, Operand, Role, Scalar, SlotId, Type};
 use rustc_hash::FxHashSet;
 
 use super::memory_ssa::carried;
-use super::{Facts, Point, Relevance, Role, SetId, Summary, body};
+use super::{Facts, Point, Relevance, SetId, Summary, body};
 
 /// The most slots through which the sink's pointer is followed back.
 const MOST_CARRIERS: usize = 200;

@@ -4,11 +4,11 @@
 //! A way from a function's entry to its exit is found once, and is then a summary edge at each of its calls.
 //! It starts at a parameter or a cell and ends in the result or a cell, which makes the four rules of Figure 5.
 
-use pathfold_ir::{Call, FunctionId, Id, Op, Operand, Scalar, Table, id};
+use pathfold_ir::{Call, FunctionId, Id, Op, Operand, Returns, Role, Scalar, Table, id};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::memory_ssa::carried;
-use super::{Definition, Facts, Object, Point, Returns, Role, Variable, body};
+use super::{Definition, Facts, Object, Point, Variable, body};
 
 id!(pub VisitId);
 

@@ -1,10 +1,10 @@
 //! Functions that only hand on a new block. Each call of one is an allocation site of its own, or else a
 //! program with its own `xmalloc` would have a single object on the heap.
 
-use pathfold_ir::{Callee, FunctionId, Op, Operand, Program, SlotId, Type};
+use pathfold_ir::{Callee, FunctionId, Op, Operand, Program, Returns, SlotId, Type};
 use rustc_hash::FxHashSet;
 
-use super::library::{External, Returns};
+use super::library::External;
 use super::{Point, body};
 
 pub(super) fn wrappers(program: &Program) -> FxHashSet<FunctionId> {

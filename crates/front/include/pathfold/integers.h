@@ -1,4 +1,5 @@
 /* The integer types of exact width. */
+#include <bits/types.h>
 typedef signed char int8_t;
 typedef unsigned char uint8_t;
 typedef short int16_t;

@@ -28,72 +28,25 @@
 #define __ORDER_LITTLE_ENDIAN__ 1234
 #define __ORDER_BIG_ENDIAN__ 4321
 #define __BYTE_ORDER__ 1234
-#define __CHAR_BIT__ 8
-#define __FLT_EVAL_METHOD__ 0
-#define __SCHAR_MAX__ 127
-#define __SHRT_MAX__ 32767
-#define __INT_MAX__ 2147483647
-#define __LONG_MAX__ 9223372036854775807L
-#define __LONG_LONG_MAX__ 9223372036854775807LL
-#define __SIZE_MAX__ 18446744073709551615UL
-#define __PTRDIFF_MAX__ __LONG_MAX__
-#define __WCHAR_MAX__ __INT_MAX__
-#define __WCHAR_MIN__ (-__INT_MAX__-1)
-#define __SIZEOF_SHORT__ 2
-#define __SIZEOF_INT__ 4
-#define __SIZEOF_LONG__ 8
-#define __SIZEOF_LONG_LONG__ 8
-#define __SIZEOF_POINTER__ 8
-#define __SIZEOF_SIZE_T__ 8
-#define __SIZEOF_WCHAR_T__ 4
-#define __SIZEOF_FLOAT__ 4
-#define __SIZEOF_DOUBLE__ 8
-#define __SIZEOF_LONG_DOUBLE__ 16
-#define __PTRDIFF_TYPE__ long
-#define __INTPTR_TYPE__ long
-#define __INTMAX_TYPE__ long
-#define __WCHAR_TYPE__ int
-#define __WINT_TYPE__ unsigned
-#define __INT16_TYPE__ short
-#define __INT32_TYPE__ int
-#define __INT64_TYPE__ long
-#define __UINT32_TYPE__ unsigned
-#define __INT8_TYPE__ signed char
-#define __UINT8_TYPE__ unsigned char
-#define __UINT16_TYPE__ unsigned short
-#define __UINT64_TYPE__ unsigned long
-#define __SIZE_TYPE__ unsigned long
-#define __UINTPTR_TYPE__ unsigned long
-#define __UINTMAX_TYPE__ unsigned long
-#define __FLT_MANT_DIG__ 24
-#define __FLT_MIN_EXP__ (-125)
-#define __FLT_MAX_EXP__ 128
-#define __FLT_MAX__ 0x1.fffffep127F
-#define __FLT_MIN__ 0x1p-126F
-#define __FLT_EPSILON__ 0x1p-23F
-#define __DBL_MANT_DIG__ 53
-#define __DBL_MIN_EXP__ (-1021)
-#define __DBL_MAX_EXP__ 1024
-#define __DBL_MAX__ 0x1.fffffffffffffp1023
-#define __DBL_MIN__ 0x1p-1022
-#define __DBL_EPSILON__ 0x1p-52
-#define __LDBL_MANT_DIG__ 64
-#define __LDBL_MIN_EXP__ (-16381)
-#define __LDBL_MAX_EXP__ 16384
-#define __LDBL_MAX__ 0x1.fffffffffffffffep16383L
-#define __LDBL_MIN__ 0x1p-16382L
-#define __LDBL_EPSILON__ 0x1p-63L
+#define __ORDER_PDP_ENDIAN__ 3412
+#define __FLOAT_WORD_ORDER__ 1234
+#define __amd64 1
+#define __STDC_IEC_559__ 1
+#define __STDC_ISO_10646__ 201706L
+#define __FINITE_MATH_ONLY__ 0
+#define __REGISTER_PREFIX__
+#include <pathfold/ranges.h>
 #define __USER_LABEL_PREFIX__
 /* Fixed, so that a run can be repeated. */
 #define __DATE__ "Jan  1 1970"
 #define __TIME__ "00:00:00"
 #define __TIMESTAMP__ "Thu Jan  1 00:00:00 1970"
-#define __has_attribute(name) 0
+#define __has_attribute(name) __pathfold_has_##name
+#define __pathfold_has_cleanup 1
+#define __pathfold_has___cleanup__ 1
 #define __has_c_attribute(name) 0
 #define __has_builtin(name) 0
 
-#define __builtin_va_end(list) ((void)(list))
-#define __builtin_va_copy(to, from) ((void)((to) = (from)))
 #define __builtin_expect(value, likely) ((long)(value))
 #define __builtin_prefetch(address, ...) ((void)(address))
 #define __builtin_assume_aligned(address, ...) ((void *)(address))
@@ -125,8 +78,12 @@
 #define __builtin_isunordered(x, y) (__builtin_order(x, y) == 0)
 #define __pathfold_is_signed(x) ((__typeof__(x))-1 < 0)
 #define __pathfold_overflow(operator, a, b, result) \
-    __builtin_overflows(operator, (a), __pathfold_is_signed(a), (b), __pathfold_is_signed(b), (result), \
-                        sizeof *(result), __pathfold_is_signed(*(result)))
+    __builtin_choose_expr(sizeof((a) + (b) + *(result)) > 8, \
+                          __pathfold_checked(__builtin_wide_overflows, operator, a, b, result), \
+                          __pathfold_checked(__builtin_overflows, operator, a, b, result))
+#define __pathfold_checked(function, operator, a, b, result) \
+    function(operator, (a), __pathfold_is_signed(a), (b), __pathfold_is_signed(b), (result), sizeof *(result), \
+             __pathfold_is_signed(*(result)))
 #define __builtin_add_overflow(a, b, result) __pathfold_overflow('+', a, b, result)
 #define __builtin_sub_overflow(a, b, result) __pathfold_overflow('-', a, b, result)
 #define __builtin_mul_overflow(a, b, result) __pathfold_overflow('*', a, b, result)

@@ -1,4 +1,5 @@
 /* The types that several headers share. A program's own declaration of any of these names wins. */
+#include <bits/types.h>
 #define NULL ((void *)0)
 typedef unsigned long size_t;
 typedef long ssize_t;

@@ -26,6 +26,9 @@ impl<'a> Checker<'a, '_> {
     ) -> Result<Expr<'a>> {
         self.require_modifiable(target)?;
         let ty = target.ty.unqualified();
+        if ty.wide_sign().or(operand.ty.wide_sign()).is_some() {
+            return self.wide_update(operator, [target, operand], gives_old, place);
+        }
         if let Some(name) = unsupported_access(target.ty).or(operand.ty.unsupported()) {
             return Ok(self.make(Kind::Unsupported(name), ty, place));
         }
@@ -93,7 +96,7 @@ impl<'a> Checker<'a, '_> {
         if let Some(doubt) = doubt {
             self.warn(value.span(), format!("{doubt}: {}", mismatch(self)));
         }
-        Ok(self.convert(value, ty))
+        self.convert_any(value, ty)
     }
 }
 

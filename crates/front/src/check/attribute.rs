@@ -5,9 +5,10 @@ use std::rc::Rc;
 use pathfold_ir::IntKind;
 
 use super::Checker;
-use super::specifier::INT128;
 use crate::diagnostic::{Result, fail};
+use crate::lex::Token;
 use crate::parse::Anchor;
+use crate::tree::{Cleanup, Declared, Kind, Node};
 use crate::types::{Opaque, Shape, Ty};
 
 #[derive(Clone, Copy, Default)]
@@ -54,6 +55,25 @@ impl<'a> Checker<'a, '_> {
         Ok(all)
     }
 
+    /// What the attribute at the token `name` does for a variable that has just been declared.
+    pub(super) fn cleanup(&mut self, variable: &Token<'a>, name: usize) -> Result<Declared<'a>> {
+        let (item, span) = (Rc::clone(&self.item), self.tokens[name].span);
+        let callee = item.aside(name).map(|argument| self.expression(argument)).transpose()?;
+        let target = self.identifier(variable)?;
+        let (Some(callee @ &Node { kind: Kind::Function(function), ty, .. }), Kind::Local(variable)) =
+            (callee, target.kind)
+        else {
+            return fail(span, "'cleanup' needs the name of a function");
+        };
+        if ty.signature().is_some_and(|it| !it.result.is_void() && it.result.scalar().is_none()) {
+            let kind = Kind::Unsupported("a cleanup function that returns a structure");
+            return Ok(Declared::Effect(self.make(kind, Ty::VOID, span)));
+        }
+        let address = self.address_of(target, target.place)?;
+        self.call_with(callee, vec![address], callee.span())?;
+        Ok(Declared::Cleanup(Cleanup { variable, function, ty }))
+    }
+
     fn size_argument(&mut self, name: usize) -> Result<Option<u64>> {
         const LARGEST_USEFUL: u64 = 16;
         let item = Rc::clone(&self.item);
@@ -74,7 +94,7 @@ impl<'a> Checker<'a, '_> {
             (Some(size), ..) => {
                 Shape::Opaque(self.arena.alloc(Opaque { name: "vector types", size, align: size }))
             }
-            (_, Some(16), Shape::Int(_)) => Shape::Opaque(&INT128),
+            (_, Some(16), Shape::Int(kind)) => Shape::wide(kind.is_signed()),
             (_, Some(size), Shape::Int(kind)) => Shape::Int(integer_of_size(size, kind.is_signed())),
             _ => return ty,
         };

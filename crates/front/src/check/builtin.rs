@@ -1,13 +1,13 @@
 //! The compiler's built-in operations that a macro can't express.
 
 use lang_c::ast::{BinaryOperator, Expression};
-use pathfold_ir::{IntKind, Span};
+use pathfold_ir::{FunctionId, IntKind, ListState, Span};
 
 use super::{Checker, Syntax};
 use crate::diagnostic::{Problem, Result, fail};
 use crate::lex::Token;
 use crate::library;
-use crate::tree::{Expr, Kind};
+use crate::tree::{Expr, Kind, Node};
 use crate::types::Ty;
 
 type Argument = Syntax<Expression>;
@@ -29,6 +29,17 @@ impl<'a> Checker<'a, '_> {
         let Some(operation) = name.text.strip_prefix("__builtin_") else { return Ok(None) };
         Ok(Some(match (operation, arguments) {
             ("va_start", [list, ..]) => self.va_start(list, span)?,
+            ("va_end", [list]) => {
+                let list = self.va_list_argument(list)?;
+                let end = self.set_list(list, ListState::Ended, span)?;
+                self.convert(end, Ty::VOID)
+            }
+            ("va_copy", [to, from]) => {
+                let (to, from) = (self.va_list_argument(to)?, self.va_list_argument(from)?);
+                let value = self.rvalue(from)?;
+                let copy = self.assign(to, value, span.into())?;
+                self.after_list_check(from, None, self.convert(copy, Ty::VOID), span)?
+            }
             ("va_arg", [list, ty]) => self.va_arg(list, ty, span)?,
             ("offsetof", [ty, member]) => {
                 let pointer = self.type_of(ty)?.pointer(self.arena);
@@ -49,7 +60,11 @@ impl<'a> Checker<'a, '_> {
                 let holds = self.integer_constant(test, "the first argument")? != 0;
                 self.expression(if holds { then } else { otherwise })?
             }
-            ("va_start" | "va_arg" | "offsetof" | "types_compatible_p" | "constant_p" | "choose_expr", _) => {
+            (
+                "va_start" | "va_end" | "va_copy" | "va_arg" | "offsetof" | "types_compatible_p"
+                | "constant_p" | "choose_expr",
+                _,
+            ) => {
                 return fail(span, format!("'{operation}' gets the wrong number of arguments"));
             }
             _ => self.library_builtin(name, operation, arguments, span)?,
@@ -127,7 +142,44 @@ impl<'a> Checker<'a, '_> {
         };
         let step = self.integer(size.next_multiple_of(8), Ty::LONG, span);
         let argument = self.update("+", list, step, true, span.into())?;
-        self.rvalue(self.make(Kind::Deref(argument), ty, span))
+        let value = self.rvalue(self.make(Kind::Deref(argument), ty, span))?;
+        self.after_list_check(list, Some(ty), value, span)
+    }
+
+    fn after_list_check(
+        &mut self,
+        list: Expr<'a>,
+        wanted: Option<Ty<'a>>,
+        then: Expr<'a>,
+        span: Span,
+    ) -> Result<Expr<'a>> {
+        if list.has_effects {
+            return Ok(then);
+        }
+        let kind = Kind::CheckList(self.rvalue(list)?, wanted.map(|ty| &*self.arena.alloc(ty)));
+        Ok(self.sequence(&[self.make(kind, Ty::VOID, span)], then, span.into()))
+    }
+
+    fn set_list(&mut self, list: Expr<'a>, state: ListState, span: Span) -> Result<Expr<'a>> {
+        self.assign(list, self.integer(state as u64, self.va_list(), span), span.into())
+    }
+
+    /// A function such as `vprintf` leaves its list unusable (C17 7.16p3).
+    pub(super) fn spending_list(&mut self, function: FunctionId, call: Expr<'a>) -> Result<Expr<'a>> {
+        let function = &self.linker.tree.functions[function];
+        let takes_list = function.name.starts_with('v')
+            && (function.name.ends_with("printf") || function.name.ends_with("scanf"))
+            && self.is_built_in(function.span);
+        match call.kind {
+            Kind::Call { arguments: &[.., &Node { kind: Kind::Load(list), .. }], .. }
+                if takes_list && !list.has_effects && !list.ty.qualifiers.is_const && list.is_lvalue() =>
+            {
+                let ((call, result), spend) =
+                    (self.remember(call), self.set_list(list, ListState::Spent, call.span())?);
+                Ok(self.sequence(&[call, spend], result, call.place))
+            }
+            _ => Ok(call),
+        }
     }
 
     /// Follows the second argument of `offsetof` from `base`.

@@ -55,15 +55,20 @@ impl<'a> Checker<'a, '_> {
             self.frame.calls_setjmp |= self.linker.tree.functions[function].name.ends_with("setjmp");
         }
         let result = signature.result;
-        if let Some(name) = result.unsupported() {
+        if let Some(name) = result.unsupported().filter(|_| result.wide_sign().is_none()) {
             return Ok(self.make(Kind::Unsupported(name), result, span));
         }
         if result.size().is_none() && !result.is_void() {
             return fail(span, format!("this call gives the incomplete type '{result}'"));
         }
-        let temporary = result.record().map(|_| self.add_temporary(result, span));
+        let temporary =
+            (result.scalar().is_none() && !result.is_void()).then(|| self.add_temporary(result, span));
         let arguments = self.arena.alloc_slice_copy(&arguments);
-        Ok(self.make(Kind::Call { callee: pointer, arguments, temporary }, result, span))
+        let call = self.make(Kind::Call { callee: pointer, arguments, temporary }, result, span);
+        match callee.kind {
+            Kind::Function(function) if result.is_integer() => self.spending_list(function, call),
+            _ => Ok(call),
+        }
     }
 
     fn check_count(

@@ -80,7 +80,7 @@ impl<'a> Checker<'a, '_> {
             return fail(place.span, format!("'{}' can't be cast to '{ty}'", expr.ty));
         }
         // Even to its own type, a cast makes a value that is no bit-field.
-        let converted = self.convert(expr, ty);
+        let converted = self.convert_any(expr, ty)?;
         let kind = if std::ptr::eq(converted, expr) && ty.scalar().is_some() {
             Kind::Convert(expr)
         } else {
@@ -90,7 +90,10 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// The `int` 0 or 1 that a scalar stands for in a condition.
-    pub(super) fn truth(&self, expr: Expr<'a>) -> Result<Expr<'a>> {
+    pub(super) fn truth(&mut self, expr: Expr<'a>) -> Result<Expr<'a>> {
+        if expr.ty.wide_sign().is_some() {
+            return self.binary("!=", expr, self.integer(0, Ty::INT, expr.place), expr.place);
+        }
         if let Some(unsupported) = self.unsupported_operation(&[expr], Some(Ty::INT), expr.place) {
             return Ok(self.is_nonzero(unsupported));
         }
@@ -158,7 +161,7 @@ impl<'a> Checker<'a, '_> {
 
 /// What is not modelled about reading or writing an object of this type.
 pub(super) fn unsupported_access(ty: Ty) -> Option<&'static str> {
-    ty.unsupported().or(ty.qualifiers.is_atomic.then_some("atomics"))
+    ty.unsupported().filter(|_| ty.wide_sign().is_none()).or(ty.qualifiers.is_atomic.then_some("atomics"))
 }
 
 /// The promoted type of `expr`, which has the type `ty`.

@@ -8,7 +8,7 @@ use super::specifier::Specifiers;
 use super::{Binding, Checker, Entity, Meaning, Syntax};
 use crate::diagnostic::{Problem, Result, fail};
 use crate::lex::{self, Token};
-use crate::tree::{Declared, Kind};
+use crate::tree::Declared;
 use crate::types::Ty;
 
 type Initializer<'n> = Option<&'n Syntax<ast::Initializer>>;
@@ -80,12 +80,7 @@ impl<'a> Checker<'a, '_> {
         }
         steps.push(self.local_variable(name, declarator.ty, initializer)?);
         if let Some(cleanup) = declarator.attributes.cleanup {
-            let span = self.tokens[cleanup].span;
-            steps.push(Declared::Effect(self.make(
-                Kind::Unsupported("the cleanup attribute"),
-                Ty::VOID,
-                span,
-            )));
+            steps.push(self.cleanup(name, cleanup)?);
         }
         Ok(())
     }

@@ -11,7 +11,7 @@ use crate::lex::Token;
 use crate::limits;
 use crate::parse::Anchor;
 use crate::tree::{Expr, Kind, LocalId};
-use crate::types::{Length, Signature, Ty};
+use crate::types::{Array, Length, Shape, Signature, Ty};
 
 pub(super) struct Declarator<'a> {
     pub(super) name: Option<Token<'a>>,
@@ -129,7 +129,11 @@ impl<'a> Checker<'a, '_> {
                 self.length(length)?
             }
         };
-        self.array_of(element, length, span)
+        let mut ty = self.array_of(element, length, span)?;
+        if let (ArraySize::StaticExpression(_), Shape::Array(array)) = (size, ty.shape) {
+            ty.shape = Shape::Array(self.arena.alloc(Array { is_minimum: true, ..*array }));
+        }
+        Ok(ty)
     }
 
     pub(super) fn array_of(&self, element: Ty<'a>, length: Length, span: Span) -> Result<Ty<'a>> {
@@ -172,6 +176,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     pub(super) fn parameter(&mut self, name: Option<Token<'a>>, ty: Ty<'a>, span: Span) -> Result<LocalId> {
+        let written = if let Shape::Array(array) = ty.shape { Some(array) } else { None };
         let ty = match ty.elements() {
             Some((element, _)) => element.pointer(self.arena),
             None if ty.signature().is_some() => ty.pointer(self.arena),
@@ -179,6 +184,7 @@ impl<'a> Checker<'a, '_> {
             None => ty,
         };
         let local = self.add_local(name.map(|name| name.text), ty, name.map_or(span, |name| name.span));
+        self.frame.locals[local].written = written;
         if let Some(name) = name {
             self.declare(&name, Meaning::Local(local), ty)?;
         }

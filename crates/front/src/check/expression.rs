@@ -112,7 +112,7 @@ impl<'a> Checker<'a, '_> {
         let mut then = test;
         if self.token(&node.node.then_expression).text != ":" {
             then = self.value(&node.node.then_expression)?;
-        } else if test.constant().is_none() && test.ty.scalar().is_some() {
+        } else if test.constant().is_none() && (test.ty.scalar().is_some() || test.ty.wide_sign().is_some()) {
             (test, then) = self.remember(test);
         }
         let otherwise = self.value(&node.node.else_expression)?;

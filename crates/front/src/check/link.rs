@@ -24,6 +24,7 @@ impl<'a> Checker<'a, '_> {
             return fail(name.span, format!("another file has a variable named '{}'", name.text));
         };
         let function = &mut self.linker.tree.functions[id];
+        function.is_undeclared = false;
         function.never_returns |= declarator.attributes.never_returns;
         function.runs_unasked |= declarator.attributes.runs_unasked;
         if function.definition.is_none() && function.ty.signature().is_some_and(|it| !it.is_prototype) {
@@ -48,7 +49,10 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn declare_alias(&mut self, name: &Token<'a>, ty: Ty<'a>) -> Result<()> {
         let unsupported = Some("the alias attribute");
         match self.link(name, ty, false)?.0 {
-            Entity::Function(function) => self.linker.tree.functions[function].unsupported = unsupported,
+            Entity::Function(function) => {
+                let function = &mut self.linker.tree.functions[function];
+                (function.unsupported, function.is_undeclared) = (unsupported, false);
+            }
             Entity::Global(global) => self.linker.tree.globals[global].unsupported = unsupported,
         }
         Ok(())
@@ -143,6 +147,7 @@ impl<'a> Checker<'a, '_> {
             span,
             is_static,
             never_returns,
+            is_undeclared: true,
             is_referenced,
             runs_unasked,
             unsupported,

@@ -21,6 +21,7 @@ mod specifier;
 mod statement;
 mod static_data;
 mod switch;
+mod wide;
 
 use std::rc::Rc;
 
@@ -226,6 +227,7 @@ impl<'a, 'c> Checker<'a, 'c> {
             name,
             ty,
             span,
+            written: None,
             scope_end,
             is_in_memory,
             is_early: false,

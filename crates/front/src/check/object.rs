@@ -69,6 +69,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     pub(super) fn subscript(&mut self, left: Expr<'a>, right: Expr<'a>, place: Place) -> Result<Expr<'a>> {
+        let (left, right) = (self.wide_index(left)?, self.wide_index(right)?);
         let element = left.ty.pointee().unwrap_or(Ty::INT);
         if let Some(unsupported) = self.unsupported_operation(&[left, right], Some(element), place) {
             return Ok(unsupported);

@@ -4,6 +4,7 @@ use pathfold_ir::{Arithmetic, Comparison, Scalar, Unary};
 
 use super::Checker;
 use super::convert::is_null;
+use crate::constant::comparison;
 use crate::diagnostic::{Problem, Result, fail};
 use crate::tree::{Expr, Kind, Place};
 use crate::types::{Length, Ty};
@@ -11,7 +12,11 @@ use crate::types::{Length, Ty};
 impl<'a> Checker<'a, '_> {
     pub(super) fn unary(&mut self, operator: &str, operand: Expr<'a>, place: Place) -> Result<Expr<'a>> {
         if operator == "!" {
-            return Ok(self.negation(self.truth(operand)?, place));
+            let truth = self.truth(operand)?;
+            return Ok(self.negation(truth, place));
+        }
+        if operand.ty.wide_sign().is_some() {
+            return self.wide_unary(operator, operand, place);
         }
         if let Some(unsupported) = self.unsupported_operation(&[operand], None, place) {
             return Ok(unsupported);
@@ -58,6 +63,9 @@ impl<'a> Checker<'a, '_> {
     ) -> Result<Expr<'a>> {
         if matches!(operator, "&&" | "||") {
             return self.logical(operator == "&&", left, right, place);
+        }
+        if let Some(result) = self.wide_binary(operator, left, right, place)? {
+            return Ok(result);
         }
         let comparison = comparison(operator);
         if let Some(unsupported) =
@@ -163,6 +171,12 @@ impl<'a> Checker<'a, '_> {
         let test = self.truth(test)?;
         let (then, otherwise) = if then.ty.is_arithmetic() && otherwise.ty.is_arithmetic() {
             self.balance(then, otherwise)
+        } else if let Some(ty) = self.common_wide(then.ty, otherwise.ty) {
+            let sides = (self.convert_any(then, ty)?, self.convert_any(otherwise, ty)?);
+            match test.constant().filter(|_| self.frame.in_static_initializer) {
+                Some(test) => return Ok(if test != 0 { sides.0 } else { sides.1 }),
+                None => sides,
+            }
         } else {
             let ty = if then.ty.is_void() || otherwise.ty.is_void() {
                 Some(Ty::VOID)
@@ -179,7 +193,7 @@ impl<'a> Checker<'a, '_> {
                     format!("the two sides of '?:' don't match: '{}' and '{}'", then.ty, otherwise.ty),
                 );
             };
-            (self.convert(then, ty), self.convert(otherwise, ty))
+            (self.convert_any(then, ty)?, self.convert_any(otherwise, ty)?)
         };
         let kind = match (test.constant(), then.constant(), otherwise.constant()) {
             (Some(test), Some(first), Some(second)) => Kind::Constant(if test != 0 { first } else { second }),
@@ -269,16 +283,4 @@ impl<'a> Checker<'a, '_> {
             place,
         ))
     }
-}
-
-fn comparison(operator: &str) -> Option<Comparison> {
-    Some(match operator {
-        "==" => Comparison::Equal,
-        "!=" => Comparison::NotEqual,
-        "<" => Comparison::Less,
-        "<=" => Comparison::LessOrEqual,
-        ">" => Comparison::Greater,
-        ">=" => Comparison::GreaterOrEqual,
-        _ => return None,
-    })
 }

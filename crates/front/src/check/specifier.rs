@@ -137,8 +137,6 @@ impl<'a> Checker<'a, '_> {
     }
 }
 
-pub(super) const INT128: Opaque = Opaque { name: "__int128", size: 16, align: 16 };
-
 fn basic_type<'a>(words: &mut Vec<&str>) -> Option<Ty<'a>> {
     let sign = words.iter().position(|word| word.ends_with("signed")).map(|index| words.remove(index));
     let pick = |signed, unsigned| Shape::Int(if sign == Some("unsigned") { unsigned } else { signed });
@@ -150,7 +148,7 @@ fn basic_type<'a>(words: &mut Vec<&str>) -> Option<Ty<'a>> {
         (_, [] | ["int"]) => pick(IntKind::Int, IntKind::UnsignedInt),
         (_, ["long"] | ["int", "long"]) => pick(IntKind::Long, IntKind::UnsignedLong),
         (_, ["long", "long"] | ["int", "long", "long"]) => pick(IntKind::LongLong, IntKind::UnsignedLongLong),
-        (_, ["__int128"]) => Shape::Opaque(&INT128),
+        (_, ["__int128"]) => Shape::wide(sign != Some("unsigned")),
         (None, ["void"]) => Shape::Void,
         (None, ["_Bool"]) => Shape::Int(IntKind::Bool),
         (None, ["float"]) => Shape::Float(FloatKind::Float),

@@ -42,7 +42,7 @@ impl<'a> Builder<'a, '_, '_> {
     fn decision(&mut self, test: Expr<'a>) -> Sides {
         let (outer, mark) = (self.graph.start_text(test.span()), self.mark());
         let condition = match test.kind {
-            Kind::Compare(comparison, left, right) => self.condition(comparison, left, right),
+            Kind::Compare(comparison, left, right) => self.condition(test, comparison, left, right),
             _ => Condition {
                 comparison: Comparison::NotEqual,
                 ty: Scalar::INT,
@@ -58,9 +58,15 @@ impl<'a> Builder<'a, '_, '_> {
         Sides { holds: vec![then], fails: vec![otherwise] }
     }
 
-    pub(super) fn condition(&mut self, comparison: Comparison, left: Expr<'a>, right: Expr<'a>) -> Condition {
+    pub(super) fn condition(
+        &mut self,
+        whole: Expr<'a>,
+        comparison: Comparison,
+        left: Expr<'a>,
+        right: Expr<'a>,
+    ) -> Condition {
         let ty = left.ty.scalar().unwrap_or(Scalar::INT);
-        let (left, right) = self.pair(left, right);
+        let (left, right) = self.pair(whole, left, right);
         Condition { comparison, ty, left, right }
     }
 

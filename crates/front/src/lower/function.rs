@@ -14,7 +14,7 @@ pub(super) struct Builder<'a, 't, 'o> {
     pub(super) output: &'o mut Output<'a, 't>,
     pub(super) definition: &'t Definition<'a>,
     pub(super) graph: Graph,
-    pub(super) scopes: Scopes,
+    pub(super) scopes: Scopes<'a>,
     pub(super) jumps: Jumps,
     pub(super) result: Option<SlotId>,
     /// The old value and the operand of the update that is being computed.
@@ -60,14 +60,33 @@ pub(super) fn lower<'a, 't>(
     builder.block_contents(&definition.body);
     if let Some(to) = builder.result.filter(|_| is_main && result_ty.is_integer()) {
         builder.graph.append(Op::Copy { to, from: Operand::Constant(0) }, definition.body.close);
+    } else if builder.result.is_some() && !function.never_returns {
+        builder.graph.append(Op::NoResult, definition.body.close);
+    }
+    if let Some(node) = builder.graph.current {
+        builder.clean_up_all(node, definition.body.close);
     }
     builder.resolve_gotos();
+    let frame_size = builder.frame_size();
     let Builder { mut graph, jumps, result, slots, .. } = builder;
     let ends: Vec<NodeId> = jumps.returns.into_iter().chain(graph.leave()).collect();
     graph.meet(ends, NodeKind::Exit, definition.body.close);
     let nodes = graph.finish();
     let exit = NodeId(nodes.len() as u32 - 1);
-    Body { span: definition.span, slots, parameters, variadic, result, nodes, start: NodeId(0), exit }
+    let (extents, row_extents) = super::extent::of_parameters(definition);
+    Body {
+        span: definition.span,
+        slots,
+        parameters,
+        extents,
+        row_extents,
+        variadic,
+        result,
+        frame_size,
+        nodes,
+        start: NodeId(0),
+        exit,
+    }
 }
 
 impl<'a> Builder<'a, '_, '_> {
@@ -101,11 +120,22 @@ impl<'a> Builder<'a, '_, '_> {
                 span.into(),
             );
             self.store(Operand::Slot(variable), local.ty, None, value, span.into());
+            self.set_read_only(id, true);
         } else {
             self.graph.emit(Op::Copy { to: variable, from: value }, span.into());
         }
         self.release(0);
         slot
+    }
+
+    /// Variables of blocks that are never open together may share their room.
+    fn frame_size(&self) -> u64 {
+        if self.output.program.is_built_in(self.definition.span) {
+            return 0;
+        }
+        let parameters = self.definition.parameters.iter().filter_map(|(_, ty)| ty.size());
+        let variables = parameters.fold(self.scopes.most_bytes, u64::saturating_add);
+        variables.div_ceil(Body::EMPTY_FRAME).saturating_add(1).saturating_mul(Body::EMPTY_FRAME)
     }
 
     fn prepare_result(&mut self, ty: Ty<'a>, span: Span) {

@@ -1,24 +1,45 @@
 //! From the typed tree to control-flow graphs. It keeps the user's definitions and what they refer to.
 
 mod branch;
+mod cell;
+mod effects;
+mod extent;
 mod function;
 mod graph;
+mod guard;
+mod order;
 mod place;
+mod rows;
 mod scope;
+mod sequence;
 mod statement;
 mod types;
 mod value;
 
-use pathfold_ir::{Function, FunctionId, Global, GlobalId, Initial, Program, Sources};
-use rustc_hash::FxHashMap;
+use pathfold_ir::{Function, FunctionId, Global, GlobalId, Initial, Program, Sources, TypeId};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::types::Records;
-use crate::tree::Tree;
+use crate::tree::{Expr, Tree};
 
 pub(crate) fn lower(tree: &Tree, sources: Sources) -> Program {
     let program = Program { sources, ..Program::default() };
     let (functions, globals, waiting, records) = Default::default();
-    let mut output = Output { tree, program, functions, globals, waiting, records, crossed_variables: 0 };
+    let (effects, converted, followed, clashes, confined) = Default::default();
+    let mut output = Output {
+        tree,
+        program,
+        functions,
+        globals,
+        waiting,
+        records,
+        crossed_variables: 0,
+        effects,
+        converted,
+        followed,
+        clashes,
+        confined,
+    };
     for (id, function) in tree.functions.iter() {
         if function.definition.as_ref().is_some_and(|definition| !definition.is_optional) {
             output.function(id);
@@ -33,6 +54,8 @@ pub(crate) fn lower(tree: &Tree, sources: Sources) -> Program {
         output.fill(next);
     }
     output.fill_records();
+    output.drop_needless_guards();
+    output.settle_orders();
     output.program
 }
 
@@ -46,6 +69,15 @@ struct Output<'a, 't> {
     waiting: std::collections::VecDeque<Waiting>,
     records: Records<'a>,
     crossed_variables: usize,
+    effects: effects::Effects<'a>,
+    /// The types to which a pointer may have been made to point that pointed to something else.
+    converted: FxHashSet<TypeId>,
+    /// The pointer that is being lowered for an access, and the offset in it that the access checks.
+    followed: [Option<Expr<'a>>; 2],
+    /// The unsequenced accesses in the expression that is being lowered.
+    clashes: Vec<sequence::Clash<'a>>,
+    /// The rows and members in it that the library calls around them must stay in.
+    confined: Vec<Expr<'a>>,
 }
 
 #[derive(Clone, Copy)]
@@ -59,9 +91,17 @@ impl Output<'_, '_> {
         if let Some(&known) = self.functions.get(&id) {
             return known;
         }
-        let crate::tree::Function { name, ty, span, is_static, never_returns, .. } = self.tree.functions[id];
-        let function =
-            Function { name: name.to_owned(), ty: self.ty(ty), span, is_static, never_returns, body: None };
+        let crate::tree::Function { name, ty, span, is_static, never_returns, is_undeclared, .. } =
+            self.tree.functions[id];
+        let function = Function {
+            name: name.to_owned(),
+            ty: self.ty(ty),
+            span,
+            is_static,
+            never_returns,
+            is_undeclared,
+            body: None,
+        };
         self.waiting.push_back(Waiting::Function(id));
         *self.functions.entry(id).or_insert(self.program.functions.push(function))
     }
@@ -94,6 +134,7 @@ impl Output<'_, '_> {
                     .as_ref()
                     .map(|definition| function::lower(self, function, definition));
                 self.program.functions[self.functions[&id]].body = body;
+                self.effects.end_function(id);
             }
             Waiting::Global(id) => {
                 let renumber = |(offset, initial): &(u64, Initial)| match *initial {

@@ -3,6 +3,7 @@
 use pathfold_ir::{BitField, MemberArray, Op, Operand, SlotId};
 
 use super::function::Builder;
+use super::sequence::IN_REGISTER;
 use super::value::{Want, scalar};
 use crate::tree::{Expr, Kind, LocalId, Node, Part, Place};
 use crate::types::{Length, Member, Ty};
@@ -16,6 +17,18 @@ impl<'a> Builder<'a, '_, '_> {
 
     fn accessed_address(&mut self, target: Expr<'a>) -> Operand {
         self.address_into(target, true, Want::Anywhere)
+    }
+
+    /// The value of `&target`, or what an array decays to.
+    #[inline(never)]
+    pub(super) fn address_value(&mut self, whole: Expr<'a>, target: Expr<'a>, want: Want) -> Operand {
+        self.note_address(target);
+        self.note_packed(target);
+        let Some(array) = self.own_bounds(whole, target) else {
+            return self.address_into(target, false, want);
+        };
+        let (mark, base) = (self.mark(), self.address_into(target, false, Want::Anywhere));
+        self.finish(whole, want, mark, |to| Op::Member { to, base, offset: 0, array: Some(array) })
     }
 
     pub(super) fn address_into(&mut self, target: Expr<'a>, is_accessed: bool, want: Want) -> Operand {
@@ -38,7 +51,7 @@ impl<'a> Builder<'a, '_, '_> {
             Kind::Deref(pointer) => self.compute(pointer, want),
             Kind::Member(base, member) => self.member(target, base, member, is_accessed, want),
             Kind::CompoundLiteral(local, parts) => {
-                self.initialize(local, parts);
+                self.initialize_sealed(local, parts);
                 Operand::Slot(self.variable(local))
             }
             _ => self.value(target),
@@ -49,19 +62,26 @@ impl<'a> Builder<'a, '_, '_> {
     fn element(&mut self, pointer: Expr<'a>) -> Operand {
         let Kind::Offset { base: &Node { kind: Kind::Address(array), .. }, index, scale } = pointer.kind
         else {
-            return self.value(pointer);
+            return self.followed(pointer);
         };
-        let mark = self.mark();
+        let (mark, site) = (self.mark(), self.begin_operands(pointer, &[array, index]));
         let base = self.accessed_address_of_array(array, pointer);
         let base = self.protect(base, index.assigns, array);
-        let (index_ty, index) = (scalar(index), self.value(index));
+        let (index_ty, index) = (scalar(index), self.last_operand(site, index));
         if let (Kind::Deref(_), Some((element, Length::Fixed(length @ 1..)))) =
             (array.kind, array.ty.elements())
             && element.size() == u64::try_from(scale).ok()
         {
             self.graph.emit(Op::CheckIndex { index, index_ty, length }, pointer.place);
         }
-        self.finish(pointer, Want::Anywhere, mark, |to| Op::Offset { to, base, index, index_ty, scale })
+        self.finish(pointer, Want::Anywhere, mark, |to| Op::Offset {
+            to,
+            base,
+            index,
+            index_ty,
+            scale,
+            is_checked: false,
+        })
     }
 
     /// In `(&a[i])[j]` the inner subscript only computes an address.
@@ -115,16 +135,26 @@ impl<'a> Builder<'a, '_, '_> {
             ty,
             size: member.ty.size()?,
             trailing_in: is_last.then_some(layout.size),
+            is_row: false,
         }))
     }
 
+    #[inline(never)]
     pub(super) fn load(&mut self, expr: Expr<'a>, source: Expr<'a>, want: Want) -> Operand {
         if let Some(slot) = self.register(source) {
+            self.reach(source, IN_REGISTER);
             return Operand::Slot(slot);
         }
         let (mark, address) = (self.mark(), self.accessed_address(source));
+        self.before_access(source, address, false);
         let Some(ty) = expr.ty.scalar() else { return address };
         self.finish(expr, want, mark, |to| Op::Load { to, ty, address, bits: source.bit_field() })
+    }
+
+    fn before_access(&mut self, target: Expr<'a>, address: Operand, is_write: bool) {
+        self.note_access(target, is_write);
+        self.reach(target, address);
+        self.guard_access(target, address);
     }
 
     pub(super) fn store(
@@ -142,6 +172,7 @@ impl<'a> Builder<'a, '_, '_> {
         self.graph.emit(op, place);
     }
 
+    #[inline(never)]
     pub(super) fn assign(
         &mut self,
         expr: Expr<'a>,
@@ -149,13 +180,19 @@ impl<'a> Builder<'a, '_, '_> {
         value: Expr<'a>,
         want: Want,
     ) -> Operand {
+        let site = self.begin_operands(expr, &[target, value]);
         if let Some(slot) = self.register(target) {
+            if let Kind::Local(local) = target.kind {
+                self.note_flow(Some(local), value);
+            }
             self.value_into(value, slot);
+            self.reach(target, IN_REGISTER);
             return Operand::Slot(slot);
         }
         let address = self.accessed_address(target);
         let address = self.protect(address, value.assigns, target);
-        let value = self.value(value);
+        let value = self.last_operand(site, value);
+        self.before_access(target, address, true);
         self.store_result(expr, target, address, value, want)
     }
 
@@ -180,6 +217,7 @@ impl<'a> Builder<'a, '_, '_> {
     }
 
     /// The target is read after the operand: a call there comes before the whole update (C17 6.5.16.2p3).
+    #[inline(never)]
     pub(super) fn update(
         &mut self,
         expr: Expr<'a>,
@@ -188,15 +226,18 @@ impl<'a> Builder<'a, '_, '_> {
         want: Want,
     ) -> Operand {
         let keeps_old = gives_old && want != Want::Nowhere;
+        let site = self.begin_operands(expr, &[target, operand]);
         if let Some(slot) = self.register(target) {
             self.update = [Operand::Slot(slot), self.value(operand)];
+            self.reach(target, IN_REGISTER);
             let old = self.protect(Operand::Slot(slot), keeps_old, target);
             self.value_into(value, slot);
             return old;
         }
         let address = self.accessed_address(target);
         let address = self.protect(address, operand.assigns, target);
-        let (operand, ty, bits) = (self.value(operand), scalar(target), target.bit_field());
+        let (operand, ty, bits) = (self.last_operand(site, operand), scalar(target), target.bit_field());
+        self.before_access(target, address, true);
         let old = self.finish(target, Want::Anywhere, self.mark(), |to| Op::Load { to, ty, address, bits });
         self.update = [old, operand];
         let value = self.value(value);
@@ -208,6 +249,7 @@ impl<'a> Builder<'a, '_, '_> {
     pub(super) fn initialize(&mut self, id: LocalId, parts: &[Part<'a>]) {
         let (local, slot) = (&self.definition.locals[id], self.variable(id));
         if !local.is_in_memory {
+            parts.iter().for_each(|part| self.note_flow(Some(id), part.value));
             return parts.iter().for_each(|part| self.value_into(part.value, slot));
         }
         let (base, size) = (Operand::Slot(slot), local.ty.size().unwrap_or(0));

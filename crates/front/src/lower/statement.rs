@@ -60,7 +60,12 @@ impl<'a> Builder<'a, '_, '_> {
             StatementKind::Break => self.exit(span, |jumps| &mut jumps.breaks),
             StatementKind::Continue => self.exit(span, |jumps| &mut jumps.continues),
             StatementKind::Return(value) => {
-                let node = self.jump(span, |this| value.into_iter().for_each(|value| this.give(value)));
+                let node = self.jump(span, |this| match value {
+                    Some(value) => this.give(value),
+                    None if this.result.is_some() => this.graph.emit(Op::NoResult, span.into()),
+                    None => {}
+                });
+                self.clean_up_all(node, span);
                 self.jumps.returns.push(node);
             }
         }

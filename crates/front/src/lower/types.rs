@@ -1,6 +1,6 @@
 //! The program's types. A record that several units define alike becomes one.
 
-use pathfold_ir::{self as ir, Field, RecordId, Type, TypeId};
+use pathfold_ir::{self as ir, Field, IntKind, RecordId, Type, TypeId};
 use rustc_hash::FxHashMap;
 
 use super::Output;
@@ -32,6 +32,9 @@ impl<'a> Output<'a, '_> {
             Shape::Function(signature) => Type::Function(ir::Signature {
                 result: self.ty(signature.result),
                 parameters: signature.parameters.iter().map(|&parameter| self.ty(parameter)).collect(),
+                points_to_const: (signature.parameters.iter())
+                    .map(|parameter| parameter.pointee().is_some_and(|target| target.qualifiers.is_const))
+                    .collect(),
                 variadic: signature.is_variadic,
                 prototyped: signature.is_prototype,
             }),
@@ -87,11 +90,22 @@ impl<'a> Output<'a, '_> {
         id
     }
 
-    fn opaque(&mut self, &Opaque { name, size, align }: &Opaque) -> RecordId {
+    fn opaque(&mut self, opaque: &Opaque) -> RecordId {
+        let Opaque { name, size, align } = *opaque;
+        let mut half = |name: &str, offset, kind| Field {
+            name: Some(name.to_owned()),
+            ty: self.ty(Ty::int(kind)),
+            offset,
+            bits: None,
+        };
+        let halves = opaque.wide_sign().map(|is_signed| {
+            let high = if is_signed { IntKind::Long } else { IntKind::UnsignedLong };
+            vec![half("low", 0, IntKind::UnsignedLong), half("high", 8, high)]
+        });
         let record = ir::Record {
             name: name.to_owned(),
             is_union: false,
-            fields: Vec::new(),
+            fields: halves.unwrap_or_default(),
             size: Some(size),
             align,
         };

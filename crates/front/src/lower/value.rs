@@ -2,6 +2,7 @@
 
 use pathfold_ir::{Argument, Call, Callee, FloatKind, Op, Operand, Scalar, SlotId, Storage};
 
+use super::cell::direct_callee;
 use super::function::Builder;
 use crate::tree::{Expr, Kind, LocalId};
 
@@ -29,6 +30,9 @@ impl<'a> Builder<'a, '_, '_> {
     }
 
     pub(super) fn value_into(&mut self, expr: Expr<'a>, to: SlotId) {
+        if Some(to) == self.result {
+            self.note_flow(None, expr);
+        }
         let mark = self.mark();
         let from = self.compute(expr, Want::In(to));
         if from != Operand::Slot(to) {
@@ -37,9 +41,11 @@ impl<'a> Builder<'a, '_, '_> {
         self.release(mark);
     }
 
-    pub(super) fn pair(&mut self, left: Expr<'a>, right: Expr<'a>) -> (Operand, Operand) {
+    /// The two operands of `whole`.
+    pub(super) fn pair(&mut self, whole: Expr<'a>, left: Expr<'a>, right: Expr<'a>) -> (Operand, Operand) {
+        let site = self.begin_operands(whole, &[left, right]);
         let first = self.value(left);
-        (self.protect(first, right.assigns, left), self.value(right))
+        (self.protect(first, right.assigns, left), self.last_operand(site, right))
     }
 
     /// Copies a variable that a later operand may assign.
@@ -72,40 +78,16 @@ impl<'a> Builder<'a, '_, '_> {
         Operand::Slot(to)
     }
 
+    /// Its frame is on the stack once for each level of an expression, and a browser's stack is small. So what it
+    /// calls is kept out of line.
     pub(super) fn compute(&mut self, expr: Expr<'a>, want: Want) -> Operand {
-        let (mark, ty) = (self.mark(), scalar(expr));
         match expr.kind {
-            Kind::Constant(bits) if ty == Scalar::Float(FloatKind::LongDouble) => {
-                self.finish(expr, want, mark, |to| Op::LongDouble { to, bits: Box::new(bits) })
+            Kind::Constant(bits) if scalar(expr) != Scalar::Float(FloatKind::LongDouble) => {
+                Operand::Constant(bits as u64)
             }
-            Kind::Constant(bits) => Operand::Constant(bits as u64),
             Kind::Load(source) => self.load(expr, source, want),
-            Kind::Address(target) => self.address_into(target, false, want),
-            Kind::Convert(operand) => self.convert(expr, operand, want),
-            Kind::Unary(op, operand) => {
-                let operand = self.value(operand);
-                self.finish(expr, want, mark, |to| Op::Unary { to, op, ty, operand })
-            }
-            Kind::Arithmetic(op, left, right) => {
-                let (left, right) = self.pair(left, right);
-                self.finish(expr, want, mark, |to| Op::Arithmetic { to, op, ty, left, right })
-            }
-            Kind::Shift { is_leftward: leftward, value, count } => {
-                let (count_ty, (value, count)) = (scalar(count), self.pair(value, count));
-                self.finish(expr, want, mark, |to| Op::Shift { to, leftward, ty, value, count_ty, count })
-            }
-            Kind::Compare(comparison, left, right) => {
-                let condition = self.condition(comparison, left, right);
-                self.finish(expr, want, mark, |to| Op::Compare { to, condition })
-            }
-            Kind::Offset { base, index, scale } => {
-                let (index_ty, (base, index)) = (scalar(index), self.pair(base, index));
-                self.finish(expr, want, mark, |to| Op::Offset { to, base, index, index_ty, scale })
-            }
-            Kind::Distance { left, right, scale } => {
-                let (left, right) = self.pair(left, right);
-                self.finish(expr, want, mark, |to| Op::Distance { to, left, right, scale })
-            }
+            Kind::Address(target) => self.address_value(expr, target, want),
+            Kind::Convert(operand) => self.guarded_conversion(expr, operand, want),
             Kind::Assign(target, value) => self.assign(expr, target, value, want),
             Kind::Update { target, operand, value, gives_old } => {
                 self.update(expr, [target, operand, value], gives_old, want)
@@ -115,11 +97,62 @@ impl<'a> Builder<'a, '_, '_> {
             Kind::Call { callee, arguments, temporary } => {
                 self.call(expr, callee, arguments, temporary, want)
             }
+            Kind::Constant(_)
+            | Kind::Unary(..)
+            | Kind::Arithmetic(..)
+            | Kind::Shift { .. }
+            | Kind::Compare(..)
+            | Kind::Offset { .. }
+            | Kind::Distance { .. } => self.operation(expr, want),
             _ => self.control(expr, want),
         }
     }
 
+    #[inline(never)]
+    fn operation(&mut self, expr: Expr<'a>, want: Want) -> Operand {
+        let (mark, ty) = (self.mark(), scalar(expr));
+        match expr.kind {
+            Kind::Constant(bits) => {
+                self.finish(expr, want, mark, |to| Op::LongDouble { to, bits: Box::new(bits) })
+            }
+            Kind::Unary(op, operand) => {
+                let operand = self.value(operand);
+                self.finish(expr, want, mark, |to| Op::Unary { to, op, ty, operand })
+            }
+            Kind::Arithmetic(op, left, right) => {
+                let (left, right) = self.pair(expr, left, right);
+                self.finish(expr, want, mark, |to| Op::Arithmetic { to, op, ty, left, right })
+            }
+            Kind::Shift { is_leftward: leftward, value, count } => {
+                let (count_ty, (value, count)) = (scalar(count), self.pair(expr, value, count));
+                self.finish(expr, want, mark, |to| Op::Shift { to, leftward, ty, value, count_ty, count })
+            }
+            Kind::Compare(comparison, left, right) => {
+                let condition = self.condition(expr, comparison, left, right);
+                self.finish(expr, want, mark, |to| Op::Compare { to, condition })
+            }
+            Kind::Offset { base, index, scale } => {
+                let (index_ty, (base, index)) = (scalar(index), self.pair(expr, base, index));
+                let is_checked = self.is_checked_move(expr, index);
+                self.finish(expr, want, mark, |to| Op::Offset {
+                    to,
+                    base,
+                    index,
+                    index_ty,
+                    scale,
+                    is_checked,
+                })
+            }
+            Kind::Distance { left, right, scale } => {
+                let (left, right) = self.pair(expr, left, right);
+                self.finish(expr, want, mark, |to| Op::Distance { to, left, right, scale })
+            }
+            _ => unreachable!("it is one instruction"),
+        }
+    }
+
     /// The expressions that order or skip others.
+    #[inline(never)]
     fn control(&mut self, expr: Expr<'a>, want: Want) -> Operand {
         let branches = matches!(expr.kind, Kind::Logical { .. } | Kind::Conditional(..));
         let to = (branches && want != Want::Nowhere && !expr.ty.is_void())
@@ -131,6 +164,10 @@ impl<'a> Builder<'a, '_, '_> {
                 first.iter().for_each(|operand| self.effect(operand));
                 return self.compute(last, want);
             }
+            Kind::CheckList(list, wanted) => {
+                let (list, wanted) = (self.value(list), wanted.map(|&ty| self.output.ty(ty)));
+                self.graph.emit(Op::CheckList { list, wanted }, expr.place);
+            }
             Kind::Block(block) => self.block(block),
             Kind::Unsupported(name) => self.graph.emit(Op::Unsupported(name.into()), expr.place),
             _ => unreachable!("the checker loads each lvalue that is used as a value"),
@@ -138,7 +175,7 @@ impl<'a> Builder<'a, '_, '_> {
         to.map_or(NOTHING, Operand::Slot)
     }
 
-    fn convert(&mut self, expr: Expr<'a>, source: Expr<'a>, want: Want) -> Operand {
+    pub(super) fn convert(&mut self, expr: Expr<'a>, source: Expr<'a>, want: Want) -> Operand {
         let (mark, from_ty, to_ty) = (self.mark(), scalar(source), scalar(expr));
         if expr.ty.is_void() {
             self.effect(source);
@@ -161,6 +198,7 @@ impl<'a> Builder<'a, '_, '_> {
         }
     }
 
+    #[inline(never)]
     fn call(
         &mut self,
         expr: Expr<'a>,
@@ -170,18 +208,32 @@ impl<'a> Builder<'a, '_, '_> {
         want: Want,
     ) -> Operand {
         let (mark, last_assigning) = (self.mark(), arguments.iter().rposition(|argument| argument.assigns));
-        let callee = match self.value(callee) {
+        let callee_ty = self.output.ty(callee.ty.pointee().expect("the checker calls only through pointers"));
+        let (site, confined) =
+            (self.begin_operands(expr, &[&[callee], arguments].concat()), self.confine(callee, arguments));
+        let target = match callee.kind {
+            // Calling a function does not give its address away.
+            Kind::Address(function) if direct_callee(callee).is_some() => {
+                self.address_into(function, false, Want::Anywhere)
+            }
+            _ => self.value(callee),
+        };
+        let target = match target {
             Operand::Function(function) => Callee::Direct(function),
             pointer => Callee::Indirect(self.protect(pointer, last_assigning.is_some(), callee)),
         };
         let argument = |(index, argument): (usize, &Expr<'a>)| {
-            let value = self.value(argument);
-            let value = self.protect(value, last_assigning > Some(index), argument);
+            let value = self.next_operand(site, argument, last_assigning > Some(index));
             Argument { value, ty: self.output.ty(argument.ty), span: argument.span() }
         };
-        let arguments = arguments.iter().enumerate().map(argument).collect();
+        let values: Vec<_> = arguments.iter().enumerate().map(argument).collect();
+        self.end_operands(site);
+        self.end_confinement(confined, expr, &values);
+        self.note_call(callee, arguments);
+        let (callee, arguments) = (target, values);
         let record = temporary.map(|local| Operand::Slot(self.variable(local)));
-        let call = Call { callee, arguments, result_ty: self.output.ty(expr.ty), to: None, record };
+        let call =
+            Call { callee, callee_ty, arguments, result_ty: self.output.ty(expr.ty), to: None, record };
         if expr.ty.scalar().is_some() && want != Want::Nowhere {
             return self.finish(expr, want, mark, |to| Op::Call(Box::new(Call { to: Some(to), ..call })));
         }

@@ -27,8 +27,8 @@ fn instructions<T>(text: &str, pick: impl Fn(&pathfold_ir::Instr) -> Option<T>) 
 #[test]
 fn what_is_not_modelled_is_named_where_it_is_used() {
     let cases = [
-        ("__int128 wide; wide = 1;", "__int128"),
-        ("static unsigned __int128 wide = 1; return *(char *)&wide;", "__int128"),
+        ("__int128 wide = 1; switch (wide) {}", "__int128"),
+        ("static _Complex float z = 1; return *(char *)&z;", "_Complex"),
         ("double _Complex z = 1; return z * z;", "_Complex"),
         ("return 2.0i;", "complex numbers"),
         ("_Atomic(int) count; count++;", "atomics"),

@@ -1,7 +1,7 @@
 //! The reproducer's `main`, which builds the globals and parameters of a witness and calls its entry function.
 
-use pathfold_ir::{FunctionId, Program};
-use pathfold_wire::Finding;
+use pathfold_ir::{FunctionId, Program, Record, Type, TypeId, Types};
+use pathfold_wire::{Finding, Kind};
 
 use super::{string_literal, values};
 
@@ -13,21 +13,46 @@ pub(super) fn main(program: &Program, entry: FunctionId, finding: &Finding) -> S
     let Some(body) = &function.body else { return String::new() };
     let types = &program.signature(entry).parameters;
     let names: Vec<_> = body.parameters.iter().map(|&slot| body.parameter_name(slot)).collect();
-    let mut lines = Vec::new();
+    let (mut lines, mut passed, mut flat) = (Vec::new(), Vec::new(), Vec::new());
     // Static, so that the blocks that they point to are no leaks.
     for (index, (&slot, name)) in body.parameters.iter().zip(&names).enumerate() {
         let ty = types.get(index).copied().unwrap_or(body.slots[slot].ty);
-        lines.push(format!("static {};", program.types.declare(ty, name)));
+        let row = element_of_rows(&program.types, ty);
+        let declaration = match row {
+            Some(element) => program.types.declare(element, &format!("(*{name})")),
+            None => program.types.declare(ty, name),
+        };
+        lines.push(format!("static {declaration};"));
+        passed.push(format!("{}{name}", if row.is_some() { "(void *)" } else { "" }));
+        flat.extend(row.map(|_| *name));
     }
     let is_main = function.name == "main";
     if is_main {
         lines.extend(arguments(&names, finding));
     }
     let inputs = finding.witness.inputs.iter().filter(|input| SOURCES.contains(&input.source.as_str()));
-    lines.extend(inputs.map(|input| values::assignment(&input.name, input, finding)));
+    lines.extend(inputs.map(|input| {
+        let mut input = input.clone();
+        if let Some(length) = listed_length(&input.name, finding).filter(|_| flat.contains(&&*input.name)) {
+            input.value = length.to_string();
+        }
+        values::assignment(&lvalue(program, &input.name), &input, finding)
+    }));
+    lines.extend(
+        stack_limit(finding)
+            .map(|bytes| format!("pathfold_setrlimit(3, (unsigned long[]){{{bytes}, {bytes}}});")),
+    );
     let stdin = &finding.witness.stdin;
     lines.push(format!("pathfold_stdin({}, {});", string_literal(stdin), stdin.len()));
-    lines.push(format!("{}({});", if is_main { "pathfold_main" } else { &function.name }, names.join(", ")));
+    if let (true, Some(envp)) = (is_main, names.get(2)) {
+        let length = listed_count(envp, finding) - 1;
+        lines.push(format!(
+            "for (int pathfold_at = 0; pathfold_at < {length}; pathfold_at++) \
+             if (!{envp}[pathfold_at]) {envp}[pathfold_at] = \"A=\";"
+        ));
+    }
+    let call = format!("{}({})", if is_main { "pathfold_main" } else { &function.name }, passed.join(", "));
+    lines.extend(call_and_use(program, entry, &call, &names, finding));
     format!(
         "{}int main(void) {{\n    {}\n    return 0;\n}}\n",
         undefined_globals(program),
@@ -35,18 +60,110 @@ pub(super) fn main(program: &Program, entry: FunctionId, finding: &Finding) -> S
     )
 }
 
+/// A witness lists rows of variable length end to end.
+fn element_of_rows(types: &Types, pointer: TypeId) -> Option<TypeId> {
+    let is_variable = |ty| matches!(types[ty], Type::Array(..)) && types.size(ty).is_none();
+    let rows = types.element(pointer).filter(|&ty| is_variable(ty));
+    std::iter::successors(rows, |&ty| types.element(ty)).find(|&ty| !is_variable(ty))
+}
+
+fn listed_length(array: &str, finding: &Finding) -> Option<usize> {
+    let index = |name: &str| name.strip_prefix(array)?.strip_prefix('[')?.split_once(']')?.0.parse().ok();
+    finding.witness.inputs.iter().rev().find_map(|input| index(&input.name)).map(|last: usize| last + 1)
+}
+
 /// `argc`, with empty strings for the arguments that the run never looks at, and an empty environment.
 fn arguments(names: &[&str], finding: &Finding) -> Vec<String> {
     let [count, arrays @ ..] = names else { return Vec::new() };
-    let input =
-        finding.witness.inputs.iter().find(|input| input.source == SOURCES[0] && input.name == *count);
-    let length: usize = input.and_then(|input| input.value.parse().ok()).unwrap_or(1);
+    let length = listed_count(count, finding);
     let mut lines = vec![format!("{count} = {length};")];
     for (array, length) in arrays.iter().zip([length, 0]) {
         lines.push(format!("PATHFOLD_NEW({array}, {length} + 1);"));
         lines.extend((0..length).map(|index| format!("PATHFOLD_NEW({array}[{index}], 1);")));
     }
     lines
+}
+
+/// The halves of an `__int128` are members only in the graphs.
+fn lvalue(program: &Program, name: &str) -> String {
+    let is_half = |member: &str| {
+        let has_it =
+            |record: &&Record| record.fields.iter().any(|field| field.name.as_deref() == Some(member));
+        program.types.records.values().filter(has_it).all(|record| record.name.ends_with("__int128"))
+    };
+    match name.rsplit_once('.') {
+        Some((whole, half @ ("low" | "high"))) if is_half(half) => {
+            format!("((unsigned long *)&{whole})[{}]", u8::from(half == "high"))
+        }
+        _ => name.to_owned(),
+    }
+}
+
+/// The size that a stack overflow's message names.
+fn stack_limit(finding: &Finding) -> Option<u64> {
+    let (_, limit) =
+        finding.message.split_once("the stack's ").filter(|_| finding.kind == Kind::StackOverflow)?;
+    let (number, unit) = limit.split_once(' ')?;
+    Some(number.parse::<u64>().ok()? << if unit.starts_with("MiB") { 20 } else { 0 })
+}
+
+fn listed_count(name: &str, finding: &Finding) -> usize {
+    let input = finding.witness.inputs.iter().find(|input| input.source == SOURCES[0] && input.name == name);
+    input.and_then(|input| input.value.parse().ok()).unwrap_or(1).max(1)
+}
+
+/// The caller keeps the result, so that it does not leak, and uses it as the finding says.
+fn call_and_use(
+    program: &Program,
+    entry: FunctionId,
+    call: &str,
+    names: &[&str],
+    finding: &Finding,
+) -> Vec<String> {
+    let (types, signature) = (&program.types, program.signature(entry));
+    let (mut lines, mut pointers) = (Vec::new(), Vec::new());
+    if types[signature.result] == Type::Void {
+        lines.push(format!("{call};"));
+    } else {
+        lines.push(format!("__auto_type pathfold_result = {call};"));
+        lines.push(
+            "static volatile char pathfold_kept[sizeof pathfold_result] __attribute__((aligned(16)));"
+                .to_owned(),
+        );
+        lines.push(
+            "__builtin_memcpy((void *)pathfold_kept, (void *)&pathfold_result, sizeof pathfold_result);"
+                .to_owned(),
+        );
+        if finding.kind == Kind::UninitializedRead {
+            lines.push("if (pathfold_kept[0]) pathfold_kept[0] = 0;".to_owned());
+        }
+        add_pointers(types, signature.result, "pathfold_result", &mut pointers);
+    }
+    for (&ty, name) in signature.parameters.iter().zip(names) {
+        if types.element(ty).is_some_and(|it| matches!(types[it], Type::Pointer(_))) {
+            pointers.push(format!("{name} && *{name}"));
+        }
+    }
+    if matches!(finding.kind, Kind::UseAfterScope | Kind::UseAfterFree) {
+        let touch = |test: &String| {
+            format!("if ({test}) *(volatile char *){};", test.rsplit(' ').next().unwrap_or(test))
+        };
+        lines.extend(pointers.iter().map(touch));
+    }
+    lines
+}
+
+fn add_pointers(types: &Types, ty: TypeId, name: &str, pointers: &mut Vec<String>) {
+    match types[ty] {
+        Type::Pointer(_) => pointers.push(name.to_owned()),
+        Type::Record(record) if !types.records[record].is_union => {
+            for field in &types.records[record].fields {
+                let name = field.name.as_ref().map_or(name.to_owned(), |member| format!("{name}.{member}"));
+                add_pointers(types, field.ty, &name, pointers);
+            }
+        }
+        _ => {}
+    }
 }
 
 fn undefined_globals(program: &Program) -> String {

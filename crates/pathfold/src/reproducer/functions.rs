@@ -1,17 +1,20 @@
 //! Definitions of the functions that have no body, each giving its part of a witness.
 
 use pathfold_ir::{Function, Program, Signature, Type};
-use pathfold_wire::{Finding, Input};
+use pathfold_wire::{Finding, Input, Kind};
 
-use super::{comment, string_literal, values};
+use super::{comment, failures, streams, string_literal, values, writes};
 
 /// What the built-in headers' assertions call. The system has an `assert` of its own, but no `klee_assert`.
 const ASSERT: &str = "__pathfold_assert";
 const HARNESS_PREFIXES: [&str; 7] =
     ["klee_", "__VERIFIER_", "__CPROVER_", "nondet_", "reach_error", "assume_abort_if_not", ASSERT];
-const ALLOCATORS: [&str; 6] = ["malloc", "calloc", "realloc", "aligned_alloc", "strdup", "strndup"];
+const ERROR_CALLS: [&str; 2] = ["reach_error", "__VERIFIER_error"];
 /// The library's functions whose inputs are all in what they return.
-const LIBRARY_SOURCES: [&str; 6] = ["rand", "random", "time", "clock", "getpid", "getenv"];
+const LIBRARY_SOURCES: [&str; 12] = [
+    "rand", "random", "lrand48", "time", "clock", "getpid", "getppid", "getuid", "geteuid", "getgid",
+    "isatty", "getenv",
+];
 
 /// A variable is an input the first time that it is asked for, unless the program has set it. The
 /// environment that the reproducer is started in does not count.
@@ -31,6 +34,11 @@ const GETENV: &str = r#"    extern char **environ;
     }
 INPUTS"#;
 
+/// Without AddressSanitizer, only null is known to be invalid.
+const IS_ACCESSIBLE: &str = "    extern void *__asan_region_is_poisoned(void *, unsigned long) __attribute__((weak));
+    return pathfold_at && !(__asan_region_is_poisoned && __asan_region_is_poisoned(pathfold_at, pathfold_size));
+";
+
 const EMPTY_ENVIRONMENT: &str = "__attribute__((constructor)) static void pathfold_empty_environment(void) {
     extern char **environ;
     *environ = 0;
@@ -39,17 +47,21 @@ const EMPTY_ENVIRONMENT: &str = "__attribute__((constructor)) static void pathfo
 ";
 
 #[derive(Default)]
-pub(super) struct Functions<'a> {
+pub(super) struct Functions {
     /// Goes before the user's source.
     pub(super) declarations: String,
+    /// Goes after it, before all else.
+    pub(super) support: String,
     pub(super) definitions: String,
     /// The sources of inputs that the definitions feed.
-    pub(super) sources: Vec<&'a str>,
+    pub(super) sources: Vec<String>,
+    /// For the compiler, each after a space.
+    pub(super) flags: &'static str,
 }
 
-pub(super) fn define<'a>(program: &'a Program, finding: &Finding) -> Functions<'a> {
+pub(super) fn define(program: &Program, finding: &Finding) -> Functions {
     let mut functions = Functions::default();
-    define_callback(finding, &mut functions);
+    define_callback(program, finding, &mut functions);
     for (id, function) in program.functions.iter().filter(|(_, function)| function.body.is_none()) {
         let (name, is_built_in) = (function.name.as_str(), program.is_built_in(function.span));
         let is_harness = HARNESS_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
@@ -68,32 +80,32 @@ pub(super) fn define<'a>(program: &'a Program, finding: &Finding) -> Functions<'
             functions.definitions += EMPTY_ENVIRONMENT;
         }
         if !matches!(program.types[signature.result], Type::Record(_)) {
-            functions.sources.push(name);
+            functions.sources.push(name.to_owned());
         }
     }
-    fail_allocations(finding, &mut functions);
+    watch_error_calls(program, finding, &mut functions);
+    failures::arrange(program, finding, &mut functions);
+    streams::arrange(program, finding, &mut functions);
     functions
 }
 
-/// Macros, since the real allocators are still needed.
-fn fail_allocations(finding: &Finding, functions: &mut Functions<'_>) {
-    let inputs = finding.witness.inputs.iter().filter(|input| ALLOCATORS.contains(&input.source.as_str()));
-    let cases: Vec<_> = inputs.map(returning).collect();
-    if cases.is_empty() {
-        return;
+/// A call of `reach_error` is the fault, whatever body the program gives it.
+fn watch_error_calls(program: &Program, finding: &Finding, functions: &mut Functions) {
+    let defined = ERROR_CALLS.into_iter().filter(|name| program.definition(name).is_some());
+    let tests: Vec<_> = defined.map(|name| format!("pathfold_callee == (void *){name}")).collect();
+    if finding.kind == Kind::Assertion && !tests.is_empty() {
+        functions.flags = " -finstrument-functions";
+        functions.definitions += &format!(
+            "__attribute__((no_instrument_function))\n\
+             void __cyg_profile_func_enter(void *pathfold_callee, void *pathfold_caller) {{\n    \
+             if ({}) __builtin_abort();\n}}\n\n",
+            tests.join(" || ")
+        );
     }
-    functions.declarations += "#include <stdlib.h>\n#include <string.h>\nint pathfold_fails(void);\n";
-    for name in ALLOCATORS {
-        functions.declarations +=
-            &format!("#define {name}(...) (pathfold_fails() ? 0 : {name}(__VA_ARGS__))\n");
-    }
-    functions.definitions +=
-        &format!("int pathfold_fails(void) {{\n{}    return 0;\n}}\n\n", by_call(&cases));
-    functions.sources.extend(ALLOCATORS);
 }
 
 /// One function stands for all the function pointers that are inputs.
-fn define_callback(finding: &Finding, functions: &mut Functions<'_>) {
+fn define_callback(program: &Program, finding: &Finding, functions: &mut Functions) {
     const SOURCE: &str = "(*function)";
     let inputs = &finding.witness.inputs;
     if !inputs.iter().any(values::is_function) {
@@ -102,13 +114,16 @@ fn define_callback(finding: &Finding, functions: &mut Functions<'_>) {
     let results: Vec<_> = inputs.iter().filter(|input| input.source == SOURCE).collect();
     let ty = results.first().map(|it| it.ty.as_str()).filter(|ty| ["float", "double"].contains(ty));
     let cases: Vec<_> = results.iter().copied().map(returning).collect();
+    let writes = writes::of(SOURCE, &program.types, None, finding);
     functions.definitions += &format!(
-        "static {} pathfold_callback(void) {{\n{}    return 0;\n}}\n\n",
+        "static {} pathfold_callback({}) {{\n{}{}    return 0;\n}}\n\n",
         ty.unwrap_or("long"),
+        writes.parameters.as_deref().unwrap_or("void"),
+        writes.code,
         by_call(&cases)
     );
     if !results.into_iter().any(values::is_pointer) {
-        functions.sources.push(SOURCE);
+        functions.sources.push(SOURCE.to_owned());
     }
 }
 
@@ -140,10 +155,20 @@ impl Stub<'_> {
                 format!("{first} pathfold_holds"),
                 "    if (!pathfold_holds) __builtin_abort();\n".to_owned(),
             ),
-            "reach_error" | "__VERIFIER_error" | "klee_report_error" => {
+            "reach_error" | "__VERIFIER_error" | "klee_report_error" | "klee_abort" => {
                 (String::new(), "    __builtin_abort();\n".to_owned())
             }
-            "klee_make_symbolic" => {
+            _ if name.starts_with("klee_get_value") => {
+                (format!("{first} pathfold_value"), "    return pathfold_value;\n".to_owned())
+            }
+            "klee_check_memory_access" => (
+                "const volatile char *pathfold_at, unsigned long pathfold_size".to_owned(),
+                "    while (pathfold_size--) *pathfold_at++;\n".to_owned(),
+            ),
+            "__CPROVER_r_ok" | "__CPROVER_w_ok" | "__CPROVER_rw_ok" => {
+                ("void *pathfold_at, unsigned long pathfold_size".to_owned(), IS_ACCESSIBLE.to_owned())
+            }
+            "klee_make_symbolic" | "__VERIFIER_nondet_memory" | "__CPROVER_havoc_slice" => {
                 ("void *pathfold_to, unsigned long pathfold_size".to_owned(), fill(inputs))
             }
             "time" => {
@@ -156,7 +181,10 @@ impl Stub<'_> {
                 ("const char *pathfold_name".to_owned(), GETENV.replace("INPUTS", &self.results(inputs)))
             }
             _ if self.function.never_returns => (String::new(), "    __builtin_exit(0);\n".to_owned()),
-            _ => (String::new(), self.results(inputs)),
+            _ => {
+                let writes = writes::of(name, types, Some(self.signature), self.finding);
+                (writes.parameters.unwrap_or_default(), writes.code + &self.results(inputs))
+            }
         };
         (if parameters.is_empty() { "void".to_owned() } else { parameters }, body)
     }
@@ -196,12 +224,12 @@ impl Stub<'_> {
     }
 }
 
-fn returning(input: &Input) -> String {
+pub(super) fn returning(input: &Input) -> String {
     format!("return {}; {}", values::number(input), comment(&input.name))
 }
 
 /// Runs each case in the call of its number.
-fn by_call(cases: &[String]) -> String {
+pub(super) fn by_call(cases: &[String]) -> String {
     if cases.is_empty() {
         return String::new();
     }

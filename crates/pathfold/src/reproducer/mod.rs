@@ -4,20 +4,24 @@
 //! user's. It defines a function such as `rand` through an assembler name, whatever the user's prototype is.
 
 mod entry;
+mod failures;
 mod functions;
 mod source;
+mod streams;
+mod tools;
 mod values;
+mod writes;
 
 use pathfold_front::Config;
 use pathfold_ir::Program;
-use pathfold_wire::{Finding, Kind};
+use pathfold_wire::Finding;
 
 const SUPPORT: &str = include_str!("support.c");
 
 pub(crate) fn reproducer(program: &Program, config: &Config, units: usize, finding: &Finding) -> String {
     let functions = functions::define(program, finding);
     let units: Vec<_> = program.sources.values().take(units).collect();
-    let mut text = introduction(finding, &functions.sources, units.len());
+    let mut text = introduction(finding, &functions, units.len());
     for define in &config.defines {
         let (name, value) = define.split_once('=').unwrap_or((define, "1"));
         text += &format!("#define {}\n", one_line(&format!("{name} {value}")));
@@ -35,33 +39,27 @@ pub(crate) fn reproducer(program: &Program, config: &Config, units: usize, findi
     for (index, unit) in units.iter().enumerate() {
         text += &in_unit(index, source::flatten(&program.sources, &config.include_dirs, unit));
     }
-    let leaks = u8::from(finding.kind == Kind::MemoryLeak);
+    let options = tools::showing(finding).options;
     let harness = [
-        format!("#undef main\n#line 1 \"pathfold-inputs\"\n#define PATHFOLD_LEAKS \"{leaks}\"\n{SUPPORT}"),
+        format!(
+            "#undef main\n#line 1 \"pathfold-inputs\"\n#define PATHFOLD_OPTIONS \"{options}\"\n{SUPPORT}"
+        ),
+        functions.support,
         functions.definitions,
         entry.map(|entry| entry::main(program, entry, finding)).unwrap_or_default(),
     ];
     text + &in_unit(home, harness.concat())
 }
 
-fn introduction(finding: &Finding, fed_sources: &[&str], units: usize) -> String {
-    let (compiler, sanitizers) = match finding.kind {
-        Kind::UninitializedRead => ("clang", "memory"),
-        Kind::DivisionByZero => ("cc", "integer-divide-by-zero"),
-        Kind::SignedOverflow => ("cc", "signed-integer-overflow"),
-        Kind::InvalidShift => ("cc", "shift"),
-        Kind::OutOfBounds => ("cc", "address,bounds"),
-        Kind::NullDereference => ("cc", "address,null"),
-        _ => ("cc", "address"),
-    };
-    let compile =
-        format!("{compiler} -std=gnu17 -g -fno-builtin -fsanitize={sanitizers} -fno-sanitize-recover=all");
+fn introduction(finding: &Finding, functions: &functions::Functions, units: usize) -> String {
+    let tools::Tools { compile, remark, .. } = tools::showing(finding);
     let mut lines = vec![
         format!("{}: {}: {}", finding.place, finding.kind, finding.message),
         String::new(),
         "Save this as reproducer.c, then:".to_owned(),
-        format!("    {compile} reproducer.c -lm && ./a.out"),
+        format!("    {compile}{} reproducer.c -lm && ./a.out", functions.flags),
     ];
+    lines.extend(remark.map(str::to_owned));
     if units > 1 {
         lines.push(format!(
             "If the names in its {units} files clash, compile it with -c -DUNIT=1 and so on, and link those."
@@ -73,7 +71,10 @@ fn introduction(finding: &Finding, fed_sources: &[&str], units: usize) -> String
                 .to_owned(),
         );
     }
-    let is_fed = |source: &str| entry::SOURCES.contains(&source) || fed_sources.contains(&source);
+    let is_fed = |source: &str| {
+        let is_written = source.contains(", ");
+        is_written || entry::SOURCES.contains(&source) || functions.sources.iter().any(|fed| fed == source)
+    };
     let unfed = finding.witness.inputs.iter().filter(|input| !is_fed(&input.source));
     lines.extend(
         unfed.map(|it| format!("This file can't arrange that {} is {} ({}).", it.name, it.value, it.source)),

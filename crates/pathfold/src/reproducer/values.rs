@@ -13,6 +13,10 @@ pub(super) fn is_function(input: &Input) -> bool {
     input.ty.contains("(*)(")
 }
 
+pub(super) fn is_stream(input: &Input) -> bool {
+    input.ty == "struct _IO_FILE *"
+}
+
 /// The statement that gives `lvalue` the value of an input.
 pub(super) fn assignment(lvalue: &str, input: &Input, finding: &Finding) -> String {
     let Input { ty, value, .. } = input;
@@ -23,8 +27,19 @@ pub(super) fn assignment(lvalue: &str, input: &Input, finding: &Finding) -> Stri
     }
     let is_overflowed = finding.kind == Kind::OutOfBounds && mentions(&finding.message, &input.name);
     match value.as_str() {
+        Input::EMPTY => format!("*(void **)&{lvalue} = pathfold_no_elements();"),
         "0" => format!("*(void **)&{lvalue} = 0;"),
+        _ if is_stream(input) => {
+            let contents = super::string_literal(format!("the contents of {}", input.name).as_bytes());
+            format!("*(void **)&{lvalue} = pathfold_stream(pathfold_event({contents}));")
+        }
         _ if is_function(input) => format!("*(void **)&{lvalue} = (void *)pathfold_callback;"),
+        _ if finding.kind == Kind::InvalidFree
+            && ty == "char *"
+            && finding.message.contains("the system") =>
+        {
+            format!("{{ static char pathfold_text[{value}]; *(void **)&{lvalue} = pathfold_text; }}")
+        }
         _ if ty == "char *" && !is_overflowed => {
             format!("PATHFOLD_NEW({lvalue}, {value} + {SPARE_CHARACTERS});")
         }

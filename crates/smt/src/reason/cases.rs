@@ -19,7 +19,7 @@ const FEW_INDICES: u64 = 32;
 const SIDES_DEPTH: u32 = 4;
 /// One undecided case rules out a refutation, but another case may yet have a solution.
 const MOST_UNDECIDED: usize = 8;
-const SWEEPS_PER_CASE: usize = 8;
+const PASSES_PER_CASE: usize = 8;
 
 /// Refutes the problem, or says whether it found a solution before the problem's work reached `work_limit`.
 pub(super) fn split(
@@ -53,7 +53,7 @@ pub(super) fn split(
             open_condition(problem, &domains).map(|id| index_tested(problem, &domains, id).unwrap_or(id))
         });
         if condition.is_none() {
-            if search(problem, &domains, values, SWEEPS_PER_CASE) {
+            if search(problem, &domains, values, PASSES_PER_CASE) {
                 return Ok(true);
             } else if eliminate(problem, &domains).is_err() {
                 continue;

@@ -66,8 +66,8 @@ impl Domains {
         let mut since = self.pass;
         for _ in 0..MOST_ROUNDS {
             self.pass += 1;
-            self.sweep_down(problem, since)?;
-            self.sweep_up(problem, since)?;
+            self.pass_down(problem, since)?;
+            self.pass_up(problem, since)?;
             self.follow_links(problem)?;
             problem.spend(problem.len() / 6);
             if self.last_change < self.pass {
@@ -79,7 +79,7 @@ impl Domains {
         Ok(())
     }
 
-    fn sweep_down(&mut self, problem: &Problem, since: u32) -> Result<(), Contradiction> {
+    fn pass_down(&mut self, problem: &Problem, since: u32) -> Result<(), Contradiction> {
         for (id, operation) in problem.operations.iter().enumerate().rev() {
             // A result that was never narrowed asks nothing of its operands.
             if self.changed_in[id] >= since
@@ -93,7 +93,7 @@ impl Domains {
         Ok(())
     }
 
-    fn sweep_up(&mut self, problem: &Problem, since: u32) -> Result<(), Contradiction> {
+    fn pass_up(&mut self, problem: &Problem, since: u32) -> Result<(), Contradiction> {
         for (id, operation) in problem.operations.iter().enumerate() {
             if self.has_news(operation.node, since) {
                 problem.spend(1);

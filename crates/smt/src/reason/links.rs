@@ -1,4 +1,4 @@
-//! What one operation says about another that shares its operands, which no sweep up or down would see.
+//! What one operation says about another that shares its operands, which no pass up or down would see.
 
 use super::domains::Domains;
 use super::problem::{Id, Problem};

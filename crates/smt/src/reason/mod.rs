@@ -30,8 +30,8 @@ use lemmas::Lemmas;
 use problem::{Decimals, Id, Problem};
 use search::search;
 
-const FIRST_SWEEPS: usize = 6;
-const LATER_SWEEPS: usize = 32;
+const FIRST_PASSES: usize = 6;
+const LATER_PASSES: usize = 32;
 /// Enumerating this many combinations costs no more than searching on.
 const FEW_COMBINATIONS: u64 = 1 << 10;
 /// The work that splitting may take, about 10 ms; searching may take a part of that. Z3 needs more to start.
@@ -99,15 +99,15 @@ impl Reasoner {
         let Ok(domains) = Domains::new(problem, &problem.roots) else { return Some((Layer::Ranges, false)) };
         let is_small = combinations(&domains, &problem.inputs) <= FEW_COMBINATIONS;
         let searched =
-            |values: &mut [u64], sweeps| by(Layer::Search, Ok(search(problem, &domains, values, sweeps)));
+            |values: &mut [u64], passes| by(Layer::Search, Ok(search(problem, &domains, values, passes)));
         by(Layer::Order, order::arrange(problem, &domains, values))
-            .or_else(|| searched(values, FIRST_SWEEPS))
+            .or_else(|| searched(values, FIRST_PASSES))
             .or_else(|| {
                 is_small
                     .then(|| by(Layer::Enumeration, try_all(problem, &domains, &problem.inputs, values)))?
             })
             .or_else(|| by(Layer::Linear, linear::eliminate(problem, &domains)))
-            .or_else(|| searched(values, LATER_SWEEPS))
+            .or_else(|| searched(values, LATER_PASSES))
             .or_else(|| by(Layer::Enumeration, self.enumerate(problem, assertions, &domains, values)))
             .or_else(|| self.persist(problem, &domains, values))
     }
@@ -135,7 +135,7 @@ impl Reasoner {
         let decision = by(Layer::Cases, split).or_else(|| {
             let work_limit = problem.work() + patience / SEARCH_SHARE;
             while problem.work() < work_limit {
-                if search(problem, domains, values, LATER_SWEEPS) {
+                if search(problem, domains, values, LATER_PASSES) {
                     return Some((Layer::Search, true));
                 }
             }
@@ -158,7 +158,7 @@ impl Reasoner {
                 return false;
             }
         }
-        search(problem, &domains, values, FIRST_SWEEPS)
+        search(problem, &domains, values, FIRST_PASSES)
     }
 }
 

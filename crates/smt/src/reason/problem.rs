@@ -1,4 +1,4 @@
-//! A query and its slice, compiled to a dense list of operations that the layers can sweep quickly.
+//! A query and its slice, compiled to a dense list of operations that the layers can go over quickly.
 
 use std::cell::Cell;
 

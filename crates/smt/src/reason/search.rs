@@ -11,20 +11,20 @@ use crate::facts::{self, Facts, Side};
 use crate::op::{BinaryOp, mask, sign_extend};
 use crate::term::Node;
 
-/// Changes `values` until they solve the problem within the domains, in at most `sweeps` moves.
-pub(crate) fn search(problem: &Problem, domains: &Domains, values: &mut [u64], sweeps: usize) -> bool {
+/// Changes `values` until they solve the problem within the domains, in at most `passes` moves.
+pub(crate) fn search(problem: &Problem, domains: &Domains, values: &mut [u64], passes: usize) -> bool {
     for &input in &problem.inputs {
         values[input] = domains[input].nearest(values[input]);
     }
     // The seed varies from call to call, and depends on nothing but the problem.
     let random = Rng::with_seed(problem.work());
     let mut search = Search { problem, domains, values, goals: Vec::new(), random, is_bold: false };
-    for sweep in 0..sweeps {
+    for pass in 0..passes {
         if search.is_solved() {
             return true;
         }
-        search.is_bold = sweep >= 2 && sweep % 4 != 0;
-        search.sweep();
+        search.is_bold = pass >= 2 && pass % 4 != 0;
+        search.pass();
     }
     search.is_solved()
 }
@@ -33,7 +33,7 @@ struct Search<'a> {
     problem: &'a Problem,
     domains: &'a Domains,
     values: &'a mut [u64],
-    /// What this sweep wants of each operation. The first user to ask has its way.
+    /// What this pass wants of each operation. The first user to ask has its way.
     goals: Vec<Option<u64>>,
     random: Rng,
     /// Whether to take chances, or to change as little as possible.
@@ -50,7 +50,7 @@ impl Search<'_> {
         numbers.filter(|&id| !self.domains[id].contains(self.values[id]))
     }
 
-    fn sweep(&mut self) {
+    fn pass(&mut self) {
         let problem = self.problem;
         self.goals.clear();
         self.goals.resize(problem.len(), None);

@@ -10,7 +10,7 @@ use crate::model::Model;
 use crate::op::{mask, signed_limits};
 use crate::term::{Symbol, Term, Terms};
 
-const SWEEPS_PER_TRY: usize = 6;
+const PASSES_PER_TRY: usize = 6;
 
 /// What would make an input easy to read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,7 +72,12 @@ impl Reasoner {
         let mut wishes: Vec<_> = wishes.into_iter().map(|(_, id, wish)| (id, wish)).collect();
         wishes.retain(|&(id, wish)| wish != Wish::Printable || !tidier.keep_if_granted(id, wish));
         tidier.grant_in_bulk(&wishes);
-        wishes.into_iter().for_each(|(id, wish)| tidier.grant(id, wish));
+        wishes.iter().for_each(|&(id, wish)| tidier.grant(id, wish));
+        // Text that is too long for the budget still gets one try, which costs less than setting it up did.
+        wishes.retain(|&(id, wish)| wish == Wish::Printable && !wish.is_granted(tidier.values[id]));
+        if !wishes.is_empty() && problem.work() >= work_limit {
+            tidier.grant_together(&wishes);
+        }
         problem.symbols().for_each(|(id, symbol)| model.set(symbol, tidier.values[id]));
         self.work += problem.work();
     }
@@ -93,15 +98,21 @@ impl Tidier<'_> {
     fn grant_in_bulk(&mut self, wishes: &[(Id, Wish)]) {
         let mut runs = vec![wishes];
         while let Some(run) = runs.pop().filter(|_| self.problem.work() < self.work_limit) {
-            let mut trial = self.values.clone();
-            run.iter().for_each(|&(id, wish)| trial[id] = self.domains[id].nearest(wish.favourite()));
-            if self.problem.evaluate(&mut trial) && self.keeps_numbers(&trial) {
-                self.values = trial;
-            } else if run.len() > 1 {
+            if !self.grant_together(run) && run.len() > 1 {
                 let (first, second) = run.split_at(run.len() / 2);
                 runs.extend([second, first]);
             }
         }
+    }
+
+    fn grant_together(&mut self, wishes: &[(Id, Wish)]) -> bool {
+        let mut trial = self.values.clone();
+        wishes.iter().for_each(|&(id, wish)| trial[id] = self.domains[id].nearest(wish.favourite()));
+        let is_solution = self.problem.evaluate(&mut trial) && self.keeps_numbers(&trial);
+        if is_solution {
+            self.values = trial;
+        }
+        is_solution
     }
 
     fn keeps_numbers(&self, trial: &[u64]) -> bool {
@@ -140,7 +151,7 @@ impl Tidier<'_> {
         let Ok(domains) = self.domains.supposing(problem, id, choice) else { return false };
         let mut trial = self.values.clone();
         let is_moved = arrange(problem, &domains, &mut trial).is_ok()
-            && search(problem, &domains, &mut trial, SWEEPS_PER_TRY);
+            && search(problem, &domains, &mut trial, PASSES_PER_TRY);
         if is_moved {
             (self.domains, self.values) = (domains, trial);
         }

@@ -8,6 +8,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+#[cfg(unix)]
+use nix::{
+    sys::signal::{Signal, killpg},
+    unistd::Pid,
+};
+
 use super::{Z3, Z3Error};
 
 /// What Z3 is told to print after each script, so that the reply has an end.
@@ -28,14 +34,19 @@ pub struct Z3Stopper(Arc<Mutex<Control>>);
 #[derive(Default)]
 struct Control {
     child: Option<Child>,
+    /// Ends the wait for a reply. A process that the child has started may keep the pipe open.
+    replies: Option<Sender<Reply>>,
     is_stopped: bool,
 }
 
 /// Threads do the writing and the reading, so that a full pipe can't block us past the deadline.
 struct Pipes {
     scripts: Sender<String>,
-    replies: Receiver<String>,
+    replies: Receiver<Reply>,
 }
+
+/// Nothing if Z3 has ended.
+type Reply = Option<String>;
 
 impl Z3Process {
     /// A path, or a name on the `PATH`.
@@ -71,10 +82,11 @@ impl Z3Process {
         };
         // If Z3 has died, the reader says so.
         let _ = pipes.scripts.send(format!("{script}\n(echo \"{END_OF_REPLY}\")\n"));
-        let reply = pipes.replies.recv_timeout(time_left).map_err(|error| match error {
-            RecvTimeoutError::Timeout => TOO_LATE.into(),
-            RecvTimeoutError::Disconnected => format!("`{}` ended without an answer", self.program.display()),
-        })?;
+        let reply = match pipes.replies.recv_timeout(time_left) {
+            Ok(Some(reply)) => reply,
+            Err(RecvTimeoutError::Timeout) => return Err(TOO_LATE.into()),
+            _ => return Err(format!("`{}` ended without an answer", self.program.display())),
+        };
         self.pipes = Some(pipes);
         Ok(reply)
     }
@@ -93,12 +105,13 @@ impl Z3Process {
         };
         let mut command = Command::new(&self.program);
         command.arg("-in").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
-        // The terminal's Ctrl-C is for us to handle.
+        // The terminal's Ctrl-C is for us to handle, and a wrapper script's own children can be killed with it.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let child = control.child.insert(command.spawn().map_err(failed)?);
         let (input, output) = child.stdin.take().zip(child.stdout.take()).ok_or("Z3 has no pipes")?;
         let ((scripts, unsent), (received, replies)) = (channel(), channel());
+        control.replies = Some(received.clone());
         thread::Builder::new().spawn(move || write_scripts(input, &unsent)).map_err(failed)?;
         thread::Builder::new().spawn(move || read_replies(output, &received)).map_err(failed)?;
         Ok(Pipes { scripts, replies })
@@ -136,8 +149,13 @@ impl Z3Stopper {
 
 impl Control {
     fn kill(&mut self) {
+        // All of these fail only if the other end has gone already.
+        if let Some(replies) = self.replies.take() {
+            let _ = replies.send(None);
+        }
         if let Some(mut child) = self.child.take() {
-            // These fail only if it has gone already.
+            #[cfg(unix)]
+            let _ = killpg(Pid::from_raw(child.id().cast_signed()), Signal::SIGKILL);
             let _ = child.kill();
             let _ = child.wait();
         }
@@ -152,14 +170,15 @@ fn write_scripts(mut input: ChildStdin, scripts: &Receiver<String>) {
     }
 }
 
-fn read_replies(output: ChildStdout, replies: &Sender<String>) {
+fn read_replies(output: ChildStdout, replies: &Sender<Reply>) {
     let mut reply = String::new();
     for line in BufReader::new(output).lines().map_while(Result::ok) {
         if line.trim().trim_matches('"') != END_OF_REPLY {
             reply += &line;
             reply.push('\n');
-        } else if replies.send(std::mem::take(&mut reply)).is_err() {
+        } else if replies.send(Some(std::mem::take(&mut reply))).is_err() {
             return;
         }
     }
+    let _ = replies.send(None);
 }

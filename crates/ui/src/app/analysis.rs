@@ -1,10 +1,10 @@
 //! The conversation with the engine's worker.
 
 use pathfold_wire::protocol::{Command, News, Reply, Task};
-use pathfold_wire::{CutReason, Diagnostic, Outline, Report};
+use pathfold_wire::{CutReason, Diagnostic, Event, Outline, Report, TreeKind};
 
 use super::player::Arrival;
-use super::{Alarm, App, Content, Effect};
+use super::{Alarm, App, Content, Effect, in_page_words};
 use crate::run::Run;
 
 /// Milliseconds for a busy worker to answer, before it is ended. It may be deep in one query of Z3's.
@@ -19,6 +19,8 @@ pub struct Analysis {
     pub z3_download: Option<u32>,
     /// The run that matches the document. It changes with every edit.
     pub(super) id: u32,
+    /// When its first events came.
+    pub(super) began: u64,
     /// Held back until there are events, so that the old picture gives way to a new one and not to nothing.
     outline: Option<Outline>,
     awaited: Option<Awaited>,
@@ -73,6 +75,7 @@ impl App {
     pub(super) fn expect_run(&mut self, arrival: Arrival) {
         self.pause();
         self.player.arrival = Some(arrival);
+        self.forget_refusal();
         self.notices.retain(|notice| !self.analysis.troubles.contains(notice));
         let Analysis { id, is_busy, .. } = self.analysis;
         self.analysis =
@@ -160,7 +163,7 @@ impl App {
         ));
     }
 
-    fn report_trouble(&mut self, message: String) {
+    pub(super) fn report_trouble(&mut self, message: String) {
         self.notify(&message);
         self.analysis.troubles.push(message);
     }
@@ -173,6 +176,7 @@ impl App {
         match reply.news {
             News::Accepted => drop(self.analysis.awaited.take_if(|awaited| *awaited == Awaited::Acceptance)),
             News::Inspected(position, snapshot) => self.inspector.receive(position, snapshot),
+            News::Retraced(route, events) => self.retraced(route, events),
             News::Tried(trial) => self.tried(*trial),
             News::Written { name, text } => self.save(&name, Content::Text(text)),
             _ if !is_running => {}
@@ -189,7 +193,7 @@ impl App {
             News::Progress { events, stats } => {
                 self.begin_run();
                 let restarts = self.run.restarts;
-                events.into_iter().for_each(|event| self.run.apply(event));
+                events.into_iter().for_each(|event| self.run.apply(reworded(event)));
                 self.run.stats = stats;
                 if self.run.restarts != restarts {
                     self.rewind();
@@ -202,6 +206,7 @@ impl App {
                 self.conclude(if was_stopped { Status::Stopped } else { Status::Done }, Some(*report));
             }
         }
+        self.keep_address_blank();
     }
 
     fn begin_run(&mut self) {
@@ -210,6 +215,7 @@ impl App {
             if let Some(flow) = self.reports.flow.take() {
                 self.run.add_value_flow(&flow);
             }
+            (self.analysis.began, self.inspector.detour) = (self.environment.now, None);
             self.graphs.keep_valid(&old.outline, &self.run.outline);
             self.rewind();
         }
@@ -224,4 +230,13 @@ impl App {
             self.keep_up();
         }
     }
+}
+
+fn reworded(mut event: Event) -> Event {
+    if let Event::Node(node) = &mut event
+        && let TreeKind::Cut { cut, .. } = &mut node.kind
+    {
+        cut.message = in_page_words(&cut.message);
+    }
+    event
 }

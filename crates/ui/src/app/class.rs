@@ -4,7 +4,10 @@ use pathfold_wire::{Side, TreeId, TreeKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::App;
-use crate::run::{Happening, Spot};
+use crate::run::{Happening, Spot, Stride, Tally};
+
+/// How many moments [`App::history`] looks back.
+pub const HISTORY: usize = 80;
 
 #[derive(Debug, Default)]
 pub enum Mode {
@@ -40,6 +43,19 @@ impl Mode {
 
     pub fn predict() -> Self {
         Self::Predict(FxHashMap::default())
+    }
+
+    /// Links hold these names, so they never change.
+    pub(super) fn name(&self) -> Option<&'static str> {
+        match self {
+            Self::Watch => None,
+            Self::Steer(_) => Some("steer"),
+            Self::Predict(_) => Some("predict"),
+        }
+    }
+
+    pub(super) fn named(name: Option<&str>) -> Self {
+        [Self::steer(), Self::predict()].into_iter().find(|mode| mode.name() == name).unwrap_or_default()
     }
 
     pub fn is_interactive(&self) -> bool {
@@ -131,6 +147,30 @@ impl App {
         }
     }
 
+    /// Goes back to the fork at which a steered path has a side left, or else to the engine's next backtrack.
+    pub fn backtrack(&mut self) {
+        let Mode::Steer(seen) = &self.mode else { return self.stride(Stride::Backtrack, true) };
+        if let Some(fork) = self.open_fork(seen) {
+            self.select_spot(fork.into());
+        }
+    }
+
+    /// The latest moments up to the current one: those that the user has steered through, or else the engine's.
+    pub fn history(&self) -> Vec<usize> {
+        match self.mode {
+            Mode::Steer(_) if self.steered.last() == Some(&self.player.at) => self.steered.clone(),
+            _ => (self.player.at.saturating_sub(HISTORY - 1)..=self.player.at).collect(),
+        }
+    }
+
+    /// The counts of what the user has steered through. A path that is meeting its twin counts once it has folded.
+    pub(super) fn steered_tally(&self) -> Option<Tally> {
+        let Mode::Steer(seen) = &self.mode else { return None };
+        let meeting = self.moment().filter(|it| it.what == Happening::Meeting).map(|it| it.spot.node);
+        let counted = seen.iter().filter(|&&id| Some(id) != meeting);
+        Some(counted.fold(Tally::default(), |sum, &id| sum + self.run.tree[id].own_tally))
+    }
+
     /// The moment that follows the current one. A steered path does not run on into the next.
     pub(super) fn next_to_play(&self) -> Option<usize> {
         let (moment, next) = (self.moment()?, self.player.at + 1);
@@ -158,6 +198,13 @@ impl App {
     pub(super) fn note_seen(&mut self) {
         let Some(id) = self.moment().map(|moment| moment.spot.node) else { return };
         let (Mode::Steer(seen), tree) = (&mut self.mode, &self.run.tree) else { return };
+        if seen.is_empty() || self.player.at == 0 {
+            self.steered.clear();
+        }
+        if self.steered.last() != Some(&self.player.at) {
+            self.steered.drain(..self.steered.len().saturating_sub(HISTORY - 1));
+            self.steered.push(self.player.at);
+        }
         let mut tips = vec![id];
         match &tree[id].kind {
             TreeKind::Merged { twins } => tips.extend(tree.subtree(twins.twin)),

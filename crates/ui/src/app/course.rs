@@ -4,7 +4,7 @@ use pathfold_course::{Cue, Experiment, Lesson, lessons};
 use pathfold_wire::{Input, Position, View, Witness};
 
 use super::{App, Mode, Status};
-use crate::run::Happening;
+use crate::run::{Happening, Moment};
 
 /// The experiment that was opened last.
 #[derive(Debug)]
@@ -62,6 +62,11 @@ impl App {
             Cue::Fault(number) => self.scrub_to(number, &[Happening::Fault]),
             Cue::Merge(number) => {
                 self.scrub_to(number, &[Happening::Meeting, Happening::Refusal, Happening::Combination]);
+            }
+            Cue::Line(line) => {
+                let is_there =
+                    |it: &Moment| self.run.place(it.site).is_some_and(|it| it.line as usize == line);
+                self.scrub(self.run.timeline.moments.iter().position(is_there).unwrap_or(usize::MAX));
             }
             Cue::Steer => self.set_mode(Mode::steer()),
             Cue::Predict => self.set_mode(Mode::predict()),

@@ -1,14 +1,17 @@
 //! The files and options that are being edited.
 
-use pathfold_wire::{File, Fix, Merge, Options, Request, View};
+use pathfold_wire::{File, Fix, Merge, Options, Place, Request, View};
+use rustc_hash::FxHashSet;
 
 use super::player::Arrival;
-use super::reports::is_sarif;
-use super::{Alarm, App, Effect, Mode, Panel, Reports, options};
+use super::{Alarm, App, Attempt, Effect, Mode, Panel, Reports, options};
 
+const NEW_FILE: &str = "main.c";
 const MAX_FILES: usize = 100;
 /// Milliseconds after the last keystroke.
 const TYPING_PAUSE: u32 = 250;
+/// In bytes, of a text that one edit throws away.
+const SHORTEST_WORTH_KEEPING: usize = 20;
 
 #[derive(Debug, Default)]
 pub struct Document {
@@ -18,10 +21,16 @@ pub struct Document {
     pub file: usize,
     /// The draft that holds it, once the user has changed its text.
     pub draft: Option<u64>,
+    /// Whether it is the user's own work, even if another tab has taken its draft elsewhere.
+    pub(super) is_own: bool,
     /// Changes when the editor is to forget its undo history.
     pub generation: u32,
     /// Changes when anything but the editor changes the text.
     pub revision: u32,
+    /// Where the editor is to put its cursor, and a number that changes with each such wish.
+    pub cursor: (Place, u32),
+    /// Whether the user has chosen the merge mode, rather than an example or a link.
+    is_merge_chosen: bool,
 }
 
 /// What a first visit shows.
@@ -40,8 +49,8 @@ impl App {
     }
 
     pub fn open_blank(&mut self) {
-        let file = File::new("main.c", "int main(void) {\n    return 0;\n}\n");
-        self.open(Request::new(vec![file], opening_example().options), self.view_of_panels());
+        let file = File::new(NEW_FILE, "int main(void) {\n    return 0;\n}\n");
+        self.open(Request::new(vec![file], Options::default()), self.view_of_panels());
     }
 
     /// A view that keeps the panels as they are, for opening another program.
@@ -51,70 +60,80 @@ impl App {
         view
     }
 
-    pub(super) fn load(&mut self, mut request: Request, view: View) {
+    pub(super) fn load(&mut self, mut request: Request, mut view: View) {
         self.limit_files(&mut request.files);
         if request.files.is_empty() {
-            request.files.push(File::new("main.c", ""));
+            request.files.push(File::new(NEW_FILE, ""));
         }
         request.files.iter_mut().for_each(tidy);
         options::clamp(&mut request.options);
+        let draft = self.drafts.holding(&request.files);
         self.document = Document {
             file: (view.file as usize).min(request.files.len() - 1),
-            draft: self.drafts.holding(&request.files),
+            draft,
+            is_own: draft.is_some(),
             generation: self.document.generation + 1,
-            revision: 0,
             request,
+            ..Document::default()
         };
         self.panels = Panel::ALL
             .into_iter()
             .filter(|panel| view.panels.iter().any(|name| name == panel.name()))
             .collect();
         self.reports = Reports::new(&view);
-        (self.lesson, self.menu, self.mode) = (view.lesson, None, Mode::Watch);
-        self.expect_run(view.step.map_or(Arrival::Play, |step| Arrival::At(step, view.whole_tree)));
+        self.inspector.attempt = Attempt::new(view.tried.take().unwrap_or_default());
+        (self.lesson, self.menu, self.mode) = (view.lesson.take(), None, Mode::named(view.mode.as_deref()));
+        self.stop_typing();
+        self.expect_run(match view {
+            View { step: Some(_), .. } => Arrival::At(Box::new(view)),
+            View { at_end: true, .. } => Arrival::End,
+            _ => Arrival::Play,
+        });
         self.analyse();
     }
 
     /// The editor's text has changed. A new program, pasted over the old one, plays from its start.
     pub fn edit(&mut self, file: usize, text: String, is_new_program: bool) {
         let Some(edited) = self.document.request.files.get_mut(file) else { return };
-        edited.text = text;
+        let old = std::mem::replace(&mut edited.text, text);
+        let lost = lost_bytes(&old, &edited.text);
+        let is_drastic = lost > 0 && is_new_program || lost > SHORTEST_WORTH_KEEPING.max(old.len() / 2);
+        let is_replaced = is_drastic && lost > SHORTEST_WORTH_KEEPING && !has_most_lines(&edited.text, &old);
+        self.reports.note_edit(&edited.name, &old);
+        // The old text stays in its draft.
+        self.document.draft.take_if(|_| is_drastic);
+        if is_replaced {
+            self.leave_program();
+        }
+        let Request { files, options, .. } = &mut self.document.request;
+        options
+            .entry
+            .take_if(|name| mentions(&old, name) && !files.iter().any(|file| mentions(&file.text, name)));
         self.document.file = file;
         self.save_draft();
         self.expect_run(if is_new_program { Arrival::Play } else { Arrival::End });
         self.effects.push(Effect::Alarm(Alarm::Analyse, if is_new_program { 0 } else { TYPING_PAUSE }));
     }
 
+    /// What belonged to the old program does not carry over.
+    fn leave_program(&mut self) {
+        let document = &mut self.document;
+        if let [only] = &mut document.request.files[..] {
+            if !document.is_own {
+                only.name = NEW_FILE.into();
+            }
+            let options = &mut document.request.options;
+            options.entry = None;
+            if !document.is_merge_chosen {
+                options.merge = Options::default().merge;
+            }
+            (self.reports, self.inspector.attempt) = (Reports::new(&View::default()), Attempt::default());
+        }
+    }
+
     pub fn select_file(&mut self, index: usize) {
         self.pause();
         self.document.file = index.min(self.document.request.files.len() - 1);
-    }
-
-    /// Files from the user's disk.
-    pub fn add_files(&mut self, files: Vec<File>) {
-        let (sarif, sources): (Vec<_>, Vec<_>) = files.into_iter().partition(is_sarif);
-        if !sources.is_empty() {
-            self.add_sources(sources);
-        }
-        if !sarif.is_empty() {
-            self.open_reports(self.document.request.clone(), sarif);
-        }
-    }
-
-    /// They join the open draft if they have no `main` of their own. Otherwise they are a new program.
-    fn add_sources(&mut self, mut files: Vec<File>) {
-        let mut request = self.document.request.clone();
-        let mut view = self.view_of_panels();
-        if self.document.draft.is_some() && !files.iter().any(has_main) {
-            request.files.retain(|old| files.iter().all(|new| new.name != old.name));
-            view.file = request.files.len() as u32;
-            request.files.append(&mut files);
-        } else {
-            (request.files, request.options.entry) = (files, None);
-        }
-        view.sarif.clone_from(&self.reports.sarif);
-        self.open(request, view);
-        self.save_draft();
     }
 
     pub fn new_file(&mut self) {
@@ -131,12 +150,15 @@ impl App {
 
     pub fn rename_file(&mut self, name: &str) {
         let (name, document) = (name.trim(), &mut self.document);
-        if name.is_empty() || document.request.files[document.file].name == name {
+        if document.request.files[document.file].name == name {
             return;
+        } else if name.is_empty() {
+            return self.refuse("A file needs a name.".into());
         } else if document.request.files.iter().any(|file| file.name == name) {
-            return self.notify(format!("There is a file named {name} already."));
+            return self.refuse(format!("There is a file named {name} already."));
         }
-        document.request.files[document.file].name = name.to_owned();
+        let old = std::mem::replace(&mut document.request.files[document.file].name, name.to_owned());
+        self.reports.note_renaming(&old, name);
         self.files_changed();
     }
 
@@ -145,7 +167,11 @@ impl App {
         let mut request = self.document.request.clone();
         if request.files.len() > 1 && index < request.files.len() {
             request.files.remove(index);
-            self.open(request, self.view_of_panels());
+            request
+                .options
+                .entry
+                .take_if(|name| !request.files.iter().any(|file| mentions(&file.text, name)));
+            self.open(request, self.view_of_reports());
             self.save_draft();
         }
     }
@@ -153,8 +179,9 @@ impl App {
     pub fn set_options(&mut self, mut options: Options) {
         options::clamp(&mut options);
         if options != self.document.request.options {
+            self.document.is_merge_chosen |= options.merge != self.document.request.options.merge;
             self.document.request.options = options;
-            if self.document.draft.is_some() {
+            if self.document.is_own {
                 self.save_draft();
             }
             self.rerun();
@@ -163,7 +190,7 @@ impl App {
 
     pub fn set_merge(&mut self, merge: Merge) {
         let mut options = self.document.request.options.clone();
-        options.merge = merge;
+        (options.merge, self.document.is_merge_chosen) = (merge, true);
         self.set_options(options);
     }
 
@@ -180,9 +207,18 @@ impl App {
                 text.extend([&file.text[done..start], replacement]);
                 done = offset(&file.text, &lines, place.end_line, place.end_column).max(start);
             }
+            self.reports.note_edit(&file.name, &file.text);
             file.text = text + &file.text[done..];
         }
         self.files_changed();
+    }
+
+    /// Puts the editor's cursor there, as for a place in a text that does not compile.
+    pub fn go_to(&mut self, place: &Place) {
+        self.select_place(place);
+        if self.document.request.files[self.document.file].name == place.file {
+            self.document.cursor = (place.clone(), self.document.cursor.1 + 1);
+        }
     }
 
     fn files_changed(&mut self) {
@@ -204,12 +240,23 @@ fn tidy(file: &mut File) {
     file.text = file.text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
 }
 
-fn has_main(file: &File) -> bool {
-    let text = &file.text;
-    text.match_indices("main").any(|(at, name)| {
-        text[at + name.len()..].trim_start().starts_with('(')
-            && !text[..at].ends_with(|before: char| before.is_alphanumeric() || before == '_')
-    })
+fn mentions(text: &str, name: &str) -> bool {
+    text.split(|it: char| !it.is_alphanumeric() && it != '_').any(|word| word == name)
+}
+
+/// Whether a text is another version of the old one. Programs that have nothing to do with each other share headers.
+fn has_most_lines(new: &str, old: &str) -> bool {
+    let lines: FxHashSet<_> = new.lines().map(str::trim).collect();
+    let own = || old.lines().map(str::trim).filter(|line| !line.starts_with('#'));
+    2 * own().filter(|line| lines.contains(line)).map(str::len).sum::<usize>() > own().map(str::len).sum()
+}
+
+/// How much of the old text lies between the first change and the last.
+fn lost_bytes(old: &str, new: &str) -> usize {
+    let same = |(a, b): &(u8, u8)| a == b;
+    let start = old.bytes().zip(new.bytes()).take_while(same).count();
+    let end = old.bytes().skip(start).rev().zip(new.bytes().skip(start).rev()).take_while(same).count();
+    old.len() - start - end
 }
 
 /// The byte offset of a line and column, given the offsets at which lines start.

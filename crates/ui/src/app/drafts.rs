@@ -1,13 +1,16 @@
-//! The user's own programs, kept in local storage. Each has its own key, so tabs don't overwrite each other's.
+//! The user's own programs, kept in local storage. Each has its own key, and a tab writes only to a draft that
+//! still holds what that tab last saw, so tabs don't overwrite each other's text.
 
 use pathfold_wire::{File, Request};
 use serde::{Deserialize, Serialize};
 
 use super::{App, Effect};
-use crate::text::shortened;
+use crate::text::{counted, shortened};
 
 const KEY_PREFIX: &str = "pathfold.draft.";
 const MAX_DRAFTS: usize = 200;
+/// Milliseconds for which a deleted draft can be restored: 30 days.
+const GRACE: u64 = 30 * 24 * 3_600_000;
 
 #[derive(Debug, Default)]
 pub struct Drafts {
@@ -26,6 +29,9 @@ pub struct Draft {
     /// Milliseconds since 1970.
     pub saved: u64,
     pub request: Request,
+    /// When the user deleted it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub deleted: Option<u64>,
 }
 
 impl Drafts {
@@ -43,25 +49,62 @@ impl Drafts {
     }
 
     pub(super) fn holding(&self, files: &[File]) -> Option<u64> {
-        self.list.iter().find(|draft| draft.request.files == files).map(|draft| draft.id)
+        self.kept().find(|draft| draft.request.files == files).map(|draft| draft.id)
+    }
+
+    /// If other drafts have the same gist, the first line in which this one parts from all of them.
+    pub fn difference(&self, draft: &Draft) -> Option<String> {
+        let gist = draft.gist();
+        let alike = self.list.iter().filter(|other| other.id != draft.id && other.gist() == gist);
+        let common = alike.map(|other| draft.lines().zip(other.lines()).take_while(|(a, b)| a == b).count());
+        draft.lines().nth(common.max()?).map(|line| shortened(line, 40))
+    }
+
+    /// Those that are not deleted.
+    pub(super) fn kept(&self) -> impl Iterator<Item = &Draft> {
+        self.list.iter().filter(|draft| draft.deleted.is_none())
     }
 }
 
 impl Draft {
-    /// The first line that says something about the program.
-    pub fn gist(&self) -> String {
-        let lines = self.request.files.iter().flat_map(|file| file.text.lines());
-        let mut lines = lines.map(|line| line.trim_matches(['/', '*', ' ', '\t']));
-        shortened(lines.find(|line| !line.is_empty() && !line.starts_with('#')).unwrap_or("(empty)"), 48)
+    fn key(&self) -> String {
+        format!("{KEY_PREFIX}{}", self.id)
     }
 
-    pub fn age(&self, now: u64) -> String {
-        match now.saturating_sub(self.saved) / 60_000 {
-            0 => "just now".into(),
-            minutes @ ..120 => format!("{minutes} min ago"),
-            minutes @ ..2880 => format!("{} hours ago", minutes / 60),
-            minutes => format!("{} days ago", minutes / 1440),
+    fn storing(&self) -> Effect {
+        Effect::Store(self.key(), serde_json::to_string(self).ok())
+    }
+
+    /// The first line that says something about the program.
+    pub fn gist(&self) -> String {
+        shortened(self.lines().find(|line| !line.starts_with('#')).unwrap_or("(empty)"), 48)
+    }
+
+    /// `list.c and 2 more, 120 lines`
+    pub fn extent(&self) -> String {
+        let files = &self.request.files;
+        let lines = counted(files.iter().map(|file| file.text.lines().count() as u64).sum(), "line");
+        match files.len() - 1 {
+            0 => format!("{}, {lines}", files[0].name),
+            more => format!("{} and {more} more, {lines}", files[0].name),
         }
+    }
+
+    /// `today 14:05`, in a zone that is so many minutes ahead of UTC.
+    pub fn time(&self, now: u64, zone: i64) -> String {
+        const DAY: i64 = 24 * 60;
+        let [saved, now] = [self.saved, now].map(|time| (time / 60_000) as i64 + zone);
+        let day = match now.div_euclid(DAY) - saved.div_euclid(DAY) {
+            ..=0 => "today".into(),
+            1 => "yesterday".into(),
+            days => format!("{days} days ago,"),
+        };
+        format!("{day} {:02}:{:02}", saved.rem_euclid(DAY) / 60, saved.rem_euclid(60))
+    }
+
+    fn lines(&self) -> impl Iterator<Item = &str> {
+        let lines = self.request.files.iter().flat_map(|file| file.text.lines());
+        lines.map(|line| line.trim_matches(['/', '*', ' ', '\t'])).filter(|line| !line.is_empty())
     }
 }
 
@@ -72,10 +115,39 @@ impl App {
         }
     }
 
+    /// It keeps its row in the list, from which it can be restored.
     pub fn delete_draft(&mut self, id: u64) {
-        self.drafts.list.retain(|draft| draft.id != id);
-        self.document.draft.take_if(|open| *open == id);
-        self.effects.push(Effect::Store(format!("{KEY_PREFIX}{id}"), None));
+        self.mark_deleted(id, Some(self.environment.now));
+        self.document.is_own &= self.document.draft.take_if(|open| *open == id).is_none();
+    }
+
+    pub fn restore_draft(&mut self, id: u64) {
+        self.mark_deleted(id, None);
+    }
+
+    fn mark_deleted(&mut self, id: u64, deleted: Option<u64>) {
+        if let Some(draft) = self.drafts.list.iter_mut().find(|draft| draft.id == id) {
+            draft.deleted = deleted;
+            self.effects.push(draft.storing());
+        }
+    }
+
+    /// Removes for good the drafts that were deleted, or only those whose time is up.
+    pub fn forget_deleted_drafts(&mut self, only_old: bool) {
+        let now = self.environment.now;
+        let is_due =
+            |draft: &mut Draft| draft.deleted.is_some_and(|at| !only_old || now.saturating_sub(at) > GRACE);
+        self.effects
+            .extend(self.drafts.list.extract_if(.., is_due).map(|draft| Effect::Store(draft.key(), None)));
+    }
+
+    /// Another tab may have changed local storage. If it has changed the open draft, this tab's text goes its own way.
+    pub fn reread_drafts(&mut self, stored: &[(String, String)]) {
+        self.drafts.list = Drafts::load(stored).list;
+        let files = &self.document.request.files;
+        let is_changed =
+            |id: &mut u64| !self.drafts.kept().any(|it| it.id == *id && it.request.files == *files);
+        self.document.draft.take_if(is_changed);
     }
 
     /// Storage is full or forbidden. Says so once.
@@ -86,17 +158,20 @@ impl App {
     }
 
     pub(super) fn save_draft(&mut self) {
-        let (list, saved) = (&mut self.drafts.list, self.environment.now);
-        let id =
-            *self.document.draft.get_or_insert(list.iter().map(|draft| draft.id + 1).fold(saved, u64::max));
-        let draft = Draft { id, saved, request: self.document.request.clone() };
+        self.document.is_own = true;
+        let (same, saved) = (self.drafts.holding(&self.document.request.files), self.environment.now);
+        let list = &mut self.drafts.list;
+        let fresh = || list.iter().map(|draft| draft.id + 1).fold(saved, u64::max);
+        let id = *self.document.draft.get_or_insert_with(|| same.unwrap_or_else(fresh));
+        let draft = Draft { id, saved, request: self.document.request.clone(), deleted: None };
         // Playing with a slide's example must not push the reader's own work aside.
         if !self.environment.is_embedded {
-            self.effects.push(Effect::Store(format!("{KEY_PREFIX}{id}"), serde_json::to_string(&draft).ok()));
+            self.effects.push(draft.storing());
             list.retain(|draft| draft.id != id);
             list.insert(0, draft);
-            if let Some(oldest) = list.get(MAX_DRAFTS).map(|draft| draft.id) {
-                self.delete_draft(oldest);
+            if list.len() > MAX_DRAFTS {
+                let oldest = list.iter().rposition(|draft| draft.deleted.is_some()).unwrap_or(list.len() - 1);
+                self.effects.push(Effect::Store(list.remove(oldest).key(), None));
             }
         }
     }

@@ -3,7 +3,7 @@
 use pathfold_wire::{Place, Severity, Shape};
 use serde::Serialize;
 
-use super::{App, Pane};
+use super::{App, Pane, in_page_words};
 use crate::text;
 
 /// Matches `Marks` in `www/src/editor/marks.ts`.
@@ -51,7 +51,7 @@ impl App {
             marks.problems.push(Problem { place: &finding.place, severity: Severity::Error, message });
         }
         for cut in self.run.report.iter().flat_map(|report| &report.cuts).filter(|it| shows(&it.place)) {
-            let message = format!("Not explored further: {}", cut.message);
+            let message = format!("Not explored further: {}", in_page_words(&cut.message));
             marks.problems.push(Problem { place: &cut.place, severity: Severity::Warning, message });
         }
         let statements =

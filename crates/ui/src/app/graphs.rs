@@ -111,29 +111,35 @@ impl App {
 
     /// Known only of a complete run, and shown only at its end.
     pub(super) fn is_dead(&self, site: Site) -> bool {
-        self.player.horizon == self.last_moment() && self.run.knows_dead_code() && !self.is_visited(site)
+        self.player.horizon == self.last_moment()
+            && self.run.knows_dead_code(site.function)
+            && !self.is_visited(site)
     }
 
     /// The layout worker's answer. Nothing, if it failed.
     pub fn laid_out(&mut self, layout: Option<GraphLayout>) {
         let Some((function, graph)) = self.graphs.asked.take() else { return };
         if self.run.outline.functions.get(function as usize) == Some(&graph) {
-            self.graphs
-                .pictures
-                .insert(function, layout.map(|layout| Rc::new(GraphPicture::new(&graph, layout))));
+            let is_code = self.run.value_flow != Some(function);
+            let picture = layout.map(|layout| Rc::new(GraphPicture::layered(&graph, layout, is_code)));
+            self.graphs.pictures.insert(function, picture);
         }
     }
 
     pub(super) fn request_layout(&mut self) {
         let Some(function) = self.shown_function() else { return };
         let Some(graph) = self.run.outline.functions.get(function as usize) else { return };
-        match self.graphs.pictures.get(&function) {
-            None if graph.nodes.len() > MAX_NODES => drop(self.graphs.pictures.insert(function, None)),
-            None if self.graphs.asked.is_none() => {
-                self.effects.push(Effect::LayOut(GraphShape::of(graph)));
-                self.graphs.asked = Some((function, graph.clone()));
-            }
-            _ => {}
+        if self.graphs.pictures.contains_key(&function) {
+            return;
+        }
+        let is_code = self.run.value_flow != Some(function);
+        if graph.nodes.len() > MAX_NODES {
+            self.graphs.pictures.insert(function, None);
+        } else if let Some(picture) = is_code.then(|| GraphPicture::of_loop(graph)).flatten() {
+            self.graphs.pictures.insert(function, Some(Rc::new(picture)));
+        } else if self.graphs.asked.is_none() {
+            self.effects.push(Effect::LayOut(GraphShape::of(graph)));
+            self.graphs.asked = Some((function, graph.clone()));
         }
     }
 }

@@ -1,11 +1,10 @@
 //! Questions to the worker about the run: the state at a step, and the way of one input.
 
 use pathfold_wire::protocol::Command;
-use pathfold_wire::{Clause, Decision, Input, Position, QueryView, Snapshot, TreeKind, Trial, Witness};
+use pathfold_wire::{Clause, Decision, Position, QueryView, Snapshot, View};
 
-use super::{App, Effect, Panel};
-use crate::run::{Happening, Route, Spot};
-use crate::text;
+use super::{App, Attempt, Effect};
+use crate::run::{Happening, Spot};
 
 #[derive(Debug, Default)]
 pub struct Inspector {
@@ -13,19 +12,9 @@ pub struct Inspector {
     answer: Option<(Position, Option<Box<Snapshot>>)>,
     /// One question at a time, so that scrubbing builds no queue.
     is_asking: bool,
+    /// Where to go once the worker has sent its path.
+    pub(super) detour: Option<View>,
     pub attempt: Attempt,
-}
-
-/// An input that the user types.
-#[derive(Debug, Default)]
-pub struct Attempt {
-    pub entry: String,
-    pub inputs: Vec<Input>,
-    /// With the escapes of [`text::unescaped`].
-    pub stdin: String,
-    pub outcome: Option<(Trial, Route)>,
-    is_sent: bool,
-    is_waiting: bool,
 }
 
 impl Inspector {
@@ -42,11 +31,13 @@ impl Inspector {
     }
 
     pub(super) fn forget_questions(&mut self) {
-        (self.is_asking, self.attempt.is_waiting) = (false, false);
+        self.is_asking = false;
+        self.attempt.forget_question();
     }
 
     pub(super) fn forget_run(&mut self) {
-        (self.answer, self.attempt) = (None, Attempt::default());
+        self.answer = None;
+        self.attempt.forget_run();
     }
 }
 
@@ -88,49 +79,6 @@ impl App {
         }
     }
 
-    pub fn type_input(&mut self, index: usize, value: String) {
-        if let Some(input) = self.inspector.attempt.inputs.get_mut(index) {
-            input.value = value;
-            self.inspector.attempt.is_sent = false;
-        }
-    }
-
-    pub fn type_stdin(&mut self, text: String) {
-        (self.inspector.attempt.stdin, self.inspector.attempt.is_sent) = (text, false);
-    }
-
-    /// Fills the input panel with a finding's or a path's own input.
-    pub fn try_witness(&mut self, witness: &Witness) {
-        let attempt = &mut self.inspector.attempt;
-        (attempt.entry, attempt.inputs) = (witness.entry.clone(), witness.inputs.clone());
-        self.type_stdin(text::escaped(&witness.stdin));
-        self.show_panel(Panel::Input);
-    }
-
-    /// The way of the typed input, while its panel is open.
-    pub fn route(&self) -> Option<&Route> {
-        self.inspector
-            .attempt
-            .outcome
-            .as_ref()
-            .filter(|_| self.panels.contains(&Panel::Input))
-            .map(|(_, route)| route)
-    }
-
-    pub(super) fn tried(&mut self, trial: Trial) {
-        let attempt = &mut self.inspector.attempt;
-        attempt.is_waiting = false;
-        // Which inputs a run asks for depends on the earlier ones.
-        for (index, asked) in trial.inputs.iter().enumerate() {
-            if index == attempt.inputs.len() {
-                attempt.inputs.push(Input::new("", &asked.example));
-            }
-            (attempt.inputs[index].name, attempt.inputs[index].ty) = (asked.name.clone(), asked.ty.clone());
-        }
-        let route = self.run.route(&attempt.entry, &trial);
-        attempt.outcome = Some((trial, route));
-    }
-
     pub(super) fn request_snapshot(&mut self) {
         if !self.is_current() || !self.analysis.is_loaded {
             return;
@@ -142,35 +90,6 @@ impl App {
             self.effects.push(Effect::Send(Command::Inspect(self.run.position(moment))));
             self.inspector.is_asking = true;
         }
-        let attempt = &self.inspector.attempt;
-        if self.panels.contains(&Panel::Input)
-            && self.run.value_flow.is_none()
-            && !self.analysis.is_busy
-            && !attempt.is_sent
-            && !attempt.is_waiting
-        {
-            self.request_trial();
-        }
-    }
-
-    fn request_trial(&mut self) {
-        if self.inspector.attempt.entry.is_empty() {
-            let first = self.run.tree.iter().find_map(|node| match &node.kind {
-                TreeKind::End { witness, .. } => Some(witness),
-                _ => None,
-            });
-            let mut witness =
-                first.or(self.run.findings.first().map(|it| &it.witness)).cloned().unwrap_or_default();
-            if let Some(&entry) = self.run.outline.entries.first().filter(|_| witness.entry.is_empty()) {
-                witness.entry = self.run.function_name(entry).to_owned();
-            }
-            self.try_witness(&witness);
-        }
-        let attempt = &mut self.inspector.attempt;
-        let mut witness = Witness::default();
-        (witness.entry, witness.inputs) = (attempt.entry.clone(), attempt.inputs.clone());
-        witness.stdin = text::unescaped(&attempt.stdin);
-        (attempt.is_sent, attempt.is_waiting) = (true, true);
-        self.effects.push(Effect::Send(Command::Try(witness)));
+        self.request_trial();
     }
 }

@@ -3,40 +3,48 @@
 
 mod address;
 mod analysis;
+mod attempt;
 mod class;
 mod comparison;
 mod course;
+mod detour;
 mod document;
 mod drafts;
+mod dropping;
 mod editor;
 mod graphs;
 mod inspector;
 mod memory;
+mod notices;
 mod options;
 mod outline;
 mod panel;
 mod player;
 mod pointer;
+mod remedy;
 mod reports;
 mod saving;
 mod settings;
+mod spelling;
 mod verdict;
 
 use pathfold_wire::protocol::Command;
 
 pub use analysis::{Analysis, Status};
-pub use class::{Guess, Mode, Prompt};
+pub use attempt::Attempt;
+pub use class::{Guess, HISTORY, Mode, Prompt};
 pub use comparison::{Comparison, Effort};
 pub use document::{Document, opening_example};
 pub use drafts::{Draft, Drafts};
 pub use editor::EditorMarks;
-pub use inspector::{Attempt, Inspector};
-pub use memory::in_pointer_order;
+pub use inspector::Inspector;
+pub use memory::{Chain, chains};
 pub use options::{Control, FIELDS, Field};
 pub use outline::OutlineRow;
 pub use panel::{Menu, Panel};
 pub use player::{Player, SPEEDS};
 pub use pointer::{Pane, Pointer};
+pub use remedy::{Remedy, cut_title, in_page_words};
 pub use reports::Reports;
 pub use saving::{Content, PictureFormat, Subject};
 pub use settings::{Settings, Theme};
@@ -64,10 +72,17 @@ pub struct App {
     /// What was last clicked in the editor or the graph.
     pub selection: Option<Pointer>,
     pub panels: Vec<Panel>,
+    /// Whether the panels' switches show in a drawer that has no room to show them always.
+    pub is_choosing_panels: bool,
     pub menu: Option<Menu>,
     pub lesson: Option<String>,
-    /// Messages that stay until they are dismissed.
     pub notices: Vec<String>,
+    /// The notice that goes by itself.
+    refusal: Option<String>,
+    /// The box that the user is typing in, and its text, which counts only once it is entered.
+    typing: Option<(&'static str, String)>,
+    /// The latest moments that the user has steered through.
+    steered: Vec<usize>,
     staged: Option<course::Staged>,
     /// Whether the browser refused the last copy.
     pub has_copy_failed: bool,
@@ -83,6 +98,8 @@ pub struct Environment {
     pub base: String,
     pub is_embedded: bool,
     pub reduces_motion: bool,
+    /// Whether the editor or a file's name has the focus.
+    pub is_editing: bool,
     /// Milliseconds since 1970.
     pub now: u64,
 }
@@ -103,6 +120,8 @@ pub enum Effect {
     Store(String, Option<String>),
     /// Change the fragment of the address, in the same history entry.
     ReplaceAddress(String),
+    /// Leave the address as it is for now, but let it stand for this fragment if the tab comes back to it.
+    DeferAddress(String),
     PushAddress(String),
     Copy(String),
     /// Hand the user a file of this name.
@@ -117,6 +136,8 @@ pub enum Alarm {
     Patience,
     Play,
     Address,
+    /// A refusal has been on show for long enough.
+    Refusal,
 }
 
 impl App {
@@ -128,6 +149,7 @@ impl App {
             environment,
             ..Self::default()
         };
+        app.forget_deleted_drafts(true);
         app.navigate(fragment);
         app
     }
@@ -147,20 +169,13 @@ impl App {
         match alarm {
             Alarm::Analyse => self.analyse(),
             Alarm::Patience => self.lose_patience(),
-            Alarm::Play => self.tick(),
+            Alarm::Play => {
+                self.tick();
+                self.keep_address_blank();
+            }
+            Alarm::Refusal => self.forget_refusal(),
             Alarm::Address => self.write_address(),
         }
-    }
-
-    pub fn notify(&mut self, message: impl Into<String>) {
-        let message = message.into();
-        if !self.notices.contains(&message) {
-            self.notices.push(message);
-        }
-    }
-
-    pub fn dismiss(&mut self, message: &str) {
-        self.notices.retain(|notice| notice != message);
     }
 }
 

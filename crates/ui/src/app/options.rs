@@ -36,8 +36,9 @@ pub enum Control {
 }
 
 const NUMBER: Control = Control::Number { placeholder: "" };
+const BOUND: Control = Control::Number { placeholder: "fitted" };
 
-pub const FIELDS: [Field; 17] = [
+pub const FIELDS: [Field; 18] = [
     field("entry", "Entry function", Control::Name { placeholder: "main" }),
     field("merge", "Merging", Control::Choice(&["none", "exit", "join", "values"])),
     field("coverage", "Cover all", Control::Choice(&["paths", "branches"])),
@@ -47,11 +48,12 @@ pub const FIELDS: [Field; 17] = [
     field("timeout", "Time limit (s)", NUMBER),
     field("defines", "Macros (-D)", Control::Words { placeholder: "N=4 DEBUG" }),
     field("include_dirs", "Include folders (-I)", Control::Words { placeholder: "include" }),
-    field("max_args", "Most arguments", NUMBER),
-    field("max_string", "Longest input string", Control::Number { placeholder: "fitted" }),
-    field("max_elements", "Most array elements", NUMBER),
-    field("max_links", "Longest pointer chain", NUMBER),
-    field("malloc_may_fail", "Allocation may fail", Control::Switch),
+    field("max_args", "Most arguments", BOUND),
+    field("max_string", "Longest input string", BOUND),
+    field("max_elements", "Most array elements", BOUND),
+    field("max_links", "Longest pointer chain", BOUND),
+    field("stack_size", "Stack size (bytes)", NUMBER),
+    field("malloc_may_fail", "Every allocation may fail", Control::Switch),
     field("null_parameters", "Pointer parameters may be null", Control::Switch),
     field("tests", "Report an input for each path", Control::Switch),
     field("no_check", "Look for", Control::Checks),
@@ -100,15 +102,20 @@ impl App {
     }
 
     pub fn set_option(&mut self, field: &Field, text: &str) {
-        match field.set(&self.document.request.options, text) {
-            Some(options) => {
-                self.set_options(options.clone());
-                if options != self.document.request.options {
-                    let limit = field.get(&self.document.request.options);
-                    self.notify(format!("In the page, “{}” is held to {limit}.", field.label));
-                }
-            }
-            None => self.notify(format!("“{text}” is not a value for “{}”.", field.label)),
+        let Some(options) = field.set(&self.document.request.options, text) else {
+            return self.refuse(format!("“{text}” is not a value for “{}”.", field.label));
+        };
+        let new_entry =
+            options.entry.as_ref().filter(|_| options.entry != self.document.request.options.entry);
+        let functions = &self.run.outline.functions;
+        let is_missing = |name: &&String| functions.iter().all(|it| it.name != **name || it.nodes.is_empty());
+        if let Some(name) = new_entry.filter(|_| self.is_current()).filter(is_missing) {
+            return self.refuse(format!("The program has no function named “{name}”."));
+        }
+        self.set_options(options.clone());
+        if options != self.document.request.options {
+            let limit = field.get(&self.document.request.options);
+            self.refuse(format!("In the page, “{}” is held to {limit}.", field.label));
         }
     }
 }

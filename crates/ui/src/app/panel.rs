@@ -70,6 +70,7 @@ impl Panel {
 
 impl App {
     pub fn toggle_panel(&mut self, panel: Panel) {
+        self.is_choosing_panels = false;
         match self.panels.binary_search(&panel) {
             Ok(index) => drop(self.panels.remove(index)),
             Err(index) => self.panels.insert(index, panel),

@@ -1,6 +1,6 @@
 //! Links the three panes: what is pointed at in one of them stands out in all.
 
-use pathfold_wire::{Place, Shape, Site};
+use pathfold_wire::{Place, Site, TreeKind};
 use rustc_hash::FxHashSet;
 
 use super::{App, Mode};
@@ -34,20 +34,7 @@ impl App {
     }
 
     pub fn pointer_in_tree(&self, spot: Spot) -> Option<Pointer> {
-        self.run.tree.has(spot).then(|| Pointer { pane: Pane::Tree, site: self.site_of(spot) })
-    }
-
-    /// A side of a decision stands for its branch node.
-    fn site_of(&self, spot: Spot) -> Site {
-        let fork = self.run.tree[spot.node].site;
-        let branch = self.run.tree.side(spot).and_then(|side| {
-            let mut successors =
-                self.run.graph_node(fork)?.successors.iter().map(|&node| Site { node, ..fork });
-            successors.find(|&it| {
-                self.run.graph_node(it).is_some_and(|it| it.shape == Shape::Branch && it.label == side.label)
-            })
-        });
-        branch.unwrap_or(fork)
+        self.run.tree.has(spot).then(|| Pointer { pane: Pane::Tree, site: self.run.site_of(spot) })
     }
 
     pub fn pointer_at(&self, place: &Place) -> Option<Pointer> {
@@ -81,7 +68,8 @@ impl App {
 
     /// The open tab, unless the mouse is on something from another file.
     pub fn shown_file(&self) -> usize {
-        self.hover.and_then(|hover| self.file_of(hover.site)).unwrap_or(self.document.file)
+        let hover = self.hover.filter(|_| !self.environment.is_editing);
+        hover.and_then(|hover| self.file_of(hover.site)).unwrap_or(self.document.file)
     }
 
     pub fn viewpoint(&self) -> Viewpoint {
@@ -95,10 +83,18 @@ impl App {
             nodes: if seen.is_some() { self.run.tree.len() } else { horizon.nodes },
             seen,
             focus: self.followed_moment().map(|moment| moment.spot.node),
+            twin: self.followed_moment().and_then(|moment| match &self.run.tree[moment.spot.node].kind {
+                TreeKind::Merged { twins } if !self.is_passing() && self.secret().is_none() => {
+                    Some(twins.twin)
+                }
+                _ => None,
+            }),
+            tried: self.route().and_then(|route| route.nodes.iter().copied().max()),
+            disclosure: self.player.disclosure.clone(),
             ghost: (moment.what == Happening::Meeting).then_some(moment.spot.node),
             secret: self.secret(),
         };
-        viewpoint.normalized()
+        viewpoint.normalized(&self.run)
     }
 
     /// The current moment, unless the page is only keeping up with a run that is still going.
@@ -115,16 +111,23 @@ impl App {
         let mut spot = Spot { side: self.player.side.or(moment.spot.side), ..moment.spot };
         let is_between = matches!(moment.what, Happening::Step | Happening::Take);
         if let Some(index) =
-            find(&|item| item.spot == spot && item.glyph != Glyph::Junction).filter(|_| !is_between)
+            find(&|item| item.spot == spot && !matches!(item.glyph, Glyph::Junction | Glyph::Handle))
+                .filter(|_| !is_between)
         {
             return Some((index, 0.0));
         }
-        while self.run.tree[spot.node].is_idle() {
-            spot = self.run.tree[spot.node].origin()?;
-        }
+        spot = self.shown_before(spot, &|spot| scene.items.iter().any(|item| item.from == Some(spot)))?;
         let is_ahead = |item: &Item| item.glyph == Glyph::Bud || item.spot.node >= moment.nodes;
         let index = find(&|item| item.from == Some(spot) && is_ahead(item))?;
         Some((index, if scene.items[index].glyph == Glyph::Bud { 0.0 } else { 0.5 }))
+    }
+
+    /// A spot, or else the last before it that the picture has not passed over.
+    fn shown_before(&self, mut spot: Spot, is_shown: &dyn Fn(Spot) -> bool) -> Option<Spot> {
+        while matches!(self.run.tree[spot.node].kind, TreeKind::MergePoint { .. }) && !is_shown(spot) {
+            spot = self.run.tree[spot.node].origin()?;
+        }
+        Some(spot)
     }
 
     pub fn emphasis_in(&self, scene: &Scene) -> Emphasis {
@@ -139,9 +142,11 @@ impl App {
         };
         let mut emphasis = Emphasis { is_faulty: self.selected_finding().is_some(), ..Emphasis::default() };
         if let Some(Pointer { site, .. }) = self.pointer() {
-            emphasis.linked = those(&|item| item.glyph != Glyph::Bud && self.site_of(item.spot) == site);
+            let is_place =
+                |item: &Item| item.glyph != Glyph::Bud && (item.part.is_none() || item.glyph == Glyph::Rung);
+            emphasis.linked = those(&|item| is_place(item) && self.run.site_of(item.spot) == site);
             if emphasis.linked.is_empty() {
-                let stretches = self.stretches_through(site);
+                let stretches = self.stretches_through(site, scene);
                 emphasis.traced =
                     those(&|item| !item.is_aside && item.from.is_some_and(|from| stretches.contains(&from)));
             }
@@ -149,6 +154,7 @@ impl App {
         if let Some(route) = self.route() {
             emphasis.traced.extend(those(&|item| match item.glyph {
                 Glyph::Junction => item.from.is_some_and(|from| route.sides.contains(&from)),
+                Glyph::Summary if item.is_aside => false,
                 _ => {
                     item.spot.side.is_none()
                         && item.glyph != Glyph::Bud
@@ -160,8 +166,7 @@ impl App {
     }
 
     /// The spots from which a path goes through a site before it comes to its next node.
-    fn stretches_through(&self, site: Site) -> FxHashSet<Spot> {
-        let tree = &self.run.tree;
+    fn stretches_through(&self, site: Site, scene: &Scene) -> FxHashSet<Spot> {
         let moments = self
             .run
             .timeline
@@ -170,10 +175,7 @@ impl App {
             .take(self.player.horizon + 1)
             .filter(|moment| moment.site == site);
         let spots: FxHashSet<_> = moments.map(|moment| moment.spot).collect();
-        let shown = |spot| {
-            std::iter::successors(Some(spot), |spot: &Spot| tree[spot.node].origin())
-                .find(|it| !tree[it.node].is_idle())
-        };
-        spots.into_iter().filter_map(shown).collect()
+        let starts: FxHashSet<_> = scene.items.iter().filter_map(|item| item.from).collect();
+        spots.into_iter().filter_map(|spot| self.shown_before(spot, &|spot| starts.contains(&spot))).collect()
     }
 }

@@ -1,22 +1,24 @@
 //! Static reports and their verdicts. While their panel is open, each run begins by judging them, and the
 //! tree of a selected report is the search for its trace.
 
-use pathfold_wire::protocol::{Inquiry, Task};
-use pathfold_wire::{Alarm, File, FlowGraph, Place, Request, Triaged, View};
+use pathfold_wire::protocol::{Command, Inquiry, Listing, Task, Writing};
+use pathfold_wire::{File, FlowGraph, Remark, Request, Triaged, View};
 
-use super::{App, Panel};
+use super::{App, Effect, Pane, Panel, Pointer, Status};
 
 #[derive(Debug, Default)]
 pub struct Reports {
     /// Without any, the reports are those of the built-in reporter.
     pub sarif: Vec<File>,
+    /// The texts that those are about, for each file that has been edited since.
+    pub analysed: Vec<File>,
     pub selected: Option<u32>,
+    /// Whether a confirmed report's search is the one with every step of its trace. Only an old link's is not.
+    pub(super) whole_trace: bool,
     /// Whether the graph pane shows the value flow, rather than the control flow.
     pub shows_flow: bool,
     /// Missing until the worker has listed them. An error says why it could not.
-    pub alarms: Option<Result<Vec<Alarm>, String>>,
-    /// How many more there are than the page lists.
-    pub omitted: usize,
+    pub listing: Option<Result<Listing, String>>,
     /// For the first so many alarms.
     pub verdicts: Vec<Triaged>,
     /// What the verdicts are about.
@@ -29,12 +31,44 @@ pub struct Reports {
 
 impl Reports {
     pub(super) fn new(view: &View) -> Self {
-        Self { sarif: view.sarif.clone(), selected: view.report, shows_flow: true, ..Self::default() }
+        let (sarif, analysed) = (view.sarif.clone(), view.analysed.clone());
+        let whole_trace = view.whole_trace || view.step.is_none();
+        Self {
+            sarif,
+            analysed,
+            whole_trace,
+            selected: view.report,
+            shows_flow: !view.control_flow,
+            ..Self::default()
+        }
     }
 
-    pub(super) fn list(&mut self, listed: Result<(Vec<Alarm>, usize), String>) {
-        self.omitted = listed.as_ref().map_or(0, |(alarms, all)| all - alarms.len());
-        self.alarms = Some(listed.map(|(alarms, _)| alarms));
+    pub(super) fn list(&mut self, listing: Result<Listing, String>) {
+        self.listing = Some(listing);
+    }
+
+    /// A file is about to change from this text.
+    pub(super) fn note_edit(&mut self, name: &str, text: &str) {
+        let is_first = self.analysed.iter().all(|file| file.name != name);
+        if is_first && !self.sarif.is_empty() && !text.trim().is_empty() {
+            self.analysed.push(File::new(name, text));
+        }
+    }
+
+    pub(super) fn note_renaming(&mut self, old: &str, new: &str) {
+        self.analysed.retain(|file| file.name != new);
+        self.analysed.iter_mut().filter(|file| file.name == old).for_each(|file| file.name = new.to_owned());
+    }
+
+    fn inquiry(&self) -> Inquiry {
+        let (sarif, analysed) = (self.sarif.clone(), self.analysed.clone());
+        Inquiry {
+            sarif,
+            analysed,
+            selected: self.selected,
+            whole_trace: self.whole_trace,
+            judged: self.verdicts.len(),
+        }
     }
 
     pub(super) fn judge(&mut self, index: usize, verdict: Triaged) {
@@ -52,7 +86,7 @@ impl App {
     /// Selecting the selected report again goes back to the whole program.
     pub fn select_report(&mut self, index: u32) {
         self.reports.selected = Some(index).filter(|_| self.reports.selected != Some(index));
-        self.reports.shows_flow = true;
+        (self.reports.shows_flow, self.reports.whole_trace) = (true, true);
         self.rerun();
     }
 
@@ -64,22 +98,40 @@ impl App {
         self.open(request, view);
     }
 
+    /// A view that keeps the panels and the reports, for another version of the open program.
+    pub(super) fn view_of_reports(&self) -> View {
+        let mut view = self.view_of_panels();
+        (view.sarif, view.analysed) = (self.reports.sarif.clone(), self.reports.analysed.clone());
+        view
+    }
+
+    /// Whether the listed reports and their verdicts are about the text as it is now.
+    pub fn are_reports_current(&self) -> bool {
+        self.reports.request == self.document.request && self.analysis.status != Status::Rejected
+    }
+
+    /// As `pathfold triage` prints them: as SARIF, or else as JSON.
+    pub fn save_verdicts(&mut self, as_sarif: bool) {
+        self.reload_program();
+        let (inquiry, verdicts) = (self.reports.inquiry(), self.reports.verdicts.clone());
+        self.effects.push(Effect::Send(Command::Write(Writing::Verdicts { inquiry, verdicts, as_sarif })));
+    }
+
     /// The selected report's verdict, if the tree shows its search.
     pub fn searched_report(&self) -> Option<&Triaged> {
         let index = self.reports.selected.filter(|_| self.is_current() && self.run.value_flow.is_some())?;
         self.reports.verdicts.get(index as usize)
     }
 
-    /// Shows a step of a trace, at the last time that the search passes it.
-    pub fn select_step(&mut self, place: &Place) {
-        let site = self.pointer_at(place).map(|pointer| pointer.site);
-        let moments = &self.run.timeline.moments[..self.last_moment()];
-        if let Some(index) =
-            moments.iter().rposition(|moment| Some(moment.site) == site && moment.what.is_forward())
-        {
-            self.visit(index);
+    /// Shows one step of a trace, where the search takes it.
+    pub fn select_step(&mut self, trace: &[Remark], index: usize) {
+        let is_searched = self.searched_report().is_some();
+        if let Some(moment) = is_searched.then(|| self.run.moment_of_remark(trace, index)).flatten() {
+            self.visit(moment);
         }
-        self.select_place(place);
+        self.select_place(&trace[index].place);
+        let site = self.run.site_of_remark(&trace[index]).filter(|_| self.is_current());
+        self.selection = site.map(|site| Pointer { pane: Pane::Panel, site });
     }
 
     /// What the worker is to do with the document.
@@ -93,11 +145,7 @@ impl App {
         if reports.request != self.document.request {
             (reports.request, reports.verdicts) = (self.document.request.clone(), Vec::new());
         }
-        Task::Triage(Inquiry {
-            sarif: reports.sarif.clone(),
-            selected: reports.selected,
-            judged: reports.verdicts.len(),
-        })
+        Task::Triage(reports.inquiry())
     }
 
     pub(super) fn follow_reports_panel(&mut self) {

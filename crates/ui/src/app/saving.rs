@@ -4,7 +4,10 @@ use pathfold_wire::protocol::{Command, Writing};
 
 use super::{App, Effect};
 use crate::export::{self, Drawing, TableFormat};
-use crate::picture::{Emphasis, GraphEmphasis, Lens, Motion, Scene, Viewpoint, paint_tree};
+use crate::picture::{Disclosure, Emphasis, GraphEmphasis, Lens, Motion, Scene, Viewpoint, paint_tree};
+
+/// No program that draws or lays out pictures is of use with more nodes than this.
+const MOST_NODES: u32 = 20_000;
 
 #[derive(Debug, PartialEq)]
 pub enum Content {
@@ -16,7 +19,9 @@ pub enum Content {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Subject {
+    /// As it is drawn at the end of the run, with what the user has opened and closed.
     Tree,
+    EveryNode,
     /// The tree as far as it shows at the current step, with any ghost.
     TreeSoFar,
     Graph,
@@ -30,18 +35,33 @@ pub enum PictureFormat {
 }
 
 impl App {
+    /// Whether the tree as it is drawn leaves out nodes that a file could hold.
+    pub fn can_save_every_node(&self) -> bool {
+        self.player.disclosure.is_compact(&self.run) && self.run.tree.len() <= MOST_NODES
+    }
+
     pub fn save_picture(&mut self, subject: Subject, format: PictureFormat) {
-        let viewpoint = match subject {
-            Subject::Tree => Viewpoint { nodes: self.run.tree.len(), ..Viewpoint::default() },
+        let (nodes, disclosure) = (self.run.tree.len(), self.player.disclosure.clone());
+        let mut viewpoint = match subject {
+            Subject::Tree | Subject::EveryNode => Viewpoint { nodes, disclosure, ..Viewpoint::default() },
             Subject::TreeSoFar => self.viewpoint(),
             Subject::Graph => return self.save_graph(format),
         };
+        // DOT is read by programs, which have no way to open a rung.
+        if subject == Subject::EveryNode || (format == PictureFormat::Dot && viewpoint.nodes <= MOST_NODES) {
+            viewpoint.disclosure = Disclosure { is_whole: Some(true), ..Disclosure::default() };
+        }
         let scene = Scene::new(&self.run, &viewpoint);
         if format == PictureFormat::Dot {
             return self.save("tree.dot", Content::Text(export::tree_as_dot(&self.run, &scene)));
         }
-        let lens = Lens::natural(scene.bounds);
-        let marks = paint_tree(&Motion::still(scene), &lens, &Emphasis::default());
+        let lens = if format == PictureFormat::Png {
+            Lens::bitmap(scene.bounds)
+        } else {
+            Lens::natural(scene.bounds)
+        };
+        let marks =
+            paint_tree(&Motion::still(scene), &lens, &Emphasis { is_print: true, ..Emphasis::default() });
         self.save_drawing("tree", Drawing { marks, size: lens.size }, format);
     }
 

@@ -1,5 +1,7 @@
 use pathfold_wire::protocol::{News, Reply};
-use pathfold_wire::{Diagnostic, File, Fix, Place, Report, Severity, Stats, View, permalink};
+use pathfold_wire::{
+    Diagnostic, File, Fix, Merge, Options, Place, Report, Request, Severity, Stats, View, permalink,
+};
 
 use super::*;
 use crate::run::{Happening, Stride};
@@ -50,7 +52,7 @@ fn the_opening_example_plays_to_its_end_and_leaves_the_address_alone() {
     let mut app = finished("", Script::calls(3, true));
     assert!(app.player.is_playing);
     assert_eq!(play_on(&mut app), Happening::Finish);
-    assert!(!app.settle().contains(&Effect::Alarm(Alarm::Address, 400)));
+    assert!(!app.settle().iter().any(|effect| matches!(effect, Effect::ReplaceAddress(_))));
 }
 
 #[test]
@@ -68,10 +70,13 @@ fn a_link_restores_the_step_and_the_panels() {
 }
 
 #[test]
-fn an_edit_takes_the_old_link_out_of_the_address_at_once() {
+fn the_address_follows_at_once_and_after_a_burst_stands_for_the_latest_link() {
     let mut app = start(&[], &permalink::encode(&opening_example(), &View::default()));
-    app.edit(0, "int x;".into(), false);
-    assert!(app.settle().contains(&Effect::ReplaceAddress(String::new())));
+    for count in 0..30 {
+        app.edit(0, format!("int x{count};"), false);
+        let effect = if count < 20 { Effect::ReplaceAddress } else { Effect::DeferAddress };
+        assert!(app.settle().contains(&effect(app.link())));
+    }
     app.ring(Alarm::Address);
     assert_eq!(app.settle(), [Effect::ReplaceAddress(app.link())]);
 }
@@ -122,7 +127,7 @@ fn an_error_keeps_the_old_picture_and_its_fix_mends_the_text() {
     let mut app = finished("", Script::calls(1, true));
     app.edit(0, "é = “a”;\n".into(), false);
     app.ring(Alarm::Analyse);
-    let place = |column| Place::new("toss.c", (1, column), (1, column + 1));
+    let place = |column| Place::new("main.c", (1, column), (1, column + 1));
     tell(&mut app, News::Rejected(vec![Diagnostic::new(Severity::Error, place(5), "curly quotes")]));
     assert!(!app.is_current() && !app.run.tree.is_empty());
     assert_eq!(app.headline().detail, "Line 1: curly quotes");
@@ -141,14 +146,112 @@ fn stop_ends_a_worker_that_does_not_answer_and_keeps_the_findings() {
 }
 
 #[test]
-fn files_without_main_join_a_draft_and_a_whole_program_opens_alone() {
+fn dropped_files_add_up_in_any_order() {
+    let files = [
+        File::new("stack.h", "/* main() uses this */ int top(void);"),
+        File::new(
+            "stack.c",
+            "#include \"stack.h\"\nint top(void) { puts(\"main() {\"); return 0; } // main() {",
+        ),
+        File::new("use.c", "\u{feff}#include \"include/stack.h\"\r\nint main (void) { return top(); }"),
+        File::new("Makefile", "all: main"),
+    ];
+    let other = Request::new(vec![File::new("old.c", "int main(void) {}")], Options::default());
+    for fragment in [String::new(), permalink::encode(&other, &View::default())] {
+        for order in [[0, 1, 2, 3], [3, 2, 1, 0], [1, 2, 0, 3]] {
+            let mut app = start(&[], &fragment);
+            order.iter().for_each(|&index| app.add_files(vec![files[index].clone()]));
+            let mut names: Vec<_> = app.document.request.files.iter().map(|file| &file.name).collect();
+            names.sort();
+            assert_eq!(names, ["include/stack.h", "stack.c", "use.c"], "{order:?}");
+            assert!(order[3] != 3 || app.notices[0].contains("Makefile"));
+            app.close_file(1);
+            assert!(app.drafts.list.iter().any(|draft| draft.request.files.len() == 3));
+        }
+    }
+}
+
+#[test]
+fn a_new_program_leaves_the_old_one_its_draft_and_its_reports() {
     let mut app = start(&[], "");
-    app.add_files(vec![File::new("a.c", "\u{feff}int main (void);\r\n")]);
-    assert_eq!(text(&app), "int main (void);\n");
-    app.add_files(vec![File::new("b.c", "int domain(void);")]);
-    assert_eq!((app.document.request.files.len(), app.document.file), (2, 1));
-    app.close_file(1);
-    assert!(app.drafts.list.iter().any(|draft| draft.request.files.len() == 2));
+    app.edit(0, "int first(void) { return 12345; }".into(), true);
+    app.add_files(vec![File::new("old.sarif", "{}")]);
+    app.edit(0, "long second;".into(), true);
+    let gists: Vec<_> = app.drafts.list.iter().map(Draft::gist).collect();
+    assert_eq!(
+        (&gists[..], app.reports.sarif.len()),
+        (&["long second;".into(), "int first(void) { return 12345; }".into()][..], 0)
+    );
+}
+
+#[test]
+fn a_paste_that_shares_much_with_a_draft_spares_it_and_its_reports() {
+    let program = |body| format!("#include <stdio.h>\nint main(void) {{\n    int count = 0;\n    {body}\n}}");
+    let mut app = start(&[], "");
+    app.edit(0, program("return 1;"), true);
+    app.add_files(vec![File::new("old.sarif", "{}")]);
+    app.edit(0, format!("\n\n{}", program("return 2;")), true);
+    app.edit(0, format!("\n\n{}", program("return 3;")), true);
+    assert_eq!((app.drafts.list.len(), &app.reports.analysed[0].text), (3, &program("return 1;")));
+}
+
+#[test]
+fn two_tabs_on_one_draft_keep_both_texts() {
+    let mut first = start(&[], "");
+    first.edit(0, "shared".into(), false);
+    let mut second = start(&stored(&mut first), "");
+    first.edit(0, "shared, first".into(), false);
+    let mut storage = stored(&mut first);
+    second.reread_drafts(&storage);
+    second.set_merge(Merge::None);
+    storage.extend(stored(&mut second));
+    let gists: Vec<_> = start(&storage, "").drafts.list.iter().map(Draft::gist).collect();
+    assert_eq!(
+        (&gists[..], storage[0].0 != storage[1].0),
+        (&["shared, first".into(), "shared".into()][..], true)
+    );
+}
+
+#[test]
+fn drafts_that_begin_alike_differ_in_a_line_and_in_their_time() {
+    let draft = |id: u64, text: &str| {
+        let request = Request::new(vec![File::new("a.c", text)], Options::default());
+        Draft { id, saved: id * 3_600_000, request, deleted: None }
+    };
+    let mut drafts = Drafts::default();
+    drafts.list =
+        vec![draft(23, "int main() {\n  a();\n}"), draft(22, "int main() {\n  b();\n}"), draft(1, "int x;")];
+    let notes =
+        drafts.list.iter().map(|it| (drafts.difference(it).unwrap_or_default(), it.time(24 * 3_600_000, 90)));
+    let notes: Vec<_> = notes.map(|(line, time)| format!("{line} {time}")).collect();
+    assert_eq!(notes, ["a(); today 00:30", "b(); yesterday 23:30", " yesterday 02:30"]);
+}
+
+#[test]
+fn an_entry_function_goes_with_its_name_and_a_chosen_merge_mode_stays() {
+    let mut request =
+        Request::new(vec![File::new("a.c", "int f(int x) { if (x) return 1; }")], Options::default());
+    request.options.entry = Some("f".into());
+    let mut app = start(&[], &permalink::encode(&request, &View::default()));
+    app.edit(0, "int f(int x) { if (x) return 2; }".into(), false);
+    assert!(app.document.request.options.entry.is_some());
+    app.edit(0, "int g(int x) { if (x) return 2; }".into(), false);
+    assert_eq!(app.document.request.options.entry, None);
+    app.set_merge(Merge::None);
+    app.edit(0, "long another_program;".into(), true);
+    assert_eq!(app.document.request.options.merge, Merge::None);
+}
+
+#[test]
+fn a_deleted_draft_can_be_restored_after_a_reload() {
+    let mut app = start(&[], "");
+    app.edit(0, "mine".into(), false);
+    app.settle();
+    app.delete_draft(app.drafts.list[0].id);
+    let mut app = start(&stored(&mut app), "");
+    assert_eq!(app.document.request, opening_example());
+    app.restore_draft(app.drafts.list[0].id);
+    assert_eq!(text(&start(&stored(&mut app), "")), "mine");
 }
 
 #[test]

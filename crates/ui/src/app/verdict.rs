@@ -2,7 +2,7 @@
 
 use pathfold_wire::{Cut, CutReason, Judgement, Report, Severity, Triaged, Verdict};
 
-use super::{App, Status};
+use super::{App, Status, in_page_words};
 use crate::text::{capitalized, counted, fault_title, sentence};
 
 #[derive(Debug, PartialEq)]
@@ -67,7 +67,9 @@ impl App {
 
     fn first_error(&self) -> String {
         match self.analysis.diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error) {
-            Some(error) if error.place.line > 0 => format!("Line {}: {}", error.place.line, error.message),
+            Some(error) if error.place.line > 0 => {
+                format!("Line {}: {}", error.place.line, in_page_words(&error.message))
+            }
             Some(error) => error.message.clone(),
             None => String::new(),
         }
@@ -75,23 +77,25 @@ impl App {
 }
 
 fn summary(report: &Report) -> (Tone, &'static str, String) {
-    match (report.verdict, report.findings.as_slice()) {
-        (Verdict::Safe, _) => (Tone::Safe, "Safe", "No input leads to a fault.".into()),
-        (_, []) => (Tone::Unknown, "Unknown", "No fault found, but not everything was explored.".into()),
-        (_, [first, others @ ..]) => {
+    let (tone, word, claim) = match (report.verdict, report.findings.as_slice(), report.coverage()) {
+        (Verdict::Safe, ..) => (Tone::Safe, "Safe", "No input leads to a fault".into()),
+        (_, [], Some(covered)) => (Tone::Unknown, "Unknown", format!("No fault for {covered}")),
+        (_, [], None) => (Tone::Unknown, "Unknown", "No fault found, but not everything was explored".into()),
+        (_, [first, others @ ..], _) => {
             let more = if others.is_empty() {
                 String::new()
             } else {
                 format!(", and {}", counted(others.len() as u64, "more fault"))
             };
-            let rest = if report.complete { "" } else { " Not everything was explored." };
             (
                 Tone::Faulty,
                 "Faulty",
-                sentence(&format!("{} on line {}{more}", fault_title(first.kind), first.place.line)) + rest,
+                format!("{} on line {}{more}", fault_title(first.kind), first.place.line),
             )
         }
-    }
+    };
+    let rest = if tone == Tone::Faulty && !report.complete { " Not everything was explored." } else { "" };
+    (tone, word, sentence(&(claim + &report.provisos())) + rest)
 }
 
 fn judgement(triaged: &Triaged) -> Headline {

@@ -5,10 +5,23 @@ use pathfold_wire::{Graph, Shape, TreeKind};
 use crate::picture::{Glyph, Item, Scene};
 use crate::run::Run;
 
+const MANY: usize = 200;
+
 pub fn tree_as_dot(run: &Run, scene: &Scene) -> String {
-    let mut lines = Vec::new();
+    let (mut lines, mut twins) = (Vec::new(), Vec::new());
+    // Sideways, a leaf takes a line and not the width of its label. Long or curved edges and many rounds of
+    // polishing would keep Graphviz busy for minutes, so a merge names its twin in place of an arrow.
+    let is_large = scene.items.len() > MANY;
+    if is_large {
+        lines.push("graph [rankdir=LR, splines=line, nodesep=0.1, nslimit=1, mclimit=0.1]".into());
+    }
     for (index, item) in scene.items.iter().enumerate() {
-        let (label, look) = tree_node(run, item);
+        let (mut label, look) = tree_node(run, item);
+        let named_twin = item.links.first().filter(|_| is_large && item.glyph == Glyph::Merged);
+        if let Some(twin) = named_twin {
+            label = format!("merged into n{twin}");
+            twins.push(format!("n{twin} [label=n{twin}, shape=oval, color=purple]"));
+        }
         let ghost = if item.is_ghost { ", style=dashed" } else { "" };
         lines.push(format!("n{index} [label={}, {look}{ghost}]", quoted(&label)));
         let is_combined = item.glyph == Glyph::Combined && !item.links.is_empty();
@@ -18,12 +31,13 @@ pub fn tree_as_dot(run: &Run, scene: &Scene) -> String {
             let style = if is_dashed { ", style=dashed" } else { "" };
             lines.push(format!("n{parent} -> n{index} [label={}{style}]", quoted(edge_label(run, item))));
         }
-        lines.extend(item.links.iter().map(|link| match is_combined {
+        lines.extend(item.links.iter().filter(|_| named_twin.is_none()).map(|link| match is_combined {
             true => format!("n{link} -> n{index} [color=purple]"),
             false => format!("n{index} -> n{link} [color=purple, style=dashed, constraint=false]"),
         }));
     }
-    digraph("execution tree", &lines)
+    twins.dedup();
+    digraph("execution tree", &[lines, twins].concat())
 }
 
 fn tree_node(run: &Run, item: &Item) -> (String, &'static str) {
@@ -38,6 +52,8 @@ fn tree_node(run: &Run, item: &Item) -> (String, &'static str) {
         (Glyph::Merged, _) => ("merged".into(), "color=purple"),
         (Glyph::Refused, _) => ("not merged".into(), "shape=plaintext"),
         (Glyph::Infeasible, _) => ("infeasible".into(), "shape=plaintext"),
+        (Glyph::Rung, _) => (caption, "shape=box3d"),
+        (Glyph::Summary, _) => (caption, "shape=folder"),
         (Glyph::Fault, _) => (caption, "shape=octagon, color=red"),
         _ if caption.is_empty() => (caption, "shape=point"),
         _ => (caption, "shape=oval"),

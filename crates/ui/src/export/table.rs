@@ -1,8 +1,15 @@
 //! The table of paths as Markdown, CSV and LaTeX.
 
 use super::{escaped, printable};
+use crate::text::shortened;
 
 const HEADINGS: [&str; 4] = ["Path", "Outcome", "Condition", "Example input"];
+
+/// For each column of text, its share of the width, and about how many characters a line of it holds.
+const LATEX_COLUMNS: [(&str, usize); 3] = [("0.22", 12), ("0.33", 17), ("0.22", 11)];
+const LATEX_LINES: usize = 34;
+/// A word of more characters than this may be broken, or it would stick out of its column.
+const LATEX_WORD: usize = 12;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Row {
@@ -39,13 +46,7 @@ impl TableFormat {
                 let body = lines(rows, csv_cell, csv_cell, |cells| cells.join(",") + "\r\n");
                 format!("{}\r\n{body}", HEADINGS.join(","))
             }
-            Self::Latex => {
-                let body = lines(rows, latex_text, latex_code, |cells| cells.join(" & ") + " \\\\\n");
-                let columns: String =
-                    ["0.22", "0.33", "0.22"].map(|share| format!("p{{{share}\\linewidth}}")).concat();
-                let head = format!("\\hline\n{} \\\\\n\\hline\n", HEADINGS.join(" & "));
-                format!("\\begin{{tabular}}{{r{columns}}}\n{head}{body}\\hline\n\\end{{tabular}}\n")
-            }
+            Self::Latex => latex_tables(rows),
         }
     }
 }
@@ -57,6 +58,32 @@ fn lines(rows: &[Row], text: Spelling, code: Spelling, line: fn([String; 4]) -> 
     rows.iter()
         .map(|row| line([row.path.clone(), text(&row.outcome), code(&row.condition), code(&row.inputs)]))
         .collect()
+}
+
+/// A `tabular` cannot break across pages, so a long table is several. A cell must fit on a page too.
+fn latex_tables(rows: &[Row]) -> String {
+    let columns: String = LATEX_COLUMNS.map(|(share, _)| format!("p{{{share}\\linewidth}}")).concat();
+    let head = format!(
+        "\\noindent\\begin{{tabular}}{{r{columns}}}\n\\hline\n{} \\\\\n\\hline\n",
+        HEADINGS.join(" & ")
+    );
+    let foot = "\\hline\n\\end{tabular}\n";
+    let (mut text, mut filled) = (head.clone(), 0);
+    for row in rows {
+        let cells = [(&row.outcome, 0), (&row.condition, 1), (&row.inputs, 2)].map(|(cell, column)| {
+            let cell = shortened(cell, LATEX_COLUMNS[column].1 * LATEX_LINES);
+            (cell.chars().count().div_ceil(LATEX_COLUMNS[column].1), cell)
+        });
+        let height = cells.iter().map(|cell| cell.0).fold(1, usize::max);
+        if filled + height > LATEX_LINES {
+            (text, filled) = (text + foot + "\n" + &head, 0);
+        }
+        let [outcome, condition, inputs] = cells.map(|cell| cell.1);
+        let row = Row { path: row.path.clone(), outcome, condition, inputs };
+        text += &lines(&[row], latex_text, latex_code, |cells| cells.join(" & ") + " \\\\\n");
+        filled += height;
+    }
+    text + foot
 }
 
 fn markdown_text(text: &str) -> String {
@@ -89,10 +116,21 @@ fn csv_cell(text: &str) -> String {
 fn latex_text(text: &str) -> String {
     let spell = |character: char| match character {
         '₀'..='₉' => format!("\\textsubscript{{{}}}", u32::from(character) - u32::from('₀')),
+        '…' => "\\ldots{}".into(),
         '\0'..='\x7f' => latex_ascii(&character.to_string()),
         _ => latex_ascii(&format!("\\U{:08x}", u32::from(character))),
     };
-    printable(text).map(spell).collect()
+    let (mut spelled, mut word) = (String::new(), 0);
+    for character in printable(text) {
+        let width = if character.is_ascii() || ('₀'..='₉').contains(&character) { 1 } else { 10 };
+        word = if character == ' ' { 0 } else { word + width };
+        if word > LATEX_WORD {
+            spelled += "\\allowbreak{}";
+            word = width;
+        }
+        spelled += &spell(character);
+    }
+    spelled
 }
 
 fn latex_ascii(text: &str) -> String {

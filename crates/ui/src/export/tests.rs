@@ -1,7 +1,7 @@
 use pathfold_wire::Report;
 
 use super::*;
-use crate::picture::{Face, Ink, Mark, Point, Scene, Viewpoint};
+use crate::picture::{Disclosure, Face, Ink, Mark, Point, Scene, Viewpoint};
 use crate::run::Run;
 use crate::script::{self, Script};
 
@@ -101,4 +101,24 @@ fn dot_has_every_edge_and_quotes_its_labels() {
     let dot =
         tree_as_dot(&run, &Scene::new(&run, &Viewpoint { nodes: run.tree.len(), ..Viewpoint::default() }));
     assert_eq!([r#"label="x <= 0""#, "constraint=false"].map(|it| dot.matches(it).count()), [3, 3]);
+}
+
+#[test]
+fn a_large_dot_names_each_twin_in_place_of_an_arrow() {
+    let run = Script::calls(100, true).run();
+    let disclosure = Disclosure { is_whole: Some(true), ..Disclosure::default() };
+    let scene = Scene::new(&run, &Viewpoint { nodes: run.tree.len(), disclosure, ..Viewpoint::default() });
+    let dot = tree_as_dot(&run, &scene);
+    assert_eq!(["merged into n", "[label=n", "constraint"].map(|it| dot.matches(it).count()), [100, 100, 0]);
+}
+
+#[test]
+fn a_large_latex_table_can_break_between_pages_and_within_words() {
+    let row = |_| Row { condition: "x > 0 && ".repeat(500), inputs: "a".repeat(30), ..Row::default() };
+    let latex = TableFormat::Latex.write(&[1, 2, 3].map(row));
+    assert_eq!(
+        [r"\begin{tabular}", r"\end{tabular}", r"a\allowbreak{}a"].map(|it| latex.matches(it).count()),
+        [3, 3, 6]
+    );
+    assert!(latex.matches("x ").count() < 300);
 }

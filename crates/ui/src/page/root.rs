@@ -37,7 +37,7 @@ impl Handle {
             let handle = self.clone();
             return yew::platform::spawn_local(async move { handle.apply(change) });
         };
-        app.environment.now = browser::now();
+        (app.environment.now, app.environment.is_editing) = (browser::now(), browser::is_editing());
         change(&mut app);
         self.0.services.borrow_mut().get_or_insert_with(|| Services::new(self)).settle(&mut app);
         self.0.redraw.emit(());
@@ -60,7 +60,7 @@ impl Component for Root {
             (RefCell::default(), RefCell::default(), context.link().callback(|()| ()));
         let handle = Handle(Rc::new(Shared { app, services, redraw }));
         handle.change(|app| {
-            *app = App::start(browser::environment(), &browser::stored(), &browser::fragment())
+            *app = App::start(browser::environment(), &browser::stored(), &browser::first_fragment())
         });
         Self { handle, refs: Refs::default(), panes: None }
     }

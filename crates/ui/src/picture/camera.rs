@@ -1,14 +1,21 @@
 //! Frames a picture in a pane. It keeps up with the picture by itself until the user takes over.
 
+use super::glyph::{LEGIBLE, READABLE};
 use super::spring::Spring;
-use super::{Point, Rect};
+use super::{Overview, Point, Rect};
 
 /// Pixels between a fitted picture and the edge of its pane.
 const MARGIN: f64 = 20.0;
-/// Below this zoom, text is too small to follow along with.
-const READABLE: f64 = 0.7;
+/// How much of its height a tree gives up to keep its text readable.
+const SQUEEZE: f64 = 0.7;
+/// A picture that fits at this part of the readable zoom is better whole than with its edges cut off.
+const NEARLY: f64 = 0.85;
 /// How much a picture whose text is readable may be stretched.
 const STRETCH: f64 = 1.6;
+const EASING: f64 = (1.0 - READABLE * SQUEEZE) / (1.0 - READABLE);
+/// Wider than this, a bitmap is a strip that fits no slide. The other limits are those of browsers.
+const BITMAP: Point = Point::new(3200.0, 15_000.0);
+const BITMAP_AREA: f64 = 15e6;
 const RATE: f64 = 6.5;
 
 #[derive(Debug)]
@@ -16,7 +23,12 @@ pub struct Camera {
     size: Point,
     bounds: Rect,
     focus: Option<Point>,
+    /// Where reading starts.
+    top: Point,
     mode: Mode,
+    /// Whether the picture is one to read, like a page of text, rather than a shape to take in.
+    is_text: bool,
+    has_overview: bool,
     /// The zoom that a small picture gets.
     closest: f64,
     /// Whether a picture that is far wider than high, or the reverse, may be stretched to fill the pane.
@@ -41,18 +53,38 @@ enum Mode {
 pub struct Lens {
     pub size: Point,
     center: Point,
-    scale: Point,
+    pub(super) scale: Point,
+    /// Whether some of the picture will be outside the pane when the camera comes to rest.
+    pub crops: bool,
 }
 
 impl Lens {
     /// Shows all of `bounds` at its natural size, as an exported picture does.
     pub fn natural(bounds: Rect) -> Self {
-        Self { size: bounds.grown(MARGIN).size(), center: bounds.center(), scale: Point::new(1.0, 1.0) }
+        Self::scaled(bounds, Point::new(1.0, 1.0))
     }
 
-    /// The scale of glyphs and text.
+    /// The same, but narrowed and flattened as far as it takes to be a bitmap that any browser can make.
+    pub fn bitmap(bounds: Rect) -> Self {
+        let natural = bounds.size();
+        let width = natural.x.min(BITMAP.x);
+        let height = natural.y.min(BITMAP.y).min(BITMAP_AREA / (width + 2.0 * MARGIN));
+        Self::scaled(bounds, Point::new(width / natural.x, height / natural.y))
+    }
+
+    fn scaled(bounds: Rect, scale: Point) -> Self {
+        let size =
+            Point::new(bounds.size().x * scale.x + 2.0 * MARGIN, bounds.size().y * scale.y + 2.0 * MARGIN);
+        Self { size, center: bounds.center(), scale, crops: false }
+    }
+
+    /// The scale of glyphs.
     pub fn zoom(&self) -> f64 {
-        self.scale.x.min(self.scale.y)
+        zoom_at(self.scale)
+    }
+
+    pub(super) fn text_zoom(&self) -> f64 {
+        self.zoom().max(READABLE)
     }
 
     pub fn project(&self, point: Point) -> Point {
@@ -63,6 +95,11 @@ impl Lens {
     pub fn unproject(&self, pixel: Point) -> Point {
         let offset = pixel - self.size * 0.5;
         Point::new(offset.x / self.scale.x, offset.y / self.scale.y) + self.center
+    }
+
+    /// Whether a point of the picture is in the pane.
+    pub fn shows(&self, point: Point) -> bool {
+        Rect { min: Point::default(), max: self.size }.contains(self.project(point))
     }
 
     /// Whether anything within `margin` pixels of the box between two pixels is in the pane.
@@ -81,7 +118,10 @@ impl Camera {
             size,
             bounds,
             focus: None,
+            top: Point::default(),
             mode: Mode::Follow,
+            is_text: !stretches,
+            has_overview: false,
             closest,
             stretches,
             hold: 0.0,
@@ -92,8 +132,13 @@ impl Camera {
     }
 
     pub fn lens(&self) -> Lens {
-        let [x, y] = self.scales.map(|scale| scale.value.exp());
-        Lens { size: self.size, center: Point::new(self.x.value, self.y.value), scale: Point::new(x, y) }
+        let lens = |read: fn(&Spring) -> f64, crops| {
+            let (center, [x, y]) =
+                (Point::new(read(&self.x), read(&self.y)), self.scales.map(|it| read(&it).exp()));
+            Lens { size: self.size, center, scale: Point::new(x, y), crops }
+        };
+        let at_rest = lens(|spring| spring.goal, false);
+        lens(|spring| spring.value, !at_rest.shows(self.bounds.min) || !at_rest.shows(self.bounds.max))
     }
 
     pub fn resize(&mut self, size: Point) {
@@ -105,13 +150,24 @@ impl Camera {
         }
     }
 
-    pub fn show(&mut self, bounds: Rect, focus: Option<Point>) {
+    pub fn show(&mut self, bounds: Rect, top: Point, focus: Option<Point>) {
         let was_empty = self.bounds == Rect::default();
-        (self.bounds, self.focus) = (bounds, focus);
+        let lens = self.lens();
+        let is_lost = |&at: &Point| self.focus != focus && !lens.shows(at);
+        // The user's zoom is theirs, but a step that cannot be seen is no use to them.
+        if let Some(at) = focus.filter(is_lost).filter(|_| self.mode == Mode::Manual) {
+            (self.x.goal, self.y.goal) = (at.x, at.y);
+        }
+        (self.bounds, self.top, self.focus) = (bounds, top, focus);
         self.aim();
         if was_empty {
             self.settle();
         }
+    }
+
+    /// Takes effect with the next picture.
+    pub fn frame_as(&mut self, is_text: bool, has_overview: bool) {
+        (self.is_text, self.has_overview) = (is_text, has_overview);
     }
 
     /// Gives control back to the camera, for a new picture.
@@ -135,7 +191,7 @@ impl Camera {
     pub fn zoom(&mut self, factor: f64, pixel: Point) {
         let lens = self.lens();
         let fit = self.fitting_scales();
-        let scale = self.scales_at((lens.zoom() * factor).clamp(fit.x.min(fit.y).min(1.0) * 0.7, 4.0));
+        let scale = self.scales_at((lens.zoom() * factor).clamp(zoom_at(fit).min(1.0) * 0.7, 4.0));
         let moved = Lens { scale, ..lens }.unproject(pixel) - lens.unproject(pixel);
         self.take_over(lens.center - moved, scale);
     }
@@ -174,27 +230,35 @@ impl Camera {
             return;
         }
         let fit = self.fitting_scales();
-        let mut zoom = fit.x.min(fit.y).min(self.closest);
-        if self.mode == Mode::Follow && self.focus.is_some() {
-            // A picture that nearly fits is better whole than with its edges cut off.
-            zoom = if zoom < READABLE * 0.82 { READABLE } else { zoom };
-        } else if self.mode == Mode::Follow && !self.stretches {
-            // Like a page of text, a long graph is fitted to the width and read from its top.
-            zoom = zoom.max(fit.x.clamp(0.45, READABLE));
+        let mut zoom = if self.stretches { zoom_at(fit) } else { fit.x.min(fit.y) }.min(self.closest);
+        let nearly = if self.is_text { READABLE } else { READABLE * NEARLY };
+        // A narrow picture has little shape to take in, so it is not flattened until it has no words either.
+        let is_read = self.is_text || self.focus.is_some() || (fit.y < LEGIBLE && fit.x >= READABLE);
+        if self.mode == Mode::Follow && is_read && zoom < nearly {
+            zoom = READABLE;
         }
         let scale = self.scales_at(zoom);
-        let focus = self.focus.unwrap_or(Point::new(self.bounds.center().x, self.bounds.min.y));
+        let focus = self.focus.unwrap_or(self.top);
         let (Rect { min, max }, room) = (self.bounds, self.room());
         let half = Point::new(room.x / scale.x, room.y / scale.y) * 0.5;
-        self.x.goal =
-            keep_in_view(self.x.goal, focus.x, half.x, min.x, max.x).unwrap_or(self.bounds.center().x);
+        let aside = self.gutter() / 2.0 / scale.x;
+        let x = keep_in_view(self.x.goal - aside, focus.x, half.x, min.x, max.x);
+        self.x.goal = x.unwrap_or(self.bounds.center().x) + aside;
         // A short picture hangs from the top, so that a growing tree keeps its root still.
         self.y.goal = keep_in_view(self.y.goal, focus.y, half.y, min.y, max.y).unwrap_or(min.y + half.y);
         (self.scales[0].goal, self.scales[1].goal) = (scale.x.ln(), scale.y.ln());
     }
 
+    /// Pixels at the right that are kept free.
+    fn gutter(&self) -> f64 {
+        if self.has_overview { Overview::frame(self.size).size().x } else { 0.0 }
+    }
+
     fn room(&self) -> Point {
-        Point::new((self.size.x - 2.0 * MARGIN).max(1.0), (self.size.y - 2.0 * MARGIN).max(1.0))
+        Point::new(
+            (self.size.x - 2.0 * MARGIN - self.gutter()).max(1.0),
+            (self.size.y - 2.0 * MARGIN).max(1.0),
+        )
     }
 
     fn fitting_scales(&self) -> Point {
@@ -203,13 +267,25 @@ impl Camera {
     }
 
     fn scales_at(&self, zoom: f64) -> Point {
+        if !self.stretches {
+            return Point::new(zoom, zoom);
+        }
         let fit = self.fitting_scales();
-        let stretched = |fit: f64| {
-            if self.stretches { zoom.max(fit.min(self.closest).min(zoom.max(0.6) * STRETCH)) } else { zoom }
-        };
+        let stretched = |fit: f64| fit.min(self.closest).min(zoom.max(0.6) * STRETCH);
         // Spreading a readable picture sideways would only make it wobble as it grows.
-        Point::new(stretched(fit.x).min(zoom.max(1.0)), stretched(fit.y))
+        let (x, y) = (stretched(fit.x).min(1.0).max(zoom), stretched(fit.y).max(flattest(zoom)));
+        Point::new(x, y)
     }
+}
+
+/// The least vertical scale that glyphs of some zoom need. From the natural size up, nothing is squeezed.
+fn flattest(zoom: f64) -> f64 {
+    (zoom * SQUEEZE).max(zoom.min(1.0 - (1.0 - zoom) * EASING))
+}
+
+/// The inverse of [`flattest`], where the width allows.
+fn zoom_at(scale: Point) -> f64 {
+    scale.x.min(scale.y / SQUEEZE).min(scale.y.max(1.0 - (1.0 - scale.y) / EASING))
 }
 
 /// Moves a center as little as it takes to have the focus well in view. Nothing, if the whole range fits.

@@ -29,11 +29,19 @@ pub enum Glyph {
     Question,
     /// Stands for a whole subtree.
     Summary,
-    /// Stands for everything above.
-    Earlier,
+    /// Stands for the rounds of a loop, or for a call.
+    Rung,
+    /// Stands over rounds or a call that are open.
+    Handle,
 }
 
 pub(super) const TEXT_SIZE: f64 = 14.0;
+/// Text is never smaller than at this zoom. Where that leaves it no room, it is left out.
+pub(super) const READABLE: f64 = 12.0 / TEXT_SIZE;
+/// Below this vertical scale there is no room for text between the rows.
+pub(super) const LEGIBLE: f64 = 0.45;
+/// The room for the sign that says whether a part is open.
+pub(super) const CHEVRON: f64 = 14.0;
 
 impl Glyph {
     pub(super) fn of(kind: &TreeKind) -> Self {
@@ -55,26 +63,43 @@ impl Glyph {
 
     /// Whether it is the picture of its spot's node, rather than of something next to that node.
     pub(super) fn is_node(self) -> bool {
-        !matches!(self, Self::Junction | Self::Bud | Self::Infeasible | Self::Undecided)
+        !matches!(
+            self,
+            Self::Junction
+                | Self::Bud
+                | Self::Infeasible
+                | Self::Undecided
+                | Self::Summary
+                | Self::Rung
+                | Self::Handle
+        )
     }
 
     /// Whether its caption stands inside it, rather than below.
     pub(super) fn holds_caption(self) -> bool {
-        matches!(self, Self::Root | Self::Earlier | Self::Combined | Self::Skipped)
+        matches!(self, Self::Root | Self::Rung | Self::Handle | Self::Combined | Self::Skipped)
     }
 
     pub(super) fn caption_face(self) -> Face {
-        if matches!(self, Self::Root | Self::Combined) { Face::Code } else { Face::Prose }
+        if matches!(self, Self::Root | Self::Combined | Self::Rung | Self::Handle) {
+            Face::Code
+        } else {
+            Face::Prose
+        }
     }
 
     pub(super) fn width(self, caption: &str) -> f64 {
-        let padding = if self.holds_caption() { 24.0 } else { 0.0 };
+        let padding = match self {
+            Self::Rung | Self::Handle => 22.0 + CHEVRON,
+            _ if self.holds_caption() => 24.0,
+            _ => 0.0,
+        };
         (self.caption_face().width(caption, TEXT_SIZE) + padding).max(22.0)
     }
 
     pub(super) fn ink(self) -> Ink {
         match self {
-            Self::Root | Self::Fork | Self::Junction => Ink::Text,
+            Self::Root | Self::Fork | Self::Junction | Self::Rung => Ink::Text,
             Self::MergePoint | Self::Merged | Self::Parked | Self::Combined | Self::Question => Ink::Fold,
             Self::Fault => Ink::Fault,
             Self::End => Ink::Safe,
@@ -84,6 +109,7 @@ impl Glyph {
 }
 
 /// Where and how one glyph is drawn.
+#[derive(Clone, Copy)]
 pub(super) struct Stamp {
     pub(super) at: Point,
     pub(super) zoom: f64,
@@ -93,28 +119,45 @@ pub(super) struct Stamp {
 }
 
 impl Stamp {
-    pub(super) fn draw(&self, glyph: Glyph, caption: &str, marks: &mut Vec<Mark>) {
+    /// A glyph that holds a caption, without the text.
+    pub(super) fn draw_around(&self, glyph: Glyph, caption: &str, marks: &mut Vec<Mark>) {
+        let (thin, width) = (self.pen(self.ink, 1.6), glyph.width(caption));
+        let wash = if self.ink == Ink::Fold { Ink::FoldWash } else { Ink::Wash };
+        let mut frame = |pen: Pen, height: f64, radius: f64, offset: f64| {
+            let center = self.at + Point::new(offset, offset) * self.zoom;
+            let rect = Rect::around(center, Point::new(width, height) * self.zoom);
+            marks.push(pen.draw(Figure::Box { rect, radius: radius * self.zoom }));
+        };
+        let x = width / 2.0 - CHEVRON;
+        match glyph {
+            Glyph::Skipped => frame(thin.filled(Ink::Paper).dashed(true), 24.0, 5.0, 0.0),
+            Glyph::Rung => {
+                // A stack of cards.
+                frame(thin.filled(Ink::Paper), 24.0, 6.0, 3.5);
+                frame(thin.filled(wash), 24.0, 6.0, 0.0);
+                marks.push(thin.draw(self.line(&[(x - 1.0, -4.0), (x + 3.0, 0.0), (x - 1.0, 4.0)])));
+            }
+            Glyph::Handle => {
+                frame(self.pen(Ink::Line, 1.0).filled(Ink::Paper), 22.0, 6.0, 0.0);
+                marks.push(thin.draw(self.line(&[(x - 3.0, -2.0), (x + 1.0, 2.0), (x + 5.0, -2.0)])));
+            }
+            _ => frame(thin.filled(wash), 26.0, 13.0, 0.0),
+        }
+    }
+
+    pub(super) fn draw(&self, glyph: Glyph, marks: &mut Vec<Mark>) {
         let ring = self.pen(self.ink, 2.0).filled(if self.is_ghost { Ink::FoldWash } else { Ink::Paper });
         let solid = if self.is_ghost { ring } else { Pen::fill(self.ink).faded(self.alpha) };
         let sign = self.pen(if self.is_ghost { self.ink } else { Ink::Paper }, 2.0);
         let thin = self.pen(self.ink, 1.6);
         match glyph {
-            Glyph::Root | Glyph::Earlier | Glyph::Combined if !caption.is_empty() => {
-                let rect = Rect::around(self.at, Point::new(glyph.width(caption), 26.0) * self.zoom);
-                let wash = if self.ink == Ink::Fold { Ink::FoldWash } else { Ink::Wash };
-                marks.push(thin.filled(wash).draw(Figure::Box { rect, radius: 13.0 * self.zoom }));
-            }
-            Glyph::Skipped => {
-                let rect = Rect::around(self.at, Point::new(glyph.width(caption), 24.0) * self.zoom);
-                marks.push(
-                    thin.filled(Ink::Paper).dashed(true).draw(Figure::Box { rect, radius: 5.0 * self.zoom }),
-                );
+            Glyph::Rung | Glyph::Skipped => {
+                let rect = Rect::around(self.at, Point::new(26.0, 12.0) * self.zoom);
+                marks.push(thin.filled(Ink::Wash).draw(Figure::Box { rect, radius: 3.0 * self.zoom }));
             }
             Glyph::Fork => marks.push(solid.draw(self.polygon(&[(0., -8.), (8., 0.), (0., 8.), (-8., 0.)]))),
-            Glyph::Junction | Glyph::Parked => marks.push(solid.draw(self.circle(3.5))),
-            Glyph::Root | Glyph::Earlier | Glyph::Combined | Glyph::Merged => {
-                marks.push(solid.draw(self.circle(6.0)))
-            }
+            Glyph::Junction | Glyph::Parked | Glyph::Handle => marks.push(solid.draw(self.circle(3.5))),
+            Glyph::Root | Glyph::Combined | Glyph::Merged => marks.push(solid.draw(self.circle(6.0))),
             Glyph::MergePoint => marks.extend([ring.draw(self.circle(8.0)), solid.draw(self.circle(3.0))]),
             Glyph::Refused => {
                 marks
@@ -147,9 +190,14 @@ impl Stamp {
             Glyph::Bud => marks.push(thin.filled(Ink::Paper).draw(self.circle(4.5))),
             Glyph::Infeasible => marks.push(ring.draw(self.line(&[(-6.0, 0.0), (6.0, 0.0)]))),
             Glyph::Undecided | Glyph::Question => {
-                let (at, size, ink, alpha) = (self.at, TEXT_SIZE * self.zoom, self.ink, self.alpha);
+                // Drawn, since text this small could not be read.
+                let hook =
+                    [(-3., -2.5), (-3., -6.5), (3.4, -6.5), (3.2, -2.6), (3., -0.3), (0., -0.6), (0., 1.8)];
                 marks.push(ring.draw(self.circle(10.0)));
-                marks.push(Mark::Text { text: "?".into(), at, size, face: Face::Prose, ink, alpha });
+                marks.extend(
+                    [Figure::Curve(self.points(&hook)), self.line(&[(0., 5.), (0., 5.2)])]
+                        .map(|it| thin.draw(it)),
+                );
             }
             Glyph::Summary => {
                 marks.push(thin.filled(Ink::Wash).draw(self.polygon(&[(0., -6.), (11., 11.), (-11., 11.)])));
@@ -161,7 +209,7 @@ impl Stamp {
     pub(super) fn draw_small(&self, glyph: Glyph, marks: &mut Vec<Mark>) {
         let radius = match glyph {
             Glyph::Fault => 3.5,
-            Glyph::Root | Glyph::Summary | Glyph::Cut => 2.5,
+            Glyph::Root | Glyph::Summary | Glyph::Rung | Glyph::Cut => 2.5,
             Glyph::End | Glyph::Merged | Glyph::Combined => (9.0 * self.zoom).max(1.3),
             _ => return,
         };

@@ -3,10 +3,14 @@
 use pathfold_wire::{Graph, GraphNode, Shape};
 use serde::{Deserialize, Serialize};
 
+use super::column;
 use super::glyph::TEXT_SIZE;
 use super::mark::arrowhead;
 use super::{Face, Figure, Ink, Lens, Mark, Pen, Point, Rect};
 use crate::text::shortened;
+
+/// A layered layout that is wider than this would not be readable in its pane.
+const WIDE: f64 = 340.0;
 
 /// What the layout worker needs to know of a graph.
 #[derive(Debug, PartialEq, Serialize)]
@@ -80,7 +84,29 @@ fn size(shape: Shape, text: &str) -> Point {
 }
 
 impl GraphPicture {
-    pub fn new(graph: &Graph, layout: GraphLayout) -> Self {
+    /// A function with a loop needs no layout worker: it stands in a column.
+    pub fn of_loop(graph: &Graph) -> Option<Self> {
+        column::has_loop(graph).then(|| Self::in_column(graph))
+    }
+
+    /// As the layout worker has it, unless that is too wide and it `may_be_column`.
+    pub fn layered(graph: &Graph, layout: GraphLayout, may_be_column: bool) -> Self {
+        let mut picture = Self::new(graph, layout);
+        if may_be_column && picture.bounds.size().x > WIDE {
+            return Self::in_column(graph);
+        }
+        for index in 0..picture.edges.len() {
+            let ((from, to), route) = &picture.edges[index];
+            picture.edges[index].1 = picture.anchored(*from, *to, route);
+        }
+        picture
+    }
+
+    fn in_column(graph: &Graph) -> Self {
+        Self::new(graph, column::lay_out(graph, &GraphShape::of(graph).sizes))
+    }
+
+    fn new(graph: &Graph, layout: GraphLayout) -> Self {
         let shape = GraphShape::of(graph);
         let place = |((node, center), size): ((&GraphNode, Point), Point)| Node {
             shape: node.shape,
@@ -97,6 +123,15 @@ impl GraphPicture {
         self.nodes.get(node as usize).map(|node| node.rect.center())
     }
 
+    /// Where reading starts.
+    pub fn top(&self) -> Point {
+        self.nodes
+            .iter()
+            .map(|node| node.rect.center())
+            .min_by(|a, b| a.y.total_cmp(&b.y))
+            .unwrap_or_default()
+    }
+
     pub fn node_at(&self, point: Point) -> Option<usize> {
         self.nodes.iter().position(|node| node.rect.grown(4.0).contains(point))
     }
@@ -104,11 +139,33 @@ impl GraphPicture {
     /// `emphasis` has an entry for each node.
     pub fn paint(&self, lens: &Lens, emphasis: &[GraphEmphasis]) -> Vec<Mark> {
         let mut marks = Vec::new();
+        let mut lit = Vec::new();
         for ((from, to), route) in &self.edges {
-            let is_dead = emphasis[*from as usize].is_dead || emphasis[*to as usize].is_dead;
-            let has_arrow = !matches!(self.nodes[*to as usize].shape, Shape::Branch | Shape::Connector);
-            paint_edge(&self.anchored(*from, *to, route), lens, is_dead, has_arrow, &mut marks);
+            let ends = [*from as usize, *to as usize];
+            let is_sideways = route.last().is_some_and(|end| end.y == self.nodes[ends[1]].rect.center().y);
+            let has_arrow = match self.nodes[ends[1]].shape {
+                Shape::Branch => false,
+                Shape::Connector => is_sideways,
+                _ => true,
+            };
+            // A side of a decision is the whole way from there to what comes next.
+            let side =
+                ends.iter().find(|&&end| self.nodes[end].shape == Shape::Branch).map(|&end| emphasis[end]);
+            let (ink, marks) = match side {
+                Some(GraphEmphasis { is_current: true, .. }) => (Ink::Now, &mut lit),
+                Some(GraphEmphasis { is_linked: true, .. }) => (Ink::Link, &mut lit),
+                _ => (Ink::Line, &mut marks),
+            };
+            let pen = Pen::stroke(ink, (if ink == Ink::Line { 1.5 } else { 2.4 } * lens.zoom()).max(0.8));
+            paint_edge(
+                route,
+                lens,
+                pen.dashed(ends.iter().any(|&end| emphasis[end].is_dead)),
+                has_arrow,
+                marks,
+            );
         }
+        marks.append(&mut lit);
         self.nodes.iter().zip(emphasis).for_each(|(node, emphasis)| node.paint(lens, *emphasis, &mut marks));
         marks
     }
@@ -131,7 +188,7 @@ impl GraphPicture {
     }
 }
 
-fn paint_edge(route: &[Point], lens: &Lens, is_dead: bool, has_arrow: bool, marks: &mut Vec<Mark>) {
+fn paint_edge(route: &[Point], lens: &Lens, pen: Pen, has_arrow: bool, marks: &mut Vec<Mark>) {
     let points: Vec<_> = route.iter().map(|&point| lens.project(point)).collect();
     let [first, .., before, last] = points[..] else { return };
     // A B-spline: it passes the middle of each leg and rounds each corner.
@@ -141,10 +198,9 @@ fn paint_edge(route: &[Point], lens: &Lens, is_dead: bool, has_arrow: bool, mark
         let start = curve[curve.len() - 1];
         curve.extend([start.towards(legs[1], 0.75), end.towards(legs[1], 0.75), end]);
     }
-    let zoom = lens.zoom();
-    marks.push(Pen::stroke(Ink::Line, (1.5 * zoom).max(0.8)).dashed(is_dead).draw(Figure::Curve(curve)));
-    if has_arrow {
-        marks.push(Pen::fill(Ink::Line).draw(arrowhead(last, before, 8.0 * zoom)));
+    marks.push(pen.draw(Figure::Curve(curve)));
+    if let Some(ink) = pen.stroke.filter(|_| has_arrow) {
+        marks.push(Pen::fill(ink).draw(arrowhead(last, before, 8.0 * lens.zoom())));
     }
 }
 
@@ -167,14 +223,17 @@ impl Node {
             _ => Pen::stroke(Ink::Line, zoom).filled(Ink::Paper).dashed(emphasis.is_dead),
         };
         marks.push(pen.draw(self.figure(rect, zoom)));
-        if zoom > 0.3 && !self.text.is_empty() {
+        // From afar the text keeps its size, and gives up its end.
+        let size = TEXT_SIZE * lens.text_zoom();
+        let room = (Face::Code.width(&self.text, TEXT_SIZE) + 10.0) * zoom / Face::Code.width(" ", size);
+        let text = shortened(&self.text, (room as usize).max(1));
+        if self.rect.size().y * zoom >= size && !matches!(text.as_str(), "" | "…") {
             let is_quiet = !emphasis.is_visited || self.shape == Shape::Branch;
             let ink =
                 if is_quiet && !emphasis.is_current && !emphasis.is_linked { Ink::Muted } else { Ink::Text };
-            let (at, size) = (rect.center(), TEXT_SIZE * zoom);
-            marks.push(Mark::Text { text: self.text.clone(), at, size, face: Face::Code, ink, alpha: 1.0 });
+            let (at, half) = (rect.center(), Point::new(Face::Code.width(&text, size) / 2.0, 0.0));
+            marks.push(Mark::Text { text, at, size, face: Face::Code, ink, alpha: 1.0 });
             if emphasis.is_dead {
-                let half = Point::new(Face::Code.width(&self.text, size) / 2.0, 0.0);
                 marks.push(Pen::stroke(ink, zoom).faded(0.7).draw(Figure::Line(vec![at - half, at + half])));
             }
         }

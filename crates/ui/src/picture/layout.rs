@@ -1,17 +1,23 @@
 //! A tidy layout of the tree: subtrees are pushed together until their outlines touch, and a parent stands
-//! over the middle of the paths that go on from it. Outlines are joined short into long, in linear time.
+//! over its trunk, or else the middle of its paths. Outlines are joined short into long, in linear time.
 
 use pathfold_wire::Decision;
 
+use super::arrow;
 use super::glyph::TEXT_SIZE;
 use super::{Face, Glyph, Item, Point, Rect};
 
 pub(super) const ROW: f64 = 20.0;
+/// From a glyph to a caption at its right.
+pub(super) const BESIDE: f64 = 20.0;
+/// A side branch of more rows than this stands beside the trunk.
+const TWIG_ROWS: usize = 12;
 const GAP: f64 = 16.0;
 
 /// Gives each item its place, and returns the bounds of them all.
 pub(super) fn arrange(items: &mut [Item]) -> Rect {
     let (roots, children) = family(items);
+    choose_flanks(items, &children);
     let mut layout = Layout { outlines: vec![Outline::default(); items.len()], items };
     for (index, children) in children.iter().enumerate().rev() {
         layout.subtree(index, children);
@@ -23,10 +29,78 @@ pub(super) fn arrange(items: &mut [Item]) -> Rect {
         let above = items[index].parent.map_or(Point::default(), |parent| items[parent].at);
         let item = &mut items[index];
         item.at = item.at + above;
-        let height = if item.caption.is_empty() || item.glyph.holds_caption() { 30.0 } else { 66.0 };
-        bounds = bounds.union(Rect::around(item.at, Point::new(edge_width(item).max(width(item)), height)));
+        let is_low = item.caption.is_empty() || item.glyph.holds_caption() || item.flank.is_some();
+        let (left, right) = reach(item);
+        let own =
+            Rect { min: Point::new(left, -15.0), max: Point::new(right, if is_low { 15.0 } else { 33.0 }) };
+        let label = Rect::around(item.at, Point::new(edge_width(item), 0.0));
+        bounds = bounds.union(label).union(Rect { min: item.at + own.min, max: item.at + own.max });
     }
+    for item in items.iter().filter(|item| item.glyph == Glyph::Merged) {
+        bounds = item.links.iter().fold(bounds, |all, &twin| all.union(arrow::bounds(item, items[twin].at)));
+    }
+    measure_crowding(items, bounds.min.x);
     bounds
+}
+
+/// What branches off left of a trunk faces left, and so does what is below it.
+fn choose_flanks(items: &mut [Item], family: &[Vec<usize>]) {
+    for (index, children) in family.iter().enumerate() {
+        let Some(flank) = items[index].flank else { continue };
+        let trunk = children.iter().position(|&child| items[child].is_trunk);
+        for (position, &child) in children.iter().enumerate() {
+            let item = &mut items[child];
+            let is_enclosed = position > 0 && position + 1 < children.len() && family[child].is_empty();
+            item.flank = match trunk {
+                _ if is_enclosed => None,
+                Some(trunk) => Some(if position < trunk { -1.0 } else { 1.0 }),
+                None if item.is_aside && item.decision.is_none() => Some(-1.0),
+                None => Some(flank),
+            };
+        }
+    }
+}
+
+/// Compares each text with what stands next to it in its rows.
+fn measure_crowding(items: &mut [Item], leftmost: f64) {
+    /// An item's label, caption or glyph.
+    struct Piece {
+        x: f64,
+        reach: (f64, f64),
+        /// The item, and which of its crowdings this is about.
+        owner: (usize, usize),
+    }
+    let (mut pieces, mut order) = (Vec::new(), Vec::new());
+    for (index, item) in items.iter().enumerate() {
+        // Rows count from that of the label.
+        let mut add = |rows: usize, reach: (f64, f64), which: usize| {
+            order.push((
+                (item.at.y / ROW).round() as usize + rows,
+                (item.at.x - leftmost) as usize,
+                pieces.len(),
+            ));
+            pieces.push(Piece { x: item.at.x, reach, owner: (index, which) });
+        };
+        add(0, (-edge_width(item) / 2.0, edge_width(item) / 2.0), 0);
+        if item.caption_flank().is_some() || (item.glyph.holds_caption() && !item.caption.is_empty()) {
+            add(1, reach(item), 1);
+        } else {
+            add(1, (-10.0, 10.0), 2);
+            if !item.caption.is_empty() {
+                add(2, reach(item), 1);
+            }
+        }
+    }
+    order.sort_unstable();
+    for [left, right] in order.array_windows().filter(|[left, right]| left.0 == right.0) {
+        let (left, right) = (&pieces[left.2], &pieces[right.2]);
+        let crowding = (left.reach.1 - right.reach.0 + GAP / 4.0) / (right.x - left.x).max(1.0);
+        for (index, which) in [left.owner, right.owner] {
+            let crowdings = &mut items[index].crowding;
+            crowdings[which] = crowdings[which].max(crowding.min(1.0));
+            crowdings[2] = crowdings[2].max((20.0 + GAP / 4.0) / (right.x - left.x).max(20.0));
+        }
+    }
 }
 
 /// The roots, and each item's children from left to right.
@@ -49,6 +123,14 @@ pub(super) fn family(items: &[Item]) -> (Vec<usize>, Vec<Vec<usize>>) {
 fn edge_rows(item: &Item) -> usize {
     match item.glyph {
         _ if item.parent.is_none() => 0,
+        _ if is_beside_rung(item) => 1,
+        Glyph::Rung | Glyph::Handle => {
+            if item.label.is_empty() {
+                3
+            } else {
+                5
+            }
+        }
         _ if item.label.is_empty() => 2,
         Glyph::Infeasible => 3,
         _ => 4,
@@ -61,6 +143,21 @@ fn edge_width(item: &Item) -> f64 {
 
 fn width(item: &Item) -> f64 {
     item.glyph.width(&item.caption)
+}
+
+/// How far an item and its caption reach to the left and to the right.
+fn reach(item: &Item) -> (f64, f64) {
+    // What ends in a rung stands at its side, so it needs the room of that.
+    let near = if is_beside_rung(item) { 3.0 * BESIDE } else { BESIDE };
+    match item.caption_flank() {
+        Some(..0.0) => (-BESIDE - width(item), near),
+        Some(_) => (-near, BESIDE + width(item)),
+        None => (-width(item) / 2.0, width(item) / 2.0),
+    }
+}
+
+fn is_beside_rung(item: &Item) -> bool {
+    item.glyph == Glyph::Summary && item.is_aside
 }
 
 struct Layout<'a> {
@@ -80,11 +177,11 @@ impl Layout<'_> {
             outline = self.side_by_side(&combined, outline.rows.len()).below(&outline);
         }
         let item = &self.items[index];
-        if children.is_empty() {
+        if children.is_empty() && item.flank.is_none() {
             let rows = if item.caption.is_empty() && item.glyph != Glyph::Merged { 0 } else { 2 };
             (0..rows).for_each(|_| outline.push_centered(width(item)));
         }
-        outline.push_centered(width(item));
+        outline.push(reach(item));
         (1..edge_rows(item)).for_each(|_| outline.push_centered(edge_width(item).max(22.0)));
         self.outlines[index] = outline;
     }
@@ -92,13 +189,24 @@ impl Layout<'_> {
     /// Places siblings under a parent at 0, and returns their outline from the row below the parent.
     fn side_by_side(&mut self, siblings: &[usize], rows_above: usize) -> Outline {
         let mut all = Outline::default();
+        let heights =
+            siblings.iter().filter(|&&it| !self.items[it].is_trunk).map(|&it| self.outlines[it].rows.len());
+        let twig = heights.filter(|&rows| rows <= TWIG_ROWS).max().unwrap_or(0);
         for &sibling in siblings {
             let mut next = std::mem::take(&mut self.outlines[sibling]);
+            // The trunk waits for a twig to end, so that twigs stand under each other and do not fan out.
+            let item = &self.items[sibling];
+            let wait = if item.is_trunk && next.rows.len() > twig {
+                (twig + usize::from(item.glyph == Glyph::Rung)).saturating_sub(edge_rows(item))
+            } else {
+                0
+            };
+            (0..wait).for_each(|_| next.push_centered(edge_width(item)));
             let x = all.clearance(&next);
             next.shift += x;
             all = all.beside(next);
             let item = &mut self.items[sibling];
-            item.at = Point::new(x, (rows_above + edge_rows(item)) as f64 * ROW);
+            item.at = Point::new(x, (rows_above + wait + edge_rows(item)) as f64 * ROW);
         }
         let has_path = siblings.iter().any(|&sibling| !self.items[sibling].is_aside);
         let mut xs = siblings
@@ -107,7 +215,8 @@ impl Layout<'_> {
             .filter(|it| !(has_path && it.is_aside))
             .map(|it| it.at.x);
         let first = xs.next().unwrap_or(0.0);
-        let middle = (first + xs.next_back().unwrap_or(first)) / 2.0;
+        let trunk = siblings.iter().map(|&it| &self.items[it]).find(|it| it.is_trunk);
+        let middle = trunk.map_or((first + xs.next_back().unwrap_or(first)) / 2.0, |trunk| trunk.at.x);
         siblings.iter().for_each(|&sibling| self.items[sibling].at.x -= middle);
         all.shift -= middle;
         all

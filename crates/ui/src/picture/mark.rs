@@ -89,6 +89,10 @@ impl Ink {
 }
 
 impl Mark {
+    pub fn text_size(&self) -> Option<f64> {
+        if let Self::Text { size, .. } = self { Some(*size) } else { None }
+    }
+
     pub fn fade(&mut self, factor: f64) {
         let (Self::Shape { pen: Pen { alpha, .. }, .. } | Self::Text { alpha, .. }) = self;
         *alpha *= factor;

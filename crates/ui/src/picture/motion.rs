@@ -8,8 +8,10 @@ use rustc_hash::FxHashMap;
 
 use super::scene::{Key, extend};
 use super::spring::Spring;
-use super::{Glyph, Item, Point, Scene};
+use super::{Glyph, Item, Lens, Point, Scene};
 
+/// How near the pointer must be to an item, in pixels.
+const REACH: f64 = 20.0;
 const GLIDE: f64 = 9.0;
 /// A fold is slower than other moves, since it is the thing to watch.
 const FOLD: f64 = 5.0;
@@ -175,13 +177,24 @@ impl Motion {
     pub fn still(scene: Scene) -> Self {
         let mut motion = Self::default();
         motion.show(scene);
-        while motion.advance(1000.0) {}
+        motion.settle();
         motion
     }
 
-    /// Where each item of the scene is just now.
-    pub fn places(&self) -> impl Iterator<Item = Point> {
-        self.sprites[..self.scene.items.len()].iter().map(Sprite::at)
+    pub fn settle(&mut self) {
+        while self.advance(1000.0) {}
+    }
+
+    /// The item that is nearest to a pixel just now, if any is within reach.
+    pub fn pick(&self, lens: &Lens, pixel: Point) -> Option<usize> {
+        let distances = self.sprites[..self.scene.items.len()].iter().map(|sprite| {
+            let (Item { glyph, caption, .. }, offset) = (&sprite.item, lens.project(sprite.at()) - pixel);
+            let half =
+                if glyph.holds_caption() { (glyph.width(caption) / 2.0 - 10.0) * lens.zoom() } else { 0.0 };
+            Point::new((offset.x.abs() - half).max(0.0), offset.y).length()
+        });
+        let near = distances.enumerate().filter(|&(_, distance)| distance < REACH);
+        near.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
     }
 
     /// How many items are on their way into a twin.

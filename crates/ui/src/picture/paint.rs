@@ -3,16 +3,18 @@
 use pathfold_wire::Decision;
 use rustc_hash::FxHashSet;
 
+use super::arrow;
 use super::geometry::curve_up_to;
-use super::glyph::{Stamp, TEXT_SIZE};
-use super::mark::arrowhead;
+use super::glyph::{CHEVRON, LEGIBLE, Stamp, TEXT_SIZE};
+use super::layout::BESIDE;
 use super::motion::Sprite;
 use super::{Face, Figure, Glyph, Ink, Lens, Mark, Motion, Pen, Point, Rect};
+use crate::run::Contents;
 
 /// Below this zoom, glyphs are dots.
 const DETAIL: f64 = 0.28;
-/// Below this one there is no text.
-const LEGIBLE: f64 = 0.38;
+/// The zoom up to which a glyph grows where the tree around it is smaller.
+const ROOMY: f64 = 0.7;
 /// More sprites than this in flight at once are drawn as threads alone.
 const CROWD: usize = 400;
 /// How far above its item a label stands.
@@ -27,6 +29,26 @@ pub struct Emphasis {
     pub traced: FxHashSet<usize>,
     /// Whether the cursor's path leads to a fault.
     pub is_faulty: bool,
+    /// The items that are pointed at or current. Their arrows show whole.
+    pub attended: [Option<usize>; 2],
+    /// Whether nothing can be pointed at, as on paper, so that no arrow may be a stub.
+    pub is_print: bool,
+}
+
+impl Emphasis {
+    /// How many arrows are stubs.
+    pub fn stubs(&self, motion: &Motion) -> usize {
+        (0..motion.scene.items.len()).filter(|&index| self.is_remote(&motion.sprites, index)).count()
+    }
+
+    /// Whether a sprite has an arrow that is long or ends in something closed, with neither end attended to.
+    fn is_remote(&self, sprites: &[Sprite], index: usize) -> bool {
+        let item = &sprites[index].item;
+        let Some(&twin) = item.links.first().filter(|_| item.glyph == Glyph::Merged) else { return false };
+        (arrow::is_long(item.at, sprites[twin].item.at) || sprites[twin].item.hides.is_some())
+            && !self.attended.contains(&Some(index))
+            && !self.attended.contains(&Some(twin))
+    }
 }
 
 pub fn paint_tree(motion: &Motion, lens: &Lens, emphasis: &Emphasis) -> Vec<Mark> {
@@ -38,16 +60,16 @@ pub fn paint_tree(motion: &Motion, lens: &Lens, emphasis: &Emphasis) -> Vec<Mark
     painter.crowd(&crowd);
     emphasis.traced.iter().for_each(|&index| painter.trace(&sprites[index]));
     rest.iter().for_each(|sprite| painter.edge(sprite));
-    rest.iter().filter(|sprite| sprite.item.glyph == Glyph::Merged).for_each(|sprite| painter.link(sprite));
+    for (index, sprite) in sprites.iter().enumerate().filter(|(_, it)| it.item.glyph == Glyph::Merged) {
+        painter.link(sprite, emphasis.is_remote(sprites, index), emphasis.is_print);
+    }
     let (ink, wash) =
         if emphasis.is_faulty { (Ink::Fault, Ink::FaultWash) } else { (Ink::Now, Ink::NowWash) };
     let cursor = painter.trail(motion, ink);
     for &index in &emphasis.linked {
         painter.halo(painter.at(&sprites[index]), Ink::Link, Ink::LinkWash);
     }
-    if painter.zoom >= LEGIBLE {
-        rest.iter().rev().for_each(|sprite| painter.label(sprite));
-    }
+    rest.iter().rev().for_each(|sprite| painter.label(sprite));
     if let Some(at) = cursor {
         painter.halo(at, ink, wash);
     }
@@ -72,9 +94,11 @@ impl Painter<'_> {
         natural * self.zoom.max(0.55)
     }
 
-    /// From 0 to 1 as text becomes large enough to show.
-    fn legibility(&self) -> f64 {
-        ((self.zoom - LEGIBLE) * 30.0).clamp(0.0, 1.0)
+    /// From 0 to 1 as a text gets the room to show.
+    fn legibility(&self, crowding: f64) -> f64 {
+        let Point { x, y } = self.lens.scale;
+        let slack = (x / self.lens.text_zoom() - crowding).min(y - LEGIBLE);
+        (1.0 + slack * 50.0 / crowding.clamp(0.01, 1.0)).clamp(0.0, 1.0)
     }
 
     /// An edge bends over to its item's column, and has got there where its label stands.
@@ -83,11 +107,11 @@ impl Painter<'_> {
         let mut from = self.at(parent);
         if let (Glyph::Merged, Some(&twin)) = (parent.item.glyph, parent.item.links.first()) {
             // The top of a folding ghost rides along the link.
-            from =
-                curve_up_to(self.swing(from, self.at(&self.sprites[twin]), 0.0), 1.0 - sprite.unfolded())[3];
+            let link = arrow::swing(from, self.at(&self.sprites[twin]), 0.0, self.zoom, parent.item.flank);
+            from = curve_up_to(link, 1.0 - sprite.unfolded())[3];
         }
         let to = self.at(sprite);
-        let bend = if sprite.item.label.is_empty() { 0.0 } else { self.legibility() };
+        let bend = if sprite.item.label.is_empty() { 0.0 } else { self.legibility(sprite.item.crowding[0]) };
         let level = |fraction: f64| from.y + (to.y - from.y) * fraction;
         Some([
             from,
@@ -168,32 +192,26 @@ impl Painter<'_> {
         self.stroke(sprite, Pen::stroke(Ink::Link, self.width(4.0)));
     }
 
-    /// The curve from a merged node to `gap` short of its twin.
-    fn swing(&self, from: Point, twin: Point, gap: f64) -> [Point; 4] {
-        let span = twin - from;
-        let dip = (span.x.abs() * 0.22 + 12.0 * self.zoom).min(70.0 * self.zoom.max(0.4));
-        let control = Point::new(twin.x - span.x * 0.3, twin.y + dip);
-        [from, from + Point::new(span.x * 0.2, dip), control, twin + (control - twin).unit() * gap]
-    }
-
-    fn link(&mut self, sprite: &Sprite) {
-        let Some(&twin) = sprite.item.links.first() else { return };
-        let (from, twin) = (self.at(sprite), self.at(&self.sprites[twin]));
-        if !self.lens.sees(from, twin, 100.0) {
+    fn link(&mut self, sprite: &Sprite, is_far: bool, is_print: bool) {
+        let Some(twin) = sprite.item.links.first().map(|&twin| &self.sprites[twin]) else { return };
+        let (from, to) = (self.at(sprite), self.at(twin));
+        if !self.lens.sees(from, to, 100.0) {
             return;
         }
-        let curve = curve_up_to(self.swing(from, twin, 12.0 * self.zoom), sprite.link_progress());
-        let alpha = sprite.alpha() * if self.zoom < DETAIL { 0.55 } else { 1.0 };
-        if self.zoom >= DETAIL {
-            let tip = curve[3] + (curve[3] - curve[2]).unit() * (2.0 * self.zoom);
-            self.marks.push(Pen::fill(Ink::Fold).faded(alpha).draw(arrowhead(
-                tip,
-                curve_up_to(curve, 0.9)[3],
-                10.0 * self.zoom,
-            )));
-        }
-        self.marks
-            .push(Pen::stroke(Ink::Fold, self.width(2.0)).faded(alpha).draw(Figure::Curve(curve.into())));
+        let gap = if twin.item.glyph == Glyph::Rung {
+            twin.item.glyph.width(&twin.item.caption) / 2.0 + 6.0
+        } else {
+            12.0
+        };
+        let curve = if is_far && !is_print {
+            arrow::stub(from, to, self.zoom)
+        } else {
+            arrow::swing(from, to, gap * self.zoom, self.zoom, sprite.item.flank)
+        };
+        let (width, alpha) = if is_far && is_print { (1.0, 0.5) } else { (2.0, 1.0) };
+        let (head, alpha) = if self.zoom < DETAIL { (0.0, alpha * 0.55) } else { (10.0 * self.zoom, alpha) };
+        let pen = Pen::stroke(Ink::Fold, self.width(width)).faded(sprite.alpha() * alpha);
+        arrow::draw(curve_up_to(curve, sprite.link_progress()), pen, head, &mut self.marks);
     }
 
     /// Draws the current path as far as the cursor has come, and returns where that is.
@@ -238,13 +256,18 @@ impl Painter<'_> {
 
     fn label(&mut self, sprite: &Sprite) {
         let item = &sprite.item;
-        let rise = if item.glyph == Glyph::Infeasible { 19.0 } else { LABEL_RISE };
-        let at = self.at(sprite) - Point::new(0.0, rise * self.zoom);
-        if item.label.is_empty() || !self.lens.sees(at, at, 200.0) {
+        let rise = match item.glyph {
+            Glyph::Infeasible => 19.0,
+            Glyph::Rung | Glyph::Handle => LABEL_RISE + 8.0,
+            _ => LABEL_RISE,
+        };
+        let (zoom, legibility) = (self.lens.text_zoom(), self.legibility(item.crowding[0]));
+        let at = self.at(sprite) - Point::new(0.0, rise * (zoom + self.zoom.max(0.5)) / 2.0);
+        if item.label.is_empty() || legibility == 0.0 || !self.lens.sees(at, at, 200.0) {
             return;
         }
-        let size = TEXT_SIZE * self.zoom;
-        let alpha = sprite.alpha() * self.legibility() * sprite.unfolded().powi(12);
+        let size = TEXT_SIZE * zoom;
+        let alpha = sprite.alpha() * legibility * sprite.unfolded().powi(12);
         let rect = Rect::around(at, Point::new(Face::Code.width(&item.label, size) + size * 0.4, size * 1.3));
         self.marks.push(Pen::fill(Ink::Paper).faded(alpha).draw(Figure::Box { rect, radius: size * 0.3 }));
         let ink = match item.glyph {
@@ -257,7 +280,7 @@ impl Painter<'_> {
         self.marks.push(Mark::Text { text: item.label.clone(), at, size, face: Face::Code, ink, alpha });
         if item.glyph == Glyph::Infeasible {
             let strike = vec![Point::new(rect.min.x, at.y), Point::new(rect.max.x, at.y)];
-            self.marks.push(Pen::stroke(ink, self.zoom).faded(alpha * 0.7).draw(Figure::Line(strike)));
+            self.marks.push(Pen::stroke(ink, zoom).faded(alpha * 0.7).draw(Figure::Line(strike)));
         }
     }
 
@@ -272,28 +295,63 @@ impl Painter<'_> {
             self.marks.push(pen.draw(Figure::Circle { center: at, radius }));
         }
         let ink = if is_ghost { Ink::Fold } else { item.glyph.ink() };
+        // In a narrowed tree, a glyph takes what room it has.
+        let Point { x, y } = self.lens.scale;
         let stamp = Stamp {
             at,
-            zoom: self.zoom,
+            zoom: (x / item.crowding[2]).min(y).min(ROOMY).max(self.zoom),
             ink,
             alpha: sprite.alpha() * if is_ghost { 0.8 } else { 1.0 },
             is_ghost,
         };
-        if self.zoom < DETAIL {
-            return stamp.draw_small(item.glyph, &mut self.marks);
+        let legibility = match item.glyph {
+            _ if item.caption.is_empty() => 0.0,
+            // Nothing stands above a root, so only its neighbours can crowd it.
+            Glyph::Root if x / self.lens.text_zoom() >= item.crowding[1] => 1.0,
+            _ => self.legibility(item.crowding[1]),
+        };
+        let zoom = self.lens.text_zoom();
+        if item.glyph.holds_caption() && legibility > 0.0 {
+            Stamp { zoom, ..stamp }.draw_around(item.glyph, &item.caption, &mut self.marks);
+        } else if stamp.zoom < DETAIL {
+            stamp.draw_small(item.glyph, &mut self.marks);
+        } else {
+            stamp.draw(item.glyph, &mut self.marks);
         }
-        stamp.draw(item.glyph, &item.caption, &mut self.marks);
-        if !item.caption.is_empty() && self.zoom >= LEGIBLE {
-            let at = at + Point::new(0.0, if item.glyph.holds_caption() { 0.0 } else { 24.0 * self.zoom });
-            let (size, face) = (TEXT_SIZE * self.zoom, item.glyph.caption_face());
+        if let Some(stretch) = item.hides.as_ref().filter(|_| item.glyph == Glyph::Summary && !is_ghost) {
+            self.badges(stretch.contents, stamp);
+        }
+        if legibility > 0.0 {
+            let offset = match item.glyph {
+                Glyph::Rung | Glyph::Handle => Point::new(-CHEVRON / 2.0 * zoom, 0.0),
+                glyph if glyph.holds_caption() => Point::default(),
+                glyph => match item.caption_flank() {
+                    Some(flank) => {
+                        Point::new(BESIDE * self.zoom.max(0.5) + glyph.width(&item.caption) / 2.0 * zoom, 0.0)
+                            * flank
+                    }
+                    None => Point::new(0.0, 12.0 * (zoom + stamp.zoom)),
+                },
+            };
+            let (text, size, face) = (item.caption.clone(), TEXT_SIZE * zoom, item.glyph.caption_face());
             self.marks.push(Mark::Text {
-                text: item.caption.clone(),
-                at,
+                text,
+                at: at + offset,
                 size,
                 face,
                 ink,
-                alpha: stamp.alpha,
+                alpha: stamp.alpha * legibility,
             });
+        }
+    }
+
+    /// A summary wears the signs of the faults and cuts in it.
+    fn badges(&mut self, contents: Contents, summary: Stamp) {
+        for (count, glyph, x) in [(contents.faults, Glyph::Fault, 9.0), (contents.cuts, Glyph::Cut, -13.0)] {
+            let (at, zoom) = (summary.at + Point::new(x, -4.0) * self.zoom, 0.7 * self.zoom.max(0.5));
+            if count > 0 {
+                Stamp { at, zoom, ink: glyph.ink(), ..summary }.draw(glyph, &mut self.marks);
+            }
         }
     }
 }

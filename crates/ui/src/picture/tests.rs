@@ -106,8 +106,9 @@ fn a_large_tree_is_summarised_but_open_at_the_focus() {
 #[test]
 fn the_camera_fits_and_zooms_about_the_pointer() {
     let mut camera = Camera::new(1.3, false);
+    camera.fit();
     camera.resize(Point::new(440.0, 440.0));
-    camera.show(Rect { min: Point::default(), max: Point::new(800.0, 800.0) }, None);
+    camera.show(Rect { min: Point::default(), max: Point::new(800.0, 800.0) }, Point::default(), None);
     assert!((camera.lens().project(Point::new(800.0, 0.0)) - Point::new(420.0, 20.0)).length() < 0.01);
     let pixel = Point::new(100.0, 300.0);
     let under = camera.lens().unproject(pixel);
@@ -115,4 +116,94 @@ fn the_camera_fits_and_zooms_about_the_pointer() {
     assert!(
         (camera.lens().project(under) - pixel).length() < 0.01 && (camera.lens().zoom() - 1.0).abs() < 0.01
     );
+}
+
+fn texts(marks: &[Mark]) -> Vec<Rect> {
+    let text = |mark: &Mark| match mark {
+        Mark::Text { text, at, size, face, alpha, .. } if *alpha > 0.99 => {
+            Some(Rect::around(*at, Point::new(face.width(text, *size), *size)))
+        }
+        _ => None,
+    };
+    marks.iter().filter_map(text).collect()
+}
+
+#[test]
+fn text_is_readable_and_apart_at_any_zoom() {
+    for run in [Script::calls(6, false).run(), Script::calls(30, true).run(), Script::region().run()] {
+        let motion = Motion::still(Scene::new(&run, &whole(&run)));
+        for side in (200..2000).step_by(90) {
+            let mut camera = Camera::new(1.3, true);
+            camera.resize(Point::new(side.into(), 500.0));
+            camera.fit();
+            camera.show(motion.scene.bounds, Point::default(), None);
+            let texts = texts(&paint_tree(&motion, &camera.lens(), &Emphasis::default()));
+            assert!(!texts.is_empty());
+            for (index, a) in texts.iter().enumerate() {
+                let overlaps = |b: &Rect| {
+                    a.min.x < b.max.x && b.min.x < a.max.x && a.min.y < b.max.y && b.min.y < a.max.y
+                };
+                assert!(a.size().y > 11.99 && !texts[..index].iter().any(overlaps), "{side} {a:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_long_arrow_is_a_stub_until_an_end_is_attended_to() {
+    let run = Script::calls(10, true).run();
+    let motion =
+        Motion::still(Scene::new(&run, &Viewpoint { ghost: Some(run.tree.len() - 1), ..whole(&run) }));
+    let merged = motion.scene.items.iter().position(|item| item.glyph == Glyph::Merged).unwrap();
+    let stubs = |attended| Emphasis { attended: [None, attended], ..Emphasis::default() }.stubs(&motion);
+    assert_eq!([None, Some(merged), Some(motion.scene.items[merged].links[0])].map(stubs), [1, 0, 0]);
+}
+
+#[test]
+fn an_exported_picture_holds_all_of_its_arrows() {
+    let run = Script::calls(2, true).run();
+    for nodes in 1..=run.tree.len() {
+        let motion = Motion::still(Scene::new(&run, &Viewpoint { nodes, ..Viewpoint::default() }));
+        let lens = Lens::natural(motion.scene.bounds);
+        for mark in paint_tree(&motion, &lens, &Emphasis { is_print: true, ..Emphasis::default() }) {
+            if let Mark::Shape { figure: Figure::Curve(curve), .. } = mark {
+                let middle = geometry::curve_up_to(curve.try_into().unwrap(), 0.5)[3];
+                assert!(motion.scene.bounds.contains(lens.unproject(middle)));
+            }
+        }
+    }
+}
+
+#[test]
+fn the_overview_leads_to_a_fault_and_stays_small() {
+    let frame = Overview::frame(Point::new(600.0, 600.0));
+    let run = Script::region().run();
+    let (overview, fault) = (Overview::new(&run), run.leaf_of(0).unwrap().id);
+    assert_eq!(
+        overview.pick(frame, overview.place(frame, fault).unwrap() + Point::new(4.0, 4.0)),
+        Some(fault)
+    );
+    for run in [Script::calls(15, false).run(), Script::calls(1000, true).run()] {
+        let (overview, mut marks) = (Overview::new(&run), Vec::new());
+        overview.paint(frame, &overview.bearings(&run, run.tree.len(), Some(0)), &[], &mut marks);
+        assert!((64..1000).contains(&marks.len()), "{}", marks.len());
+    }
+}
+
+#[test]
+fn a_loop_falls_through_when_true_leaves_by_the_right_and_comes_round_by_the_left() {
+    let mut graph = crate::script::outline().functions.remove(0);
+    assert!(!column::has_loop(&graph));
+    let body = pathfold_wire::GraphNode { successors: vec![1], ..graph.nodes[0].clone() };
+    graph.nodes.push(pathfold_wire::GraphNode { shape: pathfold_wire::Shape::Statement, ..body });
+    graph.nodes[2].successors = vec![5];
+    assert!(column::has_loop(&graph));
+    let GraphLayout { centers, routes } = column::lay_out(&graph, &[Point::new(60.0, 20.0); 6]);
+    assert!([0, 1, 2, 5, 4].map(|node| centers[node].y).is_sorted_by(|a, b| a < b));
+    let reach = |edge: usize| {
+        routes[edge].iter().fold((0.0, 0.0), |(left, right), it| (it.x.min(left), it.x.max(right)))
+    };
+    assert_eq!([reach(1), reach(3)], [(0.0, 0.0); 2]);
+    assert!(reach(4).0 == 0.0 && reach(4).1 > centers[3].x + 30.0);
+    assert!(reach(5).0 < -30.0 && reach(5).1 == 0.0);
 }

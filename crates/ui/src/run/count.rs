@@ -5,13 +5,35 @@ use std::ops::{Add, Div, Mul};
 
 use crate::text::grouped;
 
-/// Kept as its decimal logarithm, which is exact enough to show counts below a billion in full.
+/// Kept as decimal logarithms, which are exact enough to show counts below a billion in full.
+///
+/// Where paths are combined, the engine no longer asks which of them a later condition rules out. The tree then gives
+/// only an upper bound, unless the engine has counted.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Count(f64);
+pub struct Count {
+    most: f64,
+    exact: Option<f64>,
+}
 
 impl Count {
-    pub const ZERO: Self = Self(f64::NEG_INFINITY);
-    pub const ONE: Self = Self(0.0);
+    pub const ZERO: Self = Self { most: f64::NEG_INFINITY, exact: Some(f64::NEG_INFINITY) };
+    pub const ONE: Self = Self { most: 0.0, exact: Some(0.0) };
+
+    /// The same bound, with the logarithm of the true number if that is known.
+    pub fn counted_as(self, exact: Option<f64>) -> Self {
+        Self { exact, ..self }
+    }
+
+    pub fn is_exact(self) -> bool {
+        self.exact.is_some()
+    }
+
+    fn combined(self, other: Self, operation: fn(f64, f64) -> f64) -> Self {
+        Self {
+            most: operation(self.most, other.most),
+            exact: self.exact.zip(other.exact).map(|(a, b)| operation(a, b)),
+        }
+    }
 }
 
 impl Default for Count {
@@ -24,42 +46,42 @@ impl Add for Count {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        let (small, large) = (self.0.min(other.0), self.0.max(other.0));
-        if small == Self::ZERO.0 {
-            Self(large)
-        } else {
-            Self(large + (1.0 + 10f64.powf(small - large)).log10())
-        }
+        self.combined(other, |a, b| match (a.min(b), a.max(b)) {
+            (f64::NEG_INFINITY, large) => large,
+            (small, large) => large + (1.0 + 10f64.powf(small - large)).log10(),
+        })
     }
 }
 
-#[expect(clippy::suspicious_arithmetic_impl, reason = "these are logarithms")]
 impl Mul for Count {
     type Output = Self;
 
     fn mul(self, other: Self) -> Self {
-        Self(self.0 + other.0)
+        self.combined(other, |a, b| a + b)
     }
 }
 
-#[expect(clippy::suspicious_arithmetic_impl, reason = "these are logarithms")]
 impl Div for Count {
     type Output = Self;
 
     fn div(self, other: Self) -> Self {
-        Self(self.0 - other.0)
+        self.combined(other, |a, b| a - b)
     }
 }
 
 impl fmt::Display for Count {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         const RAISED: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
-        if self.0 < 9.0 {
-            return formatter.write_str(&grouped(10f64.powf(self.0).round() as u64));
+        let logarithm = self.exact.unwrap_or(self.most);
+        if !self.is_exact() && logarithm > f64::NEG_INFINITY {
+            formatter.write_str("at most ")?;
         }
-        let tenths = (10f64.powf(self.0.fract()) * 10.0).round().min(99.0) as u32;
+        if logarithm < 9.0 {
+            return formatter.write_str(&grouped(10f64.powf(logarithm).round() as u64));
+        }
+        let tenths = (10f64.powf(logarithm.fract()) * 10.0).round().min(99.0) as u32;
         let exponent: String =
-            (self.0 as u64).to_string().bytes().map(|digit| RAISED[usize::from(digit - b'0')]).collect();
+            (logarithm as u64).to_string().bytes().map(|digit| RAISED[usize::from(digit - b'0')]).collect();
         write!(formatter, "{}.{} × 10{exponent}", tenths / 10, tenths % 10)
     }
 }

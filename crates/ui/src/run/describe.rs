@@ -16,7 +16,7 @@ impl Run {
             TreeKind::Root => {
                 format!("The exploration starts in `{}`.", self.function_name(node.site.function))
             }
-            TreeKind::Fork { question, sides } => {
+            TreeKind::Fork { question, sides, .. } => {
                 let open = sides.iter().filter(|side| side.feasible == Some(true)).count();
                 let outcome = match (open, sides.len()) {
                     (0, _) => "No side can be taken".into(),
@@ -94,6 +94,10 @@ impl Run {
                         "The path folds into its twin: {many} more paths are covered without exploring them."
                     ),
                 }
+            }
+            // A search drops most paths before their end, so it has no count of them.
+            (Happening::Finish, _) if self.value_flow.is_some() => {
+                format!("The search is over, after {}.", counted(self.stats.steps, "step"))
             }
             (Happening::Finish, _) => {
                 let (paths, merges) =

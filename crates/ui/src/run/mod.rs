@@ -1,20 +1,26 @@
 //! One analysis, as the page knows it from the engine's events.
 
+mod bookmark;
 mod count;
 mod describe;
+mod detour;
 mod flow;
 mod navigate;
+mod story;
+mod structure;
 mod timeline;
 mod tree;
 mod trial;
 
 use pathfold_wire::{
-    Event, Finding, GraphNode, Outline, Place, Report, Shape, Site, Stats, TreeId, TreeKind,
+    Convention, Event, Finding, GraphNode, Outline, Place, Position, Report, Shape, Site, Stats, TreeId,
+    TreeKind,
 };
 use rustc_hash::FxHashMap;
 
 pub use count::Count;
 pub use navigate::Stride;
+pub use structure::{Contents, Structure};
 pub use timeline::{Happening, Moment, Timeline};
 pub use tree::{Node, Spot, Tally, Tree};
 pub use trial::Route;
@@ -24,6 +30,7 @@ pub struct Run {
     pub id: u32,
     pub outline: Outline,
     pub tree: Tree,
+    pub structure: Structure,
     pub timeline: Timeline,
     pub findings: Vec<Finding>,
     pub stats: Stats,
@@ -36,6 +43,12 @@ pub struct Run {
     /// If this is the search for a static report, which of the outline's graphs is its value flow.
     pub value_flow: Option<u32>,
     fault_leaves: FxHashMap<usize, TreeId>,
+    /// How many nodes the tree had when the steps ran out.
+    nodes_with_steps: TreeId,
+    /// Where each finding was met.
+    routes: Vec<Position>,
+    /// During a detour: its route, and the whole run.
+    behind: Option<Box<(Position, Run)>>,
 }
 
 impl Run {
@@ -44,10 +57,12 @@ impl Run {
     }
 
     pub fn apply(&mut self, event: Event) {
+        let Some(event) = self.pass_behind(event) else { return };
         match event {
             Event::Step(step) => {
-                let is_branch = self.graph_node(step.site).is_some_and(|node| node.shape == Shape::Branch);
-                self.timeline.step(step, is_branch);
+                let shape = self.graph_node(step.site).map(|node| node.shape);
+                self.structure.step(step, shape == Some(Shape::Start));
+                self.timeline.step(step, shape == Some(Shape::Branch));
             }
             Event::Query { layer, .. } => self.timeline.query(layer),
             Event::Node(node) => {
@@ -55,18 +70,27 @@ impl Run {
                 if let TreeKind::Fault { finding, .. } = self.tree[id].kind {
                     self.fault_leaves.entry(finding as usize).or_insert(id);
                 }
+                self.structure.grow(&self.tree[id], &self.tree, !self.steps_omitted);
                 self.timeline.node(id, &self.tree);
             }
-            Event::Take { fork, side } => self.timeline.take(fork, side, &self.tree),
-            Event::Backtrack { to, log } => self.timeline.backtrack(to, log, &self.tree),
+            Event::Take { fork, side } => {
+                self.structure.resume(fork);
+                self.timeline.take(fork, side, &self.tree);
+            }
+            Event::Backtrack { to, log } => {
+                self.structure.resume(to);
+                self.timeline.backtrack(to, log, &self.tree);
+            }
             Event::Found(finding) => self.findings.push(*finding),
-            Event::StepsOmitted => self.steps_omitted = true,
+            Event::Route(route) => self.routes.push(*route),
+            Event::StepsOmitted => (self.steps_omitted, self.nodes_with_steps) = (true, self.tree.len()),
             Event::TreeOmitted => self.tree_omitted = true,
             Event::Restart => {
                 let (outline, findings) =
                     (std::mem::take(&mut self.outline), std::mem::take(&mut self.findings));
                 *self = Self {
                     findings,
+                    routes: std::mem::take(&mut self.routes),
                     value_flow: self.value_flow,
                     restarts: self.restarts + 1,
                     ..Self::new(self.id, outline)
@@ -80,9 +104,12 @@ impl Run {
             self.findings.clone_from(&report.findings);
             self.stats = report.stats.clone();
         }
+        match self.behind.as_deref_mut() {
+            Some((_, whole)) => whole.finish(report.clone()),
+            None => self.timeline.finish(),
+        }
         // A search has no verdict on the program.
         self.report = report.filter(|_| self.value_flow.is_none());
-        self.timeline.finish();
     }
 
     pub fn graph_node(&self, site: Site) -> Option<&GraphNode> {
@@ -121,11 +148,20 @@ impl Run {
         closest.map(|(site, _)| site)
     }
 
-    /// Whether the recorded steps are all that any input can reach, so that the rest is dead code.
-    pub fn knows_dead_code(&self) -> bool {
-        self.report.as_ref().is_some_and(|report| report.complete)
+    /// Whether the recorded steps are all that any input can reach in a function, so that the rest is dead code.
+    pub fn knows_dead_code(&self, function: u32) -> bool {
+        // Breaking one of these leads to a fault, not to other code.
+        let harmless = [Convention::AllocationsSucceed, Convention::NonNullPointers].map(Convention::clause);
+        let is_whole = |report: &Report| {
+            report.complete && report.assumptions.iter().all(|it| harmless.contains(&it.as_str()))
+        };
+        // Without `main`, the functions that an entry calls may have other callers.
+        let is_closed = |&entry: &u32| entry == function || self.function_name(entry) == "main";
+        self.report.as_ref().is_some_and(is_whole)
+            && self.outline.entries.iter().any(is_closed)
             && !self.steps_omitted
             && !self.tree_omitted
+            && self.behind.is_none()
     }
 
     /// The first leaf of the tree that shows a finding.

@@ -1,8 +1,8 @@
 //! Ways from one moment to another, and between moments and the positions that links hold.
 
-use pathfold_wire::{Decision, Position, Site, TreeKind};
+use pathfold_wire::{Decision, Kind, Place, Position, Site, TreeKind};
 
-use super::{Happening, Moment, Run, Spot};
+use super::{Happening, Moment, Node, Run, Spot};
 
 /// How far a press of a button moves along the timeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +16,7 @@ pub enum Stride {
     Fork,
     Merge,
     Finding,
+    Backtrack,
     /// To the first or last moment.
     End,
 }
@@ -37,6 +38,7 @@ impl Run {
                     matches!(moment.what, Happening::Meeting | Happening::Refusal | Happening::Combination)
                 }
                 Stride::Finding => moment.what == Happening::Fault,
+                Stride::Backtrack => moment.what == Happening::Backtrack,
                 Stride::End => is_end,
             }
         };
@@ -53,7 +55,20 @@ impl Run {
     pub fn position(&self, moment: &Moment) -> Position {
         let root = self.tree.ancestry(moment.spot.node).last().map_or(0, |root| root.id);
         let decisions = self.tree.decisions(moment.spot).into_iter().map(|(_, decision)| decision).collect();
-        Position { entry: self.entry_of(root), decisions, steps: moment.steps }
+        Position {
+            entry: self.entry_of(root),
+            decisions,
+            steps: moment.steps,
+            names_variations: true,
+            fault: self.fault_at(moment),
+            detour: self.detour().cloned().map(Box::new),
+        }
+    }
+
+    fn fault_at(&self, moment: &Moment) -> Option<Box<(Kind, Place)>> {
+        let TreeKind::Fault { finding, .. } = self.tree[moment.spot.node].kind else { return None };
+        let finding = self.findings.get(finding as usize).filter(|_| moment.what == Happening::Fault)?;
+        Some(Box::new((finding.kind, finding.place.clone())))
     }
 
     fn entry_of(&self, root: u32) -> u32 {
@@ -65,11 +80,21 @@ impl Run {
     pub fn moment_at(&self, position: &Position) -> Option<usize> {
         let mut spot =
             Spot::from(*self.tree.roots.iter().find(|&&root| self.entry_of(root) == position.entry)?);
+        let unnamed =
+            |spot| self.next_fork(spot).filter(|fork| fork.is_variation() && !position.names_variations);
+        let usual_side = |fork: &Node| Spot { node: fork.id, side: Some(0) };
         for &decision in &position.decisions {
+            while let Some(fork) = unnamed(spot) {
+                spot = usual_side(fork);
+            }
             match self.decide(spot, decision) {
                 Some(next) => spot = next,
                 None => return Some(self.timeline.moment_of(spot)),
             }
+        }
+        let mut steps = position.steps;
+        while let Some(fork) = unnamed(spot).filter(|fork| fork.steps < steps) {
+            (spot, steps) = (usual_side(fork), steps - fork.steps);
         }
         let first = self.timeline.moment_of(spot);
         let mut found = first;
@@ -78,22 +103,30 @@ impl Run {
                 moment.what,
                 Happening::Take | Happening::Backtrack | Happening::Start | Happening::Finish
             );
-            if leaves || moment.steps > position.steps {
+            if leaves || moment.steps > steps {
                 break;
             }
-            if moment.steps > self.timeline.moments[found].steps {
+            let (best, is_wanted) = (&self.timeline.moments[found], |it| self.fault_at(it) == position.fault);
+            if moment.steps > best.steps
+                || (position.fault.is_some() && is_wanted(moment) && !is_wanted(best))
+            {
                 found = index;
             }
         }
         Some(found)
     }
 
-    /// Goes on to the next fork and leaves it as decided.
-    fn decide(&self, from: Spot, decision: Decision) -> Option<Spot> {
+    fn next_fork(&self, from: Spot) -> Option<&Node> {
         let mut node = self.tree.after(from).find(|node| !node.is_aside())?;
         while !matches!(node.kind, TreeKind::Fork { .. }) {
             node = self.tree.after(node.id.into()).find(|node| !node.is_aside())?;
         }
+        Some(node)
+    }
+
+    /// Goes on to the next fork and leaves it as decided.
+    fn decide(&self, from: Spot, decision: Decision) -> Option<Spot> {
+        let node = self.next_fork(from)?;
         match decision {
             Decision::Side(side) => {
                 Some(Spot { node: node.id, side: Some(side) }).filter(|&spot| self.tree.side(spot).is_some())

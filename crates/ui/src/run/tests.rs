@@ -1,4 +1,4 @@
-use pathfold_wire::{Event, Position, Site, TreeKind, Trial};
+use pathfold_wire::{Decision, Event, Position, Site, TreeKind, Trial};
 
 use super::*;
 use crate::script::{BRANCHES, DECISION, EXIT, Script};
@@ -14,7 +14,7 @@ fn merging_covers_the_same_paths_with_fewer() {
     assert_eq!(counts(&Script::calls(3, true).run()), (1, 3, "8".into()));
     assert_eq!(counts(&Script::calls(29, true).run()), (1, 29, "536,870,912".into()));
     assert_eq!(counts(&Script::calls(1100, true).run()), (1, 1100, "1.4 × 10³³¹".into()));
-    assert_eq!(counts(&Script::region().run()), (1, 0, "2".into()));
+    assert_eq!(counts(&Script::region().run()), (1, 0, "at most 2".into()));
 }
 
 #[test]
@@ -53,6 +53,29 @@ fn a_position_that_no_longer_exists_leads_to_what_is_left_of_it() {
 }
 
 #[test]
+fn a_position_that_names_no_variations_takes_their_usual_sides() {
+    let mut script = Script::calls(3, false);
+    let forks = script.events.iter_mut().filter_map(|event| match event {
+        Event::Node(node) if matches!(node.kind, TreeKind::Fork { .. }) => Some(&mut node.kind),
+        _ => None,
+    });
+    // The first fork of the run, and the last on its first path.
+    for (_, kind) in forks.enumerate().filter(|(index, _)| [0, 2].contains(index)) {
+        if let TreeKind::Fork { is_variation, .. } = kind {
+            *is_variation = true;
+        }
+    }
+    let run = script.run();
+    let position = |sides: &[u32], steps, names_variations| {
+        let decisions = sides.iter().copied().map(Decision::Side).collect();
+        run.moment_at(&Position { entry: 0, decisions, steps, names_variations, ..Position::default() })
+    };
+    assert_eq!(position(&[1], 2, false), position(&[0, 1], 2, true));
+    assert_eq!(position(&[0], 5, false), position(&[0, 0, 0], 2, true));
+    assert_ne!(position(&[0], 5, false), position(&[0], 5, true));
+}
+
+#[test]
 fn strides_stop_at_forks_and_merges() {
     let run = Script::calls(1, true).run();
     assert_eq!(run.stride(0, Stride::Fork, true), Some(1));
@@ -79,4 +102,18 @@ fn a_restart_forgets_the_tree_but_not_the_findings() {
     script.events.extend(Script::calls(1, true).events);
     let run = script.run();
     assert_eq!((counts(&run), run.findings.len()), ((1, 1, "2".into()), 1));
+}
+
+#[test]
+fn a_run_goes_on_behind_a_detour() {
+    let (events, path) = (Script::calls(3, true).events, Script::calls(1, false).events);
+    let (early, late) = events.split_at(events.len() / 2);
+    let mut run = Run::new(0, crate::script::outline());
+    early.iter().for_each(|event| run.apply(event.clone()));
+    run.take_detour(Position::default(), path);
+    late.iter().for_each(|event| run.apply(event.clone()));
+    assert_eq!(run.tree.len(), Script::calls(1, false).run().tree.len());
+    run.finish(None);
+    run.end_detour();
+    assert_eq!(run.timeline.moments, Script::calls(3, true).run().timeline.moments);
 }

@@ -1,7 +1,7 @@
 //! The execution tree. It only grows, in depth-first order, so a subtree is a range of ids and the tree of
 //! an earlier time is a prefix.
 
-use std::ops::{Deref, Index};
+use std::ops::{Add, Deref, Index};
 
 use pathfold_wire::{Decision, Side, TreeId, TreeKind, TreeNode};
 
@@ -22,13 +22,15 @@ pub struct Node {
     pub children: Vec<TreeId>,
     pub depth: u32,
     /// Whether a later path was compared with this one.
-    is_twin: bool,
+    pub is_twin: bool,
     /// Whether it refuses a merge right after another node did, which is seldom news.
     pub is_repeat: bool,
     /// The `Combined` node in which a parked path goes on.
     pub continues_at: Option<TreeId>,
     /// The counts of the whole tree, just after this node was added.
     pub tally: Tally,
+    /// What this node adds to them.
+    pub own_tally: Tally,
     /// The first id after its subtree.
     end: TreeId,
     /// How many paths of the unmerged tree pass here together.
@@ -44,6 +46,15 @@ pub struct Tally {
     pub faults: u32,
     /// The paths that the tree would have without merging.
     pub covered: Count,
+}
+
+impl Add for Tally {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        let (paths, merged) = (self.paths + other.paths, self.merged + other.merged);
+        Self { paths, merged, faults: self.faults + other.faults, covered: self.covered + other.covered }
+    }
 }
 
 /// A node, or one side of a fork.
@@ -65,16 +76,18 @@ impl Tree {
         self.close_up_to(data.parent, id);
         let mut weight = data.parent.map_or(Count::ONE, |parent| self[parent].weight);
         let mut covered = Count::ZERO;
-        let mut tally = self.tally(id);
+        let mut own_tally = Tally::default();
         let refuses = |node: &TreeNode| matches!(node.kind, TreeKind::MergePoint { refused: Some(_), .. });
         let is_repeat = refuses(&data) && data.parent.is_some_and(|parent| refuses(&self[parent]));
         match &data.kind {
             TreeKind::End { .. } | TreeKind::Fault { certain: true, .. } => {
-                tally.paths += 1;
-                covered = weight;
+                own_tally.paths += 1;
+                covered = if weight.is_exact() { weight } else { weight.counted_as(data.paths) };
             }
+            // For some of the paths that were combined, the fault may be the end.
+            TreeKind::Fault { .. } if !weight.is_exact() => covered = covered.counted_as(None),
             TreeKind::Merged { twins } => {
-                tally.merged += 1;
+                own_tally.merged += 1;
                 covered = weight * self.covered_below(twins.twin);
                 self.nodes[twins.twin as usize].is_twin = true;
             }
@@ -83,12 +96,16 @@ impl Tree {
             }
             TreeKind::Combined { arms, .. } if !arms.is_empty() => {
                 weight = arms.iter().fold(Count::ZERO, |sum, &arm| sum + self[arm].weight);
+                if arms.len() > 1 {
+                    weight = weight.counted_as(None);
+                }
                 arms.iter().for_each(|&arm| self.nodes[arm as usize].continues_at = Some(id));
             }
             _ => {}
         }
-        tally.faults += u32::from(matches!(data.kind, TreeKind::Fault { .. }));
-        tally.covered = tally.covered + covered;
+        own_tally.faults += u32::from(matches!(data.kind, TreeKind::Fault { .. }));
+        own_tally.covered = covered;
+        let tally = self.tally(id) + own_tally;
         match data.parent {
             Some(parent) => self.nodes[parent as usize].children.push(id),
             None => self.roots.push(id),
@@ -104,6 +121,7 @@ impl Tree {
             is_repeat,
             continues_at,
             tally,
+            own_tally,
             end,
             weight,
             covered,
@@ -198,6 +216,10 @@ impl Node {
             TreeKind::Fork { sides, .. } => sides,
             _ => &[],
         }
+    }
+
+    pub fn is_variation(&self) -> bool {
+        matches!(self.kind, TreeKind::Fork { is_variation: true, .. })
     }
 
     /// Whether it is a leaf beside the path, which goes on without it.

@@ -11,7 +11,7 @@ use super::{Bench, heading, list, measure};
 pub(super) fn run(bench: &Bench, directory: &Path) -> Result<()> {
     let mut programs = c_files(&directory.join("tests/single-exec"))?;
     programs.retain(|program| program.to_string_lossy().contains(&bench.settings.only));
-    let (mut refused, mut wrong) = (Vec::new(), Vec::new());
+    let (mut warned, mut refused, mut wrong) = (Vec::new(), Vec::new(), Vec::new());
     for program in &programs {
         let mut command = bench.pathfold("run");
         command.arg(program);
@@ -22,6 +22,12 @@ pub(super) fn run(bench: &Bench, directory: &Path) -> Result<()> {
             continue;
         }
         match run.first_error() {
+            reason
+                if run.status.success()
+                    && bench.pathfold("run").arg(program).output()?.stdout == expected =>
+            {
+                warned.push(format!("{name}: {reason}"))
+            }
             "" => wrong.push(format!("{name}: {}, with other output", run.status)),
             reason if matches!(run.status.code(), Some(2 | 125 | 134)) => {
                 refused.push(format!("{name}: {reason}"))
@@ -32,6 +38,7 @@ pub(super) fn run(bench: &Bench, directory: &Path) -> Result<()> {
     heading("c-testsuite", "Programs | Passed | Refused or stopped, with a reason | Wrong");
     let passed = programs.len() - refused.len() - wrong.len();
     println!("| {} | {passed} | {} | {} |", programs.len(), refused.len(), wrong.len());
+    list("Passed, with a finding on the way", &warned);
     list("Refused or stopped", &refused);
     list("Wrong", &wrong);
     Ok(())

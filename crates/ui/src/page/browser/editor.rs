@@ -12,6 +12,8 @@ pub(super) struct EditorPane {
     /// The generation, revision and file of the text that the editor has.
     text: Option<(u32, u32, usize)>,
     marks: String,
+    /// The number of the last wish for the cursor.
+    cursor: u32,
 }
 
 impl EditorPane {
@@ -25,7 +27,7 @@ impl EditorPane {
             on_place(handle, |app, line, column| app.selection = app.pointer_in_editor(line, column));
         let parent = parent.cast().expect("the source pane is always there");
         let editor = host::Editor::new(&parent, on_edit.into_js_value(), on_hover, on_cursor);
-        Self { editor, text: None, marks: String::new() }
+        Self { editor, text: None, marks: String::new(), cursor: 0 }
     }
 
     pub(super) fn show(&mut self, app: &App) {
@@ -39,6 +41,10 @@ impl EditorPane {
         if self.marks != marks {
             self.editor.mark(&marks);
             self.marks = marks;
+        }
+        let (place, wish) = &document.cursor;
+        if std::mem::replace(&mut self.cursor, *wish) != *wish && place.line > 0 {
+            self.editor.go_to(place.line, place.column);
         }
     }
 }

@@ -43,12 +43,13 @@ impl GraphPane {
         }
         if let Some(picture) = &subject.picture {
             let focus = app.graph_focus().and_then(|node| picture.center(node));
+            let top = picture.top();
             if is_new {
                 stage.camera.follow();
-                stage.camera.show(picture.bounds, focus);
+                stage.camera.show(picture.bounds, top, focus);
                 stage.camera.settle();
             } else if focus.is_some() && stage.hovered.is_none() {
-                stage.camera.show(picture.bounds, focus);
+                stage.camera.show(picture.bounds, top, focus);
             }
         }
         stage.subject = subject;
@@ -70,7 +71,7 @@ impl Subject for GraphSubject {
         marks
     }
 
-    fn publish(&self, data: &DomStringMap) {
+    fn publish(&self, _: &Lens, data: &DomStringMap) {
         let count =
             |wanted: fn(&GraphEmphasis) -> bool| self.emphasis.iter().filter(|&node| wanted(node)).count();
         let counts = [

@@ -33,6 +33,8 @@ extern "C" {
     pub(crate) fn show(this: &Editor, generation: u32, file: usize, text: &str);
     #[wasm_bindgen(method)]
     pub(crate) fn mark(this: &Editor, marks: &str);
+    #[wasm_bindgen(method, js_name = goTo)]
+    pub(crate) fn go_to(this: &Editor, line: u32, column: u32);
 
     #[wasm_bindgen(js_name = watchStage)]
     pub(crate) fn watch_stage(canvas: &HtmlCanvasElement, on_gesture: JsValue);
@@ -58,4 +60,5 @@ extern "C" {
     #[wasm_bindgen(js_name = applySettings)]
     pub(crate) fn apply_settings(theme: &str, projector: bool);
     pub(crate) fn decorate();
+    pub(crate) fn reveal();
 }

@@ -7,7 +7,7 @@ use web_sys::{Element, HtmlElement, KeyboardEvent};
 
 use crate::root::Handle;
 
-pub(crate) const SHORTCUTS: [(&str, &str); 15] = [
+pub(crate) const SHORTCUTS: [(&str, &str); 17] = [
     ("Space", "Play or pause"),
     ("← →", "Step back or forward, into calls"),
     ("Shift ← →", "Step over calls"),
@@ -15,8 +15,10 @@ pub(crate) const SHORTCUTS: [(&str, &str); 15] = [
     ("F M B", "Next fork, merge or fault; with Shift, the last"),
     ("Home End", "Go to the start or the end"),
     ("1 … 9", "Choose a side, when steering"),
+    ("Backspace", "Backtrack"),
     ("Y N", "Answer, when predicting"),
     ("+ − 0", "Zoom the tree in, out or to fit"),
+    ("C", "Close the call or rounds at this step, or open the next"),
     ("Ctrl ← → ↑ ↓", "Pan the picture that has the focus"),
     ("I", "Show or hide the panels"),
     ("P", "Projector mode"),
@@ -34,7 +36,8 @@ pub(super) fn press(event: &KeyboardEvent, handle: &Handle) {
         || event.meta_key()
         || event.alt_key()
         || (is_in(".editor, textarea, select, input:not([type=range], [type=checkbox])") && key != "escape")
-        || (is_in("button, summary, a, [type=checkbox]") && key == " ");
+        // `www/src/space.ts` has by now taken the focus from a control that has no claim to this key.
+        || (is_in(":is(button, summary, a, [type=checkbox]):focus") && key == " ");
     if is_taken {
         return;
     }
@@ -73,6 +76,8 @@ fn shortcut(key: &str) -> Option<fn(&mut App, bool, u32)> {
         "home" => |app, _, _| app.scrub(0),
         "end" => |app, _, _| app.scrub(usize::MAX),
         "1" | "2" | "3" | "4" | "5" | "6" | "7" | "8" | "9" => |app, _, digit| app.choose(digit - 1),
+        "backspace" => |app, _, _| app.backtrack(),
+        "c" => |app, _, _| app.toggle_nearest(),
         "y" => |app, _, _| app.guess(true),
         "n" => |app, _, _| app.guess(false),
         "i" => |app, _, _| app.toggle_drawer(),

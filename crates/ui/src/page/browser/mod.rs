@@ -1,5 +1,6 @@
 //! Workers, timers, storage, the address, the editor and the canvases.
 
+mod address;
 mod canvas;
 mod editor;
 mod graph;
@@ -13,6 +14,7 @@ mod tree;
 use pathfold_ui::app::{App, Environment, Settings, Status};
 use web_sys::{Document, Storage, Window};
 
+pub(crate) use address::{first_fragment, fragment};
 pub(crate) use keys::SHORTCUTS;
 pub(crate) use services::Services;
 
@@ -44,6 +46,7 @@ impl Panes {
         self.graph.show(app);
         self.tree.show(app);
         host::decorate();
+        host::reveal();
         publish(app);
     }
 }
@@ -51,13 +54,14 @@ impl Panes {
 /// The attributes of `<body>` by which scripts and tests follow a run.
 fn publish(app: &App) {
     let Some(data) = document().body().map(|body| body.dataset()) else { return };
-    let report = app.report().filter(|_| app.analysis.status == Status::Done);
+    let status = if app.is_link_refused() { Status::Rejected } else { app.analysis.status };
+    let report = app.report().filter(|_| status == Status::Done);
     let attributes = [
         ("verdict", report.map(|report| report.verdict.to_string())),
         ("paths", report.map(|report| report.stats.paths.to_string())),
         ("merged", report.map(|report| report.stats.merged.to_string())),
         ("findings", report.map(|report| report.findings.len().to_string())),
-        ("status", Some(app.analysis.status.name().to_owned())),
+        ("status", Some(status.name().to_owned())),
     ];
     for (name, value) in attributes.into_iter().filter(|(name, value)| data.get(name) != *value) {
         match value {
@@ -74,12 +78,13 @@ pub(crate) fn environment() -> Environment {
         base: address.split(['?', '#']).next().unwrap_or_default().to_owned(),
         is_embedded: query.split(['?', '&']).any(|parameter| parameter.split('=').next() == Some("embed")),
         reduces_motion: reduces_motion(),
+        is_editing: false,
         now: now(),
     }
 }
 
-pub(crate) fn fragment() -> String {
-    window().location().hash().unwrap_or_default()
+pub(crate) fn is_editing() -> bool {
+    document().active_element().is_some_and(|it| it.matches(".editor, .tab input").unwrap_or(false))
 }
 
 /// All of local storage, or nothing where it is forbidden.

@@ -7,7 +7,7 @@ use pathfold_wire::protocol::{Command, Task};
 use rustc_hash::FxHashMap;
 use wasm_bindgen::prelude::*;
 
-use super::{host, keys, saving, window};
+use super::{address, host, keys, saving, window};
 use crate::root::Handle;
 
 pub(crate) struct Services {
@@ -43,7 +43,7 @@ impl Services {
             host::Layouter::new(on_text(handle, |app, json| app.laid_out(serde_json::from_str(json).ok())));
         host::watch_files(
             on_text(handle, |app, json| app.add_files(serde_json::from_str(json).unwrap_or_default())),
-            on_text(handle, |app, why| app.notify(why)),
+            on_text(handle, |app, why| app.refuse(why.to_owned())),
         );
         listen(handle);
         Self { handle: handle.clone(), engine, counter, layouter, alarms: FxHashMap::default() }
@@ -83,8 +83,9 @@ impl Services {
                 Effect::Store(key, value) => {
                     store(&key, value.as_deref()).unwrap_or_else(|| app.storing_failed())
                 }
-                Effect::ReplaceAddress(fragment) => set_address(&fragment, false),
-                Effect::PushAddress(fragment) => set_address(&fragment, !app.environment.is_embedded),
+                Effect::ReplaceAddress(fragment) => address::set(&fragment, false),
+                Effect::DeferAddress(fragment) => address::defer(&fragment),
+                Effect::PushAddress(fragment) => address::set(&fragment, !app.environment.is_embedded),
                 Effect::Copy(text) => {
                     host::copy_text(&text, on_text(&self.handle, |app, _| app.has_copy_failed = true))
                 }
@@ -105,6 +106,16 @@ fn listen(handle: &Handle) {
         navigator.change(|app| app.navigate(&super::fragment()))
     })
     .forget();
+    // A tab that was asleep gets no storage events, but it gets the focus before anything is typed.
+    for event in ["storage", "focus", "pageshow"] {
+        let reader = handle.clone();
+        let reread = |app: &mut App| {
+            if super::storage().is_some() && !app.environment.is_embedded {
+                app.reread_drafts(&super::stored());
+            }
+        };
+        EventListener::new(&window(), event, move |_| reader.change(reread)).forget();
+    }
     let typist = handle.clone();
     let options = EventListenerOptions::enable_prevent_default();
     EventListener::new_with_options(&window(), "keydown", options, move |event| {
@@ -116,16 +127,4 @@ fn listen(handle: &Handle) {
 fn store(key: &str, value: Option<&str>) -> Option<()> {
     let storage = super::storage()?;
     value.map_or_else(|| storage.remove_item(key), |value| storage.set_item(key, value)).ok()
-}
-
-/// A sandboxed frame may refuse this, and the page works without it.
-fn set_address(fragment: &str, is_new_entry: bool) {
-    let (Ok(history), Ok(address)) = (window().history(), window().location().href()) else { return };
-    let address = format!("{}{fragment}", address.split('#').next().unwrap_or_default());
-    let change = if is_new_entry {
-        web_sys::History::push_state_with_url
-    } else {
-        web_sys::History::replace_state_with_url
-    };
-    change(&history, &JsValue::NULL, "", Some(&address)).ok();
 }

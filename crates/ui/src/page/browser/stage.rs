@@ -19,7 +19,7 @@ pub(super) trait Subject: 'static {
     fn advance(&mut self, seconds: f64) -> bool;
     fn paint(&self, lens: &Lens) -> Vec<Mark>;
     /// Describes the frame in the canvas's `data-` attributes.
-    fn publish(&self, data: &DomStringMap);
+    fn publish(&self, lens: &Lens, data: &DomStringMap);
     /// The index of the thing at a pixel.
     fn pick(&self, lens: &Lens, pixel: Point) -> Option<usize>;
     /// What to tell the app when a thing is tapped, or else pointed at or left.
@@ -82,10 +82,10 @@ impl<S: Subject> Stage<S> {
         (has_changed || kind == "tap").then(|| self.subject.touch(picked, kind == "tap"))
     }
 
-    /// Shows a tooltip at a point of the picture, or hides it.
+    /// Shows a tooltip at a point of the pane, or hides it.
     pub(super) fn tip(&self, tip: Option<(String, Point)>) {
         let (text, at) = tip.unwrap_or_default();
-        let pixel = self.camera.lens().project(at) * self.canvas.unit;
+        let pixel = at * self.canvas.unit;
         host::show_tip(&self.canvas.element, &text, pixel.x, pixel.y);
     }
 
@@ -115,8 +115,11 @@ impl<S: Subject> Stage<S> {
 
     fn draw(&self) {
         let (lens, data) = (self.camera.lens(), self.canvas.element.dataset());
-        self.canvas.draw(lens.size, &self.subject.paint(&lens));
-        self.subject.publish(&data);
+        let marks = self.subject.paint(&lens);
+        self.canvas.draw(lens.size, &marks);
+        let smallest = marks.iter().filter_map(Mark::text_size).reduce(f64::min).unwrap_or(0.0);
+        data.set("textSize", &((smallest * self.canvas.unit + 0.01) as u32).to_string()).ok();
+        self.subject.publish(&lens, &data);
         data.set("scale", &((lens.zoom() * 100.0).round() as u32).to_string()).ok();
     }
 }

@@ -17,12 +17,16 @@ pub(super) fn exports(ui: &Ui) -> Html {
         return Html::default();
     }
     let picture = |what, subject| {
-        row(what, &PICTURES.map(|(name, format)| (name, ui.on(move |app| app.save_picture(subject, format)))))
+        let formats =
+            PICTURES.map(|(name, format)| (name, ui.on(move |app| app.save_picture(subject, format))));
+        // The tree's DOT has every node already.
+        row(what, &formats[..if subject == Subject::EveryNode { 2 } else { 3 }])
     };
     html! {
         <>
             <h2>{ "Export" }</h2>
             { picture("Tree", Subject::Tree) }
+            { app.can_save_every_node().then(|| picture("Every node", Subject::EveryNode)) }
             { (app.player.horizon < app.last_moment()).then(|| picture("Tree so far", Subject::TreeSoFar)) }
             { picture("Control flow", Subject::Graph) }
             { row("Paths", &TABLES.map(|(name, format)| (name, ui.on(move |app| app.save_table(format))))) }
@@ -31,7 +35,7 @@ pub(super) fn exports(ui: &Ui) -> Html {
     }
 }
 
-fn row(what: &'static str, formats: &[(&'static str, Callback<MouseEvent>)]) -> Html {
+pub(super) fn row(what: &'static str, formats: &[(&'static str, Callback<MouseEvent>)]) -> Html {
     let format = |(name, onclick): &(&'static str, Callback<MouseEvent>)| {
         html! { <button type="button" class="outlined" aria-label={format!("{what} as {name}")} {onclick}>{ *name }</button> }
     };

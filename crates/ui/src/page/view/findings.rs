@@ -1,5 +1,6 @@
 //! Under the editor: errors, findings, cuts, and what the verdict takes for granted.
 
+use pathfold_ui::app::{Remedy, cut_title, in_page_words};
 use pathfold_ui::text::{self, capitalized, counted, fault_title};
 use pathfold_wire::{Cut, Diagnostic, Finding, Place, Remark, Report, Severity};
 use yew::prelude::*;
@@ -21,6 +22,9 @@ pub(super) fn list(ui: &Ui) -> Html {
     let rows = rows.chain(warnings.into_iter().take(MOST).map(|it| diagnostic(ui, it)));
     html! {
         <div class="results">
+            if let Some(stronger) = app.stronger_merging() {
+                <div class="finding advice"><p>{ "There are many paths. Stronger merging may finish." }</p>{ remedy(ui, stronger) }</div>
+            }
             <ul class="findings" aria-label="Findings">{ for rows }</ul>
             { report.map(small_print) }
         </div>
@@ -51,27 +55,34 @@ fn finding(ui: &Ui, index: usize, finding: &Finding) -> Html {
 
 fn diagnostic(ui: &Ui, diagnostic: &Diagnostic) -> Html {
     let (severity, place) = (diagnostic.severity.name(), diagnostic.place.clone());
+    let entry = ui.app.default_entry().filter(|_| place.line == 0 && diagnostic.severity == Severity::Error);
+    let go = ui.on(move |app| app.go_to(&place));
     html! {
         <li class={classes!("finding", severity)}>
-            { heading(ui, &capitalized(severity), &diagnostic.place, ui.on(move |app| app.select_place(&place))) }
-            <p>{ prose(&diagnostic.message) }</p>
+            { heading(ui, &capitalized(severity), &diagnostic.place, go.clone()) }
+            <p onclick={go}>{ prose(&in_page_words(&diagnostic.message)) }</p>
             <>{ for diagnostic.notes.iter().map(|it| remark(ui, it)) }</>
             if let Some(fix) = diagnostic.fix.clone() {
                 { button("primary", &capitalized(&fix.title), ui.on(move |app| app.mend(&fix))) }
             }
+            { entry.map(|it| remedy(ui, it)) }
         </li>
     }
 }
 
 fn cut(ui: &Ui, cut: &Cut) -> Html {
-    let (title, place) =
-        (format!("Not explored: {}", cut.reason.name().replace('-', " ")), cut.place.clone());
+    let (title, place) = (format!("Not explored: {}", cut_title(cut.reason)), cut.place.clone());
     html! {
         <li class="finding warning">
             { heading(ui, &title, &cut.place, ui.on(move |app| app.select_place(&place))) }
-            <p>{ prose(&cut.message) }</p>
+            <p>{ prose(&in_page_words(&cut.message)) }</p>
+            { ui.app.remedy_for(cut).map(|it| remedy(ui, it)) }
         </li>
     }
+}
+
+fn remedy(ui: &Ui, Remedy { title, options }: Remedy) -> Html {
+    button("outlined remedy", &title, ui.on(move |app| app.set_options(options.clone())))
 }
 
 fn heading(ui: &Ui, title: &str, place: &Place, onclick: Callback<MouseEvent>) -> Html {
@@ -84,7 +95,7 @@ fn remark(ui: &Ui, remark: &Remark) -> Html {
         <p class="remark">
             { prose(&remark.message) }
             if place.line > 0 {
-                { button("link", &whereabouts(ui, &remark.place), ui.on(move |app| app.select_place(&place))) }
+                { button("link", &whereabouts(ui, &remark.place), ui.on(move |app| if app.is_current() { app.select_place(&place) } else { app.go_to(&place) })) }
             }
         </p>
     }
@@ -101,11 +112,11 @@ pub(super) fn whereabouts(ui: &Ui, place: &Place) -> String {
 fn small_print(report: &Report) -> Html {
     html! {
         <>
-            <>{ for report.notes.iter().map(|note| hint(&text::sentence(&capitalized(note)))) }</>
+            <>{ for report.notes.iter().map(|note| hint(&text::sentence(&capitalized(&in_page_words(note))))) }</>
             if !report.assumptions.is_empty() {
                 <details class="assumptions">
                     <summary>{ format!("The verdict rests on {}", counted(report.assumptions.len() as u64, "assumption")) }</summary>
-                    <ul>{ for report.assumptions.iter().map(|it| html! { <li>{ prose(it) }</li> }) }</ul>
+                    <ul>{ for report.assumptions.iter().map(|it| html! { <li>{ prose(&in_page_words(it)) }</li> }) }</ul>
                 </details>
             }
         </>

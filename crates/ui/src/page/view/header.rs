@@ -29,12 +29,13 @@ fn verdict(ui: &Ui) -> Html {
         Tone::Unknown => ("unknown", Icon::Question),
     };
     let is_running = analysis.status == Status::Running;
+    let is_long = headline.detail.len() > 56;
     html! {
         <div class={classes!("verdict", tone)}>
             <p role="status" aria-busy={is_running.to_string()}>
                 <span class="badge">{ icon.view() }</span>
                 <strong>{ headline.word }</strong>{ " " }
-                <span class="detail" title={headline.detail.clone()}>{ prose(&headline.detail) }</span>
+                <span class={classes!("detail", is_long.then_some("long"))}>{ prose(&headline.detail) }</span>
             </p>
             if let Some(percent) = analysis.z3_download {
                 <progress max="100" value={percent.to_string()} aria-label="Z3’s download" />

@@ -44,19 +44,42 @@ fn programs(ui: &Ui) -> Html {
                 <h2>{ "Your drafts" }</h2>
                 <ul class="drafts">{ for drafts.iter().map(|it| draft(ui, it)) }</ul>
             }
+            if drafts.iter().any(|draft| draft.deleted.is_some()) {
+                { item("Remove deleted drafts for good", "or they go after 30 days", ui.on(|app| app.forget_deleted_drafts(false))) }
+            }
+            { offline() }
         </>
     }
 }
 
 fn draft(ui: &Ui, draft: &Draft) -> Html {
     let id = draft.id;
-    let note = format!("{}, {}", draft.request.files[0].name, draft.age(ui.app.environment.now));
+    let saved = web_sys::js_sys::Date::new(&(draft.saved as f64).into());
+    let note = format!(
+        "{}, {}",
+        draft.extent(),
+        draft.time(ui.app.environment.now, -saved.get_timezone_offset() as i64)
+    );
+    // The row stays, with nothing where the cross was, so that a second click does no harm.
+    if draft.deleted.is_some() {
+        let restore = ui.on(move |app| app.restore_draft(id));
+        return html! { <li class="deleted">{ item(&draft.gist(), "Deleted. Click to restore it.", restore) }</li> };
+    }
     html! {
         <li>
-            { item(&draft.gist(), &note, ui.on(move |app| app.open_draft(id))) }
+            <button type="button" class="item" onclick={ui.on(move |app| app.open_draft(id))}>
+                <span>{ draft.gist() }</span>
+                { ui.app.drafts.difference(draft).map(|line| html! { <code>{ line }</code> }) }
+                <small>{ note }</small>
+            </button>
             { icon_button(Icon::Close, "Delete this draft", ui.on(move |app| app.delete_draft(id))) }
         </li>
     }
+}
+
+/// The root's `data-offline` decides which half shows.
+fn offline() -> Html {
+    html! { <p class="hint offline"><span>{ "Not stored for offline use yet" }</span><span>{ "Ready for offline use" }</span></p> }
 }
 
 pub(super) fn item(text: &str, note: &str, onclick: Callback<MouseEvent>) -> Html {
@@ -81,6 +104,7 @@ fn display(ui: &Ui) -> Html {
             </label>
             { item("Keyboard shortcuts", "", ui.on(|app| app.toggle_menu(Menu::Keys))) }
             <a class="item" href="licenses.txt" target="_blank">{ "Licences" }</a>
+            { offline() }
         </>
     }
 }
@@ -91,6 +115,10 @@ fn share(ui: &Ui) -> Html {
             <h2>{ if ui.app.has_copy_failed { "The browser won’t let the page copy: select the link" } else { "Link copied" } }</h2>
             { hint("It holds the files, the options, this step and the open panels. Nothing is sent to a server.") }
             { copyable(ui, "Link", ui.app.link()) }
+            if ui.app.is_link_too_long() {
+                <p class="hint warning" role="alert">{ "This link is too long for some browsers, and for most mail and chat." }</p>
+                { item("Save it as a file", "It opens when it is dropped on the page", ui.on(App::save_link)) }
+            }
             <h2>{ "For a slide or a course page" }</h2>
             { copyable(ui, "HTML to embed", ui.app.embedding()) }
             { exports::exports(ui) }

@@ -43,8 +43,8 @@ pub(crate) fn page(ui: &Ui) -> Html {
         <div class={classes!("page", app.environment.is_embedded.then_some("embedded"), is_stale.then_some("stale"))}>
             { header::header(ui) }
             <div class="notices" role="alert">{ for app.notices.iter().map(|message| notice(ui, message)) }</div>
-            { course::lesson(ui) }
             <main class="panes">
+                { course::lesson(ui) }
                 { source::pane(ui) }
                 <div class="splitter" role="separator" aria-orientation="vertical" aria-label="Width of the source" aria-valuenow="33" tabindex="0" />
                 { pictures::graph_pane(ui) }
@@ -95,6 +95,23 @@ impl Ui<'_> {
             let change = change.clone();
             handle.change(move |app| change(app, value.unwrap_or_default()));
         })
+    }
+
+    /// The handlers for the input, change and blur of a box whose text counts once it is entered.
+    fn entering(
+        &self,
+        name: &'static str,
+        enter: impl Fn(&mut App, &str) + 'static,
+    ) -> (Callback<InputEvent>, Callback<Event>, Callback<FocusEvent>) {
+        let enter = move |app: &mut App, text: String| {
+            app.stop_typing();
+            enter(app, &text);
+        };
+        (
+            self.on_value(move |app, text| app.type_in(name, text)),
+            self.on_value(enter),
+            self.on(App::stop_typing),
+        )
     }
 }
 

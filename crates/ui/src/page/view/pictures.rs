@@ -1,10 +1,11 @@
 //! The frames of the two pictures. Their canvases are drawn in [`crate::browser`].
 
+use pathfold_ui::picture::Click;
 use pathfold_ui::text::{counted, grouped};
 use pathfold_wire::Merge;
 use yew::prelude::*;
 
-use super::{Icon, Ui, prompt, toggle};
+use super::{Icon, Ui, button, prompt, toggle};
 
 /// In the order of [`Merge::ALL`].
 pub(super) const MERGE_MODES: [(Merge, &str); 4] =
@@ -27,7 +28,7 @@ pub(super) fn graph_pane(ui: &Ui) -> Html {
                     <h2>{ "Control flow" }</h2><code class="function">{ name }</code>
                 }
             </div>
-            { stage(&ui.refs.graph, label, note) }
+            { stage(&ui.refs.graph, label, note, Html::default()) }
         </section>
     }
 }
@@ -35,7 +36,9 @@ pub(super) fn graph_pane(ui: &Ui) -> Html {
 pub(super) fn tree_pane(ui: &Ui) -> Html {
     let (run, tally) = (&ui.app.run, ui.app.tally());
     let (paths, merges) = (counted(tally.paths.into(), "path"), counted(tally.merged.into(), "merge"));
-    let label = format!("The execution tree, with {paths} and {merges}. The Outline panel has it as text.");
+    let is_whole = run.value_flow.is_none() && run.detour().is_none();
+    let counts = if is_whole { format!(", with {paths} and {merges}") } else { String::new() };
+    let label = format!("The execution tree{counts}. The Outline panel has it as text.");
     let note = match (run.tree_omitted, run.steps_omitted) {
         (true, _) => Some("This run is too large to draw whole: the tree and its counts are its first part."),
         (_, true) => Some("This run is long: its later part steps from node to node."),
@@ -44,17 +47,37 @@ pub(super) fn tree_pane(ui: &Ui) -> Html {
     html! {
         <section class="pane tree" aria-label="Execution tree">
             <div class="pane-head"><h2>{ "Execution tree" }</h2>{ merge_switch(ui) }</div>
-            <div class={classes!("counts", run.value_flow.map(|_| "searching"))}>
-                <p class="explored">
-                    <strong>{ grouped(tally.paths.into()) }</strong>
-                    { if tally.paths == 1 { " path explored" } else { " paths explored" } }
-                </p>
-                <p class="covered"><strong>{ tally.covered.to_string() }</strong>{ " covered" }</p>
+            <div class="counts">
+                if run.detour().is_some() {
+                    <p class="detour">
+                        { "Only the path to this fault. " }
+                        { button("link", "Back to the tree", ui.on(|app| app.end_detour())) }
+                    </p>
+                } else if is_whole {
+                    <p class="explored">
+                        <strong>{ grouped(tally.paths.into()) }</strong>
+                        { if tally.paths == 1 { " path explored" } else { " paths explored" } }
+                    </p>
+                    <p class="covered"><strong>{ tally.covered.to_string() }</strong>{ " covered" }</p>
+                }
             </div>
-            { stage(&ui.refs.tree, label, note) }
+            { stage(&ui.refs.tree, label, note, tree_tools(ui)) }
             { prompt::prompt(ui) }
         </section>
     }
+}
+
+/// Buttons that open and close parts of the tree.
+fn tree_tools(ui: &Ui) -> Html {
+    let app = ui.app;
+    let close = app.closable_call().map(|(call, name)| {
+        button("tree-tool", &format!("Close {name}()"), ui.on(move |app| app.click_tree(Click::Close(call))))
+    });
+    let whole = app.other_detail().map(|is_whole| {
+        let text = if is_whole { "Show every node" } else { "Show less" };
+        button("tree-tool", text, ui.on(move |app| app.show_whole(is_whole)))
+    });
+    html! { <>{ close }{ whole }</> }
 }
 
 fn flow_switch(ui: &Ui) -> Html {
@@ -80,7 +103,7 @@ fn merge_switch(ui: &Ui) -> Html {
 }
 
 /// `www/src/stage.ts` handles the zoom buttons and fills the tooltip.
-fn stage(canvas: &NodeRef, label: String, note: Option<&str>) -> Html {
+fn stage(canvas: &NodeRef, label: String, note: Option<&str>, more_tools: Html) -> Html {
     let tools = [("out", Icon::Minus, "Zoom out"), ("in", Icon::Plus, "Zoom in"), ("fit", Icon::Fit, "Fit")];
     let tool = |(zoom, icon, label): (&'static str, Icon, &'static str)| {
         html! { <button type="button" class="icon-button" data-zoom={zoom} aria-label={label} title={label}>{ icon.view() }</button> }
@@ -89,7 +112,7 @@ fn stage(canvas: &NodeRef, label: String, note: Option<&str>) -> Html {
         <div class="stage">
             <canvas ref={canvas} role="img" aria-label={label} tabindex="0" />
             <div class="tip" role="tooltip" hidden=true />
-            <div class="zoom">{ for tools.map(tool) }</div>
+            <div class="zoom">{ more_tools }{ for tools.map(tool) }</div>
             if let Some(note) = note {
                 <p class="stage-note">{ note }</p>
             }

@@ -7,9 +7,6 @@ use yew::prelude::*;
 
 use super::{Icon, Ui, icon_button, menus, prose};
 
-/// A longer timeline has too many landmarks to mark.
-const MOST_MARKED: usize = 3000;
-
 pub(super) fn playbar(ui: &Ui) -> Html {
     let (app, player) = (ui.app, &ui.app.player);
     let (icon, label) = if player.is_playing { (Icon::Pause, "Pause") } else { (Icon::Play, "Play") };
@@ -40,24 +37,23 @@ pub(super) fn playbar(ui: &Ui) -> Html {
 
 fn scrubber(ui: &Ui) -> Html {
     let (at, last) = (ui.app.player.at, ui.app.last_moment());
-    let along = |index: usize| format!("{}%", (index * 10_000 / last.max(1)) as f32 / 100.0);
-    let moments = ui.app.run.timeline.moments.iter().enumerate();
-    let is_marked = last <= MOST_MARKED && !ui.app.mode.is_interactive();
-    let landmarks = moments.take_while(|_| is_marked).filter_map(|(index, moment)| match moment.what {
-        Happening::Meeting | Happening::Combination => {
-            Some(html! { <circle class="merge" cx={along(index)} cy="50%" r="4" /> })
-        }
-        Happening::Fault => {
-            Some(html! { <line class="fault" x1={along(index)} x2={along(index)} y1="28%" y2="72%" /> })
-        }
-        _ => None,
-    });
+    let along = |index: usize| format!("{}%", (index as u64 * 10_000 / last.max(1) as u64) as f32 / 100.0);
+    let landmarks =
+        ui.app.landmarks().into_iter().filter_map(|index| match ui.app.run.timeline.moments[index].what {
+            Happening::Meeting | Happening::Combination => {
+                Some(html! { <circle class="merge" cx={along(index)} cy="50%" r="4" /> })
+            }
+            Happening::Fault => {
+                Some(html! { <line class="fault" x1={along(index)} x2={along(index)} y1="28%" y2="72%" /> })
+            }
+            _ => None,
+        });
     html! {
         <div class="scrubber">
             <svg aria-hidden="true">
                 <line class="track" x1="0" x2="100%" y1="50%" y2="50%" />
                 <line class="played" x1="0" x2={along(at)} y1="50%" y2="50%" />
-                { for landmarks.take(60) }
+                { for landmarks }
             </svg>
             <input type="range" aria-label="Timeline" min="0" max={last.to_string()} value={at.to_string()}
                 oninput={ui.on_value(|app, index| app.scrub(index.parse().unwrap_or(0)))} />

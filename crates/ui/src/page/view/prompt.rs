@@ -19,8 +19,10 @@ pub(super) fn prompt(ui: &Ui) -> Html {
         Some(Prompt::Choose(sides)) => {
             ("Which side?".into(), (0..).zip(sides).map(|(index, it)| side(ui, index, it)).collect())
         }
-        Some(Prompt::PathEnded(Some(fork))) => {
-            let back = button("primary", "Backtrack", ui.on(move |app| app.select_spot(fork.into())));
+        Some(Prompt::PathEnded(Some(_))) => {
+            let back = html! {
+                <button type="button" class="primary" title="Backspace" aria-keyshortcuts="Backspace" onclick={ui.on(App::backtrack)}>{ "Backtrack" }</button>
+            };
             ("This path is over.".into(), html! { <>{ back }{ restart }</> })
         }
         Some(Prompt::PathEnded(None)) => ("This path is over, and no side above it is left.".into(), restart),

@@ -6,6 +6,8 @@ use yew::prelude::*;
 
 use super::{Icon, Ui, button, findings, icon_button};
 
+const FILE_NAME: &str = "File name";
+
 pub(super) fn pane(ui: &Ui) -> Html {
     let files = &ui.app.document.request.files;
     html! {
@@ -25,11 +27,12 @@ fn tab(ui: &Ui, index: usize, file: &File) -> Html {
     if index != ui.app.shown_file() {
         return button("tab", &file.name, ui.on(move |app| app.select_file(index)));
     }
-    let (name, size) = (file.name.clone(), file.name.chars().count().clamp(4, 40).to_string());
-    let onchange = ui.on_value(|app, name| app.rename_file(&name));
+    let name = ui.app.typed_in(FILE_NAME).unwrap_or(&file.name).to_owned();
+    let size = name.chars().count().clamp(4, 40).to_string();
+    let (oninput, onchange, onblur) = ui.entering(FILE_NAME, |app, name| app.rename_file(name));
     html! {
         <div class="tab open">
-            <input key={name.clone()} ~defaultValue={name} {size} {onchange} aria-label="File name" spellcheck="false" />
+            <input value={name} {size} {oninput} {onchange} {onblur} aria-label={FILE_NAME} spellcheck="false" />
             if ui.app.document.request.files.len() > 1 {
                 { icon_button(Icon::Close, "Close this file", ui.on(move |app| app.close_file(index))) }
             }

@@ -1,5 +1,6 @@
 //! Runs the program on typed values, whose path lights up in all three panes.
 
+use pathfold_ui::constant::is_pointer;
 use pathfold_ui::run::Route;
 use pathfold_ui::text::{input_names, sentence};
 use pathfold_wire::{Input, Trial};
@@ -16,40 +17,69 @@ pub(super) fn input(ui: &Ui) -> Html {
         );
     }
     let attempt = &ui.app.inspector.attempt;
-    let asked = attempt.outcome.as_ref().map_or(MOST, |(trial, _)| trial.inputs.len().min(MOST));
-    let named = input_names(&attempt.inputs).into_iter().zip(&attempt.inputs);
+    let names = input_names(attempt.asked());
+    let tried = attempt.trial.as_ref().zip(ui.app.route());
     html! {
         <>
-            { hint("Change a value, and its path lights up.") }
-            <div class="fields">
-                <>{ for named.take(asked).enumerate().map(|(index, (name, it))| field(ui, index, name, it)) }</>
+            <div class="outcome" role="status">{ tried.map_or_else(|| hint("Type values, and their path lights up."), ending) }</div>
+            <div class="fields attempt">
+                { entry(ui) }
+                <>{ for attempt.fields().take(MOST).map(|index| field(ui, index, &names[index], &attempt.asked()[index])) }</>
                 <label class="wide">
                     <span>{ "Standard input" }</span>
-                    <textarea rows="1" spellcheck="false" value={attempt.stdin.clone()} oninput={ui.on_value(|app, text| app.type_stdin(text))} />
+                    <textarea rows="1" spellcheck="false" value={attempt.typed.stdin.clone()} oninput={ui.on_value(|app, text| app.type_stdin(text))} />
                 </label>
             </div>
-            <div role="status">{ attempt.outcome.as_ref().map(|(trial, route)| outcome(trial, route)) }</div>
+            if let Some((trial, _)) = tried.filter(|(trial, _)| !trial.output.is_empty()) {
+                <pre class="output">{ &trial.output }</pre>
+            }
         </>
     }
 }
 
-fn field(ui: &Ui, index: usize, name: String, input: &Input) -> Html {
+/// Nothing if there is no choice.
+fn entry(ui: &Ui) -> Html {
+    let (app, chosen) = (ui.app, &ui.app.inspector.attempt.typed.entry);
+    let functions = app.run.outline.functions.iter().filter(|graph| !graph.nodes.is_empty());
+    let names: Vec<_> = functions.map(|graph| &graph.name).take(500).collect();
+    let option = |name: &&String| {
+        let note = if app.is_entry(name) { "" } else { " (explores anew)" };
+        html! { <option value={name.to_string()} selected={*name == chosen}>{ format!("{name}{note}") }</option> }
+    };
     html! {
-        <label title={input.ty.clone()}>
-            <code>{ name }</code>
-            <input spellcheck="false" value={input.value.clone()} oninput={ui.on_value(move |app, value| app.type_input(index, value))} />
-        </label>
+        if names.len() > 1 {
+            <label>
+                <span>{ "Start in" }</span>
+                <select ~value={chosen.clone()} onchange={ui.on_value(|app, name| app.try_entry(&name))}>{ for names.iter().map(option) }</select>
+            </label>
+        }
     }
 }
 
-fn outcome(trial: &Trial, route: &Route) -> Html {
+fn field(ui: &Ui, index: usize, name: &str, input: &Input) -> Html {
+    let (complaint, id) = (ui.app.inspector.attempt.complaint(index), format!("about-input-{index}"));
+    let about = if is_pointer(&input.ty) && !input.value.starts_with('"') {
+        "its length, or NULL"
+    } else {
+        &input.ty
+    };
+    html! {
+        <div class="value">
+            <label>
+                <code>{ name }</code>
+                <input spellcheck="false" autocapitalize="off" value={input.value.clone()} aria-describedby={id.clone()}
+                    aria-invalid={complaint.is_some().to_string()} oninput={ui.on_value(move |app, value| app.type_input(index, value))} />
+            </label>
+            <small {id} aria-live="polite">{ prose(complaint.as_deref().unwrap_or(about)) }</small>
+        </div>
+    }
+}
+
+fn ending((trial, route): (&Trial, &Route)) -> Html {
     html! {
         <>
             <p class={classes!("ending", trial.finding.is_some().then_some("faulty"))}>{ "The run ends: " }{ prose(&sentence(&trial.ending)) }</p>
             { (!route.is_whole).then(|| hint("The rest of this path is not in the tree.")) }
-            if !trial.output.is_empty() {
-                <pre class="output">{ &trial.output }</pre>
-            }
         </>
     }
 }

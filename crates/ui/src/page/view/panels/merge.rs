@@ -33,8 +33,13 @@ pub(super) fn merge(ui: &Ui) -> Html {
 
 fn comparison(ui: &Ui, outcome: &str, twins: &Twins) -> Html {
     let (is_revealed, twin) = (ui.app.secret().is_none(), twins.twin);
+    let next =
+        ui.app.run.stride(ui.app.player.at, Stride::Merge, true).filter(|_| !ui.app.mode.is_interactive());
     html! {
         <>
+            if let Some(next) = next {
+                <p class="hint">{ button("link", "Next meeting", ui.on(move |app| app.visit(next))) }</p>
+            }
             if is_revealed {
                 <p><strong>{ outcome }</strong>{ " " }{ prose(&sentence(&twins.reason)) }</p>
             }

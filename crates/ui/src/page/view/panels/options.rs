@@ -19,11 +19,10 @@ pub(super) fn options(ui: &Ui) -> Html {
 
 fn field(ui: &Ui, field: &'static Field) -> Html {
     let value = field.get(&ui.app.document.request.options);
-    let onchange = ui.on_value(|app, text| app.set_option(field, &text));
-    // Only another program makes new inputs. Until then, what the user is typing stays.
-    let key = ui.app.document.generation;
+    let (oninput, onchange, onblur) = ui.entering(field.key, |app, text| app.set_option(field, text));
     let text = |placeholder: &'static str, list: Option<&'static str>, inputmode: &'static str| {
-        html! { <input {key} ~defaultValue={value.clone()} onchange={onchange.clone()} {placeholder} {list} {inputmode} spellcheck="false" /> }
+        let value = ui.app.typed_in(field.key).unwrap_or(&value).to_owned();
+        html! { <input {value} {oninput} onchange={onchange.clone()} {onblur} {placeholder} {list} {inputmode} spellcheck="false" /> }
     };
     let control = match field.control {
         Control::Number { placeholder } => text(placeholder, None, "numeric"),

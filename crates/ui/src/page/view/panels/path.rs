@@ -12,16 +12,24 @@ const MOST: usize = 300;
 pub(super) fn path(ui: &Ui, snapshot: &Snapshot) -> Html {
     let refuted = ui.app.refuted_query();
     let conflicts = |index: usize| refuted.is_some_and(|query| query.conflict.contains(&(index as u32)));
-    let first = snapshot.clauses.len().saturating_sub(MOST);
-    let shown = snapshot.clauses.iter().enumerate().filter(|&(index, _)| index >= first || conflicts(index));
+    let clauses = snapshot.clauses.iter().enumerate().filter(|(_, clause)| !clause.is_definition);
+    let count = clauses.clone().count();
+    let first = count.saturating_sub(MOST);
+    let shown =
+        (0..).zip(clauses).filter(|&(rank, (index, _))| rank >= first || conflicts(index)).map(|it| it.1);
     html! {
         <>
-            if snapshot.clauses.is_empty() {
+            if ui.app.run.detour().is_some_and(|detour| detour.is_concrete) {
+                { hint("This is a run on the finding's own input, so it has no conditions.") }
+            } else if count == 0 {
                 { hint("Nothing is assumed yet: every input leads here.") }
             } else if first > 0 {
-                { hint(&format!("The last {MOST} of {} clauses.", snapshot.clauses.len())) }
+                { hint(&format!("The last {MOST} of {count} clauses.")) }
             }
             <ol class="clauses">{ for shown.map(|(index, it)| clause(ui, it, conflicts(index))) }</ol>
+            if snapshot.clauses.last().is_some_and(|clause| clause.is_fault) {
+                { hint("The last clause is what makes the fault happen.") }
+            }
             if let Some(query) = refuted {
                 <p class="refuted">
                     <code>{ &query.condition }</code>
@@ -35,7 +43,7 @@ pub(super) fn path(ui: &Ui, snapshot: &Snapshot) -> Html {
 fn clause(ui: &Ui, clause: &Clause, conflicts: bool) -> Html {
     let (selected, hovered) = (clause.clone(), clause.place.clone());
     html! {
-        <li class={conflicts.then_some("conflict")}>
+        <li class={conflicts.then_some("conflict").or(clause.is_fault.then_some("fault"))}>
             <button type="button" onclick={ui.on(move |app| app.select_clause(&selected))}
                 onmouseenter={ui.on(move |app| app.hover = app.pointer_at(&hovered))}
                 onmouseleave={ui.on(|app: &mut App| app.hover = None)}>

@@ -1,30 +1,54 @@
-//! The call stack and memory, as boxes. `www/src/decorate.ts` draws the arrows between them.
+//! The call stack and memory, as boxes. `www/src/arrows.ts` draws the arrows between them.
 
-use pathfold_ui::app::in_pointer_order;
-use pathfold_ui::text::grouped;
-use pathfold_wire::{Block, CellView, FrameView, Region, Snapshot};
+use pathfold_ui::app::{Chain, chains};
+use pathfold_ui::text::counted;
+use pathfold_wire::wording::input_rows;
+use pathfold_wire::{Block, CellView, Layout, Region, Snapshot};
 use yew::prelude::*;
 
-use crate::view::{Ui, hint};
+use crate::view::{Ui, hint, prose};
 
-const MOST_FRAMES: usize = 20;
+/// A structure with more members is a column.
+const MOST_IN_A_ROW: usize = 4;
+
+type Parts = [(String, Layout)];
 
 pub(super) fn state(ui: &Ui, snapshot: &Snapshot) -> Html {
-    let input = |input: &pathfold_wire::InputView| html! { <code title={input.ty.clone()}>{ format!("{} = {}", input.name, input.example) }</code> };
-    let hidden = snapshot.frames.len().saturating_sub(MOST_FRAMES);
+    let all = snapshot.frames.iter().flat_map(|it| &it.variables).chain(&snapshot.blocks);
+    let pointed: Vec<_> = all.flat_map(|it| &it.cells).filter_map(|cell| Some(cell.target?.0)).collect();
+    let frame = |class: &str, name: &str, note: &str, variables: Vec<&Block>| {
+        let variables =
+            variables.into_iter().map(|it| variable(it, it.id.is_some_and(|id| pointed.contains(&id))));
+        group(class, [heading(name, "", note)].into_iter().chain(variables).collect())
+    };
+    let mut stack = Vec::new();
+    for it in snapshot.frames.iter().rev() {
+        let line = ui.app.run.place(it.site).map(|place| format!("line {}", place.line));
+        stack.push(frame(
+            "box frame",
+            &it.function,
+            &line.unwrap_or_default(),
+            it.variables.iter().collect(),
+        ));
+    }
+    stack.extend(more(snapshot.earlier_calls, "more call"));
+    let globals: Vec<_> = snapshot.blocks.iter().filter(|block| block.region == Region::Global).collect();
+    stack.extend((!globals.is_empty()).then(|| frame("box globals", "", "globals", globals)));
+    let mut heap: Vec<_> = chains(snapshot).iter().map(|it| chain(snapshot, it)).collect();
+    heap.extend(more(snapshot.more_blocks, "more object"));
+    let input = |(text, ty): (String, &str)| html! { <code title={ty.to_owned()}>{ text }</code> };
     html! {
         <>
+            if let Some(fault) = &snapshot.fault {
+                <p class="faulting">{ prose(&format!("Fault: {fault}.")) }</p>
+            }
             <div class="memory">
-                <div class="stack">
-                    <>{ for snapshot.frames.iter().rev().take(MOST_FRAMES).map(|it| frame(ui, it)) }</>
-                    { (hidden > 0).then(|| hint(&format!("And {} more calls.", grouped(hidden as u64)))) }
-                </div>
-                <div class="heap">{ for in_pointer_order(snapshot).into_iter().map(object) }</div>
+                { group("stack", stack) }{ group("heap", heap) }
                 <svg class="arrows" aria-hidden="true" />
             </div>
             if !snapshot.inputs.is_empty() {
-                <h3>{ "Example inputs" }</h3>
-                <p class="chips">{ for snapshot.inputs.iter().take(200).map(input) }</p>
+                <h3>{ if snapshot.fault.is_some() { "Inputs that cause it" } else { "Example inputs" } }</h3>
+                <p class="chips">{ for input_rows(&snapshot.inputs).map(input) }</p>
             }
             if !snapshot.output.is_empty() {
                 <h3>{ "Output so far" }</h3>
@@ -34,67 +58,120 @@ pub(super) fn state(ui: &Ui, snapshot: &Snapshot) -> Html {
     }
 }
 
-fn frame(ui: &Ui, frame: &FrameView) -> Html {
-    let line = ui.app.run.place(frame.site).map(|place| format!("line {}", place.line));
-    html! {
-        <div class="box frame">
-            <h3><code>{ &frame.function }</code><small>{ line }</small></h3>
-            { for frame.variables.iter().map(variable) }
-        </div>
-    }
+fn more(count: u32, noun: &str) -> Option<Html> {
+    (count > 0).then(|| hint(&format!("And {}.", counted(count.into(), noun))))
 }
 
-fn variable(block: &Block) -> Html {
-    html! {
-        <div class={classes!("variable", (!block.alive).then_some("dead"))} data-block={block.id.map(|id| id.to_string())}>
-            <code class="name" title={block.ty.clone()}>{ &block.name }</code>
-            { cells(block) }
-        </div>
-    }
+fn group(class: &str, children: Vec<Html>) -> Html {
+    html! { <div class={class.to_owned()}>{ for children }</div> }
 }
 
-fn object(block: &Block) -> Html {
-    let region = match (block.region, block.alive) {
-        (Region::Heap, false) => "freed",
-        (_, false) => "out of scope",
-        (Region::Stack, _) => "stack",
-        (Region::Global, _) => "global",
-        (Region::Literal, _) => "literal",
-        (Region::Heap, _) => "heap",
-        (Region::Input, _) => "input",
+fn heading(name: &str, ty: &str, note: &str) -> Html {
+    html! { <h3><code title={ty.to_owned()}>{ name }</code><small>{ note }</small></h3> }
+}
+
+fn variable(block: &Block, is_pointed_at: bool) -> Html {
+    let note = if block.is_shadowed { format!("{}, hidden", block.note) } else { block.note.clone() };
+    let name = html! {
+        <span class="name"><code title={block.ty.clone()}>{ &block.name }</code><small>{ note }</small></span>
     };
-    html! {
-        <div class={classes!("box", "object", (!block.alive).then_some("dead"))} data-block={block.id.map(|id| id.to_string())}>
-            <h3><code title={block.ty.clone()}>{ &block.name }</code><small>{ region }</small></h3>
-            { cells(block) }
-        </div>
+    let class =
+        classes!("variable", block.is_shadowed.then_some("shadowed"), is_pointed_at.then_some("pointed"));
+    addressable(class, block, name, None)
+}
+
+fn chain(snapshot: &Snapshot, links: &Chain) -> Html {
+    let links = links.iter().map(|link| {
+        let block = link.block;
+        let note = match (block.region, block.alive) {
+            (Region::Heap, false) => "freed",
+            (_, false) => "out of scope",
+            (Region::Heap, _) => &block.note,
+            (Region::Literal, _) => "literal",
+            (Region::Input, _) => "input",
+            _ => "stack",
+        };
+        let object =
+            addressable("box object".into(), block, heading(&block.name, &block.ty, note), Some(snapshot));
+        let branches = link.branches.iter().map(|it| chain(snapshot, it)).collect();
+        group("family", vec![object, group("branches", branches)])
+    });
+    group("chain", links.collect())
+}
+
+/// What an arrow can point at.
+fn addressable(class: Classes, block: &Block, name: Html, heap: Option<&Snapshot>) -> Html {
+    let class = classes!(class, (!block.alive).then_some("dead"), block.is_faulty.then_some("faulty"));
+    let contents = Contents { cells: &block.cells, neighbours: heap.map_or(&[], |it| &it.blocks) };
+    html! { <div {class} data-block={block.id.map(|id| id.to_string())}>{ name }{ contents.part("", &block.layout) }</div> }
+}
+
+struct Contents<'a> {
+    cells: &'a [CellView],
+    /// The objects for which an arrow says enough, without their name.
+    neighbours: &'a [Block],
+}
+
+impl Contents<'_> {
+    fn part(&self, label: &str, layout: &Layout) -> Html {
+        let filler = |text: &str| CellView { value: Some(text.to_owned()), ..CellView::default() };
+        let (class, parts) = match layout {
+            Layout::Cell(index) => return self.cell(label, &self.cells[*index as usize], None),
+            Layout::Omitted => return self.cell(label, &filler("…"), Some(("omitted", "Not shown"))),
+            Layout::Outside => {
+                return self.cell(label, &filler("✕"), Some(("outside", "Outside the object")));
+            }
+            Layout::Array(parts) if is_flat(parts) => ("row", parts),
+            Layout::Array(parts) if is_table(parts) => ("table", parts),
+            Layout::Struct(parts) if is_flat(parts) && parts.len() <= MOST_IN_A_ROW => ("row", parts),
+            Layout::Array(parts) | Layout::Struct(parts) => ("column", parts),
+            Layout::Union(parts) => ("column union", parts),
+        };
+        let parts = group(class, parts.iter().map(|(label, layout)| self.part(label, layout)).collect());
+        html! { <div class="part"><small>{ label }</small>{ parts }</div> }
+    }
+
+    fn cell(&self, label: &str, cell: &CellView, filler: Option<(&'static str, &str)>) -> Html {
+        let text = cell.value.as_deref().unwrap_or("?");
+        let flags = [
+            (cell.is_faulty, "faulty"),
+            (cell.changed, "changed"),
+            (cell.value.is_none(), "unset"),
+            (text == "NULL", "null"),
+            (cell.target.is_some() && self.neighbours.iter().any(|block| block.name == text), "plain"),
+        ];
+        let mut class = classes!("cell", filler.map(|it| it.0));
+        flags.into_iter().filter(|flag| flag.0).for_each(|flag| class.push(flag.1));
+        let title = filler.map(|it| it.1).or(cell.value.as_deref()).unwrap_or("Uninitialised").to_owned();
+        let target = cell.target.map(|(block, offset)| format!("{block} {offset}"));
+        html! {
+            <span {class} {title} data-offset={filler.is_none().then(|| cell.offset.to_string())} data-target={target}>
+                <small>{ label }</small>
+                <span class="value">
+                    <code>{ text }</code>
+                    if let Some(example) = &cell.example {
+                        <em>{ format!("e.g. {example}") }</em>
+                    }
+                </span>
+            </span>
+        }
     }
 }
 
-fn cells(block: &Block) -> Html {
-    html! {
-        <div class="cells">
-            <>{ for block.cells.iter().map(cell) }</>
-            if block.omitted > 0 {
-                <span class="more">{ format!("+{}", grouped(block.omitted)) }</span>
-            }
-        </div>
+fn inner(layout: &Layout) -> Option<&Parts> {
+    match layout {
+        Layout::Array(parts) | Layout::Struct(parts) | Layout::Union(parts) => Some(parts),
+        _ => None,
     }
 }
 
-fn cell(cell: &CellView) -> Html {
-    let class = classes!("cell", cell.changed.then_some("changed"), cell.value.is_none().then_some("unset"));
-    let target = cell.target.map(|(block, offset)| format!("{block} {offset}"));
-    let title = cell.changed.then_some("Just changed").or(cell.value.is_none().then_some("Uninitialised"));
-    html! {
-        <span {class} {title} data-offset={cell.offset.to_string()} data-target={target}>
-            if !cell.name.is_empty() {
-                <small>{ &cell.name }</small>
-            }
-            <code>{ cell.value.as_deref().unwrap_or("?") }</code>
-            if let Some(example) = &cell.example {
-                <em>{ format!("e.g. {example}") }</em>
-            }
-        </span>
-    }
+fn is_flat(parts: &Parts) -> bool {
+    parts.iter().all(|(_, layout)| inner(layout).is_none())
+}
+
+/// Whether the rows can share the first one's labels.
+fn is_table(rows: &Parts) -> bool {
+    let Some(first) = rows.first().and_then(|(_, layout)| inner(layout)) else { return false };
+    let is_alike = |row: &Parts| is_flat(row) && row.iter().map(|it| &it.0).eq(first.iter().map(|it| &it.0));
+    rows.iter().all(|(_, layout)| !matches!(layout, Layout::Union(_)) && inner(layout).is_none_or(is_alike))
 }

@@ -1,0 +1,127 @@
+//! A program, with what the engine needs to know about it. Each fact is worked out when first needed.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use pathfold_flow::{CallGraph, Liveness, Loops, Regions, Steering};
+use pathfold_ir::{Body, Call, FunctionId, Program, Span, Table};
+use pathfold_state::{Frame, Mark, Value};
+use pathfold_wire::{Diagnostic, Place, Severity};
+
+use crate::inputs::Interfaces;
+use crate::{Machine, Step};
+
+/// The functions that have no body.
+pub trait Library {
+    /// Gives the result, in any width. There is no callee if the pointer to it is an input.
+    fn call<'m, 'p>(
+        &'m self,
+        machine: Machine<'m, 'p>,
+        callee: Option<FunctionId>,
+        site: &'p Call,
+        arguments: Vec<Value>,
+    ) -> Step<Value>;
+
+    /// The names and sizes of its objects that exist from the start. A global of such a name points to the object.
+    fn objects(&self) -> &'static [(&'static str, u64)];
+}
+
+pub struct Code {
+    pub program: Arc<Program>,
+    pub(crate) library: Box<dyn Library>,
+    pub(crate) library_objects: usize,
+    routines: Table<FunctionId, Routine>,
+    calls: OnceCell<CallGraph>,
+    steering: OnceCell<Steering>,
+    pub(crate) interfaces: Interfaces,
+}
+
+/// The facts about one function that has a body.
+#[derive(Default)]
+struct Routine {
+    loops: OnceCell<Box<Loops>>,
+    regions: OnceCell<Regions>,
+    liveness: OnceCell<Liveness>,
+    is_built_in: OnceCell<bool>,
+}
+
+impl Code {
+    pub fn new(program: Arc<Program>, library: Box<dyn Library>) -> Self {
+        let routines = program.functions.ids().map(|_| Routine::default()).collect();
+        let (calls, steering, interfaces) = Default::default();
+        Self {
+            program,
+            library_objects: library.objects().len(),
+            library,
+            routines,
+            calls,
+            steering,
+            interfaces,
+        }
+    }
+
+    /// The named function, or `main`, or else each of the user's functions that no other calls.
+    pub fn entries(&self, name: Option<&str>) -> Result<Vec<FunctionId>, Box<Diagnostic>> {
+        let program = &self.program;
+        if let Some(entry) = program.definition(name.unwrap_or("main")) {
+            return Ok(vec![entry]);
+        }
+        let own =
+            program.functions.iter().filter(|(_, it)| it.body.is_some() && !program.is_built_in(it.span));
+        let mut own: Vec<_> = own.map(|(id, _)| id).collect();
+        own.sort_by_key(|&function| program.functions[function].span);
+        let message = match name {
+            Some(name) => format!("the entry function `{name}` is not defined"),
+            None if own.is_empty() => "there is no function to analyse".to_owned(),
+            None => return Ok(self.calls().roots(&own)),
+        };
+        Err(Box::new(Diagnostic::new(Severity::Error, Place::default(), message)))
+    }
+
+    pub fn place(&self, span: Span) -> Place {
+        place(&self.program.sources, span)
+    }
+
+    /// A frame for a call of the function, at this slot.
+    pub fn frame<'p>(
+        &self,
+        function: FunctionId,
+        body: &'p Body,
+        base: u32,
+        (entry, context): (Mark, u32),
+    ) -> Frame<'p> {
+        let routine = &self.routines[function];
+        let is_built_in = *routine.is_built_in.get_or_init(|| self.program.is_built_in(body.span));
+        let loops = routine.loops.get_or_init(|| Box::new(Loops::new(body)));
+        let layout = Frame::layout(base, body, loops.count(), loops.test_count());
+        Frame { function, body, is_built_in, base, layout, entry, context }
+    }
+
+    #[inline(always)]
+    pub fn loops(&self, frame: &Frame) -> &Loops {
+        self.routines[frame.function].loops.get().expect("they are found when a frame is made")
+    }
+
+    pub fn regions(&self, frame: &Frame) -> &Regions {
+        self.routines[frame.function].regions.get_or_init(|| Regions::new(frame.body, self.loops(frame)))
+    }
+
+    pub fn liveness(&self, frame: &Frame) -> &Liveness {
+        self.routines[frame.function].liveness.get_or_init(|| Liveness::new(frame.body))
+    }
+
+    pub fn calls(&self) -> &CallGraph {
+        self.calls.get_or_init(|| CallGraph::new(&self.program))
+    }
+
+    pub fn steering(&self) -> &Steering {
+        let is_indifferent = |function| pathfold_ir::is_indifferent(&self.program.functions[function].name);
+        self.steering.get_or_init(|| Steering::new(&self.program, self.calls(), is_indifferent))
+    }
+}
+
+/// A span in lines and columns.
+pub fn place(sources: &pathfold_ir::Sources, span: Span) -> Place {
+    let file = &sources[span.file];
+    Place::new(&file.name, file.position(span.start), file.position(span.end))
+}

@@ -1,0 +1,97 @@
+//! The loop bound. It counts the iterations that fork, unless the loop counts between concrete values.
+
+use pathfold_flow::LoopId;
+use pathfold_ir::{Condition, Id, NodeId, Operand};
+use pathfold_state::cell::{
+    FORKING_ITERATIONS, FORKS, FORKS_BEFORE_ITERATION, HAS_COUNTED_DOWN, LAST_ITERATION_FORKED,
+    LEAST_DISTANCE, SPARED_FORKS,
+};
+use pathfold_state::{Registers, Value};
+use pathfold_wire::CutReason;
+
+use crate::{Machine, Path, Step};
+
+impl Machine<'_, '_> {
+    /// Follows an edge that enters a loop or starts its next iteration.
+    pub(super) fn cross_loop_boundary(&mut self, from: NodeId, to: NodeId) -> Step {
+        let loops = self.loops();
+        for around in loops.around(to) {
+            if loops.contains(around, from) {
+                return if loops.head(around) == to { self.next_iteration(around) } else { Ok(()) };
+            }
+            self.enter_loop(around);
+        }
+        Ok(())
+    }
+
+    pub fn enter_loop(&mut self, entered: LoopId) {
+        self.state.set(FORKING_ITERATIONS.of(entered.index()), 0);
+        self.begin_iteration(entered, false);
+        for test in self.loops().tests(entered) {
+            self.state.set(LEAST_DISTANCE.of(test), None);
+        }
+    }
+
+    #[inline]
+    fn next_iteration(&mut self, of: LoopId) -> Step {
+        let (has_forked, counter) = (self.has_forked_in(of), FORKING_ITERATIONS.of(of.index()));
+        if has_forked && !self.state.peek(HAS_COUNTED_DOWN.of(of.index())) {
+            let bound = self.options().loop_bound;
+            if self.state.peek(counter) >= bound.into() {
+                self.state.depend_on(counter);
+                return self
+                    .cut(CutReason::LoopBound, format!("the loop forks in more than {bound} iterations"));
+            }
+            self.state.update(counter, |count| count + 1);
+        }
+        self.begin_iteration(of, has_forked);
+        Ok(())
+    }
+
+    #[inline]
+    pub fn begin_iteration(&mut self, of: LoopId, last_has_forked: bool) {
+        let forks = counted_forks(self.state.at());
+        self.state.set(LAST_ITERATION_FORKED, last_has_forked);
+        self.state.set(FORKS_BEFORE_ITERATION.of(of.index()), forks);
+        self.state.set(HAS_COUNTED_DOWN.of(of.index()), false);
+    }
+
+    /// An iteration is spared if a test that can end the loop finds concrete operands closer than ever.
+    #[inline(always)]
+    pub(super) fn watch_loop_test(&mut self, distance: impl FnOnce(&Self) -> Option<u64>) {
+        let Some((test, of)) = self.loops().test(self.state.at().node) else { return };
+        if let Some(distance) = distance(self)
+            && self.state.peek(LEAST_DISTANCE.of(test)).is_none_or(|least| distance < least)
+        {
+            self.state.set(LEAST_DISTANCE.of(test), Some(distance));
+            self.state.set(HAS_COUNTED_DOWN.of(of.index()), true);
+        }
+    }
+
+    pub(super) fn pointer_distance(&self, condition: &Condition) -> Option<u64> {
+        let peek = |operand| match operand {
+            Operand::Slot(slot) => self.state.peek_slot(self.state.frame().slot(slot)),
+            Operand::Global(global) => self.global_pointer(global).into(),
+            Operand::Constant(_) | Operand::Function(_) => Value::Unset,
+        };
+        match (peek(condition.left), peek(condition.right)) {
+            (Value::Pointer(a), Value::Pointer(b)) if a.object == b.object => {
+                Some(a.offset.as_small()?.abs_diff(b.offset.as_small()?))
+            }
+            _ => None,
+        }
+    }
+}
+
+impl Path<'_> {
+    /// Whether the path has forked in the loop's current iteration.
+    #[inline]
+    pub fn has_forked_in(&self, of: LoopId) -> bool {
+        self.state.peek(FORKS_BEFORE_ITERATION.of(of.index())) != counted_forks(self.state.at())
+    }
+}
+
+#[inline(always)]
+pub(super) fn counted_forks(at: Registers) -> u32 {
+    at.get(FORKS) - at.get(SPARED_FORKS)
+}

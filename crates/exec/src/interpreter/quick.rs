@@ -1,0 +1,110 @@
+//! Shortcuts for the commonest instructions, when their operands are concrete and nothing can go wrong.
+//!
+//! Each gives up, having changed nothing, as soon as that is in doubt. The general rule then decides.
+
+use pathfold_ir::{Arithmetic, Comparison, Condition, Id, Op, Operand, Scalar};
+use pathfold_smt::{mask, sign_extend};
+use pathfold_state::{Offset, Pointer, Value};
+
+use crate::Machine;
+
+impl Machine<'_, '_> {
+    /// Gives nothing if the instruction is left to the general rule.
+    #[inline(always)]
+    pub(super) fn execute_quickly(&mut self, op: &Op) -> Option<()> {
+        match *op {
+            Op::Arithmetic { to, op, ty: Scalar::Int { bits, signed }, left, right } => {
+                let (left, right) = (self.known(left, bits, signed)?, self.known(right, bits, signed)?);
+                self.assign(to, Value::Known(arithmetic(op, bits, signed, left, right)?));
+            }
+            Op::Convert {
+                to,
+                from_ty: Scalar::Int { bits, signed },
+                to_ty: Scalar::Int { bits: to_bits, .. },
+                operand,
+            } => {
+                let value = self.known(operand, bits, signed)?;
+                self.assign(to, Value::Known(value as u64 & mask(to_bits)));
+            }
+            Op::Offset { to, base, index, index_ty: Scalar::Int { bits, signed }, scale, is_checked } => {
+                let bytes = self.known(index, bits, signed)?.checked_mul(scale)?;
+                let Value::Pointer(base) = self.operand(base) else { return None };
+                let offset = base.offset.as_small()?.checked_add(bytes)?;
+                if is_checked && offset as u64 > self.state.header(base.object).size.known()? {
+                    return None;
+                }
+                self.assign(to, Pointer { offset: Offset::small(offset)?, ..base }.into());
+            }
+            Op::CheckPointer { pointer, target, align, is_accessed, through } => {
+                let Value::Pointer(pointer) = self.operand(pointer) else { return None };
+                let is_aligned = pointer.offset.as_small()? & i64::from(align - 1) == 0;
+                let holds_target =
+                    || self.declared_element(pointer.object).is_none_or(|it| it == through.unwrap_or(target));
+                return (is_aligned && (!is_accessed || holds_target())).then_some(());
+            }
+            Op::CheckSequenced { address, other, .. } => {
+                let are_apart = match (self.operand(address), self.operand(Operand::Slot(other))) {
+                    (Value::Pointer(one), Value::Pointer(other)) => one.object != other.object,
+                    (_, other) => other == Value::NULL,
+                };
+                return are_apart.then_some(());
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    pub(super) fn decide_quickly(&mut self, condition: &Condition) -> Option<bool> {
+        let Scalar::Int { bits, signed } = condition.ty else { return None };
+        let (left, right) =
+            (self.known(condition.left, bits, signed)?, self.known(condition.right, bits, signed)?);
+        let order = if signed { left.cmp(&right) } else { (left as u64).cmp(&(right as u64)) };
+        self.watch_loop_test(|_| {
+            Some(if signed { left.abs_diff(right) } else { (left as u64).abs_diff(right as u64) })
+        });
+        Some(holds(condition.comparison, order))
+    }
+
+    /// A concrete integer, extended to 64 bits.
+    #[inline(always)]
+    fn known(&mut self, operand: Operand, bits: u8, signed: bool) -> Option<i64> {
+        let word = match operand {
+            Operand::Slot(slot) => {
+                self.path.state.known_slot(self.state.at().base as usize + slot.index())?
+            }
+            Operand::Constant(word) => word,
+            Operand::Global(_) | Operand::Function(_) => return None,
+        };
+        Some(if signed { sign_extend(word, bits) } else { (word & mask(bits)) as i64 })
+    }
+}
+
+#[inline(always)]
+fn arithmetic(op: Arithmetic, bits: u8, signed: bool, left: i64, right: i64) -> Option<u64> {
+    let (result, overflows) = match op {
+        Arithmetic::Add => left.overflowing_add(right),
+        Arithmetic::Subtract => left.overflowing_sub(right),
+        Arithmetic::Multiply => left.overflowing_mul(right),
+        Arithmetic::Divide | Arithmetic::Remainder if right <= 0 || (left < 0 && !signed) => return None,
+        Arithmetic::Divide => (left / right, false),
+        Arithmetic::Remainder => (left % right, false),
+        Arithmetic::And => (left & right, false),
+        Arithmetic::Or => (left | right, false),
+        Arithmetic::Xor => (left ^ right, false),
+    };
+    let fits = !signed || (!overflows && sign_extend(result as u64, bits) == result);
+    fits.then_some(result as u64 & mask(bits))
+}
+
+#[inline(always)]
+pub(super) fn holds(comparison: Comparison, order: std::cmp::Ordering) -> bool {
+    match comparison {
+        Comparison::Equal => order.is_eq(),
+        Comparison::NotEqual => order.is_ne(),
+        Comparison::Less => order.is_lt(),
+        Comparison::LessOrEqual => order.is_le(),
+        Comparison::Greater => order.is_gt(),
+        Comparison::GreaterOrEqual => order.is_ge(),
+    }
+}

@@ -1,0 +1,36 @@
+//! What the machine has spent, and taken for granted. Backtracking does not touch it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use pathfold_wire::Size;
+
+use crate::Assumption;
+
+#[derive(Default)]
+pub struct Ledger {
+    pub assumptions: Vec<Assumption>,
+    /// The least of the bounds that a path could have gone past.
+    pub covered: BTreeMap<Size, u64>,
+    /// The sizes in which some input may exceed its bound.
+    pub sized: BTreeSet<Size>,
+    pub has_inputs: bool,
+    pub has_conditional_text: bool,
+    pub steps: u64,
+    /// The effort of what is no step, and of the solvers of earlier explorations.
+    pub extra_work: u64,
+}
+
+impl Ledger {
+    /// Lists something that the verdict takes for granted.
+    pub fn assume(&mut self, assumption: impl Into<Assumption>) {
+        let assumption = assumption.into();
+        if !self.assumptions.contains(&assumption) {
+            self.assumptions.push(assumption);
+        }
+    }
+
+    pub fn cover(&mut self, size: Size, most: u64) {
+        let covered = self.covered.entry(size).or_insert(most);
+        *covered = most.min(*covered);
+    }
+}

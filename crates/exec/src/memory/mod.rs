@@ -1,0 +1,18 @@
+//! Memory: checked accesses to objects, at offsets and of lengths that may be symbolic.
+
+mod access;
+mod address;
+mod bits;
+mod bulk;
+mod describe;
+mod globals;
+mod layers;
+mod leaks;
+mod lifetime;
+mod lvalue;
+mod scalar;
+mod shape;
+
+pub use self::access::{Access, Area};
+pub use self::lvalue::Whole;
+pub use self::shape::{Leaf, leaves};

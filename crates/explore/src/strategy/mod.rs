@@ -1,0 +1,54 @@
+//! The order of the search.
+
+mod coverage;
+mod sweep;
+
+use pathfold_exec::{Fault, Path, Step};
+use pathfold_wire::Cut;
+
+pub(crate) use self::coverage::BranchCoverage;
+pub(crate) use self::sweep::{Budget, Sweep};
+
+/// Says which sides of the forks to take, and when to leave a subtree. Several compose, and each default changes
+/// nothing. A fork is named by its place among the states that backtracking will come back to.
+#[expect(unused_variables, reason = "the names document the methods")]
+pub trait Strategy {
+    /// Before each step. If not, the path is given up.
+    fn goes_on(&mut self, path: &Path) -> bool {
+        true
+    }
+
+    /// Reorders or removes the feasible sides of a new fork. The last is taken first.
+    fn order(&mut self, path: &mut Path, sides: &mut Vec<u32>) {}
+
+    /// Backtracking has come to a fork, and its state is restored.
+    fn resume(&mut self, path: &Path, fork: usize, side: u32) -> Choice {
+        Choice::Take
+    }
+
+    /// A side is taken of a fork that has several, and so many are left.
+    fn take(&mut self, path: &Path, fork: usize, later_sides: usize) {}
+
+    /// After a fault is reported. It may end the path.
+    fn meet_fault<'p>(&mut self, path: &mut Path<'p>, fault: &Fault<'_, 'p>) -> Step {
+        Ok(())
+    }
+
+    /// Whether it wants the sides of the newest fork combined, or apart. If it insists on combining, it has no use
+    /// for a path that leaves the region.
+    fn insists_on_combining(&self) -> Option<bool> {
+        None
+    }
+
+    /// A region is finished. The index of the first of its groups to go on with.
+    fn first_group(&mut self) -> Option<usize> {
+        None
+    }
+}
+
+pub enum Choice {
+    Take,
+    /// Only for an exploration whose verdict does not count.
+    Leave,
+    Cut(Cut),
+}

@@ -1,0 +1,69 @@
+use std::sync::Arc;
+
+use pathfold_front::{Config, File};
+use pathfold_ir::{Body, InputPath, NodeId, Operand, Program, SlotId};
+
+use crate::*;
+
+fn compile(source: &str) -> Arc<Program> {
+    let file = File { name: "a.c".to_owned(), text: source.to_owned() };
+    Arc::new(pathfold_front::compile(&[file], &Config::default(), &|_| None).program.unwrap())
+}
+
+fn body(program: &Program) -> &Body {
+    program.functions[program.definition("f").unwrap()].body.as_ref().unwrap()
+}
+
+fn node(program: &Program, text: &str) -> NodeId {
+    body(program).nodes.iter().find(|(_, it)| program.sources.excerpt(it.span).starts_with(text)).unwrap().0
+}
+
+fn slot(program: &Program, name: &str) -> SlotId {
+    body(program).slots.iter().find(|(_, it)| it.name.as_deref() == Some(name)).unwrap().0
+}
+
+#[test]
+fn loops_nest_even_when_a_goto_makes_them() {
+    let program = compile("void f(int a, int b) { again: a--; while (b) b--; if (a) goto again; a = 7; }");
+    let loops = Loops::new(body(&program));
+    assert_eq!(["a--", "b--", "a = 7"].map(|text| loops.around(node(&program, text)).count()), [1, 2, 0]);
+}
+
+#[test]
+fn a_variable_is_live_while_some_way_reads_it() {
+    let program = compile("int f(int a, int b) { a = 1; b = 2; while (b) b -= a; b = 3; return b; }");
+    let is_live = |text| Liveness::new(body(&program)).is_live(node(&program, text), slot(&program, "a"));
+    assert_eq!(["a = 1", "b = 2", "b -= a", "b = 3"].map(is_live), [false, true, true, false]);
+}
+
+#[test]
+fn recursion_is_seen_through_a_pointer() {
+    let program = compile(
+        "void f(void); void (*p)(void) = f; void g(void) { p(); } void f(void) { g(); } void h(void) { f(); }",
+    );
+    let calls = CallGraph::new(&program);
+    assert_eq!(
+        ["f", "g", "h"].map(|it| calls.is_recursive(program.definition(it).unwrap())),
+        [true, true, false]
+    );
+}
+
+#[test]
+fn the_integer_that_bounds_the_indices_is_the_count() {
+    let program = compile("void f(int *a, int value, int k) { for (int i = 0; i < k; i++) a[i] = value; }");
+    let extents = Extents::new(&program, &CallGraph::new(&program), program.definition("f").unwrap());
+    assert_eq!(extents.pointers[&InputPath::parameter(0)].count, Some(InputPath::parameter(2)));
+}
+
+#[test]
+fn pointers_are_followed_through_members_and_calls() {
+    let program = compile(
+        "int x, y; struct pair { int *a, *b; } s = { &x, &y }; int *second(struct pair *p) { return p->b; }
+        int f(int n) { int *q = second(&s), *r = n ? &y : 0; return *q + *r; }",
+    );
+    let f = program.definition("f").unwrap();
+    let facts = Facts::new(program.clone(), Some(f), false);
+    let [q, r] = ["q", "r"].map(|name| facts.points_to(f, Operand::Slot(slot(&program, name))));
+    assert_eq!((facts.cells(q).len(), facts.may_be_null(q), facts.may_be_null(r)), (1, false, true));
+    assert!(facts.cells(r).contains(&facts.cells(q)[0]));
+}

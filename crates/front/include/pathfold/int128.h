@@ -1,0 +1,23 @@
+/* What the operators on integers of 128 bits call. The last `int` says whether they are signed. */
+unsigned __int128 __int128_add(unsigned __int128, unsigned __int128, int);
+unsigned __int128 __int128_subtract(unsigned __int128, unsigned __int128, int);
+unsigned __int128 __int128_multiply(unsigned __int128, unsigned __int128, int);
+unsigned __int128 __int128_divide(unsigned __int128, unsigned __int128, int);
+unsigned __int128 __int128_remainder(unsigned __int128, unsigned __int128, int);
+unsigned __int128 __int128_and(unsigned __int128, unsigned __int128, int);
+unsigned __int128 __int128_or(unsigned __int128, unsigned __int128, int);
+unsigned __int128 __int128_xor(unsigned __int128, unsigned __int128, int);
+unsigned __int128 __int128_shift_left(unsigned __int128, unsigned long, int);
+unsigned __int128 __int128_shift_right(unsigned __int128, unsigned long, int);
+int __int128_equal(unsigned __int128, unsigned __int128, int);
+int __int128_less(unsigned __int128, unsigned __int128, int);
+int __int128_greater(unsigned __int128, unsigned __int128, int);
+unsigned __int128 __int128_from_word(unsigned long, int);
+unsigned __int128 __int128_from_double(double, int);
+unsigned __int128 __int128_from_long_double(long double, int);
+unsigned long __int128_to_word(unsigned __int128);
+unsigned long __int128_to_count(unsigned __int128);
+float __int128_to_float(unsigned __int128, int);
+double __int128_to_double(unsigned __int128, int);
+long double __int128_to_long_double(unsigned __int128, int);
+_Bool __builtin_wide_overflows(int, unsigned __int128, int, unsigned __int128, int, void *, int, int);

@@ -1,0 +1,206 @@
+//! What programs written for KLEE, CBMC and SV-COMP call: inputs, assumptions and assertions.
+
+use pathfold_exec::{Access, FirstUse, Step};
+use pathfold_ir::{IntKind, Operand, Scalar};
+use pathfold_smt::BinaryOp;
+use pathfold_state::{Ask, InputType, Life, ObjectId, Value, Word};
+use pathfold_wire::{CutReason, Kind};
+
+use super::{Model, VOID, ZERO, any_result};
+use crate::Call;
+use crate::objects::Fixed;
+
+pub(super) fn model(name: &str) -> Option<Model> {
+    Some(match name {
+        "__pathfold_assert" | "__CPROVER_assert" | "__VERIFIER_assert" | "klee_assert" | "assert" => assert,
+        "__assert_fail" | "klee_report_error" | "klee_abort" | "__builtin_unreachable" => fail,
+        _ if pathfold_ir::is_error_call(name) => fail,
+        "__CPROVER_precondition" | "__CPROVER_postcondition" => assert,
+        "klee_choose" => choose,
+        "klee_is_symbolic" => |call| call.unsupported("klee_is_symbolic, which no real run can answer"),
+        "__VERIFIER_assume" | "klee_assume" | "__CPROVER_assume" | "assume_abort_if_not" => assume,
+        "klee_make_symbolic" | "__VERIFIER_nondet_memory" | "__CPROVER_havoc_slice" => make_symbolic,
+        // KLEE picks one value that the argument can have. Going on with all of them covers its choice.
+        "klee_get_valuef" | "klee_get_valued" | "klee_get_valuel" | "klee_get_valuell"
+        | "klee_get_value_i32" | "klee_get_value_i64" => |call| Ok(call.argument(0)),
+        "klee_get_errno" => |call| Ok(call.read_at(call.fixed(Fixed::Errno), 0, 4)),
+        "klee_check_memory_access" => |call| {
+            let size = call.size_argument(1)?;
+            call.access(call.argument(0), size, Access::Read).and(VOID)
+        },
+        "klee_get_obj_size" | "__CPROVER_OBJECT_SIZE" => object_size,
+        "__CPROVER_POINTER_OFFSET" => |call| {
+            Ok(match call.pointer_argument(0)? {
+                Value::Pointer(pointer) => call.offset_of(pointer).into(),
+                address => address,
+            })
+        },
+        "__CPROVER_same_object" => |call| {
+            let same = object_of(call, 0)? == object_of(call, 1)?;
+            Ok(Value::Known(same.into()))
+        },
+        "__CPROVER_r_ok" | "__CPROVER_w_ok" | "__CPROVER_rw_ok" => is_accessible,
+        "klee_int" => named_int,
+        "klee_range" => range,
+        "klee_silent_exit" => |call| call.drop_path("klee_silent_exit is called".to_owned()),
+        "__CPROVER_cover"
+        | "__CPROVER_input"
+        | "__CPROVER_output"
+        | "__CPROVER_printf"
+        | "__CPROVER_atomic_begin"
+        | "__CPROVER_atomic_end"
+        | "__VERIFIER_atomic_begin"
+        | "__VERIFIER_atomic_end"
+        | "klee_set_forking"
+        | "klee_stack_trace"
+        | "klee_prefer_cex"
+        | "klee_posix_prefer_cex"
+        | "klee_print_range"
+        | "klee_mark_global"
+        | "klee_warning"
+        | "klee_warning_once"
+        | "klee_print_expr"
+        | "klee_open_merge"
+        | "klee_close_merge" => |_| VOID,
+        _ if name.starts_with("__VERIFIER_nondet_") || name.starts_with("nondet_") => any_result,
+        _ => return None,
+    })
+}
+
+/// Whether a name is reserved for a verifier.
+pub(super) fn has_prefix(name: &str) -> bool {
+    ["klee_", "__VERIFIER_", "__CPROVER_", "nondet_"].iter().any(|prefix| name.starts_with(prefix))
+}
+
+/// To take it for a function that does nothing would be a guess.
+pub(super) fn unknown(call: &mut Call) -> Step<Value> {
+    let advice =
+        if call.name.contains("nondet_") { " without a declaration that gives its type" } else { "" };
+    call.unsupported(&format!("the verifier's function {}{advice}", call.name))
+}
+
+/// Whether the first argument is true, whatever scalar type it has.
+fn holds(call: &mut Call) -> Step<Word> {
+    if let Value::Pointer(_) = call.argument(0) {
+        return Ok(Word::TRUE);
+    }
+    let value = call.integer_argument(0, Scalar::LONG)?;
+    Ok(call.not(call.is(value, 0)))
+}
+
+fn assert(call: &mut Call) -> Step<Value> {
+    let holds = holds(call)?;
+    call.check(Kind::Assertion, call.not(holds), |path, _| format!("`{}` fails", path.excerpt()))?;
+    VOID
+}
+
+fn fail(call: &mut Call) -> Step<Value> {
+    let name = call.name;
+    call.check(Kind::Assertion, Word::TRUE, |_, _| format!("{name} is reached"))?;
+    VOID
+}
+
+fn assume(call: &mut Call) -> Step<Value> {
+    let holds = holds(call)?;
+    call.assume(holds, |path| format!("`{}` does not hold", path.excerpt()))?;
+    VOID
+}
+
+fn given_name(call: &mut Call, index: usize) -> Step<String> {
+    let name = match call.argument(index) {
+        address @ Value::Pointer(_) => call.constant_string(address)?,
+        _ => None,
+    };
+    Ok(name.filter(|name| !name.is_empty()).unwrap_or_else(|| "input".to_owned()))
+}
+
+fn make_symbolic(call: &mut Call) -> Step<Value> {
+    let size = call.integer_argument(1, Scalar::SIZE)?;
+    let name = match call.name {
+        "klee_make_symbolic" => given_name(call, 2)?,
+        _ => call.argument_text(0),
+    };
+    let (area, ask) = (call.access(call.argument(0), size, Access::Write)?, Ask::new(&name, call.name));
+    // A replay knows the size and the place, and must ask for the same inputs.
+    let is_fixed = matches!(call.site.arguments.get(1).map(|it| it.value), Some(Operand::Constant(_)))
+        || call.name == "klee_make_symbolic";
+    match size.known().filter(|_| is_fixed).map(|bytes| (bytes, call.plain_type_at(&area, bytes))) {
+        Some((bytes, Some(ty))) => call.fill_with_inputs(ask, &area, ty, size, bytes)?,
+        None if is_fixed => {
+            return call.unsupported("klee_make_symbolic with a size that depends on inputs");
+        }
+        _ => {
+            let most = call.most_bytes(&area, size);
+            call.fill_with_input_bytes(ask, &area, size, most)?;
+        }
+    }
+    VOID
+}
+
+fn object_of(call: &mut Call, index: usize) -> Step<ObjectId> {
+    match call.pointer_argument(index)? {
+        Value::Pointer(pointer) => Ok(pointer.object),
+        Value::NULL => Ok(ObjectId::NULL),
+        _ => call.unsupported(&format!("{} of an address that was computed as a number", call.name)),
+    }
+}
+
+/// The size of an input's object is only as much of it as this run explores.
+fn object_size(call: &mut Call) -> Step<Value> {
+    let object = object_of(call, 0)?;
+    note_guessed_size(call, object, Word::TRUE)?;
+    Ok(call.header(object).size.into())
+}
+
+fn note_guessed_size(call: &mut Call, object: ObjectId, matters: Word) -> Step {
+    if !call.is_concrete() && call.header(object).is_elastic && call.may(matters)? {
+        let message =
+            format!("{} asks how long {} is, and nothing says", call.name, call.object_name(object));
+        call.note_cut(CutReason::Extent, &message)?;
+    }
+    Ok(())
+}
+
+/// Whether so many bytes, or else one element, lie in a live object. That is never a fault itself.
+fn is_accessible(call: &mut Call) -> Step<Value> {
+    let types = &call.program.types;
+    let size = match &call.site.arguments[..] {
+        [pointer] => Word::size(types.element(pointer.ty).and_then(|ty| types.size(ty)).unwrap_or(1)),
+        _ => call.size_argument(1)?,
+    };
+    let pointer = match call.one_target(call.argument(0))? {
+        Value::Unset => Value::NULL,
+        pointer => call.use_pointer_if(Word::TRUE, pointer, FirstUse::NullTest, &|_| None)?,
+    };
+    let Value::Pointer(pointer) = pointer else { return ZERO };
+    let (only_reads, header) = (call.name == "__CPROVER_r_ok", call.header(pointer.object));
+    let (whole, is_writable) = (header.size, !header.is_read_only || only_reads);
+    if header.life != Life::Alive || !is_writable || pointer.object == ObjectId::NULL {
+        return ZERO;
+    }
+    let fits = call.fits(call.offset_of(pointer), size, Word::size(0), whole);
+    note_guessed_size(call, pointer.object, call.not(fits))?;
+    Ok(fits.into())
+}
+
+fn named_int(call: &mut Call) -> Step<Value> {
+    let name = given_name(call, 0)?;
+    Ok(call.input(Ask::new(&name, call.name), InputType::Int(IntKind::Int)).into())
+}
+
+fn choose(call: &mut Call) -> Step<Value> {
+    let (count, name) = (call.size_argument(0)?, call.receiver_name());
+    let value = call.input(Ask::new(&name, call.name), InputType::Int(IntKind::UnsignedLong));
+    call.assume(call.below(value, count), |_| format!("{name} is outside its range"))?;
+    Ok(value.into())
+}
+
+fn range(call: &mut Call) -> Step<Value> {
+    let (start, end) = (call.integer_argument(0, Scalar::INT)?, call.integer_argument(1, Scalar::INT)?);
+    let name = given_name(call, 2)?;
+    let value = call.input(Ask::new(&name, call.name), InputType::Int(IntKind::Int));
+    let is_inside =
+        call.and(call.binary(BinaryOp::Sle, start, value), call.binary(BinaryOp::Slt, value, end));
+    call.assume(is_inside, |_| format!("{name} is outside its range"))?;
+    Ok(value.into())
+}

@@ -1,0 +1,167 @@
+//! The whole state at the end of a retraced path.
+
+use pathfold_exec::{Example, Path, Purpose, Step};
+use pathfold_explore::Explorer;
+use pathfold_smt::Answer;
+use pathfold_state::{Happening, InputType, Undo, Word};
+use pathfold_wire::{Clause, FrameView, Input, Kind, QueryView, Site, Snapshot, TreeKind};
+
+use super::expression::Printer;
+use super::guide::Guide;
+use super::picture::{Picture, decided};
+use super::recorder::{Recorder, feasibility};
+use super::scene::Scene;
+use crate::view::View;
+
+const MOST_INPUTS: usize = 256;
+const MOST_QUERIES: usize = 16;
+
+pub(crate) fn take(retracer: &mut Explorer, recorder: &mut Recorder, mut guide: Guide) -> Step<Snapshot> {
+    let path = &mut retracer.path;
+    recorder.note_changes(path);
+    // Show the path where the last step was, not where the next one will be.
+    let last = guide.step.at;
+    if last.depth == path.state.at().depth && path.state.at().arriving {
+        path.state.move_to(last.node, path.state.frame().body.nodes[last.node].instrs.len() as u32);
+    }
+    let example = match &mut guide.fault {
+        Some(fault) => std::mem::take(&mut fault.example),
+        None => path.example(Word::TRUE)?.unwrap_or_default(),
+    };
+    let (view, fault) = (View(path), guide.fault.as_ref());
+    let log = path.state.log().since(guide.step.log.min(path.state.log().length()));
+    let changes: Vec<_> = log.filter(|undo| !view.makes_input(undo)).filter_map(Undo::location).collect();
+    let null = fault.filter(|fault| fault.kind == Kind::NullDereference).and_then(|_| view.source_of_null());
+    let picture =
+        Picture { example: &example, changes: &changes, touch: fault.and_then(|fault| fault.touch), null };
+    let mut scene = view.pictured_scene(&picture);
+    for shown in scene.frames.iter_mut().flatten().chain(&mut scene.others) {
+        shown.cells.iter_mut().for_each(|cell| cell.value = decided(path, cell.value));
+    }
+    let snapshot = View(&retracer.path).snapshot(retracer, recorder, &guide, &scene, &picture);
+    Ok(Snapshot { queries: query_views(&mut retracer.path, &guide)?, ..snapshot })
+}
+
+impl View<'_, '_> {
+    fn snapshot(
+        &self,
+        retracer: &Explorer,
+        recorder: &Recorder,
+        guide: &Guide,
+        scene: &Scene,
+        picture: &Picture,
+    ) -> Snapshot {
+        let (speller, fault, example) = (self.speller(scene), guide.fault.as_ref(), picture.example);
+        let block = |shown| self.block(shown, &speller, picture);
+        let frames = self.own_activations().zip(&scene.frames).map(|(activation, variables)| FrameView {
+            function: self.program.functions[activation.frame.function].name.clone(),
+            site: Site { function: activation.frame.function.0, node: activation.node.0 },
+            variables: variables.iter().map(block).collect(),
+        });
+        let mut frames: Vec<_> = frames.collect();
+        frames.reverse();
+        let clauses = self.solver.constraints().iter().zip(&guide.clauses).enumerate();
+        let clauses = clauses.map(|(position, (&term, &(span, decision)))| Clause {
+            text: speller.printer.condition(Word::Symbolic { term, width: 1 }),
+            place: self.code.place(span),
+            decision,
+            is_definition: guide.definitions.iter().any(|clauses| clauses.contains(&position)),
+            is_fault: fault.is_some_and(|fault| position >= fault.clauses_before),
+        });
+        let recorder = Some(recorder).filter(|recorder| recorder.keeps_steps());
+        Snapshot {
+            site: self.site(),
+            sentence: self.sentence(
+                &guide.step,
+                scene,
+                &speller,
+                picture.changes,
+                &retracer.results().findings.list,
+            ),
+            fault: fault.map(|fault| fault.message.clone()),
+            earlier_calls: (self.own_activations().count() - frames.len()) as u32,
+            frames,
+            blocks: scene.others.iter().map(block).collect(),
+            more_blocks: scene.omitted,
+            inputs: self.example_inputs(&speller.printer, example),
+            clauses: clauses.collect(),
+            queries: Vec::new(),
+            log: recorder
+                .map(|recorder| self.log_entries(&recorder.changes, retracer, &speller))
+                .unwrap_or_default(),
+            log_length: recorder.map(|recorder| recorder.changes.count()),
+            output: self.witness(example).output,
+        }
+    }
+
+    /// Those that the path asks for on the example, under the names that expressions use.
+    fn example_inputs(&self, printer: &Printer, example: &Example) -> Vec<Input> {
+        let asked = self.state.journal().iter().filter_map(|entry| match &entry.what {
+            // A string in an array is listed with the size of that.
+            Happening::Hidden(input) if matches!(input.ty, InputType::Pointer(_)) => None,
+            Happening::Input(input) | Happening::Hidden(input) if !input.is_usual => {
+                (example.get(self, entry.guard) == 1).then_some(input)
+            }
+            _ => None,
+        });
+        let listed = asked.take(MOST_INPUTS).map(|input| {
+            let name = input.symbol.map_or_else(|| input.name.clone(), |symbol| printer.name(symbol));
+            let mut listed = Input::new(name, input.ty.spell(example.get(self, input.value)));
+            listed.ty = input.ty.name(&self.program.types);
+            listed
+        });
+        listed.collect()
+    }
+}
+
+fn in_words(kind: Kind) -> String {
+    match kind {
+        Kind::OutOfBounds => "an access out of bounds".to_owned(),
+        Kind::Assertion => "a failing assertion".to_owned(),
+        Kind::Unsequenced => "an unsequenced change".to_owned(),
+        _ if kind.name().starts_with(['i', 'o']) || kind == Kind::UninitializedRead => {
+            format!("an {}", kind.name().replace('-', " "))
+        }
+        _ => format!("a {}", kind.name().replace('-', " ")),
+    }
+}
+
+/// Uses up the path condition, since each question is put again as it was asked.
+fn query_views(path: &mut Path, guide: &Guide) -> Step<Vec<QueryView>> {
+    let sides = guide
+        .step
+        .nodes
+        .iter()
+        .rev()
+        .find_map(|node| if let TreeKind::Fork { sides, .. } = node { Some(sides) } else { None });
+    let mut views = Vec::new();
+    for &(term, purpose, answer, depth) in guide.step.queries.iter().take(MOST_QUERIES).rev() {
+        path.solver.truncate(depth.min(path.solver.depth()));
+        let conflict = if answer == Answer::Unsat {
+            path.solver.conflict(&mut path.values.terms_mut(), term)?
+        } else {
+            Vec::new()
+        };
+        let purpose = match purpose {
+            Purpose::Side(side) => match sides.and_then(|sides| sides.get(side)) {
+                Some(side) => format!("Can the side “{}” be taken?", side.label),
+                None => "Can this side be taken?".to_owned(),
+            },
+            Purpose::Fault(kind) => format!("Can there be {} here?", in_words(kind)),
+            Purpose::NoFault(kind) => format!("Can the path go on without {}?", in_words(kind)),
+            Purpose::Assumption => "Can the assumption hold?".to_owned(),
+            Purpose::Case => "Can this case arise?".to_owned(),
+        };
+        let view = View(path);
+        let printer = view.printer();
+        views.push(QueryView {
+            purpose,
+            condition: printer.condition(Word::Symbolic { term, width: 1 }),
+            smtlib: path.solver.script(&path.terms(), term, &|symbol| printer.symbol_name(symbol)),
+            satisfiable: feasibility(answer),
+            conflict: conflict.into_iter().map(|position| position as u32).collect(),
+        });
+    }
+    views.reverse();
+    Ok(views)
+}

@@ -1,0 +1,262 @@
+//! Objects: variables in memory, heap blocks, literals and functions.
+
+use std::rc::Rc;
+
+use pathfold_ir::{FunctionId, GlobalId, Slot, Span, Type, Types, id};
+use rustc_hash::FxHashMap;
+
+use crate::cell::Combined;
+use crate::{Byte, Epoch, Frontier, LazyPointer, Tracked, Word};
+
+id!(pub ObjectId);
+
+impl ObjectId {
+    /// What a pointer points into that was derived from null.
+    pub const NULL: Self = Self(0);
+}
+
+/// Where an object comes from.
+#[derive(Clone)]
+pub enum Origin<'p> {
+    Null,
+    Function(FunctionId),
+    Global(GlobalId),
+    /// Ends at the latest with the frame at `depth`, whose previous object is `older`. It has no slot if it
+    /// comes from `alloca` or holds variadic arguments.
+    Stack {
+        slot: Option<&'p Slot>,
+        span: Span,
+        depth: u32,
+        older: ObjectId,
+    },
+    Heap(Span),
+    /// The library's own, such as `errno`.
+    Library(&'static str),
+    /// Holds a pointer input, once that is made.
+    Lazy(Rc<LazyPointer>),
+    /// What a pointer input points to.
+    Input(Rc<LazyPointer>),
+}
+
+/// What can change about an object, apart from its bytes.
+#[derive(Clone)]
+pub struct Header {
+    pub size: Word,
+    pub life: Life,
+    pub is_read_only: bool,
+    /// Whether the size is only a guess, since nothing says how much the caller has given.
+    pub is_elastic: bool,
+    /// Whether it is an input string that has only been read, and so ends at its terminator.
+    pub is_text: bool,
+    pub frontier: Option<Rc<Frontier>>,
+    /// Whether a function without a body was given it, and may have kept it, so that it never leaks.
+    pub is_kept: bool,
+    /// Given out when the program first looks at it.
+    pub address: Option<u64>,
+    pub background: Background,
+    pub alias: Alias,
+}
+
+/// What a search that starts in an unknown state knows about an object besides its contents.
+#[derive(Clone, Copy, Default)]
+pub struct Alias {
+    /// The number of the points-to set of a pointer to its start.
+    pub set: u32,
+    /// Whether a pointer that the search does not know may lead to it.
+    pub is_exposed: bool,
+    pub may_be_freed: bool,
+    /// Whether it comes from a call that can really give null instead.
+    pub may_fail: bool,
+}
+
+impl Origin<'_> {
+    /// The program's code is ready for a conditional value anywhere. The library's is not: it takes a flag for
+    /// true or false.
+    pub(crate) fn combined(&self, types: &Types) -> Combined {
+        // What has no complete type may be a `FILE`.
+        let is_data = |ty| {
+            matches!(types[ty], Type::Array(..)) || (types[ty] != Type::Void && types.size(ty).is_some())
+        };
+        match self {
+            Self::Global(_) | Self::Stack { .. } | Self::Heap(_) => Combined::Conditional,
+            Self::Input(lazy) if types.element(lazy.ty).is_some_and(is_data) => Combined::Conditional,
+            Self::Input(_) | Self::Lazy(_) | Self::Library(_) | Self::Function(_) | Self::Null => {
+                Combined::Apart
+            }
+        }
+    }
+}
+
+impl Header {
+    pub fn new(size: Word, fill: Byte) -> Self {
+        let background = Background { fill, layers: None };
+        Self {
+            size,
+            life: Life::Alive,
+            is_read_only: false,
+            is_elastic: false,
+            is_text: false,
+            frontier: None,
+            is_kept: false,
+            address: None,
+            background,
+            alias: Default::default(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Life {
+    Alive,
+    Freed(Span),
+    OutOfScope(Span),
+    /// Out of scope, with no pointer to it left.
+    Forgotten,
+}
+
+/// What the bytes hold that were never written one by one.
+#[derive(Clone)]
+pub struct Background {
+    pub fill: Byte,
+    /// Writes that could reach too many bytes to update each, oldest first.
+    pub layers: Option<Rc<[Layer]>>,
+}
+
+impl Background {
+    pub fn layers(&self) -> &[Layer] {
+        self.layers.as_deref().unwrap_or_default()
+    }
+}
+
+/// `length` bytes at `start` are those of `image` at `from`.
+#[derive(Clone)]
+pub struct Layer {
+    pub start: Word,
+    pub length: Word,
+    pub from: Word,
+    pub image: Rc<Image>,
+}
+
+/// Frozen contents.
+pub struct Image {
+    /// By ascending offset.
+    pub bytes: Vec<(u64, Byte)>,
+    pub background: Background,
+}
+
+impl Image {
+    pub fn new(bytes: Vec<(u64, Byte)>, fill: Byte) -> Rc<Self> {
+        Rc::new(Self { bytes, background: Background { fill, layers: None } })
+    }
+}
+
+const PAGE: u64 = 256;
+
+pub struct Object<'p> {
+    pub origin: Origin<'p>,
+    pub header: Header,
+    /// These two only ever turn true, and only spare work, so they are not undone.
+    pub(crate) may_hold_pointers: bool,
+    pub(crate) may_be_pointed_to: bool,
+    /// On any path so far.
+    pub(crate) was_written: bool,
+    pub(crate) born: Epoch,
+    pub(crate) seen_by: u32,
+    /// Bytes are made when they are first written, so a huge object costs only what is used of it.
+    first_page: Vec<Tracked<Byte>>,
+    later_pages: FxHashMap<u64, Box<[Tracked<Byte>]>>,
+}
+
+impl<'p> Object<'p> {
+    pub(crate) fn new(origin: Origin<'p>, header: Header, born: Epoch) -> Self {
+        Self {
+            origin,
+            header,
+            may_hold_pointers: false,
+            may_be_pointed_to: false,
+            was_written: false,
+            born,
+            seen_by: 0,
+            first_page: Vec::new(),
+            later_pages: FxHashMap::default(),
+        }
+    }
+
+    pub fn is_alive(&self) -> bool {
+        self.header.life == Life::Alive
+    }
+
+    pub fn is_live_block(&self) -> bool {
+        matches!(self.origin, Origin::Heap(_)) && self.is_alive()
+    }
+
+    /// Whether something may lead to it that is no pointer in the state.
+    pub fn has_escaped(&self) -> bool {
+        self.header.address.is_some() || self.header.is_kept
+    }
+
+    pub fn may_hold_pointers(&self) -> bool {
+        self.may_hold_pointers
+    }
+
+    pub fn may_be_pointed_to(&self) -> bool {
+        self.may_be_pointed_to
+    }
+
+    pub fn was_written(&self) -> bool {
+        self.was_written
+    }
+
+    /// A byte, without counting it as read.
+    #[inline]
+    pub fn peek(&self, offset: u64) -> Byte {
+        self.run(offset, 1).map_or(Byte::Background, |places| places[0].content)
+    }
+
+    /// Bytes that have been made, and lie in one page.
+    #[inline]
+    pub(crate) fn run(&self, offset: u64, count: u8) -> Option<&[Tracked<Byte>]> {
+        let page =
+            if offset < PAGE { &self.first_page[..] } else { self.later_pages.get(&(offset / PAGE))? };
+        page.get((offset % PAGE) as usize..)?.get(..count.into())
+    }
+
+    /// The bytes that are not the background's, by ascending offset.
+    pub fn written_bytes(&self) -> impl Iterator<Item = (u64, Byte)> {
+        let mut pages: Vec<_> =
+            self.later_pages.iter().map(|(number, page)| (number * PAGE, &page[..])).collect();
+        pages.sort_unstable_by_key(|&(start, _)| start);
+        let pages = std::iter::once((0, &self.first_page[..])).chain(pages);
+        let places = pages.flat_map(|(start, page)| {
+            page.iter().zip(0..).map(move |(place, at)| (start + at, place.content))
+        });
+        places.filter(|&(_, byte)| byte != Byte::Background)
+    }
+
+    /// Frees the places of an object that no mark will bring back to life.
+    pub(crate) fn discard_bytes(&mut self) {
+        (self.first_page, self.later_pages) = Default::default();
+    }
+
+    pub(crate) fn byte_count(&self) -> usize {
+        self.first_page.len() + self.later_pages.len() * PAGE as usize
+    }
+
+    /// Adds the places that it has to make to `made`.
+    #[inline]
+    pub(crate) fn place(&mut self, offset: u64, made: &mut usize) -> &mut Tracked<Byte> {
+        if offset >= PAGE {
+            let page = self.later_pages.entry(offset / PAGE).or_insert_with(|| {
+                *made += PAGE as usize;
+                vec![Tracked::default(); PAGE as usize].into()
+            });
+            return &mut page[(offset % PAGE) as usize];
+        }
+        if self.first_page.len() <= offset as usize {
+            let length = self.header.size.known().unwrap_or(PAGE).clamp(offset + 1, PAGE) as usize;
+            *made += length;
+            self.first_page.resize(length, Tracked::default());
+        }
+        &mut self.first_page[offset as usize]
+    }
+}

@@ -1,0 +1,194 @@
+//! Over-approximating what a lazy search does not follow, by forgetting all that it may have changed.
+
+use pathfold_flow::{Effects, FixedBitSet, Object, SetId};
+use pathfold_ir::{NodeId, Operand};
+use pathfold_state::{Byte, Life, ObjectId, Origin, Value, Word};
+
+use super::Tracer;
+use super::lazy::Reference;
+use super::plan::{Nodes, Stretch};
+
+const CELLS_PER_WORK: u64 = 64;
+
+impl Tracer<'_, '_> {
+    /// From now on a pointer that the search does not know may be this one.
+    pub(super) fn expose(&mut self, value: Value) {
+        let target = self.sides_of(value).1.map(|pointer| pointer.object);
+        if let Some(object) =
+            target.filter(|it| it.0 >= self.fixed_objects() && self.state.objects().get(*it).is_some())
+        {
+            self.state.note_kept(value);
+            self.state.change_header(object, |header| header.alias.is_exposed = true);
+        }
+    }
+
+    /// Makes the state stand for every state that some nodes of the current function can turn it into.
+    pub(super) fn forget_effects_of(&mut self, which: Nodes) {
+        let (frame, stretch) = (*self.state.frame(), self.stretch(which));
+        let next: Vec<NodeId> = match which {
+            Nodes::Loop(head) => vec![head],
+            _ => frame.body.nodes[self.state.at().node].terminator.successors().collect(),
+        };
+        let liveness = self.code.liveness(&frame);
+        for &slot in
+            stretch.read.iter().filter(|&&slot| next.iter().any(|&node| liveness.is_live(node, slot)))
+        {
+            let value = self.operand(Operand::Slot(slot));
+            self.expose(value);
+        }
+        stretch.assigned.iter().for_each(|&slot| self.assign(slot, Value::Unknown));
+        self.ledger.extra_work += (stretch.read.len() + stretch.assigned.len()) as u64 / 4;
+        self.forget(&stretch.effects);
+    }
+
+    pub(super) fn stretch(&self, which: Nodes) -> std::rc::Rc<Stretch> {
+        let frame = self.state.frame();
+        self.plan.stretches.get((frame.function, which), || {
+            let loops = self.code.loops(frame);
+            let nodes = match which {
+                Nodes::Node(node) => vec![node],
+                Nodes::Loop(head) => {
+                    let is_inside =
+                        |&node: &NodeId| loops.innermost(head).is_some_and(|it| loops.contains(it, node));
+                    frame.body.nodes.ids().filter(is_inside).collect()
+                }
+                Nodes::Between(start, end) => {
+                    let sides = frame.body.nodes[start].terminator.successors();
+                    let mut nodes: Vec<_> =
+                        sides.flat_map(|it| self.plan.facts.following(frame.function, it, end)).collect();
+                    nodes.sort_unstable();
+                    nodes.dedup();
+                    nodes
+                }
+            };
+            Stretch::new(&self.plan.facts, frame.function, &nodes)
+        })
+    }
+
+    pub(super) fn forget(&mut self, effects: &Effects) {
+        let (written, freed) =
+            (self.plan.facts.with_aliases(&effects.writes), self.plan.facts.with_aliases(&effects.frees));
+        let (writes, frees) = (!written.is_clear(), !freed.is_clear());
+        for object in self.exposed_objects() {
+            if writes {
+                self.forget_cells(object, &written);
+            }
+            if frees {
+                self.doubt_life(object, &freed);
+            }
+        }
+    }
+
+    /// The objects that may be the one which an access goes to, under another name.
+    fn aliases(&mut self, target: Option<ObjectId>) -> Vec<ObjectId> {
+        let is_known = target.is_some_and(|target| !self.is_lazy(target));
+        if target.is_some_and(|it| it.0 >= self.fixed_objects() && !self.state.header(it).alias.is_exposed) {
+            return Vec::new();
+        }
+        let mut aliases = self.exposed_objects();
+        aliases.retain(|&other| Some(other) != target && (!is_known || self.is_lazy(other)));
+        aliases
+    }
+
+    pub(super) fn forget_aliases(&mut self, site: Reference, target: Option<ObjectId>) {
+        if self.plan.is_hunt() && target.is_some() {
+            return;
+        }
+        self.aliases(target).into_iter().for_each(|alias| self.forget_footprint(site, alias));
+    }
+
+    pub(super) fn forget_footprint(&mut self, site: Reference, object: ObjectId) {
+        if self.plan.facts.cells(self.plan.facts.points_to(site.function, site.pointer)).is_empty() {
+            return self.forget_contents(object);
+        }
+        self.forget_cells(
+            object,
+            &self.plan.bits(self.plan.facts.footprint(site.function, site.pointer, site.size)),
+        );
+    }
+
+    pub(super) fn free_lazily(&mut self, pointer: Operand) {
+        let value = self.operand(pointer);
+        let (is_null, target) = self.sides_of(value);
+        if is_null == Word::TRUE {
+            return;
+        }
+        let (target, cells) = (
+            target.map(|it| it.object),
+            self.plan.bits(self.plan.facts.footprint(self.point().function, pointer, None)),
+        );
+        self.aliases(target).into_iter().for_each(|alias| self.doubt_life(alias, &cells));
+        let is_block = |&it: &ObjectId| matches!(self.state[it].origin, Origin::Heap(_) | Origin::Input(_));
+        if let Some(block) = target.filter(is_block) {
+            self.free(block);
+        }
+    }
+
+    fn exposed_objects(&mut self) -> Vec<ObjectId> {
+        self.ledger.extra_work += (self.state.objects().len() as u64 - u64::from(self.fixed_objects())) / 8;
+        let own = self.state.objects_since(self.fixed_objects());
+        let own = own
+            .filter(|(_, it)| it.header.alias.is_exposed && it.header.life == Life::Alive)
+            .map(|(id, _)| id);
+        own.chain(self.plan.variables.iter().map(|&global| self.global_pointer(global).object)).collect()
+    }
+
+    pub(super) fn set_of(&self, object: ObjectId) -> SetId {
+        match self.state[object].origin {
+            Origin::Global(global) => self.plan.facts.address(Object::of_global(self.program, global)),
+            _ => SetId(self.state[object].header.alias.set),
+        }
+    }
+
+    /// Whether a pointer with this set may lead to one of the cells. Without a set it may lead anywhere.
+    pub(super) fn may_meet(&mut self, set: SetId, cells: &FixedBitSet) -> bool {
+        let extent = self.plan.facts.extent(set);
+        self.ledger.extra_work += self.plan.facts.cells(extent).len() as u64 / CELLS_PER_WORK;
+        set == SetId::default() || self.plan.facts.meets(extent, cells)
+    }
+
+    fn doubt_life(&mut self, object: ObjectId, freed: &FixedBitSet) {
+        let about = &self.state[object];
+        let is_block = matches!(about.origin, Origin::Heap(_) | Origin::Input(_));
+        if is_block && !about.header.alias.may_be_freed && self.may_meet(SetId(about.header.alias.set), freed)
+        {
+            self.state.change_header(object, |header| header.alias.may_be_freed = true);
+        }
+    }
+
+    fn forget_cells(&mut self, object: ObjectId, cells: &FixedBitSet) {
+        let set = self.set_of(object);
+        if self.may_meet(set, cells) {
+            let tags = self.plan.tags.borrow();
+            let mut last = None;
+            self.forget_bytes(object, |offset| {
+                let Some(&tag) = tags.get(&(set, offset)).filter(|_| set != SetId::default()) else {
+                    return true;
+                };
+                let known = last.filter(|&(known, _)| known == tag);
+                last.insert(known.unwrap_or_else(|| (tag, self.plan.facts.meets(tag, cells)))).1
+            });
+        }
+    }
+
+    pub(super) fn forget_contents(&mut self, object: ObjectId) {
+        self.forget_bytes(object, |_| true);
+    }
+
+    fn forget_bytes(&mut self, object: ObjectId, mut is_affected: impl FnMut(u64) -> bool) {
+        let mut known: Vec<_> =
+            self.state[object].written_bytes().filter(|it| it.1 != Byte::Unknown).collect();
+        if self.plan.is_hunt() {
+            let held = self.held().filter(|it| it.0 == object).map_or(0..0, |it| it.1);
+            let is_address = |byte: Byte| self.sides_of(byte.source().0).1.is_some();
+            known.retain(|&(offset, byte)| !held.contains(&offset) && !is_address(byte));
+        }
+        self.ledger.extra_work += 1 + known.len() as u64 / 4;
+        for (offset, _) in known.into_iter().filter(|&(offset, _)| is_affected(offset)) {
+            self.state.set_byte(object, offset, Byte::Unknown);
+        }
+        if self.state[object].header.background.fill != Byte::Unknown {
+            self.state.change_header(object, |header| header.background.fill = Byte::Unknown);
+        }
+    }
+}

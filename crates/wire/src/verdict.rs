@@ -1,0 +1,104 @@
+//! What a verdict covers and what it takes for granted, and the one sentence that says so.
+
+use crate::{Report, Verdict, named_enum};
+
+named_enum! {
+    /// A measure of the input, which a run may bound.
+    #[non_exhaustive]
+    Size {
+        /// In one string.
+        Characters = "characters",
+        /// Behind one pointer.
+        Elements = "elements",
+        /// Objects in one chain of pointers.
+        Links = "links",
+        /// In `argv`, after the program's name.
+        Arguments = "arguments",
+        /// In one file, or read by one call.
+        Bytes = "bytes",
+        /// Of the entry functions, one after another.
+        Calls = "calls",
+    }
+}
+
+impl Size {
+    /// Such as "strings of up to 64 characters".
+    #[doc(hidden)]
+    pub fn up_to(self, most: u64) -> String {
+        let (whole, part) = match self {
+            Self::Characters => ("strings of ", "character"),
+            Self::Elements => ("arrays of ", "element"),
+            Self::Links => ("chains of ", "linked object"),
+            Self::Arguments => ("", "argument"),
+            Self::Bytes => ("files and reads of ", "byte"),
+            Self::Calls if most == 1 => return "a first call".to_owned(),
+            Self::Calls => ("", "call"),
+        };
+        format!("{whole}up to {}", counted(most, part))
+    }
+}
+
+named_enum! {
+    /// What C programmers commonly take for granted, and so a run does too.
+    #[non_exhaustive]
+    Convention {
+        AllocationsSucceed = "allocations-succeed",
+        SeparatePointers = "separate-pointers",
+        NonNullPointers = "non-null-pointers",
+    }
+}
+
+impl Convention {
+    #[doc(hidden)]
+    pub fn clause(self) -> &'static str {
+        match self {
+            Self::AllocationsSucceed => "untested allocations succeed",
+            Self::SeparatePointers => "pointer inputs point to separate objects",
+            Self::NonNullPointers => "untested pointer inputs are not null",
+        }
+    }
+}
+
+impl Report {
+    /// What follows the verdict's word: what was found or covered, and on what conditions.
+    pub fn sentence(&self) -> String {
+        let findings = counted(self.findings.len() as u64, "finding");
+        let claim = match (self.verdict, self.coverage()) {
+            (Verdict::Safe, _) => "no input leads to a fault".to_owned(),
+            (Verdict::Unknown, Some(covered)) => format!("no fault for {covered}"),
+            (Verdict::Unknown, None) => "no finding, but some paths were left unexplored".to_owned(),
+            (Verdict::Faulty, _) if self.complete => findings,
+            (Verdict::Faulty, Some(covered)) => format!("{findings}, and no other for {covered}"),
+            (Verdict::Faulty, None) => format!("{findings}, and some paths were left unexplored"),
+        };
+        claim + &self.provisos()
+    }
+
+    /// Such as "strings of up to 64 characters and up to 3 arguments".
+    #[doc(hidden)]
+    pub fn coverage(&self) -> Option<String> {
+        listed(self.covered.iter().map(|(size, &most)| size.up_to(most)))
+    }
+
+    /// The end of the verdict's sentence. A fault that is found is one whatever the conventions are.
+    #[doc(hidden)]
+    pub fn provisos(&self) -> String {
+        let conventions = self.conventions.iter().filter(|_| self.verdict != Verdict::Faulty);
+        let conventions = listed(conventions.map(|it| it.clause().to_owned()));
+        let unchecked = listed(self.unchecked.iter().map(ToString::to_string));
+        let verb = if self.unchecked.len() == 1 { "is" } else { "are" };
+        conventions.map(|it| format!(", if {it}")).unwrap_or_default()
+            + &unchecked.map(|it| format!("; {it} {verb} not checked")).unwrap_or_default()
+    }
+}
+
+fn counted(number: u64, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// `a, b and c`
+fn listed(items: impl Iterator<Item = String>) -> Option<String> {
+    let mut items: Vec<_> = items.collect();
+    let last = items.pop()?;
+    Some(if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) })
+}
