@@ -17,6 +17,8 @@ mod fixtures;
 #[cfg(test)]
 mod inputs;
 #[cfg(test)]
+mod loop_findings;
+#[cfg(test)]
 mod merging;
 #[cfg(test)]
 mod page;

@@ -3,8 +3,8 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use pathfold_flow::{CallGraph, Liveness, Loops, Regions, Steering};
-use pathfold_ir::{Body, Call, FunctionId, Program, Span, Table};
+use pathfold_flow::{CallGraph, Liveness, LoopId, Loops, Regions, Steering};
+use pathfold_ir::{Body, Call, FunctionId, Id, Program, Span, Table};
 use pathfold_state::{Frame, Mark, Value};
 use pathfold_wire::{Diagnostic, Place, Severity};
 
@@ -40,6 +40,8 @@ pub struct Code {
 #[derive(Default)]
 struct Routine {
     loops: OnceCell<Box<Loops>>,
+    /// For each loop, whether it can end.
+    endings: OnceCell<Vec<OnceCell<bool>>>,
     regions: OnceCell<Regions>,
     liveness: OnceCell<Liveness>,
     is_built_in: OnceCell<bool>,
@@ -100,6 +102,14 @@ impl Code {
     #[inline(always)]
     pub fn loops(&self, frame: &Frame) -> &Loops {
         self.routines[frame.function].loops.get().expect("they are found when a frame is made")
+    }
+
+    /// Whether a loop has a test that could end it. One that has none is meant to be endless.
+    pub fn loop_can_end(&self, frame: &Frame, of: LoopId) -> bool {
+        let loops = self.loops(frame);
+        let endings =
+            self.routines[frame.function].endings.get_or_init(|| vec![OnceCell::new(); loops.count()]);
+        *endings[of.index()].get_or_init(|| loops.can_end(of, &self.program, frame.body, self.calls()))
     }
 
     pub fn regions(&self, frame: &Frame) -> &Regions {

@@ -77,7 +77,7 @@ impl CallGraph {
         false
     }
 
-    fn called_at<'a>(&'a self, node: &'a Node) -> impl Iterator<Item = FunctionId> {
+    pub(crate) fn called_at<'a>(&'a self, node: &'a Node) -> impl Iterator<Item = FunctionId> {
         let targets = node.instrs.iter().flat_map(|instr| match &instr.op {
             Op::Call(call) => self.targets(&call.callee),
             _ => &[],

@@ -1,6 +1,7 @@
 //! Static analyses of control-flow graphs. Internal to Pathfold: this API may change in any release.
 
 mod calls;
+mod exits;
 mod graph;
 mod interface;
 mod liveness;

@@ -139,6 +139,7 @@ fn parts(op: &mut Op) -> (Vec<&mut SlotId>, Option<&mut SlotId>) {
         | Op::Distance { to, left, right, .. } => (vec![left, right], Some(to)),
         Op::CheckIndex { index: operand, .. }
         | Op::CheckList { list: operand, .. }
+        | Op::Invariant { holds: operand }
         | Op::CheckPointer { pointer: operand, .. }
         | Op::ZeroBytes { target: operand, .. } => (vec![operand], None),
         Op::Store { address: left, value: right, .. } | Op::CopyBytes { target: left, source: right, .. } => {

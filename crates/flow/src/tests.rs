@@ -30,6 +30,28 @@ fn loops_nest_even_when_a_goto_makes_them() {
 }
 
 #[test]
+fn a_loop_can_end_by_an_edge_or_by_a_call_that_leaves() {
+    let can_end = |text: &str| {
+        let program = compile(&format!(
+            "#include <assert.h>\n#include <stdlib.h>\nvoid g(int a) {{ if (a) exit(0); }} void f(int a) {{ {text} }}"
+        ));
+        let loops = Loops::new(body(&program));
+        let outermost = loops.around(node(&program, "a--")).last().unwrap();
+        loops.can_end(outermost, &program, body(&program), &CallGraph::new(&program))
+    };
+    let ending = [
+        "while (a) a--;",
+        "for (;;) if (a--) return;",
+        "for (;;) { a--; g(a); }",
+        "for (;;) if (a--) _Exit(1);",
+    ];
+    assert_eq!(ending.map(can_end), [true; 4]);
+    let deliberate =
+        ["while (1) a--;", "for (;;) while (a) a--;", "for (;;) { a--; assert(a); if (a) abort(); }"];
+    assert_eq!(deliberate.map(can_end), [false; 3]);
+}
+
+#[test]
 fn a_variable_is_live_while_some_way_reads_it() {
     let program = compile("int f(int a, int b) { a = 1; b = 2; while (b) b -= a; b = 3; return b; }");
     let is_live = |text| Liveness::new(body(&program)).is_live(node(&program, text), slot(&program, "a"));

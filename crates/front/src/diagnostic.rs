@@ -99,6 +99,14 @@ impl Log {
         self.add(problem, Severity::Warning);
     }
 
+    /// Turns an error into the warning that an invariant is left out.
+    pub(crate) fn ignore_invariant(&mut self, mut problem: Problem) {
+        if let Some(diagnostic) = &mut problem.0 {
+            diagnostic.message = format!("this loop invariant is ignored: {}", diagnostic.message);
+        }
+        self.warning(problem);
+    }
+
     pub(crate) fn replace_from(&mut self, first: usize, cause: Problem) {
         self.diagnostics.truncate(first);
         self.add(cause, Severity::Error);

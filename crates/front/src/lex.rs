@@ -1,5 +1,7 @@
 //! Splits text into preprocessing tokens. Anything is a token here: a skipped `#if` may hold any text.
 
+use std::num::NonZeroU32;
+
 use bumpalo::Bump;
 use pathfold_ir::{FileId, Span};
 
@@ -18,6 +20,8 @@ pub(crate) struct Token<'a> {
     pub(crate) painted: bool,
     /// The `#pragma pack` in force, or 0.
     pub(crate) pack: u8,
+    /// One more than the offset of the first ACSL comment between the last token and this one.
+    pub(crate) annotation: Option<NonZeroU32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +39,8 @@ pub(crate) enum Kind {
 impl<'a> Token<'a> {
     pub(crate) fn new(kind: Kind, text: &'a str, span: Span) -> Self {
         let site = (span.start, span.end);
-        Self { kind, text, span, site, starts_line: false, follows_space: false, painted: false, pack: 0 }
+        let (starts_line, follows_space, painted, pack, annotation) = Default::default();
+        Self { kind, text, span, site, starts_line, follows_space, painted, pack, annotation }
     }
 
     /// From this token to `last`. It holds the whole of any macro use that it reaches out of.
@@ -66,6 +71,7 @@ pub(crate) fn lex<'a>(text: &'a str, file: FileId, arena: &'a Bump) -> Result<Ve
     let span = |start: usize, end: usize| Span { file, start: original(start), end: original(end - 1) + 1 };
     let mut tokens = Vec::with_capacity(text.len() / 5 + 1);
     let (mut at, mut starts_line, mut follows_space) = (0, true, false);
+    let mut annotation = None;
     while at < text.len() {
         let rest = &text[at..];
         let blank = match rest.as_bytes() {
@@ -85,17 +91,42 @@ pub(crate) fn lex<'a>(text: &'a str, file: FileId, arena: &'a Bump) -> Result<Ve
             _ => 0,
         };
         if blank > 0 {
+            if blank > 2 && rest.as_bytes()[2] == b'@' {
+                annotation = annotation.or(NonZeroU32::new(original(at) + 1));
+            }
             (at, follows_space) = (at + blank, true);
             continue;
         }
         let (kind, length) = first_token(rest);
         let token = Token::new(kind, plain_spelling(kind, &rest[..length], arena), span(at, at + length));
-        tokens.push(Token { starts_line, follows_space, ..token });
+        tokens.push(Token { starts_line, follows_space, annotation: annotation.take(), ..token });
         (at, starts_line, follows_space) = (at + length, false, false);
     }
     let end = tokens.last().map_or(Span { file, start: 0, end: 0 }, Token::after);
     tokens.push(Token { starts_line: true, ..Token::new(Kind::End, "", end) });
     Ok(tokens)
+}
+
+/// The comments with which `text` starts, with blanks for all but what stands inside those of ACSL.
+pub(crate) fn annotations_only(text: &str) -> String {
+    let mut kept = String::new();
+    loop {
+        let rest = &text[kept.len()..];
+        let (length, close) = match rest.as_bytes() {
+            [b'/', b'/', ..] => (line_length(rest), 0),
+            [b'/', b'*', ..] => (comment_length(rest).unwrap_or(0), 2),
+            _ => (rest.len() - rest.trim_start_matches(is_blank).len(), 0),
+        };
+        if length == 0 {
+            return kept;
+        }
+        let end = kept.len() + length;
+        if length > 2 && rest.as_bytes()[2] == b'@' {
+            kept += "   ";
+            kept += &rest[3..length - close].replace('@', " ");
+        }
+        kept += &" ".repeat(end - kept.len());
+    }
 }
 
 /// The kind and length of the token with which `text` starts.

@@ -131,6 +131,15 @@ pub(crate) struct Loop<'a> {
     pub(crate) step: Option<Expr<'a>>,
     pub(crate) body: Statement<'a>,
     pub(crate) tests_first: bool,
+    pub(crate) invariants: Invariants<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Invariants<'a> {
+    /// Keeps the values that the claims want from before the first iteration.
+    pub(crate) on_entry: &'a [Expr<'a>],
+    /// Truth values.
+    pub(crate) claims: &'a [Expr<'a>],
 }
 
 #[derive(Clone, Copy)]

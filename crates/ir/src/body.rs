@@ -28,6 +28,17 @@ pub struct Body {
     pub start: NodeId,
     /// The only node that returns.
     pub exit: NodeId,
+    pub invariants: Vec<StatedInvariants>,
+}
+
+/// The nodes from `head` up to `end` compute a loop's invariants, on entry and after each iteration. Each part of a
+/// conjunction ends in an [`Op::Invariant`](crate::Op::Invariant) of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StatedInvariants {
+    /// The connector at the loop's keyword. A loop that never goes round, such as `do ... while (0)`, has one too.
+    pub head: NodeId,
+    /// The connector before the loop's test, or before the body of a `do`.
+    pub end: NodeId,
 }
 
 /// What a `va_list` holds when it points to no argument.

@@ -234,6 +234,10 @@ pub enum Op {
         list: Operand,
         wanted: Option<TypeId>,
     },
+    /// A loop invariant that the program states, as an `int` that is 0 or 1. The span is its expression.
+    Invariant {
+        holds: Operand,
+    },
     /// A construct that Pathfold does not model, named for the user. It cuts each path that reaches it.
     Unsupported(Box<str>),
 }

@@ -15,7 +15,7 @@ mod verify;
 
 pub use body::{
     Body, Case, Condition, DeclaredExtent, InputPath, ListState, Node, NodeId, NodeKind, Slot, SlotId,
-    Storage, Terminator,
+    StatedInvariants, Storage, Terminator,
 };
 pub use index::{Id, Table};
 pub use instr::{

@@ -138,6 +138,7 @@ impl Printer<'_> {
             Op::ZeroBytes { target, size } => format!("zero {size} bytes at {}", show(target)),
             Op::NoResult => "no result".to_owned(),
             Op::CheckList { list, .. } => format!("check the list {}", show(list)),
+            Op::Invariant { holds } => format!("invariant {}", show(holds)),
             Op::Unset { .. } => "unset".to_owned(),
             Op::Create { size, .. } => format!("create {} bytes", show(size)),
             Op::SetReadOnly { slot, is_read_only } => {

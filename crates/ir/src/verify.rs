@@ -56,6 +56,9 @@ fn verify_function(program: &Program, function: &Function) -> Result<(), String>
     for next in body.nodes.values().flat_map(|node| node.terminator.successors()) {
         *entries.get_mut(next.index()).ok_or("an edge leads to no node")? += 1;
     }
+    let is_connector = |node| body.nodes.get(node).is_some_and(|node| node.kind == NodeKind::Connector);
+    let are_placed = body.invariants.iter().all(|it| is_connector(it.head) && is_connector(it.end));
+    require(are_placed, "its invariants are out of place")?;
     for (id, node) in body.nodes.iter() {
         let is_placed = match node.kind {
             NodeKind::Start => id == body.start && entries[id.index()] == 0,
@@ -135,6 +138,7 @@ impl Verifier<'_> {
                 self.all(&[slot(to), base], address)
             }
             Op::CheckIndex { index, index_ty, .. } => self.all(&[index], index_ty),
+            Op::Invariant { holds } => self.all(&[holds], Scalar::INT),
             Op::Load { to, ty, address: from, .. } => {
                 self.all(&[slot(to)], ty).and(self.all(&[from], address))
             }

@@ -119,7 +119,7 @@ fn in_words(kind: Kind) -> String {
         Kind::OutOfBounds => "an access out of bounds".to_owned(),
         Kind::Assertion => "a failing assertion".to_owned(),
         Kind::Unsequenced => "an unsequenced change".to_owned(),
-        _ if kind.name().starts_with(['i', 'o']) || kind == Kind::UninitializedRead => {
+        _ if kind.name().starts_with(['e', 'i', 'o']) || kind == Kind::UninitializedRead => {
             format!("an {}", kind.name().replace('-', " "))
         }
         _ => format!("a {}", kind.name().replace('-', " ")),

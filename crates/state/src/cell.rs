@@ -78,6 +78,8 @@ cells! { CALL, Logged::PerCall;
 
 cells! { LOOP, Logged::PerLoop;
     FORKING_ITERATIONS: u64, AtCut, Dropped, "the iterations that count towards the bound";
+    /// It only words a message.
+    HAS_GONE_ROUND: bool, Never, Dropped, "whether an iteration has ended";
     /// This and the next two only decide whether an iteration counts.
     FORKS_BEFORE_ITERATION: u32, Never, Dropped, "the forks when the iteration began";
     HAS_COUNTED_DOWN: bool, Never, Dropped, "whether a concrete counter has come closer to its end";

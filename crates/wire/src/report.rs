@@ -93,6 +93,7 @@ named_enum! {
         OverlappingCopy = "overlapping-copy",
         Unsequenced = "unsequenced",
         StackOverflow = "stack-overflow",
+        EndlessLoop = "endless-loop",
     }
 }
 

@@ -1,10 +1,10 @@
 //! The loop bound. It counts the iterations that fork, unless the loop counts between concrete values.
 
 use pathfold_flow::LoopId;
-use pathfold_ir::{Condition, Id, NodeId, Operand};
+use pathfold_ir::{Condition, Id, NodeId, Operand, Span};
 use pathfold_state::cell::{
-    FORKING_ITERATIONS, FORKS, FORKS_BEFORE_ITERATION, HAS_COUNTED_DOWN, LAST_ITERATION_FORKED,
-    LEAST_DISTANCE, SPARED_FORKS,
+    FORKING_ITERATIONS, FORKS, FORKS_BEFORE_ITERATION, HAS_COUNTED_DOWN, HAS_GONE_ROUND,
+    LAST_ITERATION_FORKED, LEAST_DISTANCE, SPARED_FORKS,
 };
 use pathfold_state::{Registers, Value};
 use pathfold_wire::CutReason;
@@ -26,6 +26,7 @@ impl Machine<'_, '_> {
 
     pub fn enter_loop(&mut self, entered: LoopId) {
         self.state.set(FORKING_ITERATIONS.of(entered.index()), 0);
+        self.state.set(HAS_GONE_ROUND.of(entered.index()), false);
         self.begin_iteration(entered, false);
         for test in self.loops().tests(entered) {
             self.state.set(LEAST_DISTANCE.of(test), None);
@@ -44,6 +45,7 @@ impl Machine<'_, '_> {
             }
             self.state.update(counter, |count| count + 1);
         }
+        self.state.set(HAS_GONE_ROUND.of(of.index()), true);
         self.begin_iteration(of, has_forked);
         Ok(())
     }
@@ -84,6 +86,12 @@ impl Machine<'_, '_> {
 }
 
 impl Path<'_> {
+    /// Where a finding says that a loop of the current function never ends: at its keyword or its label.
+    pub fn loop_span(&self, of: LoopId) -> Span {
+        let frame = self.state.frame();
+        if frame.is_built_in { self.span() } else { frame.body.nodes[self.loops().head(of)].span }
+    }
+
     /// Whether the path has forked in the loop's current iteration.
     #[inline]
     pub fn has_forked_in(&self, of: LoopId) -> bool {

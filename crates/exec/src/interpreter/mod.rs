@@ -6,6 +6,7 @@ mod call;
 mod exit_handlers;
 mod finish;
 mod float;
+mod invariant;
 mod jump;
 mod loops;
 mod order;
@@ -157,6 +158,7 @@ impl<'p> Machine<'_, 'p> {
                 let list = self.operand(list);
                 self.check_list(list, wanted)
             }
+            Op::Invariant { holds } => self.invariant(holds),
             Op::Unsupported(ref what) => self.unsupported(what),
             _ => unreachable!("an instruction with a result is executed by `execute`"),
         }

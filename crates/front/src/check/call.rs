@@ -12,6 +12,11 @@ use crate::types::Signature;
 
 impl<'a> Checker<'a, '_> {
     pub(super) fn call(&mut self, node: &Syntax<ast::CallExpression>) -> Result<Expr<'a>> {
+        if self.frame.invariant.is_some()
+            && let Some(value) = self.call_in_invariant(node)?
+        {
+            return Ok(value);
+        }
         let span = self.span(node);
         let callee = match &node.node.callee.node {
             Expression::Identifier(name) if self.names.get(self.token(name).text).is_none() => {

@@ -82,6 +82,8 @@ impl<'a> Checker<'a, '_> {
                 let operand = self.rvalue(operand)?;
                 if operator == "*" {
                     self.dereference(operand, place)
+                } else if let Some(value) = self.exact_unary(operator, operand, place)? {
+                    Ok(value)
                 } else {
                     self.unary(operator, operand, place)
                 }
@@ -92,6 +94,11 @@ impl<'a> Checker<'a, '_> {
     fn binary_expression(&mut self, node: &Syntax<ast::BinaryOperatorExpression>) -> Result<Expr<'a>> {
         let (operator, place) =
             (self.token(&node.node.operator).text, self.place_at(node, &node.node.operator));
+        if self.frame.invariant.is_some()
+            && let Some(value) = self.operator_in_invariant(node, place)?
+        {
+            return Ok(value);
+        }
         let left = self.expression(&node.node.lhs)?;
         let right = self.value(&node.node.rhs)?;
         if operator == "=" {
@@ -116,6 +123,7 @@ impl<'a> Checker<'a, '_> {
             (test, then) = self.remember(test);
         }
         let otherwise = self.value(&node.node.else_expression)?;
+        let (then, otherwise) = self.exact_sides(then, otherwise)?;
         self.conditional(test, then, otherwise, self.span(node).into())
     }
 

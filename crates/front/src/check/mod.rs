@@ -12,6 +12,7 @@ mod evaluate;
 mod expression;
 mod function;
 mod initializer;
+mod invariant;
 mod link;
 mod object;
 mod operator;
@@ -154,6 +155,7 @@ struct Frame<'a> {
     lengths: Vec<Expr<'a>>,
     loops: usize,
     switches: Vec<switch::Cases<'a>>,
+    invariant: Option<invariant::Invariant<'a>>,
     in_static_initializer: bool,
     calls_setjmp: bool,
     /// Errors after which checking went on.

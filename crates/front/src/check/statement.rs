@@ -125,10 +125,10 @@ impl<'a> Checker<'a, '_> {
                 StatementKind::If(test, then, otherwise)
             }
             ast::Statement::While(it) => {
-                self.looping(Some(&it.node.expression), None, &it.node.statement, true)
+                self.looping(self.index(node), Some(&it.node.expression), None, &it.node.statement)
             }
             ast::Statement::DoWhile(it) => {
-                self.looping(Some(&it.node.expression), None, &it.node.statement, false)
+                self.looping(self.index(node), Some(&it.node.expression), None, &it.node.statement)
             }
             ast::Statement::For(it) => self.for_loop(it),
             ast::Statement::Switch(switch) => self.switch(&switch.node),
@@ -176,17 +176,20 @@ impl<'a> Checker<'a, '_> {
 
     fn looping(
         &mut self,
+        keyword: usize,
         test: Option<&Syntax<ast::Expression>>,
         step: Option<&Syntax<ast::Expression>>,
         body: &Syntax<ast::Statement>,
-        tests_first: bool,
     ) -> StatementKind<'a> {
         let test = test.map(|test| self.test(test));
         let step = step.map(|step| self.value(step)).map(|step| self.recover(step));
+        let labels = self.frame.labels_defined + self.case_count();
         self.frame.loops += 1;
         let body = self.statement(body);
         self.frame.loops -= 1;
-        StatementKind::Loop(self.arena.alloc(Loop { test, step, body, tests_first }))
+        let invariants = self.invariants(keyword, self.frame.labels_defined + self.case_count() > labels);
+        let tests_first = self.tokens[keyword].text != "do";
+        StatementKind::Loop(self.arena.alloc(Loop { test, step, body, tests_first, invariants }))
     }
 
     fn for_loop(&mut self, node: &Syntax<ast::ForStatement>) -> StatementKind<'a> {
@@ -200,7 +203,7 @@ impl<'a> Checker<'a, '_> {
             }
             ForInitializer::Empty | ForInitializer::StaticAssert(_) => None,
         };
-        let kind = self.looping(condition.as_deref(), step.as_deref(), statement, true);
+        let kind = self.looping(self.index(node), condition.as_deref(), step.as_deref(), statement);
         let statements: Vec<_> = first.into_iter().chain([self.finish_statement(node, Ok(kind))]).collect();
         StatementKind::Block(self.arena.alloc(self.close_block(
             block,

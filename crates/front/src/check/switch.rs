@@ -20,6 +20,14 @@ pub(super) struct Cases<'a> {
 }
 
 impl<'a> Checker<'a, '_> {
+    /// How many labels the innermost switch has so far.
+    pub(super) fn case_count(&self) -> usize {
+        self.frame
+            .switches
+            .last()
+            .map_or(0, |cases| cases.ranges.len() + usize::from(cases.default.is_some()))
+    }
+
     pub(super) fn switch(&mut self, node: &ast::SwitchStatement) -> StatementKind<'a> {
         let value = self.switch_value(&node.expression);
         let value = self.recover(value);

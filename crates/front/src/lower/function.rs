@@ -71,7 +71,7 @@ pub(super) fn lower<'a, 't>(
     let Builder { mut graph, jumps, result, slots, .. } = builder;
     let ends: Vec<NodeId> = jumps.returns.into_iter().chain(graph.leave()).collect();
     graph.meet(ends, NodeKind::Exit, definition.body.close);
-    let nodes = graph.finish();
+    let (nodes, invariants) = graph.finish();
     let exit = NodeId(nodes.len() as u32 - 1);
     let (extents, row_extents) = super::extent::of_parameters(definition);
     Body {
@@ -86,6 +86,7 @@ pub(super) fn lower<'a, 't>(
         nodes,
         start: NodeId(0),
         exit,
+        invariants,
     }
 }
 

@@ -1,6 +1,6 @@
 //! Builds the nodes of a control-flow graph in source order.
 
-use pathfold_ir::{Id, Instr, Node, NodeId, NodeKind, Op, Span, Table, Terminator};
+use pathfold_ir::{Id, Instr, Node, NodeId, NodeKind, Op, Span, StatedInvariants, Table, Terminator};
 
 use crate::tree::Place;
 
@@ -8,6 +8,7 @@ pub(super) struct Graph {
     pub(super) nodes: Table<NodeId, Node>,
     /// The node that control is in. There is none after a jump.
     pub(super) current: Option<NodeId>,
+    pub(super) invariants: Vec<StatedInvariants>,
     /// The text that is being lowered.
     text: Span,
     /// Whether the next instruction starts a statement node for that text.
@@ -16,7 +17,8 @@ pub(super) struct Graph {
 
 impl Graph {
     pub(super) fn new(name: Span) -> Self {
-        let mut graph = Self { nodes: Table::default(), current: None, text: name, is_fresh: false };
+        let (nodes, current, invariants) = Default::default();
+        let mut graph = Self { nodes, current, invariants, text: name, is_fresh: false };
         graph.begin(NodeKind::Start, name);
         graph
     }
@@ -99,7 +101,7 @@ impl Graph {
     }
 
     /// Drops the connectors that nothing leads to.
-    pub(super) fn finish(mut self) -> Table<NodeId, Node> {
+    pub(super) fn finish(mut self) -> (Table<NodeId, Node>, Vec<StatedInvariants>) {
         let mut entries = vec![0_u32; self.nodes.len()];
         self.nodes
             .values()
@@ -131,6 +133,8 @@ impl Graph {
                 Terminator::Return => {}
             }
         }
-        kept
+        self.invariants.retain(|it| entries[it.head.index()] > 0);
+        self.invariants.iter_mut().flat_map(|it| [&mut it.head, &mut it.end]).for_each(renumber);
+        (kept, self.invariants)
     }
 }

@@ -1,6 +1,6 @@
 //! Statements.
 
-use pathfold_ir::{Case, NodeId, NodeKind, Op, Operand, Scalar, Span, Terminator};
+use pathfold_ir::{Case, NodeId, NodeKind, Op, Operand, Scalar, Span, StatedInvariants, Terminator};
 use rustc_hash::FxHashMap;
 
 use super::function::Builder;
@@ -144,7 +144,11 @@ impl<'a> Builder<'a, '_, '_> {
     }
 
     fn looping(&mut self, looping: &Loop<'a>, keyword: Span) {
+        for &kept in looping.invariants.on_entry {
+            self.simple(kept.span(), |this| this.effect(kept));
+        }
         let head = self.graph.begin(NodeKind::Connector, keyword);
+        self.invariants(looping.invariants.claims, head, keyword);
         let mut ends = Vec::new();
         if looping.tests_first {
             let passes = self.loop_test(looping, &mut ends);
@@ -168,6 +172,21 @@ impl<'a> Builder<'a, '_, '_> {
         }
         self.graph.link(again, head);
         self.graph.join(ends, keyword);
+    }
+
+    fn invariants(&mut self, claims: &[Expr<'a>], head: NodeId, keyword: Span) {
+        for &claim in claims {
+            let mark = self.mark();
+            self.simple(claim.span(), |this| {
+                let holds = this.value(claim);
+                this.graph.emit(Op::Invariant { holds }, claim.span().into());
+            });
+            self.release(mark);
+        }
+        if !claims.is_empty() {
+            let end = self.graph.begin(NodeKind::Connector, keyword);
+            self.graph.invariants.push(StatedInvariants { head, end });
+        }
     }
 
     /// Gives the ends that stay in the loop, and adds the others to `ends`.

@@ -13,6 +13,8 @@ pub(crate) enum Anchor {
     Tag,
     /// One declarator, by its name.
     Name,
+    /// A loop, by its keyword. Its invariants count as attributes.
+    Loop,
 }
 
 impl Parser<'_, '_> {

@@ -9,7 +9,7 @@ pub(crate) fn is_assignment(text: &str) -> bool {
     matches!(text, "=" | "+=" | "-=" | "*=" | "/=" | "%=" | "&=" | "|=" | "^=" | "<<=" | ">>=")
 }
 
-fn is_infix(text: &str) -> bool {
+pub(super) fn is_infix(text: &str) -> bool {
     let is_arithmetic = matches!(text, "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "<<" | ">>");
     is_arithmetic
         || matches!(text, "&&" | "||" | "==" | "!=" | "<" | ">" | "<=" | ">=")
@@ -27,6 +27,9 @@ impl Parser<'_, '_> {
 
     /// An expression without a comma operator.
     pub(super) fn assignment(&mut self) -> Result<()> {
+        if self.invariant.is_some() {
+            return self.claim();
+        }
         self.chain(|this| {
             this.unary()?;
             if this.accept("?") {
@@ -57,7 +60,7 @@ impl Parser<'_, '_> {
         if self.starts_type(0) { self.argument() } else { self.expression() }
     }
 
-    fn unary(&mut self) -> Result<()> {
+    pub(super) fn unary(&mut self) -> Result<()> {
         match self.peek() {
             "+" | "-" | "!" | "~" | "*" | "&" | "++" | "--" => self.copy(),
             "__real__" | "__imag__" => self.replace("+"),

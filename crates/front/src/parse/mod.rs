@@ -14,12 +14,14 @@
 //! | a qualifier, a storage class                | `const`                           |
 //! | a type as an argument                       | `sizeof(type)`                    |
 //! | `goto *e`, `asm(...)`                       | `return e`, `break`               |
-//! | an attribute                                | nothing: see [`Item::attributes`] |
+//! | `a ==> b`, `a <==> b`                       | `(a) \|\| (b)`                    |
+//! | an attribute, a loop invariant              | nothing: see [`Item::attributes`] |
 
 mod attribute;
 mod declaration;
 mod declarator;
 mod expression;
+mod invariant;
 mod keyword;
 mod statement;
 mod trees;
@@ -33,6 +35,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use self::attribute::Anchor;
 pub(crate) use self::expression::is_assignment;
+pub(crate) use self::invariant::ACSL_INVARIANT;
 pub(crate) use self::keyword::is_keyword;
 pub(crate) use self::trees::TreeCache;
 use self::trees::Trees;
@@ -47,7 +50,7 @@ pub(crate) struct Item {
     trees: Rc<Trees>,
     /// The token of each byte that the trees' spans count.
     pub(crate) origins: Vec<u32>,
-    /// The tokens that name attributes, by the token to which they apply.
+    /// The tokens that name attributes and invariants, by the token to which they apply.
     pub(crate) attributes: FxHashMap<(Anchor, usize), Vec<usize>>,
     asides: FxHashMap<usize, usize>,
 }
@@ -82,6 +85,8 @@ pub(crate) struct Parser<'a, 't> {
     asides: Vec<(usize, Text)>,
     attributes: FxHashMap<(Anchor, usize), Vec<usize>>,
     depth: Depth,
+    /// The first token of the invariant that is being read.
+    invariant: Option<usize>,
 }
 
 #[derive(Default, Clone, Copy)]
@@ -99,7 +104,7 @@ struct Depth {
 impl<'a, 't> Parser<'a, 't> {
     pub(crate) fn new(tokens: &'t [Token<'a>], is_lenient: bool) -> Self {
         let (is_typedef, log, text, asides, attributes, depth) = Default::default();
-        Self { tokens, at: 0, is_typedef, is_lenient, log, text, asides, attributes, depth }
+        Self { tokens, at: 0, is_typedef, is_lenient, log, text, asides, attributes, depth, invariant: None }
     }
 
     /// Stops early where an error makes the rest unreliable.

@@ -63,6 +63,7 @@ impl Parser<'_, '_> {
         if self.label()? {
             return self.substatement();
         }
+        let keyword = self.at;
         match self.peek() {
             "{" => self.block(),
             ";" => self.expect(";"),
@@ -71,16 +72,22 @@ impl Parser<'_, '_> {
                 self.token().span,
                 "this 'else' has no 'if': is there a ';' too many, or are braces missing?",
             ),
-            "while" | "switch" => {
+            "while" => {
+                self.copy();
+                self.loop_header(keyword, Self::expression)?;
+                self.substatement()
+            }
+            "switch" => {
                 self.copy();
                 self.bracketed("(", Self::expression)?;
                 self.substatement()
             }
             "do" => {
                 self.copy();
+                self.loop_clauses(keyword)?;
                 self.substatement()?;
                 self.expect("while")?;
-                self.bracketed("(", Self::expression)?;
+                self.loop_header(keyword, Self::expression)?;
                 self.semicolon("this loop")
             }
             "for" => self.for_loop(),
@@ -126,10 +133,17 @@ impl Parser<'_, '_> {
         self.substatement().map(|()| None)
     }
 
+    /// The invariants from comments stand before the parentheses, and those of CBMC after them.
+    fn loop_header(&mut self, keyword: usize, inside: fn(&mut Self) -> Result<()>) -> Result<()> {
+        self.loop_clauses(keyword)?;
+        self.bracketed("(", inside)?;
+        self.loop_clauses(keyword)
+    }
+
     fn for_loop(&mut self) -> Result<()> {
         self.copy();
         self.is_typedef.enter();
-        self.bracketed("(", |this| {
+        self.loop_header(self.at - 1, |this| {
             if this.starts_declaration() {
                 this.declaration()?;
             } else if this.starts_with_unknown_type() {

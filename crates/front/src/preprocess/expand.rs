@@ -105,6 +105,7 @@ impl<'a> Preprocessor<'a, '_> {
         let mut output = self.substitute(&mut call, definition.body())?;
         if let Some(first) = output.first_mut() {
             first.follows_space = name.follows_space;
+            first.annotation = name.annotation.or(first.annotation);
         }
         definition.is_expanding.set(true);
         self.state.pending.push(Pending::EndOf(definition));
@@ -176,7 +177,8 @@ impl<'a> Preprocessor<'a, '_> {
         is_pasted: bool,
         output: &mut Vec<Token<'a>>,
     ) -> Result<&'b [Token<'a>]> {
-        let (token, mut rest) = (Token { span: call.place.span, starts_line: false, ..body[0] }, &body[1..]);
+        let token = Token { span: call.place.span, starts_line: false, annotation: None, ..body[0] };
+        let mut rest = &body[1..];
         let start = output.len();
         if token.text == "#" && call.definition.parameters.is_some() {
             let is_operand = |it: &Token| call.definition.parameter(it).is_some() || it.text == "__VA_OPT__";

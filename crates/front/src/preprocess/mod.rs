@@ -1,5 +1,6 @@
 //! The preprocessor: from a file to the tokens of its translation unit, each with its place in the source.
 
+mod annotation;
 mod condition;
 mod directive;
 mod expand;
@@ -113,6 +114,9 @@ impl<'a> Preprocessor<'a, '_> {
             let token = self.next_expanded()?;
             if token.kind != Kind::End {
                 output.push(Token { pack: self.state.pack, ..token });
+                if token.annotation.is_some() {
+                    output.extend(self.annotated_invariants(&token));
+                }
                 continue;
             }
             if let Some(conditional) = self.file().conditionals.last() {
@@ -138,6 +142,8 @@ impl<'a> Preprocessor<'a, '_> {
             let file = self.file();
             let token = file.tokens[file.next];
             if token.starts_line && token.text == "#" {
+                // It only warns, since a directive is no loop.
+                self.annotated_invariants(&token);
                 self.directive()?;
             } else {
                 file.next += usize::from(token.kind != Kind::End);

@@ -6,7 +6,7 @@ use crate::{build, build_with, fixed, messages, program};
 
 /// Each case is a line of C, ` => `, and the start of its only diagnostic.
 #[track_caller]
-fn check(cases: &str, wrap: impl Fn(&str) -> String) {
+pub(crate) fn check(cases: &str, wrap: impl Fn(&str) -> String) {
     let is_wrong = |(text, expected): &(&str, &str)| match &messages(&build(&wrap(text)))[..] {
         [message] => !message.starts_with(expected),
         _ => true,
@@ -17,7 +17,7 @@ fn check(cases: &str, wrap: impl Fn(&str) -> String) {
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
-fn in_function(statements: &str) -> String {
+pub(crate) fn in_function(statements: &str) -> String {
     format!(
         "struct point {{ int x, y; }}; int g(int);\nint f(int i, int *p, struct point s) {{\n{statements}\n}}"
     )

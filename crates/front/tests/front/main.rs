@@ -3,6 +3,7 @@
 mod damage;
 mod errors;
 mod graphs;
+mod invariants;
 mod limits;
 mod linking;
 mod mutation;

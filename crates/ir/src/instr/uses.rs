@@ -34,6 +34,7 @@ impl Op {
             | Self::Destroy { .. }
             | Self::NoResult
             | Self::CheckList { .. }
+            | Self::Invariant { .. }
             | Self::Unsupported(_) => None,
         }
     }
@@ -48,6 +49,7 @@ impl Op {
             | Self::Widen { pointer: operand, .. }
             | Self::CheckIndex { index: operand, .. }
             | Self::CheckList { list: operand, .. }
+            | Self::Invariant { holds: operand }
             | Self::CheckPointer { pointer: operand, .. }
             | Self::Load { address: operand, .. }
             | Self::ZeroBytes { target: operand, .. }

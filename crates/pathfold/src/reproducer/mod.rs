@@ -6,6 +6,7 @@
 mod entry;
 mod failures;
 mod functions;
+mod invariants;
 mod source;
 mod streams;
 mod tools;
@@ -21,12 +22,13 @@ const SUPPORT: &str = include_str!("support.c");
 pub(crate) fn reproducer(program: &Program, config: &Config, units: usize, finding: &Finding) -> String {
     let functions = functions::define(program, finding);
     let units: Vec<_> = program.sources.values().take(units).collect();
-    let mut text = introduction(finding, &functions, units.len());
+    let mut text = introduction(program, finding, &functions, units.len());
     for define in &config.defines {
         let (name, value) = define.split_once('=').unwrap_or((define, "1"));
         text += &format!("#define {}\n", one_line(&format!("{name} {value}")));
     }
     text += &functions.declarations;
+    text += &invariants::definitions(&program.sources);
     text += "#define main pathfold_main\n";
 
     let entry = program.definition(&finding.witness.entry);
@@ -51,7 +53,12 @@ pub(crate) fn reproducer(program: &Program, config: &Config, units: usize, findi
     text + &in_unit(home, harness.concat())
 }
 
-fn introduction(finding: &Finding, functions: &functions::Functions, units: usize) -> String {
+fn introduction(
+    program: &Program,
+    finding: &Finding,
+    functions: &functions::Functions,
+    units: usize,
+) -> String {
     let tools::Tools { compile, remark, .. } = tools::showing(finding);
     let mut lines = vec![
         format!("{}: {}: {}", finding.place, finding.kind, finding.message),
@@ -59,7 +66,7 @@ fn introduction(finding: &Finding, functions: &functions::Functions, units: usiz
         "Save this as reproducer.c, then:".to_owned(),
         format!("    {compile}{} reproducer.c -lm && ./a.out", functions.flags),
     ];
-    lines.extend(remark.map(str::to_owned));
+    lines.extend(invariants::remark(program, finding).or(remark).map(str::to_owned));
     if units > 1 {
         lines.push(format!(
             "If the names in its {units} files clash, compile it with -c -DUNIT=1 and so on, and link those."

@@ -140,6 +140,13 @@ const RULES: &[(Kind, u16, &str, &str, &str)] = &[
         "Deep recursion or large local arrays need more than the size of the stack.",
         "Make sure that the recursion ends soon enough, and allocate large arrays with malloc.",
     ),
+    (
+        Kind::EndlessLoop,
+        835,
+        "A loop that never ends",
+        "A loop has a test that could end it, but on some input no round brings it closer to that.",
+        "Make each round change what the test looks at, and stop reading at the end of the input.",
+    ),
 ];
 
 pub(super) fn all() -> Value {

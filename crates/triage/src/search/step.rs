@@ -26,6 +26,7 @@ impl Tracer<'_, '_> {
                 Op::SetReadOnly { .. }
                     | Op::Destroy { .. }
                     | Op::NoResult
+                    | Op::Invariant { .. }
                     | Op::CheckList { .. }
                     | Op::CheckIndex { .. }
                     | Op::CheckPointer { .. }
