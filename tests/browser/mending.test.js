@@ -23,7 +23,7 @@ scenario("a refused option or file name leaves its box, and its banner goes", as
   const user = await visit({ reducedMotion: "reduce" });
   await user.open(linkTo({ "main.c": NESTED, "more.c": "" }, {}, { panels: ["options"] }));
   for (const [label, text, kept, banner] of [
-    ["Loop bound", "many", "64", "not a value"],
+    ["Loop bound", "many", "", "not a value"],
     ["Time limit (s)", "9999", "600", "held to 600"],
     ["Entry function", "nowhere", "", "no function named"],
     ["File name", "more.c", "main.c", "already"],

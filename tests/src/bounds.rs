@@ -1,8 +1,12 @@
 //! Bounds and budgets: what is left unexplored is said aloud, and never hides a shallow fault.
 
-use pathfold::{Analysis, CutReason, Kind, Merge, Options, Report, Verdict, Z3, Z3Backend, Z3Error};
+use pathfold::{
+    Analysis, CutReason, Kind, Merge, Options, Progress, Report, Size, Verdict, Z3, Z3Backend, Z3Error,
+};
+use pathfold_explore::{Exploration, Setup};
+use pathfold_smt::SharedZ3;
 
-use crate::{analyse, compile, finish, options};
+use crate::{analyse, compile, finish, options, start};
 
 fn check(flags: &str, source: &str) -> Report {
     analyse(source, &options(flags))
@@ -31,6 +35,96 @@ fn a_forking_recursion_is_cut_but_a_concrete_one_is_not() {
     assert_eq!(cuts(&check("--loop-bound 5", forking)), [(CutReason::LoopBound, 3)]);
     let concrete = "void down(int n) { if (n) down(n - 1); }\nint main(void) { if (__VERIFIER_nondet_bool()) down(500); }";
     assert_eq!(check("--loop-bound 5", concrete).verdict, Verdict::Safe);
+}
+
+const READS_A_LINE: &str = "#include <stdio.h>
+    int main(void) {
+        char s[SIZE];
+        int c, i = 0;
+        while ((c = getchar()) != '\\n' && c != EOF) s[i++] = c;
+    }";
+
+#[test]
+fn the_search_goes_as_deep_as_an_array_is_long() {
+    for size in [80, 2000] {
+        let report = check(&format!("-DSIZE={size}"), READS_A_LINE);
+        assert_eq!((findings(&report), report.complete), (vec![(Kind::OutOfBounds, 5)], true));
+        assert_eq!(report.findings[0].witness.stdin.len(), size + 1);
+    }
+}
+
+#[test]
+fn a_loop_bound_that_is_set_is_kept_and_named() {
+    let report = check("-DSIZE=80 --loop-bound 64", READS_A_LINE);
+    assert_eq!(report.sentence(), "no fault for up to 64 iterations");
+}
+
+#[test]
+fn a_deep_fault_is_reached_though_its_stage_explodes() {
+    for reading in [
+        "while (__VERIFIER_nondet_bool()) v[n++] = __VERIFIER_nondet_int();",
+        "for (;;) { if (__VERIFIER_nondet_bool()) break; v[n++] = __VERIFIER_nondet_int(); }",
+    ] {
+        let source = format!(
+            "unsigned long history;
+            int main(void) {{
+                int v[100], n = 0;
+                {reading}
+                for (int i = 0; i < n; i++) for (int j = 0; j < v[i]; j++) history = history * 3 + i;
+            }}"
+        );
+        let options = options("--merge none");
+        let mut analysis = start(&compile(&source, &options).unwrap(), &options).unwrap();
+        analysis.advance(1 << 22);
+        assert_eq!(findings(&analysis.report()), [(Kind::OutOfBounds, 4)]);
+    }
+}
+
+#[test]
+fn a_witness_takes_as_few_rounds_as_its_fault_needs() {
+    for (least, merge) in [0, 1, 7, 37].into_iter().zip(Merge::ALL) {
+        let looping = "int n = 0; while (__VERIFIER_nondet_bool()) n++; return n;";
+        let recursive = "return __VERIFIER_nondet_bool() ? count() + 1 : 0;";
+        for count in [looping, recursive] {
+            let source =
+                format!("int count(void) {{ {count} }} int main(void) {{ assert(count() < {least}); }}");
+            let report = check(&format!("--merge {merge}"), &source);
+            assert_eq!(report.findings[0].witness.inputs.len(), least + 1, "{merge}: {count}");
+        }
+    }
+}
+
+#[test]
+fn a_stopped_run_says_what_its_small_stages_have_covered() {
+    let source = "unsigned long history;
+        int main(void) {
+            for (int i = 0; i < 60 && __VERIFIER_nondet_bool(); i++)
+                if (__VERIFIER_nondet_bool()) history = history * 2; else history = history * 2 + 1;
+        }";
+    let covered = |steps| {
+        let report = check(&format!("--merge none --max-steps {steps}"), source);
+        assert_eq!(report.cuts[0].reason, CutReason::MaxSteps);
+        let most = report.covered[&Size::Iterations];
+        assert_eq!(report.sentence(), format!("no fault for up to {most} iterations"));
+        most
+    };
+    assert!((2..covered(400_000)).contains(&covered(10_000)));
+}
+
+#[test]
+fn a_loop_that_ends_by_itself_pays_little_for_the_small_stages() {
+    let source = "int main(void) {
+        unsigned n = __VERIFIER_nondet_uint(), sum = 0;
+        for (int i = 0; i < 100000; i++) sum += i;
+        for (unsigned i = 0; i < n && n <= 40; i++) sum += i;
+    }";
+    let code = compile(source, &Options::default()).unwrap();
+    let (code, setup, z3) = (code.code(), Setup::new(Options::default()), SharedZ3::new(Absent));
+    let entries = code.entries(None).unwrap();
+    let mut alone = Exploration::single_pass(&code, setup.clone(), entries[0], z3.clone());
+    let mut whole = Exploration::new(&code, setup, entries, z3);
+    assert_eq!([alone.advance(u64::MAX), whole.advance(u64::MAX)], [Progress::Done; 2]);
+    assert!(whole.report().complete && whole.work() < alone.work() * 115 / 100);
 }
 
 #[test]

@@ -30,7 +30,11 @@ impl Recording {
         for event in analysis.take_events() {
             match event {
                 Event::Node(node) => nodes.push(*node),
-                Event::Route(route) => routes.push(*route),
+                Event::Route(route) => {
+                    let number = route.detour.as_ref().expect("a route names its finding").finding as usize;
+                    routes.resize(routes.len().max(number + 1), Position::default());
+                    routes[number] = *route;
+                }
                 Event::Restart => nodes.clear(),
                 _ => {}
             }

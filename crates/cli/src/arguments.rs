@@ -147,10 +147,10 @@ pub(crate) struct AnalysisArguments {
     #[arg(long, value_name = "BYTES", default_value_t = Options::default().stack_size)]
     stack_size: u64,
 
-    /// Forking iterations of one loop, or forking levels of one recursion
-    #[arg(long, value_name = "N", default_value_t = Options::default().loop_bound, help_heading = "Budgets")]
-    loop_bound: u32,
-    /// Steps in the whole run
+    /// Forking iterations of one loop, or forking levels of one recursion [default: fitted to the program]
+    #[arg(long, value_name = "N", help_heading = "Budgets")]
+    loop_bound: Option<u32>,
+    /// Steps of the search within the usual bounds, and of each other stage
     #[arg(long, value_name = "N", default_value_t = Options::default().max_steps, help_heading = "Budgets")]
     max_steps: u64,
     /// Stop and report what was found; 0 means never
@@ -185,7 +185,7 @@ impl AnalysisArguments {
         options.no_check.clone_from(&self.no_check);
         options.malloc_may_fail = self.malloc_may_fail;
         options.stack_size = self.stack_size;
-        options.loop_bound = self.loop_bound;
+        options.loop_bound = self.loop_bound.unwrap_or(Options::FITTED);
         options.max_steps = self.max_steps;
         options.timeout = self.timeout;
         options.max_args = self.max_args.unwrap_or(Options::FITTED);

@@ -14,6 +14,8 @@ pub struct Ledger {
     /// The sizes in which some input may exceed its bound.
     pub sized: BTreeSet<Size>,
     pub has_inputs: bool,
+    /// Whether a loop or a recursion has gone on after a fork.
+    pub has_rounds: bool,
     pub has_conditional_text: bool,
     pub steps: u64,
     /// The effort of what is no step, and of the solvers of earlier explorations.
@@ -27,6 +29,11 @@ impl Ledger {
         if !self.assumptions.contains(&assumption) {
             self.assumptions.push(assumption);
         }
+    }
+
+    /// Whether smaller bounds could give a smaller tree.
+    pub fn has_sizes(&self) -> bool {
+        self.has_rounds || !self.sized.is_empty() || !self.covered.is_empty()
     }
 
     pub fn cover(&mut self, size: Size, most: u64) {

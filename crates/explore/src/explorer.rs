@@ -9,6 +9,7 @@ use pathfold_state::{Mark, Word};
 use pathfold_wire::{Coverage, CutReason, Finding, Merge, Options};
 
 use crate::pending::Pending;
+use crate::policy::{HARD_QUERY, PATIENCE_WITH_TEXT};
 use crate::report::Reporting;
 use crate::results::Results;
 use crate::search::Search;
@@ -133,12 +134,11 @@ impl<'p> Explorer<'p> {
         Self { path: Path::new(code, settings, entry, z3), search, semantics }
     }
 
-    pub(crate) fn setup(&self) -> Setup {
-        Setup {
-            settings: self.path.settings.clone(),
-            merge: self.search.merge,
-            semantics: self.semantics.clone(),
-        }
+    /// Whether conditional lengths are the obstacle, so that one path for each length would be quicker.
+    pub(crate) fn is_stuck_on_text(&self) -> bool {
+        let solver = &self.path.solver;
+        self.path.ledger.has_conditional_text
+            && solver.work() > PATIENCE_WITH_TEXT.max(solver.stats().queries * HARD_QUERY)
     }
 
     /// Call it before the first step. `entry` is the index of the entry function among those of the run.
@@ -204,11 +204,5 @@ impl<'p> Explorer<'p> {
 impl Setup {
     pub fn new(options: Options) -> Self {
         Self { merge: options.merge, settings: Settings::new(options), semantics: None }
-    }
-
-    /// Makes more paths, with easier queries.
-    pub(crate) fn unconditional(mut self) -> Self {
-        (self.merge, self.settings.splits_text) = (self.merge.min(Merge::Join), true);
-        self
     }
 }

@@ -4,26 +4,26 @@
 use std::collections::BTreeSet;
 
 use pathfold_exec::{LARGEST_SHOWN, Path, Step, stated_bound};
-use pathfold_ir::{FunctionId, Span};
+use pathfold_ir::Span;
 use pathfold_state::{Frontier, Word};
 use pathfold_wire::Witness;
 use rustc_hash::FxHashSet;
 
-/// In all the inputs of one run.
+/// In all the inputs of one entry function.
 const MOST_BYTES: u64 = 2 * LARGEST_SHOWN;
 
 #[derive(Default)]
 pub(crate) struct LongInputs {
-    pub(crate) waiting: Vec<(FunctionId, Witness)>,
+    pub(crate) waiting: Vec<Witness>,
     /// Only the first path that is cut at a place is drawn out.
-    places: FxHashSet<(FunctionId, Span)>,
+    places: FxHashSet<Span>,
     bytes: u64,
 }
 
 impl LongInputs {
     /// `exceeds` holds for the inputs that go past the frontier here.
     pub(crate) fn draw_out(&mut self, path: &mut Path, frontier: &Frontier, exceeds: Word) -> Step {
-        let place = (path.entry, path.span());
+        let place = path.span();
         if self.places.contains(&place) || stated_bound(path.options(), frontier.size).is_some() {
             return Ok(());
         }
@@ -42,7 +42,7 @@ impl LongInputs {
             bytes += wanted;
             let is_so_long = path.is(frontier.length.unwrap_or(frontier.ends), wanted);
             let example = path.example(path.and(exceeds, is_so_long))?;
-            inputs.extend(example.map(|example| (path.entry, path.witness(&example))));
+            inputs.extend(example.map(|example| path.witness(&example)));
         }
         self.waiting.extend(inputs);
         self.places.insert(place);

@@ -22,8 +22,11 @@ pub trait Observer {
 
     /// The exploration of the entry function with this index.
     fn begin(&mut self, entry: usize, merge: Merge) {}
-    /// All trees so far are void, and the first entry function follows.
-    fn restart(&mut self) {}
+    /// All trees so far are void, and the first entry function follows. It may give one to see those in its place, and
+    /// go on as if it were aside.
+    fn restart(&mut self) -> Option<SharedObserver> {
+        None
+    }
     /// One for an exploration of which only the findings count.
     fn aside(&self) -> Option<SharedObserver> {
         None
@@ -42,6 +45,8 @@ pub trait Observer {
 
     /// The first of its kind at its place.
     fn found(&mut self, path: &Path, number: u32, finding: &Finding) {}
+    /// A known one has a shorter witness.
+    fn shortened(&mut self, path: &Path, number: u32, finding: &Finding) {}
     fn fault(&mut self, path: &Path, finding: u32, condition: Word, is_certain: bool) {}
     fn cut(&mut self, path: &Path, cut: Cut, is_partial: bool) {}
     fn end(&mut self, path: &Path, ending: Ending) -> Step {

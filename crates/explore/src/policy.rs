@@ -17,23 +17,40 @@ pub(crate) const LONG_INPUT_WORK: u64 = 1 << 22;
 /// How often `--coverage branches` takes a covered side again, since a loop may need rounds to reach a new branch.
 pub(crate) const MOST_FRUITLESS_VISITS: u32 = 64;
 
-// Deepening
+// Stages
 
-/// For the probes of all entry functions together, so that they delay an answer by a fraction of a second.
-pub(crate) const DEEPENING_WORK: u64 = 1 << 22;
-/// A probe that is still on its way down one path is no explosion, and may take so many times its share.
+/// A turn takes this part of what its lane has spent, so that there are few, and at least some 0.2 ms.
+pub(crate) const TURN_SHARE: u64 = 16;
+pub(crate) const LEAST_TURN: u64 = 1 << 12;
+/// The small stages get about a millisecond at once, and then this part of the other walks' work.
+pub(crate) const SMALL_HEAD_START: u64 = 1 << 14;
+pub(crate) const SMALL_SHARE: u64 = 12;
+/// They leave out none before this one, since those are the trees that people read.
+pub(crate) const SINGLE_STAGES: u64 = 4;
+/// What they get on top after the main walks, to shorten the witnesses of all entry functions.
+pub(crate) const SHORTENING_WORK: u64 = 1 << 18;
+/// For the deep stages of all entry functions together, so that they delay an answer by a fraction of a second.
+pub(crate) const DEEP_WORK: u64 = 1 << 22;
+/// They begin beside a main walk that has taken this long, with a part of its work. That is small while it may yet
+/// be complete: with the small stages' it stays under an eighth.
+pub(crate) const DEEP_DELAY: u64 = 1 << 18;
+pub(crate) const DEEP_SHARE: u64 = 32;
+pub(crate) const DEEP_SHARE_AFTER_CUT: u64 = 2;
+/// A stage that is still on its way down one path is no explosion, and may take so many times its share.
 pub(crate) const PATIENCE_WITH_DEPTH: u64 = 32;
 /// Its path counts as such while its forks grow by more than this part between two looks.
 pub(crate) const LEAST_DEPTH_GAIN: u32 = 8;
 /// One more than the usual large buffer. Making an input is a single step, which must stay short.
-pub(crate) const LARGEST_BOUND: u64 = 1025;
+pub(crate) const LARGEST_MADE: u64 = 1025;
+/// One more than 16 bits count. A larger number in a program is seldom a size, and the work would not reach it.
+pub(crate) const MOST_ITERATIONS: u64 = (1 << 16) + 1;
 
 // Starting again with values apart
 
 /// The retry of a run that came to its end has more paths, so it may use a multiple of the first try's work, and
 /// at least what nobody would notice.
 pub(crate) const RETRY_FACTOR: u64 = 8;
-pub(crate) const LEAST_RETRY: u64 = 1 << 23;
+pub(crate) const LEAST_RETRY: u64 = 3 << 21;
 /// After this much work in the solver, on queries that cost more than a search without Z3 does on average,
 /// conditional lengths are the obstacle. The run starts again with one path for each length of a string.
 pub(crate) const PATIENCE_WITH_TEXT: u64 = 1 << 22;
@@ -67,7 +84,7 @@ pub(crate) const MOST_VALUES: usize = 1 << 22;
 /// Each finding has a whole witness. This keeps thousands of long ones from filling the memory, and the report
 /// small enough to be printed at once.
 pub(crate) const MOST_WITNESS_BYTES: usize = 32 << 20;
-/// Keeps the report of a run with very many paths within bounds.
+/// Keeps the report of an entry with very many paths within bounds.
 pub(crate) const MOST_TESTS: usize = 100_000;
 /// About a millisecond, between two looks at the memory in use or at a replay's watcher.
 pub(crate) const WORK_BETWEEN_LOOKS: u64 = 1 << 15;

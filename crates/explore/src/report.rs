@@ -25,6 +25,7 @@ impl Search {
     pub(crate) fn report_fault<'p>(&mut self, path: &mut Path<'p>, fault: &Fault<'_, 'p>) -> Step {
         let number = match self.results.findings.number(fault.kind, fault.at) {
             _ if !fault.is_possible && !fault.is_certain => self.note_undecided(path, fault),
+            Some(number) if self.may_shorten(path, fault, number) => self.find(path, fault)?,
             Some(number) => Some(number),
             None if self.replays.has_given_up(fault) => self.note_unconfirmed(path, fault),
             None => self.find(path, fault)?,
@@ -35,12 +36,17 @@ impl Search {
         Ok(())
     }
 
-    /// Gives the number of the new finding, unless it has made a cut instead.
+    fn may_shorten(&self, path: &Path, fault: &Fault, number: u32) -> bool {
+        self.results.findings.is_longer(number, path, self.shortens_above)
+            && !self.replays.has_given_up(fault)
+    }
+
+    /// Gives the number of the finding, unless it has made a cut instead.
     fn find<'p>(&mut self, path: &mut Path<'p>, fault: &Fault<'_, 'p>) -> Step<Option<u32>> {
         let Fault { kind, at, condition, explain, .. } = *fault;
         if self.reporting == Reporting::Bare {
             let finding = Finding::new(kind, Place::default(), String::new(), Witness::default());
-            return Ok(Some(self.results.findings.add(at, finding)));
+            return Ok(Some(self.results.findings.add(path, at, finding)));
         }
         let Some(example) = path.example(condition)? else { return self.note_no_example(path, fault) };
         let witness = path.witness(&example);
@@ -57,6 +63,11 @@ impl Search {
             related.into_iter().filter(|(span, _)| !path.program.is_built_in(*span)).map(remark).collect();
         finding.callers = path.own_activations().skip(1).take(MOST_CALLERS).map(caller).map(remark).collect();
         finding.replayed = true;
+        if let Some(number) = self.results.findings.number(kind, at) {
+            self.tell(|it| it.shortened(path, number, &finding));
+            self.results.findings.replace(number, path, finding);
+            return Ok(Some(number));
+        }
         path.settings.watcher.iter().for_each(|watcher| watcher.found(&finding));
         Ok(Some(self.add_finding(path, at, finding)))
     }
@@ -64,7 +75,8 @@ impl Search {
     pub(crate) fn add_finding(&mut self, path: &Path, at: Span, finding: Finding) -> u32 {
         self.tell(|it| it.found(path, self.results.findings.list.len() as u32, &finding));
         self.results.withdraw_huge_input(finding.kind, at);
-        self.results.findings.add(at, finding)
+        self.results.has_found = true;
+        self.results.findings.add(path, at, finding)
     }
 
     /// Perhaps only an input that is too large to show reaches the fault.

@@ -3,6 +3,7 @@
 use pathfold_exec::{Ledger, Path};
 use pathfold_ir::{FileId, Span};
 use pathfold_state::Value;
+use pathfold_state::cell::ROUNDS;
 use pathfold_wire::{Cut, CutReason, Finding, Kind, Witness};
 use rustc_hash::FxHashMap;
 
@@ -22,6 +23,8 @@ pub struct Results {
     /// With which the latest path has ended the program.
     pub(crate) status: Option<Value>,
     pub(crate) has_combined: bool,
+    /// Whether one of the findings is its own.
+    pub(crate) has_found: bool,
     pub(crate) paths: u64,
     pub(crate) merged: u64,
 }
@@ -47,10 +50,10 @@ impl Results {
     }
 
     /// At the end of an entry's exploration: it has shown nothing if assumptions have ended all its paths.
-    pub(crate) fn note_if_pathless(&mut self, path: &Path, earlier_paths: u64) {
+    pub(crate) fn note_if_pathless(&mut self, path: &Path, findings: &Findings) {
         let name = &path.program.functions[path.entry].name;
-        let has_fault = self.findings.list.iter().any(|finding| finding.witness.entry == *name);
-        let has_shown_nothing = self.paths == earlier_paths && self.cuts.is_empty() && !has_fault;
+        let has_fault = findings.rounds_of(name).next().is_some();
+        let has_shown_nothing = self.paths == 0 && self.cuts.is_empty() && !has_fault;
         if let Some(at) = self.dropped.filter(|_| has_shown_nothing) {
             let message = format!("no input gets past the assumptions, so no path of {name} reaches its end");
             self.add_cut(&Cut::new(CutReason::NoPath, path.code.place(at), message));
@@ -58,10 +61,15 @@ impl Results {
     }
 }
 
+/// Stands for the rounds of a run on given inputs, which has no forks to count.
+pub(crate) const CONCRETE: u64 = u64::MAX;
+
 /// One for each kind and place.
 #[derive(Default)]
 pub struct Findings {
     pub list: Vec<Finding>,
+    /// How often a loop or a recursion forks on the way to each.
+    rounds: Vec<u64>,
     numbers: FxHashMap<(Kind, FileId, u32), u32>,
 }
 
@@ -70,10 +78,30 @@ impl Findings {
         self.numbers.get(&(kind, at.file, at.start)).copied()
     }
 
-    pub(crate) fn add(&mut self, at: Span, finding: Finding) -> u32 {
+    pub(crate) fn add(&mut self, path: &Path, at: Span, finding: Finding) -> u32 {
         let number = self.list.len() as u32;
         self.numbers.insert((finding.kind, at.file, at.start), number);
         self.list.push(finding);
+        self.rounds.push(rounds(path));
         number
     }
+
+    /// Those of an entry function's findings.
+    pub(crate) fn rounds_of(&self, entry: &str) -> impl Iterator<Item = u64> {
+        self.list.iter().zip(&self.rounds).filter(move |(it, _)| it.witness.entry == entry).map(|it| *it.1)
+    }
+
+    /// Whether a finding of the path's entry function takes more rounds than the path, and than so many.
+    pub(crate) fn is_longer(&self, number: u32, path: &Path, least: u64) -> bool {
+        self.rounds[number as usize] > least.max(rounds(path))
+            && self.list[number as usize].witness.entry == path.program.functions[path.entry].name
+    }
+
+    pub(crate) fn replace(&mut self, number: u32, path: &Path, finding: Finding) {
+        (self.list[number as usize], self.rounds[number as usize]) = (finding, rounds(path));
+    }
+}
+
+fn rounds(path: &Path) -> u64 {
+    if path.given.is_some() { CONCRETE } else { path.state.peek(ROUNDS).into() }
 }

@@ -29,6 +29,8 @@ pub(crate) struct Search {
     pub(crate) observer: Option<SharedObserver>,
     pub(crate) reporting: Reporting,
     pub(crate) replays: Replays,
+    /// A known finding gets a new witness if its own takes more rounds than this.
+    pub(crate) shortens_above: u64,
     /// The work at which to look at the memory in use.
     pub(crate) next_look: u64,
     pub(crate) results: Results,
@@ -51,6 +53,7 @@ impl Search {
             observer,
             reporting,
             replays,
+            shortens_above: u64::MAX,
             next_look,
             results,
         }

@@ -88,7 +88,7 @@ fn each_mode_folds_what_the_one_before_leaves() {
 }
 
 #[test]
-fn statistics_leave_out_probes() {
+fn statistics_describe_one_walk() {
     let code = code("int length(const char *s) { int n = 0; while (s[n]) n++; return n > 20; }");
     let (entries, z3) = (code.entries(Some("length")).unwrap(), SharedZ3::new(Z3Process::from_environment()));
     let setup = Setup::new(Options::default());

@@ -72,6 +72,24 @@ impl Recorder {
         self.events.borrow_mut().push(event);
     }
 
+    fn send_route(&self, path: &Path, number: u32, finding: &Finding) {
+        let detour = Detour {
+            finding: number,
+            combines_values: self.combines_values,
+            splits_text: path.settings.splits_text,
+            is_concrete: path.given.is_some(),
+            bounds: path.settings.bounds.to_list(),
+        };
+        self.send(Event::Route(Box::new(Position {
+            entry: self.entry,
+            decisions: self.trail.decisions(),
+            steps: self.steps_since_decision,
+            names_variations: true,
+            fault: Some(Box::new((finding.kind, finding.place.clone()))),
+            detour: Some(Box::new(detour)),
+        })));
+    }
+
     fn move_to(&mut self, fork: TreeId, decision: Decision, arms: Vec<Word>) {
         self.trail.decide(fork, decision, arms);
         (self.parent, self.decision, self.steps_since_decision) = (Some(fork), Some(decision), 0);
@@ -129,9 +147,10 @@ impl Observer for Recorder {
         (self.entry, self.combines_values) = (entry as u32, merge == Merge::Values);
     }
 
-    fn restart(&mut self) {
-        (self.steps, self.nodes, self.census_work) = (0, 0, 0);
+    fn restart(&mut self) -> Option<SharedObserver> {
+        self.nodes = self.nodes.max(MOST_NODES);
         self.send(Event::Restart);
+        Some(Rc::new(RefCell::new(Self::new(self.events.clone(), None))))
     }
 
     /// It only tells its findings, and the routes to them.
@@ -216,22 +235,13 @@ impl Observer for Recorder {
     }
 
     fn found(&mut self, path: &Path, number: u32, finding: &Finding) {
-        let detour = Detour {
-            finding: number,
-            combines_values: self.combines_values,
-            splits_text: path.settings.splits_text,
-            is_concrete: path.given.is_some(),
-            bounds: path.settings.bounds.to_list(),
-        };
         self.send(Event::Found(Box::new(finding.clone())));
-        self.send(Event::Route(Box::new(Position {
-            entry: self.entry,
-            decisions: self.trail.decisions(),
-            steps: self.steps_since_decision,
-            names_variations: true,
-            fault: Some(Box::new((finding.kind, finding.place.clone()))),
-            detour: Some(Box::new(detour)),
-        })));
+        self.send_route(path, number, finding);
+    }
+
+    fn shortened(&mut self, path: &Path, number: u32, finding: &Finding) {
+        self.send(Event::Shortened(number, Box::new(finding.clone())));
+        self.send_route(path, number, finding);
     }
 
     fn fault(&mut self, path: &Path, finding: u32, condition: Word, certain: bool) {

@@ -35,6 +35,8 @@ cells! { REGISTERS, Logged::ByMark;
     FORKS: u32, Never, Dropped, "the forks on the path";
     /// They only ask what the world does, so no loop bound counts them.
     SPARED_FORKS: u32, Never, Dropped, "the variations on the path";
+    /// A bound on the forking iterations of any one loop so far, and on the forking levels of any recursion.
+    ROUNDS: u32, Never, Dropped, "the rounds that the path takes";
     LAST_ITERATION_FORKED: bool, Never, Dropped, "whether the last iteration forked";
     /// Keys rename symbols.
     SYMBOLS: u32, Never, Dropped, "the symbols so far";

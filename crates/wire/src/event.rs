@@ -22,13 +22,15 @@ pub enum Event {
     Backtrack { to: TreeId, log: u32 },
     /// A new finding. They are numbered from 0, as in the report.
     Found(Box<Finding>),
-    /// Where the newest finding was met, in case the tree does not get to show that path.
+    /// The finding with this number has a shorter witness.
+    Shortened(u32, Box<Finding>),
+    /// Where the finding of the last event was met, in case the tree does not get to show that path.
     Route(Box<Position>),
     /// There were too many steps: no more `Step`s and `Query`s follow, but the tree still grows.
     StepsOmitted,
     /// There were too many nodes: only findings follow.
     TreeOmitted,
-    /// The run starts again with fewer conditional values. Forget the tree, not the findings.
+    /// Another tree follows. Forget this one, not the findings.
     Restart,
 }
 
@@ -180,7 +182,7 @@ pub struct Position {
     pub detour: Option<Box<Detour>>,
 }
 
-/// The exploration that met a finding. It may be a sweep, a probe with larger inputs, or one that was started again.
+/// The exploration that met a finding. It may be a sweep, another stage, or one that was started again.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Detour {
     pub finding: u32,
@@ -188,6 +190,6 @@ pub struct Detour {
     pub splits_text: bool,
     /// Whether it was a run on the finding's own input.
     pub is_concrete: bool,
-    /// How far each of [`Size::ALL`](crate::Size::ALL) was raised, and then the loop bound.
+    /// How far each of [`Size::ALL`](crate::Size::ALL) was raised, and then the number of a small stage.
     pub bounds: Vec<u64>,
 }

@@ -55,9 +55,10 @@ pub struct Options {
     pub entry: Option<String>,
     pub merge: Merge,
     pub coverage: Coverage,
-    /// Forking iterations of one loop, or forking levels of one recursion.
+    /// Forking iterations of one loop, or forking levels of one recursion, or [`Self::FITTED`].
+    #[serde(with = "fitted")]
     pub loop_bound: u32,
-    /// Steps in the whole run. A step is one node of a control-flow graph.
+    /// Steps of the search within the usual bounds, and of each other stage. A step is one node of a control-flow graph.
     pub max_steps: u64,
     pub on_fault: OnFault,
     /// Every allocation may return null, not only one whose result is tested.
@@ -114,7 +115,7 @@ impl Default for Options {
             entry: None,
             merge: Merge::Values,
             coverage: Coverage::Paths,
-            loop_bound: 64,
+            loop_bound: Self::FITTED,
             max_steps: 100_000_000,
             on_fault: OnFault::Stop,
             malloc_may_fail: false,

@@ -18,6 +18,10 @@ named_enum! {
         Bytes = "bytes",
         /// Of the entry functions, one after another.
         Calls = "calls",
+        /// Of one loop.
+        Iterations = "iterations",
+        /// Of one recursion.
+        Levels = "levels",
     }
 }
 
@@ -33,6 +37,8 @@ impl Size {
             Self::Bytes => ("files and reads of ", "byte"),
             Self::Calls if most == 1 => return "a first call".to_owned(),
             Self::Calls => ("", "call"),
+            Self::Iterations => ("", "iteration"),
+            Self::Levels => ("recursion of ", "level"),
         };
         format!("{whole}up to {}", counted(most, part))
     }

@@ -4,10 +4,10 @@ use pathfold_flow::LoopId;
 use pathfold_ir::{Condition, Id, NodeId, Operand, Span};
 use pathfold_state::cell::{
     FORKING_ITERATIONS, FORKS, FORKS_BEFORE_ITERATION, HAS_COUNTED_DOWN, HAS_GONE_ROUND,
-    LAST_ITERATION_FORKED, LEAST_DISTANCE, SPARED_FORKS,
+    LAST_ITERATION_FORKED, LEAST_DISTANCE, ROUNDS, SPARED_FORKS,
 };
 use pathfold_state::{Registers, Value};
-use pathfold_wire::CutReason;
+use pathfold_wire::Size;
 
 use crate::{Machine, Path, Step};
 
@@ -36,14 +36,16 @@ impl Machine<'_, '_> {
     #[inline]
     fn next_iteration(&mut self, of: LoopId) -> Step {
         let (has_forked, counter) = (self.has_forked_in(of), FORKING_ITERATIONS.of(of.index()));
-        if has_forked && !self.state.peek(HAS_COUNTED_DOWN.of(of.index())) {
-            let bound = self.options().loop_bound;
-            if self.state.peek(counter) >= bound.into() {
-                self.state.depend_on(counter);
-                return self
-                    .cut(CutReason::LoopBound, format!("the loop forks in more than {bound} iterations"));
-            }
-            self.state.update(counter, |count| count + 1);
+        if has_forked
+            && self.settings.bounds.stage.is_none()
+            && self.state.peek(HAS_COUNTED_DOWN.of(of.index()))
+        {
+            self.ledger.has_rounds = true;
+            self.state.update(ROUNDS, |rounds| rounds.saturating_add(1));
+        } else if has_forked {
+            let count = self.state.peek(counter) + 1;
+            self.count_round(Size::Iterations, count).inspect_err(|_| self.state.depend_on(counter))?;
+            self.state.update(counter, |_| count);
         }
         self.state.set(HAS_GONE_ROUND.of(of.index()), true);
         self.begin_iteration(of, has_forked);

@@ -1,73 +1,86 @@
 //! What a run has shown so far.
 
-use pathfold_exec::{Ledger, Path};
+use pathfold_exec::Ledger;
 use pathfold_flow::read_globals;
-use pathfold_smt::Layer;
 use pathfold_wire::{Convention, Cut, CutReason, Kind, Report, Size, Stats, Verdict};
 
-use super::depth::Remainder;
+use super::outcome::{Outcome, stats_of};
 use crate::results::Results;
 use crate::{Exploration, Explorer};
 
 const NO_INPUTS: &str = "Nothing in this program is an input, so it has one path. To make one, read stdin, \
     write `int x = __VERIFIER_nondet_int();`, or name a function with --entry to make its parameters inputs.";
 
-impl Exploration<'_> {
-    /// Those of the trees that the report describes. Sweeps, probes and earlier tries are left out.
+impl<'p> Exploration<'p> {
+    /// Those of the entries that are over, and then that of the current one.
+    pub(super) fn outcomes_so_far(&self) -> impl Iterator<Item = &Outcome> {
+        self.outcomes.iter().chain(self.current.iter().map(|it| &it.outcome))
+    }
+
+    fn main(&self) -> Option<&Explorer<'p>> {
+        self.current.as_ref()?.main()
+    }
+
+    /// Those of the trees that the report describes, which is one walk of each entry.
     pub fn stats(&self) -> Stats {
-        let mut stats = self.queries.clone();
-        let Explorer { path, search, .. } = &self.explorer;
-        add_queries(&mut stats, path);
-        (stats.paths, stats.merged) = (search.results.paths, search.results.merged);
-        stats.steps = path.ledger.steps - self.other_steps;
-        stats
+        let (mut sum, live) = (Stats::default(), self.main().map(stats_of));
+        for stats in self.outcomes_so_far().map(|it| &it.stats).chain(&live) {
+            (sum.paths, sum.merged, sum.steps) =
+                (sum.paths + stats.paths, sum.merged + stats.merged, sum.steps + stats.steps);
+            (sum.queries, sum.z3_queries) = (sum.queries + stats.queries, sum.z3_queries + stats.z3_queries);
+            stats
+                .layers
+                .iter()
+                .for_each(|(name, count)| *sum.layers.entry(name.clone()).or_default() += count);
+        }
+        sum
     }
 
     pub fn report(&self) -> Report {
-        let (mut whole, mut bounds) = (Results::default(), Ledger::default());
-        let (ledger, results, calls) =
-            (&self.explorer.path.ledger, self.explorer.results(), self.later_calls());
-        let remainders = self.depths.iter().map(|depth| &depth.remainder).chain([&calls]);
-        for (cuts, covered) in
-            remainders.map(|it| (&it.cuts, &it.covered)).chain([(&results.cuts, &ledger.covered)])
-        {
-            cuts.iter().for_each(|cut| whole.add_cut(cut));
-            covered.iter().for_each(|(&size, &most)| bounds.cover(size, most));
-        }
-        self.lasting_cuts.iter().for_each(|cut| whole.add_cut(cut));
+        let (mut whole, mut ledger, later_calls) =
+            (Results::default(), Ledger::default(), self.later_calls());
+        let live = self.main().map(Explorer::results);
+        let cuts = self.outcomes_so_far().map(|it| &it.cuts).chain(live.map(|it| &it.cuts));
+        cuts.chain([&later_calls, &self.lasting_cuts]).flatten().for_each(|cut| whole.add_cut(cut));
         let mut report = Report::default();
-        report.complete = self.is_done && whole.cuts.is_empty();
+        report.complete = self.current.is_none() && whole.cuts.is_empty();
         report.verdict = match (self.findings(), report.complete) {
             ([], true) => Verdict::Safe,
             ([], false) => Verdict::Unknown,
             _ => Verdict::Faulty,
         };
-        if self.is_done
-            && !report.complete
-            && whole.cuts.iter().all(|cut| cut.reason == CutReason::InputBound)
-        {
-            report.covered = bounds.covered;
+        let covered = || self.outcomes_so_far().filter_map(|it| it.covered.as_ref());
+        if covered().count() == self.entries.len() && self.lasting_cuts.is_empty() {
+            covered().flatten().for_each(|(&size, &most)| ledger.cover(size, most));
+            ledger.covered.extend((!later_calls.is_empty()).then_some((Size::Calls, 1)));
         }
+        let tests = self.outcomes_so_far().map(|it| &it.tests).chain(live.map(|it| &it.tests));
         (report.findings, report.cuts, report.tests) =
-            (self.findings().to_vec(), whole.cuts, results.tests.clone());
+            (self.findings().to_vec(), whole.cuts, tests.flatten().cloned().collect());
+        let assumptions = self
+            .ledger
+            .assumptions
+            .iter()
+            .chain(self.main().into_iter().flat_map(|it| &it.path.ledger.assumptions));
+        assumptions.for_each(|assumption| ledger.assume(assumption.clone()));
         report.assumptions = ledger.assumptions.iter().map(ToString::to_string).collect();
         let is_assumed = |&convention: &Convention| ledger.assumptions.contains(&convention.into());
         report.conventions = Convention::ALL.iter().copied().filter(is_assumed).collect();
-        report.unchecked =
-            Kind::ALL.iter().copied().filter(|&kind| !self.explorer.path.checks(kind)).collect();
+        let no_check = &self.setup.settings.options.no_check;
+        report.unchecked = Kind::ALL.iter().copied().filter(|kind| no_check.contains(kind)).collect();
         report
             .assumptions
             .extend(report.unchecked.iter().map(|kind| format!("{kind} is not checked (--no-check)")));
-        report.notes.extend((!ledger.has_inputs && report.complete).then(|| NO_INPUTS.to_owned()));
-        report.stats = self.stats();
+        report.notes.extend((!self.ledger.has_inputs && report.complete).then(|| NO_INPUTS.to_owned()));
+        (report.covered, report.stats) = (ledger.covered, self.stats());
         report
     }
 
     /// A function other than `main` may be called again, and then finds the globals as the last call left them.
-    fn later_calls(&self) -> Remainder {
-        let (program, mut remainder) = (&self.code.program, Remainder::default());
+    fn later_calls(&self) -> Vec<Cut> {
+        let (program, mut cuts) = (&self.code.program, Vec::new());
         if self.changed_globals.is_empty() || program.functions[self.entries[0]].name == "main" {
-            return remainder;
+            return cuts;
         }
         let functions: Vec<_> =
             self.entries.iter().flat_map(|&it| self.code.calls().callees_first(it)).collect();
@@ -78,18 +91,8 @@ impl Exploration<'_> {
             let name = global.name.as_deref().unwrap_or("this object");
             let message =
                 format!("a call changes {name} and a later one may read it, but the run covers a first call");
-            remainder.cuts.push(Cut::new(CutReason::InputBound, self.code.place(global.span), message));
-            remainder.covered.insert(Size::Calls, 1);
+            cuts.push(Cut::new(CutReason::InputBound, self.code.place(global.span), message));
         }
-        remainder
-    }
-}
-
-pub(super) fn add_queries(stats: &mut Stats, path: &Path) {
-    let own = path.solver.stats();
-    stats.queries += own.queries;
-    stats.z3_queries += own.z3_queries;
-    for (layer, count) in Layer::ALL.iter().zip(own.by_layer) {
-        *stats.layers.entry(layer.name().to_owned()).or_default() += count;
+        cuts
     }
 }

@@ -1,73 +1,85 @@
-//! Side explorations, so that a shallow fault can't hide behind a deep explosion. Only their findings count.
+//! Walks of which only the findings count: sweeps, so that a shallow fault can't hide behind an explosion that no
+//! bound limits, and concrete runs on inputs that are too long for any stage.
+
+use std::collections::VecDeque;
 
 use pathfold_exec::Given;
-use pathfold_ir::FunctionId;
-use pathfold_wire::{Merge, Witness};
+use pathfold_wire::{Merge, Options, Witness};
 
+use super::walk::{Plan, Walk};
+use crate::policy::{FIRST_SWEEP, LONG_INPUT_WORK, SWEEP_GROWTH, SWEEP_SHARE};
 use crate::strategy::{Budget, Sweep};
-use crate::{Exploration, Explorer, Progress, Setup};
+use crate::{Exploration, Explorer};
 
-pub(super) struct Sweeps<'p> {
-    /// Those that have been run, and then those that are waiting.
-    pub(super) long_inputs: Vec<(FunctionId, Witness)>,
-    pub(super) next_input: usize,
-    pub(super) input_work: u64,
-    /// Those of the current round, the next one last, each with its budget.
-    pub(super) waiting: Vec<(FunctionId, Budget)>,
-    pub(super) running: Option<Explorer<'p>>,
-    pub(super) next_work: u64,
-    pub(super) next_steps: u64,
+/// What is waiting comes with the index of its entry function.
+pub(super) struct Sweeps {
+    long_inputs: VecDeque<(usize, Witness)>,
+    input_work: u64,
+    /// Those of the current round, the next one last.
+    waiting: Vec<(usize, Budget)>,
+    /// The work of the run, and the steps of its main walks, at which the next round is due.
+    next_work: u64,
+    next_steps: u64,
 }
 
-impl Sweeps<'_> {
-    pub(super) fn are_due(&self) -> bool {
-        self.running.is_some() || !self.waiting.is_empty() || self.next_input < self.long_inputs.len()
+impl Sweeps {
+    pub(super) fn new(options: &Options) -> Self {
+        let (long_inputs, waiting) = Default::default();
+        let next_steps = options.max_steps / 2;
+        Self { long_inputs, input_work: LONG_INPUT_WORK, waiting, next_work: FIRST_SWEEP, next_steps }
+    }
+
+    pub(super) fn take_long_inputs(&mut self, main: &mut Explorer, entry: usize) {
+        let inputs =
+            main.search.results.long_inputs.iter_mut().flat_map(|it| std::mem::take(&mut it.waiting));
+        self.long_inputs.extend(inputs.map(|input| (entry, input)));
+    }
+
+    pub(super) fn end(&mut self, Explorer { path, .. }: &Explorer) {
+        if path.given.is_some() {
+            self.input_work = self.input_work.saturating_sub(path.work());
+        }
     }
 }
 
 impl<'p> Exploration<'p> {
-    pub(super) fn plan_long_inputs(&mut self) {
-        let collected = self.explorer.search.results.long_inputs.iter_mut();
-        self.sweeps.long_inputs.extend(collected.flat_map(|it| std::mem::take(&mut it.waiting)));
-    }
-
-    pub(super) fn plan_sweeps(&mut self, unit: fn(u64) -> Budget, amount: u64) {
-        self.plan_long_inputs();
-        // With no other side waiting, a sweep of the current entry would only go the same way.
-        let first = self.current + usize::from(self.explorer.search.pending.is_empty());
-        let entries = &self.entries[first..];
-        self.sweeps.waiting =
-            entries.iter().rev().map(|&entry| (entry, unit(amount / entries.len() as u64))).collect();
-    }
-
-    pub(super) fn advance_sweep(&mut self, work: u64) -> Progress {
-        let Some(mut sweep) = self.sweeps.running.take().or_else(|| self.next_sweep()) else {
-            return Progress::Running;
-        };
-        let most_work = if sweep.path.given.is_some() { self.sweeps.input_work / 2 } else { u64::MAX };
-        let until_work = sweep.path.work().saturating_add(work).min(most_work);
-        let (progress, is_out_of_steps) = self.advance_aside(&mut sweep, until_work);
-        if progress == Progress::Done || is_out_of_steps || sweep.path.work() >= most_work {
-            if sweep.path.given.is_some() {
-                self.sweeps.input_work = self.sweeps.input_work.saturating_sub(sweep.path.work());
-            }
-            self.absorb(&sweep.path);
+    pub(super) fn steps_before_sweep(&self, most: u64) -> u64 {
+        if self.is_single_pass {
+            most
         } else {
-            self.sweeps.running = Some(sweep);
+            most.min(self.sweeps.next_steps.saturating_sub(self.ledger.steps))
         }
-        progress
     }
 
-    fn next_sweep(&mut self) -> Option<Explorer<'p>> {
-        if let Some((entry, witness)) = self.sweeps.long_inputs.get(self.sweeps.next_input) {
-            let mut run = self.aside(Setup { merge: Merge::None, ..self.explorer.setup() }, *entry);
-            run.give(Given::from_witness(witness));
-            self.sweeps.next_input += 1;
-            return Some(run);
+    /// Gives whether it was.
+    pub(super) fn sweep_if_due(&mut self, main: &mut Explorer) -> bool {
+        let (sweeps, steps) = (&mut self.sweeps, self.ledger.steps + main.path.ledger.steps);
+        let (unit, amount): (fn(u64) -> Budget, _) = if steps >= sweeps.next_steps {
+            sweeps.next_steps = u64::MAX;
+            (Budget::Steps, steps / 2)
+        } else if self.work >= sweeps.next_work {
+            sweeps.next_work = self.work.saturating_mul(SWEEP_GROWTH);
+            (Budget::Work, self.work / SWEEP_SHARE)
+        } else {
+            return false;
+        };
+        sweeps.take_long_inputs(main, self.outcomes.len());
+        // With no other side waiting, a sweep of the current entry would only go the same way.
+        let entries = self.outcomes.len() + usize::from(main.search.pending.is_empty())..self.entries.len();
+        let count = entries.len() as u64;
+        sweeps.waiting = entries.rev().map(|entry| (entry, unit(amount / count))).collect();
+        true
+    }
+
+    pub(super) fn next_aside(&mut self, plan: Plan) -> Option<Walk<'p>> {
+        if let Some((entry, witness)) = self.sweeps.long_inputs.pop_front() {
+            let mut walk = self.walk(entry, Plan { merge: Merge::None, ..plan }, |it| it.tests = false);
+            walk.explorer.give(Given::from_witness(&witness));
+            return Some(Walk { limit: self.sweeps.input_work / 2, ..walk });
         }
         let (entry, budget) = self.sweeps.waiting.pop()?;
-        let mut sweep = self.aside(self.explorer.setup().unconditional(), entry);
-        sweep.search.strategies.insert(0, Box::new(Sweep::new(budget)));
-        Some(sweep)
+        let mut walk = self.walk(entry, plan.unconditional(), |it| it.tests = false);
+        walk.explorer.search.strategies.insert(0, Box::new(Sweep::new(budget)));
+        Some(walk)
     }
 }

@@ -1,12 +1,14 @@
 //! The order of the search.
 
 mod coverage;
+mod dive;
 mod sweep;
 
 use pathfold_exec::{Fault, Path, Step};
 use pathfold_wire::Cut;
 
 pub(crate) use self::coverage::BranchCoverage;
+pub(crate) use self::dive::Dive;
 pub(crate) use self::sweep::{Budget, Sweep};
 
 /// Says which sides of the forks to take, and when to leave a subtree. Several compose, and each default changes

@@ -43,7 +43,7 @@ pub const FIELDS: [Field; 18] = [
     field("merge", "Merging", Control::Choice(&["none", "exit", "join", "values"])),
     field("coverage", "Cover all", Control::Choice(&["paths", "branches"])),
     field("on_fault", "After an overflow", Control::Choice(&["stop", "continue"])),
-    field("loop_bound", "Loop bound", NUMBER),
+    field("loop_bound", "Loop bound", BOUND),
     field("max_steps", "Most steps", NUMBER),
     field("timeout", "Time limit (s)", NUMBER),
     field("defines", "Macros (-D)", Control::Words { placeholder: "N=4 DEBUG" }),

@@ -40,9 +40,7 @@ impl App {
             (raised != *options).then_some(Remedy { title, options: raised })
         };
         match cut.reason {
-            CutReason::LoopBound => {
-                raise("loop_bound", bound_of(cut).unwrap_or(0).max(options.loop_bound.into()).max(1) * 4)
-            }
+            CutReason::LoopBound => raise("loop_bound", bound_of(cut)?.max(1) * 4),
             CutReason::MaxSteps => raise("max_steps", options.max_steps.max(100).saturating_mul(10)),
             CutReason::Timeout => raise("timeout", u64::from(options.timeout) * 4),
             CutReason::Coverage => {
@@ -121,7 +119,6 @@ mod tests {
     #[test]
     fn a_cut_offers_the_option_that_made_it_until_that_is_at_its_limit() {
         let mut app = App::default();
-        assert_eq!(remedy(&app, CutReason::LoopBound, "").unwrap().options.loop_bound, 256);
         let fitted = remedy(&app, CutReason::LoopBound, "the loop forks in more than 300 iterations");
         assert_eq!(fitted.unwrap().options.loop_bound, 1200);
         let links =

@@ -13,7 +13,7 @@ impl Run {
     pub fn route_to(&self, finding: usize) -> Option<&Position> {
         self.routes
             .iter()
-            .find(|route| route.detour.as_ref().is_some_and(|it| it.finding as usize == finding))
+            .rfind(|route| route.detour.as_ref().is_some_and(|it| it.finding as usize == finding))
     }
 
     /// Whether earlier paths have used up the steps that would lead to this leaf.
@@ -60,7 +60,8 @@ impl Run {
     /// Gives the event back, unless the run that it belongs to is behind a detour.
     pub(super) fn pass_behind(&mut self, event: Event) -> Option<Event> {
         let Some((_, whole)) = self.behind.as_deref_mut() else { return Some(event) };
-        let shared = matches!(event, Event::Found(_) | Event::Route(_)).then(|| event.clone());
+        let shared =
+            matches!(event, Event::Found(_) | Event::Shortened(..) | Event::Route(_)).then(|| event.clone());
         whole.apply(event);
         shared
     }

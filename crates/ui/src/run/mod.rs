@@ -82,6 +82,9 @@ impl Run {
                 self.timeline.backtrack(to, log, &self.tree);
             }
             Event::Found(finding) => self.findings.push(*finding),
+            Event::Shortened(number, finding) => {
+                self.findings.get_mut(number as usize).into_iter().for_each(|old| old.clone_from(&finding));
+            }
             Event::Route(route) => self.routes.push(*route),
             Event::StepsOmitted => (self.steps_omitted, self.nodes_with_steps) = (true, self.tree.len()),
             Event::TreeOmitted => self.tree_omitted = true,

@@ -8,7 +8,7 @@ mod variadic;
 use pathfold_ir::{Body, Call, Callee, FunctionId, Op, Operand, Scalar, TypeId};
 use pathfold_state::cell::{FORKING_LEVEL, FORKS, NEWEST_OBJECT, STACK_CEILING, STACK_GROWTH};
 use pathfold_state::{Frame, Origin, Value, Word};
-use pathfold_wire::{CutReason, Kind};
+use pathfold_wire::{Kind, Size};
 
 use super::loops::counted_forks;
 use crate::{FirstUse, Machine, Next, Step};
@@ -126,11 +126,11 @@ impl<'p> Machine<'_, 'p> {
         };
         let has_forked = counted_forks(self.state.at()) > counted_forks(outer.entry.at);
         let level = self.state.peek(FORKING_LEVEL.at_depth(outer.entry.at.depth + 1)) + u64::from(has_forked);
-        let bound = self.options().loop_bound;
-        if level > bound.into() {
-            (1..=self.state.at().depth).for_each(|depth| self.state.depend_on(FORKING_LEVEL.at_depth(depth)));
-            return self
-                .cut(CutReason::LoopBound, format!("the recursion forks at more than {bound} levels"));
+        if level > 0 {
+            self.count_round(Size::Levels, level).inspect_err(|_| {
+                (1..=self.state.at().depth)
+                    .for_each(|depth| self.state.depend_on(FORKING_LEVEL.at_depth(depth)));
+            })?;
         }
         Ok(level)
     }

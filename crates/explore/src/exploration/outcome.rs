@@ -1,0 +1,84 @@
+//! What the walks of one entry function have shown, and which of them the report describes.
+
+use std::collections::BTreeMap;
+
+use pathfold_smt::Layer;
+use pathfold_wire::{Cut, CutReason, Size, Stats, Witness};
+
+use super::walk::Plan;
+use crate::Explorer;
+
+pub(super) struct Outcome {
+    /// Of the walk that says the most.
+    pub(super) cuts: Vec<Cut>,
+    /// The sizes up to which some walk has explored every input. Empty if it needed no bound.
+    pub(super) covered: Option<BTreeMap<Size, u64>>,
+    /// Of the walk that the counts and the tests describe.
+    pub(super) plan: Plan,
+    pub(super) stats: Stats,
+    pub(super) tests: Vec<Witness>,
+    pub(super) has_combined: bool,
+    /// Whether the run has ended here, for want of time or steps.
+    pub(super) is_stopped: bool,
+}
+
+impl Outcome {
+    pub(super) fn new(plan: Plan) -> Self {
+        let (cuts, covered, stats, tests, has_combined, is_stopped) = Default::default();
+        Self { cuts, covered, plan, stats, tests, has_combined, is_stopped }
+    }
+
+    /// Notes how far a finished walk went, if nothing but bounds held it back.
+    pub(super) fn cover(&mut self, Explorer { path, search, .. }: &Explorer) {
+        let (cuts, covered) = (&search.results.cuts, &path.ledger.covered);
+        if cuts.iter().all(is_at_bound) && cuts.is_empty() == covered.is_empty() {
+            self.covered = Some(covered.clone());
+        }
+    }
+
+    /// The report is to describe this walk.
+    pub(super) fn describe(&mut self, explorer: &mut Explorer) {
+        (self.plan, self.stats) = (Plan::of(explorer), stats_of(explorer));
+        let results = &mut explorer.search.results;
+        (self.tests, self.has_combined) = (std::mem::take(&mut results.tests), results.has_combined);
+        self.cuts.clone_from(&results.cuts);
+    }
+
+    pub(super) fn is_complete(&self) -> bool {
+        self.covered.as_ref().is_some_and(BTreeMap::is_empty)
+    }
+
+    /// A stage beyond the main walk's bounds has come to its end.
+    pub(super) fn deepen(&mut self, explorer: &mut Explorer, has_found: bool) {
+        let cuts = &explorer.search.results.cuts;
+        let is_known = |cut: &Cut| is_at_bound(cut) || self.cuts.iter().any(|it| it.reason == cut.reason);
+        if cuts.iter().any(|cut| cut.reason == CutReason::Solver) {
+            return;
+        } else if has_found || !cuts.iter().any(is_at_bound) {
+            self.describe(explorer);
+        } else if cuts.iter().all(is_known) {
+            self.cuts.clone_from(cuts);
+        }
+        self.cover(explorer);
+    }
+
+    /// Conditional values can make a query too hard, a loop fork, or an argument unfit for a library model.
+    pub(super) fn may_gain_without_values(&self) -> bool {
+        use CutReason::{Coverage, Extent, InputBound, NoPath};
+        self.has_combined
+            && self.cuts.iter().any(|cut| !matches!(cut.reason, Coverage | Extent | InputBound | NoPath))
+    }
+}
+
+pub(super) fn is_at_bound(cut: &Cut) -> bool {
+    matches!(cut.reason, CutReason::InputBound | CutReason::LoopBound)
+}
+
+pub(super) fn stats_of(Explorer { path, search, .. }: &Explorer) -> Stats {
+    let (mut stats, own) = (Stats::default(), path.solver.stats());
+    (stats.paths, stats.merged, stats.steps) =
+        (search.results.paths, search.results.merged, path.ledger.steps);
+    (stats.queries, stats.z3_queries) = (own.queries, own.z3_queries);
+    stats.layers.extend(Layer::ALL.iter().map(|layer| layer.name().to_owned()).zip(own.by_layer));
+    stats
+}

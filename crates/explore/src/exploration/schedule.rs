@@ -1,0 +1,266 @@
+//! Sharing the work among the walks of one entry function.
+//!
+//! Each kind of walk has a lane, and the lane that is due first gets the next turn. The main walk has most of the
+//! work, so a program that it finishes pays little for the others.
+
+use pathfold_wire::{Cut, CutReason, Merge};
+
+use super::deep::DeepStages;
+use super::outcome::{Outcome, is_at_bound};
+use super::small::SmallStages;
+use super::walk::{Plan, Walk};
+use crate::long_inputs::LongInputs;
+use crate::policy::{
+    DEEP_DELAY, DEEP_SHARE, DEEP_SHARE_AFTER_CUT, LEAST_RETRY, LEAST_TURN, RETRY_FACTOR, SHORTENING_WORK,
+    SMALL_HEAD_START, SMALL_SHARE, TURN_SHARE,
+};
+use crate::{Exploration, Explorer, Progress};
+
+/// Of two that are due at the same time, the first goes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Lane {
+    /// Sweeps and long inputs, of which only the findings count.
+    Aside,
+    /// Within the usual bounds, or those that the user has set.
+    Main,
+    /// Stages from the smallest on.
+    Small,
+    /// Stages beyond the usual bounds.
+    Deep,
+    /// Again under `join`, for what `values` has left unexplored.
+    Retry,
+}
+
+const LANES: [Lane; 5] = [Lane::Aside, Lane::Main, Lane::Small, Lane::Deep, Lane::Retry];
+
+pub(super) struct Schedule<'p> {
+    pub(super) outcome: Outcome,
+    /// The main walk's. The stages differ from it in their bounds.
+    pub(super) plan: Plan,
+    pub(super) small: SmallStages,
+    pub(super) deep: DeepStages,
+    walks: [Option<Walk<'p>>; LANES.len()],
+    spent: [u64; LANES.len()],
+    /// The lane that is under way, and what it will have spent at the end of its turn.
+    turn: Option<(Lane, u64)>,
+    is_main_over: bool,
+    has_retried: bool,
+}
+
+impl<'p> Schedule<'p> {
+    /// The budgets of the run are shared among so many entry functions.
+    pub(super) fn new(plan: Plan, entries: usize) -> Box<Self> {
+        let (small, walks, spent, turn, is_main_over, has_retried) = Default::default();
+        let (outcome, deep) = (Outcome::new(plan), DeepStages::new(entries));
+        Box::new(Self { outcome, plan, small, deep, walks, spent, turn, is_main_over, has_retried })
+    }
+
+    /// While it is under way.
+    pub(super) fn main(&self) -> Option<&Explorer<'p>> {
+        self.walks[Lane::Main as usize].as_ref().map(|walk| &*walk.explorer)
+    }
+
+    fn spent(&self, lane: Lane) -> u64 {
+        self.spent[lane as usize]
+    }
+
+    /// The work of the main walk at which a lane's next turn is due. Nothing if the lane must wait.
+    fn due(&self, lane: Lane, entries: u64) -> Option<u64> {
+        let (spent, is_open) = (self.spent(lane), !self.outcome.is_complete());
+        match (lane, self.main()) {
+            (Lane::Aside, _) => Some(0),
+            (Lane::Main, _) => (!self.is_main_over).then_some(spent),
+            (Lane::Small, Some(main)) => {
+                main.path.ledger.has_sizes().then(|| spent.saturating_sub(SMALL_HEAD_START) * SMALL_SHARE)
+            }
+            (Lane::Small, None) => {
+                let share = (self.spent(Lane::Main) + self.spent(Lane::Deep)) / SMALL_SHARE;
+                (self.is_main_over && spent < SHORTENING_WORK / entries + share).then_some(0)
+            }
+            (Lane::Deep, Some(main)) => {
+                let is_cut = main.results().cuts.iter().any(is_at_bound);
+                Some(DEEP_DELAY + spent * if is_cut { DEEP_SHARE_AFTER_CUT } else { DEEP_SHARE })
+            }
+            (Lane::Deep | Lane::Retry, None) => (self.is_main_over && is_open).then_some(0),
+            (Lane::Retry, Some(_)) => None,
+        }
+    }
+}
+
+impl<'p> Exploration<'p> {
+    /// Goes on with a turn for at most this much work. Done if the entry is over.
+    pub(super) fn take_turn(&mut self, schedule: &mut Schedule<'p>, work: u64) -> Progress {
+        schedule.turn = schedule.turn.or_else(|| self.next_turn(schedule));
+        let Some((lane, until)) = schedule.turn else { return Progress::Done };
+        let (left, most_steps) = (until.saturating_sub(schedule.spent(lane)), self.most_steps(lane));
+        let Some(walk) = &mut schedule.walks[lane as usize] else { return Progress::Done };
+        let until_steps = if lane == Lane::Main { self.steps_before_sweep(most_steps) } else { most_steps };
+        let (progress, spent) = self.explore(&mut walk.explorer, until_steps, work.min(left));
+        let steps = walk.explorer.path.ledger.steps;
+        self.work += spent;
+        schedule.spent[lane as usize] += spent;
+        if progress == Progress::NeedsZ3
+            || (progress == Progress::Running && spent < left && steps < until_steps)
+        {
+            return progress;
+        }
+        schedule.turn = None;
+        let has_work = walk.work() < walk.limit || (lane == Lane::Deep && schedule.deep.grant_more(walk));
+        if progress == Progress::Done || !has_work || (steps >= most_steps && lane != Lane::Main) {
+            self.end_walk(schedule, lane, progress == Progress::Done);
+        } else if steps >= most_steps {
+            self.cut_short(schedule, CutReason::MaxSteps);
+            return Progress::Done;
+        } else if lane == Lane::Main && !self.is_single_pass {
+            self.look_up_from_main(schedule);
+        }
+        Progress::Running
+    }
+
+    /// The main walks of all entries share the budget of steps. Each other walk has as many to itself.
+    fn most_steps(&self, lane: Lane) -> u64 {
+        let most = self.setup.settings.options.max_steps;
+        if lane == Lane::Main { most.saturating_sub(self.ledger.steps) } else { most }
+    }
+
+    fn next_turn(&mut self, schedule: &mut Schedule<'p>) -> Option<(Lane, u64)> {
+        let mut lanes = LANES.map(|lane| (schedule.due(lane, self.entries.len() as u64), lane));
+        lanes.sort_unstable();
+        for (due, lane) in lanes {
+            if due.is_none() || (self.is_single_pass && lane != Lane::Main) {
+                continue;
+            }
+            let walk = schedule.walks[lane as usize].take().or_else(|| self.next_walk(schedule, lane));
+            if let Some(walk) = walk {
+                let (spent, left) = (schedule.spent(lane), walk.limit.saturating_sub(walk.work()));
+                schedule.walks[lane as usize] = Some(walk);
+                return Some((lane, spent + (spent / TURN_SHARE).max(LEAST_TURN).min(left)));
+            }
+        }
+        None
+    }
+
+    fn next_walk(&mut self, schedule: &mut Schedule<'p>, lane: Lane) -> Option<Walk<'p>> {
+        let entry = self.outcomes.len();
+        match lane {
+            Lane::Aside => self.next_aside(schedule.plan),
+            Lane::Main => {
+                let mut walk = self.walk(entry, schedule.plan, |_| {});
+                walk.explorer.search.results.long_inputs = (!self.is_single_pass).then(LongInputs::default);
+                self.show_live(&mut walk.explorer);
+                Some(walk)
+            }
+            Lane::Small => self.next_small_stage(schedule),
+            Lane::Deep => self.next_deep_stage(schedule),
+            Lane::Retry if schedule.has_retried || !schedule.outcome.may_gain_without_values() => None,
+            Lane::Retry => {
+                schedule.has_retried = true;
+                let work = schedule.spent(Lane::Main) + schedule.spent(Lane::Deep);
+                let limit = (work * RETRY_FACTOR).max(LEAST_RETRY / self.entries.len() as u64);
+                Some(Walk {
+                    limit,
+                    ..self.walk(entry, Plan { merge: Merge::Join, ..schedule.outcome.plan }, |_| {})
+                })
+            }
+        }
+    }
+
+    fn end_walk(&mut self, schedule: &mut Schedule<'p>, lane: Lane, is_finished: bool) {
+        let Some(mut walk) = schedule.walks[lane as usize].take() else { return };
+        let explorer = &mut *walk.explorer;
+        self.retire(explorer);
+        if is_finished && !self.is_single_pass {
+            explorer.search.results.note_if_pathless(&explorer.path, &self.findings);
+        }
+        let (outcome, is_whole) = (&mut schedule.outcome, is_finished && explorer.results().cuts.is_empty());
+        match lane {
+            Lane::Aside => return self.sweeps.end(explorer),
+            Lane::Main => return self.end_main(schedule, explorer),
+            Lane::Small => {
+                schedule.small.end(explorer, is_finished);
+                // To have covered no iteration at all is no news.
+                if is_finished && !schedule.is_main_over && explorer.path.settings.bounds.stage > Some(0) {
+                    outcome.cover(explorer);
+                }
+            }
+            Lane::Deep => {
+                let has_found = schedule.deep.end(explorer);
+                if is_finished && schedule.is_main_over {
+                    outcome.deepen(explorer, has_found);
+                }
+            }
+            Lane::Retry if is_finished => {
+                outcome.describe(explorer);
+                outcome.cover(explorer);
+            }
+            Lane::Retry => {}
+        }
+        if is_whole && !schedule.is_main_over {
+            outcome.describe(explorer);
+            outcome.cover(explorer);
+            self.close_main(schedule);
+        }
+    }
+
+    fn end_main(&mut self, schedule: &mut Schedule<'p>, main: &mut Explorer<'p>) {
+        self.ledger.steps += main.path.ledger.steps;
+        if main.results().is_undecided_on_conditional_values(&main.path.ledger) {
+            return self.start_again(schedule);
+        }
+        self.sweeps.take_long_inputs(main, self.outcomes.len());
+        schedule.outcome.describe(main);
+        schedule.outcome.cover(main);
+        schedule.deep.note_limits(main);
+        self.close_main(schedule);
+    }
+
+    /// The main walk has ended, or something else has made it needless. Witnesses may still be shortened.
+    fn close_main(&mut self, schedule: &mut Schedule<'p>) {
+        schedule.is_main_over = true;
+        let is_cut = schedule.outcome.cuts.iter().any(is_at_bound);
+        self.drop_walks(schedule, |lane| lane != Lane::Aside && !(lane == Lane::Deep && is_cut));
+    }
+
+    /// Conditional values have made the queries too hard.
+    fn start_again(&mut self, schedule: &mut Schedule<'p>) {
+        self.drop_walks(schedule, |lane| lane != Lane::Aside);
+        schedule.plan = schedule.plan.unconditional();
+        (schedule.outcome.plan, schedule.deep) = (schedule.plan, DeepStages::new(self.entries.len()));
+        self.redraw();
+    }
+
+    /// Between two turns of a main walk that goes on.
+    fn look_up_from_main(&mut self, schedule: &mut Schedule<'p>) {
+        let Some(Walk { explorer: main, .. }) = &mut schedule.walks[Lane::Main as usize] else { return };
+        if self.sweep_if_due(main) && main.is_stuck_on_text() {
+            self.start_again(schedule);
+        }
+    }
+
+    pub(super) fn drop_walks(&mut self, schedule: &mut Schedule<'p>, is_dropped: impl Fn(Lane) -> bool) {
+        for lane in LANES.into_iter().filter(|&lane| is_dropped(lane)) {
+            schedule.walks[lane as usize].take().into_iter().for_each(|walk| self.retire(&walk.explorer));
+        }
+    }
+
+    /// Says where the run was when it had to end, unless it has explored everything by then.
+    pub(super) fn cut_short(&mut self, schedule: &mut Schedule<'p>, reason: CutReason) {
+        let (options, entry) = (&self.setup.settings.options, self.outcomes.len());
+        let message = match reason {
+            CutReason::MaxSteps => {
+                format!("the run takes more than {} steps (--max-steps)", options.max_steps)
+            }
+            CutReason::Timeout => format!("the run takes more than {} seconds (--timeout)", options.timeout),
+            _ => "the run was stopped".to_owned(),
+        };
+        schedule.outcome.is_stopped = true;
+        if let Some(Walk { explorer: main, .. }) = &mut schedule.walks[Lane::Main as usize] {
+            main.cut(reason, message);
+            schedule.outcome.describe(main);
+        } else if !schedule.outcome.is_complete() || entry + 1 < self.entries.len() {
+            let running = schedule.walks.iter().flatten().last().map(|walk| walk.explorer.path.span());
+            let span = running.unwrap_or(self.code.program.functions[self.entries[entry]].span);
+            schedule.outcome.cuts.push(Cut::new(reason, self.code.place(span), message));
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! One of the explorations of an entry function. They share only their findings.
+
+use pathfold_exec::{Bounds, Settings};
+use pathfold_wire::{Merge, Options};
+
+use crate::{Exploration, Explorer, Progress, Setup};
+
+/// What decides the tree of a walk.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Plan {
+    pub(super) bounds: Bounds,
+    pub(super) merge: Merge,
+    pub(super) splits_text: bool,
+}
+
+impl Plan {
+    pub(super) fn first(Setup { settings, merge, .. }: &Setup) -> Self {
+        Self { bounds: settings.bounds, merge: *merge, splits_text: settings.splits_text }
+    }
+
+    pub(super) fn of(explorer: &Explorer) -> Self {
+        let Settings { bounds, splits_text, .. } = explorer.path.settings;
+        Self { bounds, merge: explorer.search.merge, splits_text }
+    }
+
+    /// Makes more paths, with easier queries.
+    pub(super) fn unconditional(self) -> Self {
+        Self { merge: self.merge.min(Merge::Join), splits_text: true, ..self }
+    }
+}
+
+pub(super) struct Walk<'p> {
+    pub(super) explorer: Box<Explorer<'p>>,
+    /// The work at which it is given up, unless its lane grants more.
+    pub(super) limit: u64,
+}
+
+impl Walk<'_> {
+    pub(super) fn work(&self) -> u64 {
+        self.explorer.path.work()
+    }
+}
+
+impl<'p> Exploration<'p> {
+    pub(super) fn explorer(&self, entry: usize, plan: Plan, change: fn(&mut Options)) -> Explorer<'p> {
+        let Plan { bounds, merge, splits_text } = plan;
+        let settings = Settings { bounds, splits_text, ..self.setup.settings.with(change) };
+        let setup = Setup { settings, merge, semantics: self.setup.semantics.clone() };
+        Explorer::new(self.code, setup, self.entries[entry], self.z3.clone())
+    }
+
+    /// One of which an observer learns only the findings.
+    pub(super) fn walk(&self, entry: usize, plan: Plan, change: fn(&mut Options)) -> Walk<'p> {
+        let mut explorer = Box::new(self.explorer(entry, plan, change));
+        if let Some(observer) = self.showing.observer.as_ref().and_then(|it| it.borrow().aside()) {
+            explorer.observe(observer, entry);
+        }
+        Walk { explorer, limit: u64::MAX }
+    }
+
+    /// Also gives the work that it took.
+    pub(super) fn explore(
+        &mut self,
+        explorer: &mut Explorer,
+        until_steps: u64,
+        work: u64,
+    ) -> (Progress, u64) {
+        let before = explorer.path.work();
+        std::mem::swap(&mut explorer.search.results.findings, &mut self.findings);
+        let progress = explorer.explore(until_steps, before.saturating_add(work));
+        std::mem::swap(&mut explorer.search.results.findings, &mut self.findings);
+        (progress, explorer.path.work() - before)
+    }
+
+    /// Keeps what holds for the whole run, however far the walk has come.
+    pub(super) fn retire(&mut self, Explorer { path, search, .. }: &Explorer) {
+        path.ledger.assumptions.iter().for_each(|assumption| self.ledger.assume(assumption.clone()));
+        self.ledger.has_inputs |= path.ledger.has_inputs;
+        if !self.is_single_pass {
+            self.changed_globals.extend(path.changed_globals());
+        }
+        // A witness that did not replay shows that a walk went wrong, which a later one must not hush up.
+        let bugs = search.results.cuts.iter().filter(|cut| cut.message.contains("a bug in Pathfold"));
+        self.lasting_cuts.extend(bugs.cloned());
+    }
+}
