@@ -67,7 +67,7 @@ impl Terms {
     }
 
     /// `(x, k)` such that `term` is `x + k`.
-    pub(super) fn split_offset(&self, term: Term) -> (Term, u64) {
+    pub(crate) fn split_offset(&self, term: Term) -> (Term, u64) {
         let negated = |(x, k): (Term, u64)| (x, k.wrapping_neg() & mask(self.width(term)));
         self.constant_operand(term, BinaryOp::Add)
             .or_else(|| self.constant_operand(term, BinaryOp::Sub).map(negated))

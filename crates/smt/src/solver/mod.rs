@@ -1,5 +1,6 @@
 //! The path condition and the chain of layers that answers queries about it.
 
+mod arcs;
 mod cache;
 mod current;
 mod explain;
@@ -14,6 +15,7 @@ pub(crate) use outcome::{Effort, Verdict};
 use crate::reason::Reasoner;
 use crate::term::{Node, Symbol, Term, Terms};
 use crate::z3::{Session, SharedZ3, Z3Error};
+use arcs::Arcs;
 use cache::Cache;
 use current::CurrentModel;
 use path::{Path, Slice};
@@ -24,6 +26,7 @@ pub struct Solver {
     path: Path,
     current: CurrentModel,
     ranges: Ranges,
+    arcs: Arcs,
     cache: Cache,
     reasoner: Reasoner,
     session: Session,
@@ -42,6 +45,7 @@ impl Solver {
             path: Path::default(),
             current: CurrentModel::default(),
             ranges: Ranges::default(),
+            arcs: Arcs::default(),
             cache: Cache::default(),
             reasoner: Reasoner::default(),
             session: Session::new(z3),
@@ -67,7 +71,9 @@ impl Solver {
     pub fn assume(&mut self, terms: &mut Terms, constraint: Term) {
         let is_broken = !self.current.satisfies(terms, constraint);
         self.current.push(is_broken);
-        if is_broken {
+        if is_broken && let Some(Some(value)) = self.arcs.solve(terms, &self.path, constraint) {
+            self.current.adopt(&[value], &[self.depth()]);
+        } else if is_broken {
             // If it was checked, the cache has its model. If not, a later query will find one.
             self.path.slice(terms, constraint, &mut self.slice);
             if let Some(Verdict::Sat(values)) = self.cache.get(&self.slice.assertions) {
@@ -75,6 +81,7 @@ impl Solver {
                 self.current.adopt(&values, &self.slice.positions);
             }
         }
+        self.arcs.push(terms, constraint, self.depth());
         self.path.push(terms, constraint);
         self.work += 2;
     }
@@ -92,6 +99,7 @@ impl Solver {
         self.path.truncate(depth);
         self.current.truncate(depth);
         self.ranges.truncate(depth);
+        self.arcs.truncate(depth);
         self.reasoner.lemmas.truncate(depth);
     }
 
@@ -132,6 +140,9 @@ impl Solver {
         }
         if let Some(value) = self.ranges.facts(terms, self.path.constraints(), query).as_constant() {
             return Ok(decided(value == 1, Layer::Ranges));
+        }
+        if let Some(value) = self.arcs.solve(terms, &self.path, query) {
+            return Ok(decided(value.is_some(), Layer::Ranges));
         }
         self.path.slice(terms, query, &mut self.slice);
         let needs_mending = self.slice.positions.iter().any(|&position| self.current.is_broken(position));

@@ -40,6 +40,11 @@ impl Path {
         &self.symbols
     }
 
+    /// How many constraints have this symbol.
+    pub(super) fn mention_count(&self, symbol: Term) -> usize {
+        self.mentions.get(&symbol).map_or(0, Vec::len)
+    }
+
     pub(super) fn push(&mut self, terms: &Terms, constraint: Term) {
         let (position, start) = (self.constraints.len(), self.symbols.len());
         let mut symbols = std::mem::take(&mut self.symbols);

@@ -34,6 +34,9 @@ impl Solver {
                 continue;
             }
             let seed = terms.symbol(symbol);
+            if self.arcs.fixes(seed) {
+                continue;
+            }
             self.path.slice(terms, seed, &mut self.slice);
             match &self.slice.assertions[..self.slice.positions.len()] {
                 [] => model.set(symbol, wish.favourite()),
