@@ -42,14 +42,26 @@ impl CallGraph {
 
     /// Those of the candidates that no other calls, and the first of each cycle that nothing else reaches.
     pub fn roots(&self, candidates: &[FunctionId]) -> Vec<FunctionId> {
-        let reached: Vec<_> = candidates.iter().map(|&function| self.reachable_from(function)).collect();
-        let is_root = |index: usize| {
-            (0..candidates.len()).filter(|&other| reached[other].contains(&candidates[index])).all(|other| {
-                let is_mutual = reached[index].contains(&candidates[other]);
-                is_mutual && index <= other
-            })
-        };
-        (0..candidates.len()).filter(|&index| is_root(index)).map(|index| candidates[index]).collect()
+        let mut roots = candidates.to_vec();
+        // First those go that an earlier one reaches, and then those that a later one does.
+        for _ in 0..2 {
+            let mut reached = FxHashSet::default();
+            roots.retain(|&root| {
+                let is_new = reached.insert(root);
+                let mut pending = Vec::from_iter(is_new.then_some(root));
+                while let Some(caller) = pending.pop() {
+                    pending.extend(self.callees[caller].iter().filter(|&&callee| reached.insert(callee)));
+                }
+                is_new
+            });
+            roots.reverse();
+        }
+        roots
+    }
+
+    /// The functions that the program names other than by calling them, in ascending order.
+    pub fn address_taken(&self) -> &[FunctionId] {
+        &self.address_taken
     }
 
     /// Whether a wanted node can follow any of `starts`, in their functions or in those that they call.
@@ -99,24 +111,16 @@ impl CallGraph {
         }
         order
     }
-
-    fn reachable_from(&self, function: FunctionId) -> FxHashSet<FunctionId> {
-        let mut reached = FxHashSet::default();
-        let mut pending = vec![function];
-        while let Some(caller) = pending.pop() {
-            pending.extend(self.callees[caller].iter().filter(|&&callee| reached.insert(callee)));
-        }
-        reached
-    }
 }
 
 fn address_taken(program: &Program) -> Vec<FunctionId> {
     let nodes = program.functions.values().flat_map(|it| &it.body).flat_map(|body| body.nodes.values());
+    let tested = nodes.clone().flat_map(|node| node.terminator.operands());
     let operands = nodes.flat_map(|node| &node.instrs).flat_map(|instr| {
         let is_direct_call = matches!(&instr.op, Op::Call(call) if matches!(call.callee, Callee::Direct(_)));
         instr.op.operands().into_iter().skip(usize::from(is_direct_call))
     });
-    let in_code = operands.filter_map(|operand| match operand {
+    let in_code = operands.chain(tested).filter_map(|operand| match operand {
         Operand::Function(function) => Some(function),
         _ => None,
     });

@@ -1,38 +1,51 @@
 //! Which slots a function may still read.
 
+use std::cell::OnceCell;
+
 use pathfold_ir::{Body, Node, NodeId, Operand, SlotId, Table, Terminator};
 use rustc_hash::FxHashSet;
 
 use crate::graph;
 
 pub struct Liveness {
-    on_entry: FxHashSet<(NodeId, SlotId)>,
+    pub(crate) predecessors: Table<NodeId, Vec<NodeId>>,
+    assigned: FxHashSet<(NodeId, SlotId)>,
+    slots: Table<SlotId, Uses>,
+}
+
+#[derive(Default)]
+struct Uses {
+    readers: Vec<NodeId>,
+    /// Worked out when it is first asked for, since all slots together can take the square of the function's size.
+    live_on_entry: OnceCell<FxHashSet<NodeId>>,
 }
 
 impl Liveness {
     pub fn new(body: &Body) -> Self {
-        let predecessors = graph::predecessors(body);
-        let assigned: Table<NodeId, FxHashSet<SlotId>> = body
-            .nodes
-            .values()
-            .map(|node| node.instrs.iter().filter_map(|it| it.op.result()).collect())
-            .collect();
-        let mut pending: Vec<_> = (body.nodes.iter())
-            .flat_map(|(id, node)| read_before_assigned(body, node).into_iter().map(move |slot| (id, slot)))
-            .collect();
-        let mut on_entry = FxHashSet::default();
-        while let Some((node, slot)) = pending.pop() {
-            if on_entry.insert((node, slot)) {
-                let passing = predecessors[node].iter().filter(|&&before| !assigned[before].contains(&slot));
-                pending.extend(passing.map(|&before| (before, slot)));
-            }
+        let mut slots: Table<SlotId, Uses> = body.slots.ids().map(|_| Uses::default()).collect();
+        let mut assigned = FxHashSet::default();
+        for (id, node) in body.nodes.iter() {
+            assigned.extend(node.instrs.iter().filter_map(|it| Some((id, it.op.result()?))));
+            read_before_assigned(body, node).into_iter().for_each(|slot| slots[slot].readers.push(id));
         }
-        Self { on_entry }
+        Self { predecessors: graph::predecessors(body), assigned, slots }
     }
 
     /// Whether some path from the start of the node reads the slot before assigning it.
     pub fn is_live(&self, node: NodeId, slot: SlotId) -> bool {
-        self.on_entry.contains(&(node, slot))
+        let Uses { readers, live_on_entry } = &self.slots[slot];
+        let live = live_on_entry.get_or_init(|| {
+            let (mut pending, mut live) = (readers.clone(), FxHashSet::default());
+            while let Some(node) = pending.pop() {
+                if live.insert(node) {
+                    pending.extend(
+                        self.predecessors[node].iter().filter(|&&it| !self.assigned.contains(&(it, slot))),
+                    );
+                }
+            }
+            live
+        });
+        live.contains(&node)
     }
 }
 

@@ -89,3 +89,15 @@ fn pointers_are_followed_through_members_and_calls() {
     assert_eq!((facts.cells(q).len(), facts.may_be_null(q), facts.may_be_null(r)), (1, false, true));
     assert!(facts.cells(r).contains(&facts.cells(q)[0]));
 }
+
+#[test]
+fn a_root_is_called_by_no_other_or_is_the_first_of_a_cycle_that_nothing_calls() {
+    let program = compile(
+        "void b(void), e(void);
+        void a(void) { b(); } void b(void) { a(); } void c(void) { b(); }
+        void d(void) { e(); } void e(void) { d(); } void f(void) { f(); }",
+    );
+    let id = |name| program.definition(name).unwrap();
+    let roots = CallGraph::new(&program).roots(&["a", "b", "c", "d", "e", "f"].map(id));
+    assert_eq!(roots, ["c", "d", "f"].map(id));
+}

@@ -6,6 +6,7 @@ use pathfold_flow::{Extent, Fill};
 use pathfold_ir::{DeclaredExtent, InputPath, IntKind};
 use pathfold_smt::BinaryOp;
 use pathfold_state::{Count, LazyPointer, Values, Word};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::strings::Room;
 use crate::{Assumption, Machine};
@@ -26,11 +27,14 @@ impl Machine<'_, '_> {
         let is_row = |path: &InputPath| {
             path.offsets.is_empty() && rows.clone().any(|&it| it == DeclaredExtent::Parameter(path.parameter))
         };
+        let (mut counted, mut fills) = (FxHashSet::default(), FxHashMap::default());
+        for extent in extents.pointers.values() {
+            counted.extend(&extent.count);
+            extent.fills.iter().for_each(|(member, fill)| _ = fills.entry(member).or_insert(*fill));
+        }
         let mut counts = Vec::new();
         for Integer { path, name, kind, value } in integers {
-            let is_count = extents.pointers.values().any(|extent| extent.count.as_ref() == Some(path));
-            let mut fills = extents.pointers.values().flat_map(|extent| &extent.fills);
-            let fill = fills.find(|(member, _)| member == path).map(|&(_, fill)| fill);
+            let (is_count, fill) = (counted.contains(path), fills.get(path).copied());
             if !is_row(path) && !is_count && fill.is_none() {
                 continue;
             }
@@ -57,7 +61,8 @@ impl Machine<'_, '_> {
 
     /// States what the first `own` counts have to do with one pointer.
     fn relate_counts(&mut self, extent: &Extent, counts: &[Count], own: usize) {
-        let Some(count) = counts.iter().find(|count| extent.count.as_ref() == Some(&count.path)) else {
+        let wanted = extent.count.as_ref().filter(|_| !extent.fills.is_empty());
+        let Some(count) = wanted.and_then(|path| counts.iter().find(|count| count.path == *path)) else {
             return;
         };
         for member in &counts[..own] {

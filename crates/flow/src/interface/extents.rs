@@ -215,11 +215,11 @@ impl<'a> Entry<'a> {
         is_named_like_a_count(count.name) && !is_read(self.body, self.body.parameters[count.path.parameter])
     }
 
-    /// The integers among the parameters or members that stand beside a pointer, the nearest first.
+    /// The integers among the members that stand beside a pointer, the nearest first, or else the next parameter.
     fn siblings(&self, pointer: &InputPath) -> Vec<Scalar<'a>> {
         const FARTHEST: u64 = 32;
         let paths: Vec<_> = match pointer.offsets.split_last() {
-            None => (0..self.body.parameters.len()).map(InputPath::parameter).collect(),
+            None => vec![InputPath::parameter(pointer.parameter + 1)],
             Some((&offset, way)) => {
                 let owner = InputPath { parameter: pointer.parameter, offsets: way.to_vec() };
                 (offset.saturating_sub(FARTHEST)..offset + FARTHEST).map(|it| owner.then(it)).collect()

@@ -1,6 +1,8 @@
 //! Recognising a test for null, what it is for, and what it can see.
 
-use pathfold_ir::{Body, Callee, Comparison, Condition, NodeId, Op, Operand, Program, SlotId, Terminator};
+use pathfold_ir::{
+    Body, Callee, Comparison, Condition, NodeId, Op, Operand, Program, SlotId, Table, Terminator,
+};
 use rustc_hash::FxHashSet;
 
 use crate::Point;
@@ -76,16 +78,13 @@ pub(super) fn is_assertion(function: &str) -> bool {
 /// Whether a slot, at a point, is a copy of a call's result on every path, or else perhaps a constant.
 pub(super) fn only_source(
     program: &Program,
+    predecessors: &Table<NodeId, Vec<NodeId>>,
     at: Point,
     slot: SlotId,
     call: Point,
     or_constant: bool,
 ) -> bool {
     let Some(body) = &program.functions[at.function].body else { return false };
-    let mut predecessors = vec![Vec::new(); body.nodes.len()];
-    for (id, node) in body.nodes.iter() {
-        node.terminator.successors().for_each(|next| predecessors[next.0 as usize].push(id));
-    }
     let (mut pending, mut seen) = (vec![(at, slot)], FxHashSet::default());
     let mut meets_call = false;
     while let Some((at, slot)) = pending.pop() {
@@ -96,7 +95,7 @@ pub(super) fn only_source(
             }
             let end =
                 |&node: &NodeId| (Point { node, instr: body.nodes[node].instrs.len() as u32, ..at }, slot);
-            pending.extend(predecessors[at.node.0 as usize].iter().map(end).filter(|&it| seen.insert(it)));
+            pending.extend(predecessors[at.node].iter().map(end).filter(|&it| seen.insert(it)));
             continue;
         };
         let source = Point { instr: index as u32, ..at };

@@ -44,6 +44,12 @@ impl Holders {
         self.0.retain(|holder| Some(holder.root) != slot.map(Operand::Slot));
     }
 
+    /// Forgets the slots that hold the value itself and are not read again.
+    pub(super) fn forget_dead(&mut self, is_live: impl Fn(SlotId) -> bool) {
+        self.0
+            .retain(|it| !matches!(it.root, Operand::Slot(slot) if it.offsets.is_empty() && !is_live(slot)));
+    }
+
     fn add(&mut self, holder: Holder) {
         if holder.offsets.len() <= MOST_LOADS && !self.0.contains(&holder) {
             self.0.push(holder);

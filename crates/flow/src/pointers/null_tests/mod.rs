@@ -9,12 +9,12 @@ mod holders;
 
 use std::collections::VecDeque;
 
-use pathfold_ir::{Call, Callee, Op, Operand, Program};
+use pathfold_ir::{Call, Callee, FunctionId, Op, Operand, Program, SlotId};
 use rustc_hash::FxHashMap;
 
 use self::decisions::{Test, only_source, test_at};
 use self::holders::Holders;
-use crate::Point;
+use crate::{Liveness, Point};
 
 /// How far a result is followed: through so many callers, into calls so deep, and over so many nodes.
 const MOST_CALLS: usize = 5;
@@ -30,6 +30,7 @@ pub struct Testing {
 pub struct NullTests {
     has_tests: bool,
     answers: FxHashMap<Vec<Point>, Testing>,
+    liveness: FxHashMap<FunctionId, Liveness>,
 }
 
 impl NullTests {
@@ -39,6 +40,7 @@ impl NullTests {
         Self {
             has_tests: points.any(|point| test_at(program, point).is_some()),
             answers: FxHashMap::default(),
+            liveness: FxHashMap::default(),
         }
     }
 
@@ -47,8 +49,11 @@ impl NullTests {
         let (mut stack, mut testing) = (Vec::new(), Testing::default());
         for call in calls.take(if self.has_tests { MOST_CALLS } else { 0 }) {
             stack.push(call);
+            if let Some(body) = &program.functions[call.function].body {
+                self.liveness.entry(call.function).or_insert_with(|| Liveness::new(body));
+            }
             let answer = self.answers.get(&stack).copied().unwrap_or_else(|| {
-                *self.answers.entry(stack.clone()).or_insert(Walk::answer(program, &stack))
+                *self.answers.entry(stack.clone()).or_insert(Walk::answer(program, &self.liveness, &stack))
             });
             testing.is_tested = answer.is_tested;
             testing.depends_on_callers |= answer.depends_on_callers;
@@ -65,6 +70,8 @@ type Reached = [Option<Holders>; 2];
 
 struct Walk<'p> {
     program: &'p Program,
+    /// Of the functions whose calls are under way.
+    liveness: &'p FxHashMap<FunctionId, Liveness>,
     /// The call from which the result has just come back.
     call: Point,
     /// Whether that call returns this result or null, and nothing else.
@@ -76,9 +83,14 @@ struct Walk<'p> {
 }
 
 impl<'p> Walk<'p> {
-    fn answer(program: &'p Program, stack: &[Point]) -> Testing {
+    fn answer(
+        program: &'p Program,
+        liveness: &'p FxHashMap<FunctionId, Liveness>,
+        stack: &[Point],
+    ) -> Testing {
         let (tests, call) = (Default::default(), stack[0]);
-        let mut walk = Self { program, call, is_direct: true, tests, has_direct_test: false, nodes: 0 };
+        let mut walk =
+            Self { program, liveness, call, is_direct: true, tests, has_direct_test: false, nodes: 0 };
         let mut reached = [Some(Holders::of_result(program, call)), None];
         for (depth, &call) in stack.iter().enumerate() {
             if let Some(callee) = depth.checked_sub(1).map(|inner| stack[inner].function) {
@@ -86,15 +98,22 @@ impl<'p> Walk<'p> {
             }
             walk.call = call;
             reached = walk.follow(Point { instr: call.instr + 1, ..call }, reached, 0);
+            if walk.has_direct_test || reached.iter().all(Option::is_none) {
+                break;
+            }
             let result = program.functions[call.function].body.as_ref().and_then(|body| body.result);
             let exit = Point::exit(program, call.function);
-            walk.is_direct &= result.is_some_and(|result| only_source(program, exit, result, call, true));
+            walk.is_direct &= result.is_some_and(|result| walk.is_only_source(exit, result, true));
         }
         let [early, late] = &walk.tests;
         let is_tested = walk.has_direct_test || early.iter().any(|test| !late.contains(test));
         let leaves = |it: &Holders| it.outlive(program, walk.call.function);
         let goes_on = reached[0].as_ref().is_some_and(leaves) || (walk.is_direct && reached[1].is_some());
         Testing { is_tested, depends_on_callers: !is_tested && goes_on }
+    }
+
+    fn is_only_source(&self, at: Point, slot: SlotId, or_constant: bool) -> bool {
+        only_source(self.program, &self.liveness[&at.function].predecessors, at, slot, self.call, or_constant)
     }
 
     /// Gives what reaches the function's exit.
@@ -104,9 +123,12 @@ impl<'p> Walk<'p> {
         let mut seen: FxHashMap<_, Holders> = FxHashMap::default();
         let mut at_exit = Reached::default();
         while let Some((point, mut is_used, mut holders)) = pending.pop_front() {
-            if self.nodes == MOST_NODES {
+            if self.nodes == MOST_NODES || self.has_direct_test {
                 break;
             } else if point.instr == 0 {
+                if depth == 0 {
+                    holders.forget_dead(|slot| self.liveness[&point.function].is_live(point.node, slot));
+                }
                 if !seen.entry((point.node, is_used)).or_default().include(&holders) {
                     continue;
                 }
@@ -152,7 +174,7 @@ impl<'p> Walk<'p> {
             Test::Failure if !is_earlier => {
                 self.tests[usize::from(is_used)].push(point);
                 self.has_direct_test |=
-                    depth == 0 && self.is_direct && only_source(self.program, point, slot, self.call, false);
+                    depth == 0 && self.is_direct && self.is_only_source(point, slot, false);
                 is_used
             }
             _ => true,
