@@ -27,6 +27,9 @@ pub(crate) struct Scan {
     /// The inputs on which all characters so far were in bounds.
     is_inside: Word,
     doubtful: u64,
+    /// Those of them that cost more to read than they did to write.
+    dear: u64,
+    is_last_concrete: bool,
 }
 
 struct Source {
@@ -69,6 +72,8 @@ impl Scan {
             implied: Implied::default(),
             is_inside: Word::TRUE,
             doubtful: 0,
+            dear: 0,
+            is_last_concrete: false,
         })
     }
 
@@ -125,6 +130,7 @@ impl Scan {
                 self.implied.settled(call, number.bits)
             }
         };
+        self.is_last_concrete = code.known().is_some();
         let source = &mut self.sources[which];
         source.last = source.whole.as_ref().map_or(code, |codes| codes[0]);
         Ok(Some(source.last))
@@ -161,7 +167,8 @@ impl Scan {
         Ok((is_inside != Word::FALSE).then_some(area))
     }
 
-    /// Asks now and then whether any input gets this far, sooner where each character is dear.
+    /// Asks now and then whether any input gets this far, sooner where each character is dear. Input that is read
+    /// where it lies is not worth the question, which would be as long as the text.
     fn is_worth_going_on(&mut self, call: &mut Call, which: usize, start: &Area) -> Step<bool> {
         let distance = self.sources[which].distance;
         call.spend(u64::from(distance.is_multiple_of(8)));
@@ -172,14 +179,14 @@ impl Scan {
             return Ok(true);
         }
         self.doubtful += 1;
-        let first_question = if start.offset.known().is_some() { 256 } else { 16 };
-        if self.doubtful < first_question || !self.doubtful.is_power_of_two() {
-            return Ok(true);
+        if self.doubtful < MOST_DOUBTFUL {
+            let is_dear = self.is_last_concrete || start.offset.known().is_none();
+            self.dear += u64::from(is_dear);
+            let first_question = if start.offset.known().is_some() { 256 } else { 16 };
+            let is_due = is_dear && self.dear >= first_question && self.dear.is_power_of_two();
+            return Ok(!is_due || call.may(call.and(self.guard, self.is_inside))?);
         }
         let goes_on = call.and(self.guard, self.is_inside);
-        if self.doubtful < MOST_DOUBTFUL {
-            return call.may(goes_on);
-        }
         call.leave_out(goes_on, &format!("a string of unknown length beyond {MOST_DOUBTFUL} characters"))?;
         Ok(false)
     }
