@@ -52,6 +52,20 @@ fn counting_in_a_hundred_bytes_completes() {
     }
 }
 
+#[test]
+fn changing_each_character_of_a_line_takes_a_few_paths_for_each_length() {
+    for n in [6, 24] {
+        let report = scaled("letters", n, Merge::Values);
+        assert!(counts(&report).0 <= 4 * n, "{n}: {:?}", counts(&report));
+        assert_eq!(report.findings.len(), 1);
+    }
+}
+
+#[test]
+fn the_extremes_of_floats_are_one_path() {
+    assert_eq!(counts(&scaled("extremes", 3, Merge::Values)), (1, 9));
+}
+
 /// The shape of Figures 4 and 5 in Ibing's paper.
 #[test]
 fn two_calls_that_each_choose_at_random_fold_from_four_paths_to_one() {

@@ -16,6 +16,17 @@ pub(crate) struct Attempt {
     next: usize,
 }
 
+/// All that a fork needs of its answers, once a side is chosen.
+#[derive(Clone, Copy)]
+pub(crate) struct Summary {
+    pub(crate) has_several_sides: bool,
+    /// Whether the side's condition belongs in the path condition.
+    pub(crate) is_news: bool,
+}
+
+/// Tells a summary in a script from the answer for a fork's first side.
+const SUMMARY: u64 = 1 << 63;
+
 impl Path<'_> {
     /// Makes the instruction repeatable. It must not have changed the state yet.
     pub fn begin_attempt(&mut self) -> Mark {
@@ -39,6 +50,40 @@ impl Path<'_> {
         }
         self.attempt.next += 1;
         Ok(self.attempt.script[self.attempt.next - 1])
+    }
+
+    pub(crate) fn answers_so_far(&self) -> usize {
+        self.attempt.next
+    }
+
+    /// Chooses a side, and replaces the answers from `start` on by their summary. So the later sides of a fork cost
+    /// the same however many there are.
+    pub(crate) fn choose_once(
+        &mut self,
+        start: usize,
+        summary: Summary,
+        choose: impl FnOnce(&mut Self) -> Step<u32>,
+    ) -> Step<usize> {
+        let answers = self.attempt.script.split_off(start);
+        self.attempt
+            .script
+            .push(SUMMARY | u64::from(summary.has_several_sides) << 1 | u64::from(summary.is_news));
+        self.attempt.next = start + 1;
+        let side = self.once(|path| choose(path).map(u64::from));
+        if side.is_err() {
+            self.attempt.script.truncate(start);
+            self.attempt.script.extend(answers);
+        }
+        Ok(side? as usize)
+    }
+
+    /// The side to take at the fork that comes next, if that has been chosen.
+    pub(crate) fn recall_choice(&mut self) -> Option<(Summary, usize)> {
+        let [summary @ SUMMARY..=u64::MAX, side, ..] = self.attempt.script[self.attempt.next..] else {
+            return None;
+        };
+        self.attempt.next += 2;
+        Some((Summary { has_several_sides: summary & 2 != 0, is_news: summary & 1 != 0 }, side as usize))
     }
 
     pub fn undo_attempt(&mut self) {

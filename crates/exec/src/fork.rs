@@ -6,6 +6,7 @@ use pathfold_state::Word;
 use pathfold_state::cell::FORKS;
 use pathfold_wire::{CutReason, Kind};
 
+use crate::attempt::Summary;
 use crate::{Machine, Notice, Path, Step};
 
 /// What a question to the solver is for.
@@ -127,6 +128,24 @@ impl<'p> Machine<'_, 'p> {
         }
     }
 
+    /// The same for a great many sides. To take a later one, it builds only that side's condition again.
+    pub(crate) fn branch_widely(
+        &mut self,
+        count: usize,
+        condition: &dyn Fn(&Path<'p>, usize) -> Word,
+        labels: &dyn Fn(&Path<'p>) -> ForkLabels,
+    ) -> Step<usize> {
+        let certain = |path: &Path<'p>| (0..count).find(|&side| condition(path, side) == Word::TRUE);
+        let certain = self.path.once(|path| Ok(certain(path).unwrap_or(count) as u64))? as usize;
+        if certain < count {
+            return Ok(certain);
+        }
+        if let Some((summary, side)) = self.recall_choice() {
+            return Ok(self.take_side(side, condition(self, side), summary));
+        }
+        self.fork(&Vec::from_iter((0..count).map(|side| condition(self, side))), Sides::Partition, labels)
+    }
+
     /// Takes each possible outcome of a library call in turn. Several may be possible on the same inputs.
     pub fn outcome(&mut self, outcomes: &[(&str, Word)]) -> Step<usize> {
         self.take_outcomes(outcomes, Sides::Outcomes)
@@ -164,18 +183,27 @@ impl<'p> Machine<'_, 'p> {
         sides: Sides,
         labels: &dyn Fn(&Path<'p>) -> ForkLabels,
     ) -> Step<usize> {
-        let mut answers = Vec::with_capacity(conditions.len());
+        if let Some((summary, side)) = self.recall_choice() {
+            return Ok(self.take_side(side, conditions[side], summary));
+        }
+        let (start, mut answers) = (self.answers_so_far(), Vec::with_capacity(conditions.len()));
         for (side, &condition) in conditions.iter().enumerate() {
             answers.push(self.ask(condition, Purpose::Side(side))?);
         }
-        let fork = Fork { conditions, answers: &answers, is_variation: sides == Sides::Variations, labels };
-        let side = self.path.once(|path| self.host.choose(path, &fork).map(u64::from))? as usize;
         let count = |wanted| answers.iter().filter(|&&answer| answer == wanted).count();
-        self.state.update(FORKS, |forks| forks + u32::from(count(Answer::Sat) > 1));
         // A side that is the only one follows from the path condition, which is better off without it.
-        if sides != Sides::Partition || count(Answer::Unsat) + 1 < answers.len() {
-            self.add_clause(conditions[side], true);
+        let is_news = sides != Sides::Partition || count(Answer::Unsat) + 1 < answers.len();
+        let summary = Summary { has_several_sides: count(Answer::Sat) > 1, is_news };
+        let fork = Fork { conditions, answers: &answers, is_variation: sides == Sides::Variations, labels };
+        let side = self.path.choose_once(start, summary, |path| self.host.choose(path, &fork))?;
+        Ok(self.take_side(side, conditions[side], summary))
+    }
+
+    fn take_side(&mut self, side: usize, condition: Word, summary: Summary) -> usize {
+        self.state.update(FORKS, |forks| forks + u32::from(summary.has_several_sides));
+        if summary.is_news {
+            self.add_clause(condition, true);
         }
-        Ok(side)
+        side
     }
 }

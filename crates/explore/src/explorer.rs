@@ -73,7 +73,8 @@ impl<'p> Explorer<'p> {
         let until_work = until_work.min(self.watch_footprint()?);
         while self.is_within(until_steps, until_work) {
             match &self.semantics {
-                None => self.step()?,
+                None if self.path.state.at().depth == 0 || self.search.minds_each_step() => self.step()?,
+                None => self.stride(until_steps, until_work)?,
                 Some(semantics) => semantics.clone().step(self)?,
             }
         }
@@ -88,6 +89,16 @@ impl<'p> Explorer<'p> {
         }
         self.arrive()?;
         let next = self.machine().run_node()?;
+        self.proceed(next)
+    }
+
+    /// One step, and those after it while they are concrete and no path can merge.
+    #[inline(always)]
+    fn stride(&mut self, until_steps: u64, until_work: u64) -> Step {
+        self.arrive()?;
+        let further = (until_steps - self.path.ledger.steps).min(until_work.saturating_sub(self.path.work()));
+        let passes_joins = !self.search.may_merge_at_joins(&self.path);
+        let next = self.machine().run_nodes(further, passes_joins)?;
         self.proceed(next)
     }
 

@@ -62,6 +62,8 @@ pub(crate) const HARD_QUERY: u64 = 40_000;
 /// little where it saves nothing, and still gets to the first twin.
 pub(crate) const JOIN_ALLOWANCE: u64 = 40_000;
 pub(crate) const JOIN_SHARE: u64 = 96;
+/// The joins that are open by then still become twins, until it has spent so many times as much.
+pub(crate) const JOIN_OVERDRAFT: u64 = 4;
 /// What a key costs, in words for a unit of work. That of a join is hashed question by question.
 pub(crate) const JOIN_WORDS_PER_WORK: u64 = 2;
 pub(crate) const EXIT_WORDS_PER_WORK: u64 = 8;

@@ -74,6 +74,11 @@ impl Search {
     }
 
     #[inline(always)]
+    pub(crate) fn minds_each_step(&self) -> bool {
+        !self.strategies.is_empty() || self.observer.is_some() || self.region.is_some()
+    }
+
+    #[inline(always)]
     pub(crate) fn begin_step(&mut self, path: &mut Path) -> Step {
         if !self.strategies.is_empty() || self.observer.is_some() {
             return self.begin_watched_step(path);

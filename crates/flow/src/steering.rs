@@ -1,10 +1,12 @@
-//! Which variables steer execution: they index memory, size it, divide, or end a loop or a recursion.
+//! Which variables steer execution: they index memory, size it, divide, are tested as floats, or end a loop or
+//! a recursion.
 //!
 //! Making such a value conditional turns cheap concrete work into hard queries, so paths that differ in
 //! one are better kept apart. This only guides that choice: any answer is sound.
 
 use pathfold_ir::{
-    Arithmetic, Body, Call, FunctionId, GlobalId, Op, Operand, Program, Scalar, SlotId, Terminator,
+    Arithmetic, Body, Call, Condition, FloatKind, FunctionId, GlobalId, Op, Operand, Program, Scalar, SlotId,
+    Terminator,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -79,15 +81,25 @@ impl Flows {
         match *op {
             Op::Offset { index: operand, .. }
             | Op::Create { size: operand, .. }
-            | Op::Convert { to_ty: Scalar::Float(_) | Scalar::Pointer, operand, .. } => self.steer(operand),
-            Op::Arithmetic { ty: Scalar::Float(_), .. } => {
+            | Op::Convert { to_ty: Scalar::Pointer, operand, .. }
+            | Op::Convert { from_ty: Scalar::Float(_), to_ty: Scalar::Int { .. }, operand, .. } => {
+                self.steer(operand)
+            }
+            Op::Compare { condition: Condition { ty: Scalar::Float(_), .. }, .. }
+            | Op::Convert { to_ty: Scalar::Float(FloatKind::LongDouble), .. } => {
                 op.operands().into_iter().for_each(|it| self.steer(it))
             }
             Op::Load { ty: Scalar::Pointer, .. } | Op::Store { ty: Scalar::Pointer, .. } => {}
             Op::Load { to, address, .. } => self.flow(Some(memory_at(address)), self.slot(to)),
             Op::Store { address, value, .. } => self.flow(self.holder(value), memory_at(address)),
             _ => {
-                if let Op::Arithmetic { op: Arithmetic::Divide | Arithmetic::Remainder, right, .. } = *op {
+                if let Op::Arithmetic {
+                    op: Arithmetic::Divide | Arithmetic::Remainder,
+                    ty: Scalar::Int { .. },
+                    right,
+                    ..
+                } = *op
+                {
                     self.steer(right);
                 }
                 if let Some(to) = op.result() {

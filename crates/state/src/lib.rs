@@ -10,6 +10,7 @@ mod key;
 mod lazy;
 mod log;
 mod object;
+mod pages;
 mod reads;
 #[cfg(test)]
 mod tests;
@@ -27,6 +28,7 @@ pub use self::key::Key;
 pub use self::lazy::{Count, Frontier, LazyPointer, Lineage, PointerKind};
 pub use self::log::{Epoch, Log, Mark, Undo};
 pub use self::object::{Alias, Background, Header, Image, Layer, Life, Object, ObjectId, Origin};
+pub use self::pages::PAGE;
 pub use self::reads::Location;
 use self::reads::Reads;
 pub use self::value::{
@@ -143,10 +145,10 @@ impl<'p> State<'p> {
         self.keeps_aliases = true;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn slot(&mut self, index: usize) -> Value {
         let slot = &mut self.slots[index];
-        self.reads.note(Location::Slot(index as u32), slot.written, &mut slot.seen_by);
+        self.reads.note_slot(index, slot);
         slot.content
     }
 
@@ -154,7 +156,7 @@ impl<'p> State<'p> {
     #[inline(always)]
     pub fn known_slot(&mut self, index: usize) -> Option<u64> {
         let slot = &mut self.slots[index];
-        self.reads.note(Location::Slot(index as u32), slot.written, &mut slot.seen_by);
+        self.reads.note_slot(index, slot);
         if let Value::Known(bits) = slot.content { Some(bits) } else { None }
     }
 
@@ -168,7 +170,7 @@ impl<'p> State<'p> {
     pub fn set_slot(&mut self, index: usize, value: Value) {
         let slot = &mut self.slots[index];
         if self.log.wants(slot.written) {
-            self.log.push(slot.written, Undo::Slot(index as u32, slot.content));
+            self.log.push_slot(index, slot);
         }
         (slot.content, slot.written) = (value, self.log.now);
     }
@@ -177,7 +179,7 @@ impl<'p> State<'p> {
     pub fn bump_slot(&mut self, index: usize, value: Value) {
         let slot = &mut self.slots[index];
         if self.log.wants(slot.written) {
-            self.log.push(slot.written, Undo::Slot(index as u32, slot.content));
+            self.log.push_slot(index, slot);
         }
         slot.content = value;
     }
@@ -300,7 +302,7 @@ impl<'p> State<'p> {
     #[inline]
     pub fn known_bytes(&self, id: ObjectId, offset: u64, size: u8) -> Option<u64> {
         let object = &self.objects[id];
-        let places = object.run(offset, size).filter(|_| size <= 8)?;
+        let places = object.run(offset, size.into()).filter(|_| size <= 8)?;
         places.iter().rev().try_fold(0, |high, place| match place.content {
             Byte::Known(byte) if !self.reads.is_news(place.written.max(object.born), place.seen_by) => {
                 Some(high << 8 | u64::from(byte))
@@ -309,19 +311,39 @@ impl<'p> State<'p> {
         })
     }
 
-    #[inline]
     pub fn set_byte(&mut self, id: ObjectId, offset: u64, byte: Byte) {
+        self.set_bytes(id, offset, &[byte]);
+    }
+
+    pub fn set_bytes(&mut self, id: ObjectId, offset: u64, bytes: &[Byte]) {
+        self.write(id, offset, bytes.len(), |index| bytes[index]);
         let object = &mut self.objects[id];
-        let born = object.born;
-        let place = object.place(offset, &mut self.bytes);
-        let written = place.written.max(born);
-        if self.log.wants(written) {
-            self.log.push(written, Undo::Byte(id, offset, place.content));
-        }
-        (place.content, place.written) = (byte, self.log.now);
-        object.was_written = true;
-        if matches!(byte, Byte::Pointer(..) | Byte::Compound(..)) {
-            object.may_hold_pointers = true;
+        object.may_hold_pointers = object.may_hold_pointers
+            || bytes.iter().any(|it| matches!(it, Byte::Pointer(..) | Byte::Compound(..)));
+    }
+
+    /// The low bytes of a concrete number.
+    #[inline]
+    pub fn set_known_bytes(&mut self, id: ObjectId, offset: u64, size: u8, bits: u64) {
+        self.write(id, offset, size.into(), |index| Byte::Known((bits >> (8 * index)) as u8));
+    }
+
+    #[inline(always)]
+    fn write(&mut self, id: ObjectId, start: u64, count: usize, byte: impl Fn(usize) -> Byte) {
+        let object = &mut self.objects[id];
+        let (born, now, mut done) = (object.born, self.log.now, 0);
+        // Not looking at the old byte spares a wait for memory.
+        let may_log = self.log.wants(born);
+        object.was_written |= count > 0;
+        while done < count {
+            for place in object.places(start.wrapping_add(done as u64), count - done, &mut self.bytes) {
+                if may_log && self.log.wants(place.written) {
+                    let undo = Undo::Byte(id, start.wrapping_add(done as u64), place.content);
+                    self.log.push(place.written.max(born), undo);
+                }
+                (place.content, place.written) = (byte(done), now);
+                done += 1;
+            }
         }
     }
 

@@ -5,7 +5,7 @@
 
 use pathfold_ir::Id;
 
-use crate::{Byte, Frame, Header, Location, ObjectId, Registers, State, Value};
+use crate::{Byte, Frame, Header, Location, ObjectId, Registers, State, Tracked, Value};
 
 /// A time on the current path. Each mark begins a new one.
 pub type Epoch = u32;
@@ -80,6 +80,12 @@ impl<'p> Log<'p> {
         self.entries.push((written, undo));
     }
 
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn push_slot(&mut self, index: usize, slot: &Tracked<Value>) {
+        self.push(slot.written, Undo::Slot(index as u32, slot.content));
+    }
+
     pub fn length(&self) -> u32 {
         self.entries.len() as u32
     }
@@ -149,7 +155,7 @@ impl<'p> State<'p> {
     }
 }
 
-impl<T> super::Tracked<T> {
+impl<T> Tracked<T> {
     fn reset(&mut self, content: T, written: Epoch) {
         *self = Self { content, written, seen_by: 0 };
     }

@@ -1,11 +1,12 @@
 //! Objects: variables in memory, heap blocks, literals and functions.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use pathfold_ir::{FunctionId, GlobalId, Slot, Span, Type, Types, id};
-use rustc_hash::FxHashMap;
 
 use crate::cell::Combined;
+use crate::pages::{PAGE, Pages};
 use crate::{Byte, Epoch, Frontier, LazyPointer, Tracked, Word};
 
 id!(pub ObjectId);
@@ -150,8 +151,6 @@ impl Image {
     }
 }
 
-const PAGE: u64 = 256;
-
 pub struct Object<'p> {
     pub origin: Origin<'p>,
     pub header: Header,
@@ -164,7 +163,7 @@ pub struct Object<'p> {
     pub(crate) seen_by: u32,
     /// Bytes are made when they are first written, so a huge object costs only what is used of it.
     first_page: Vec<Tracked<Byte>>,
-    later_pages: FxHashMap<u64, Box<[Tracked<Byte>]>>,
+    later_pages: Pages,
 }
 
 impl<'p> Object<'p> {
@@ -178,7 +177,7 @@ impl<'p> Object<'p> {
             born,
             seen_by: 0,
             first_page: Vec::new(),
-            later_pages: FxHashMap::default(),
+            later_pages: Pages::default(),
         }
     }
 
@@ -215,18 +214,35 @@ impl<'p> Object<'p> {
 
     /// Bytes that have been made, and lie in one page.
     #[inline]
-    pub(crate) fn run(&self, offset: u64, count: u8) -> Option<&[Tracked<Byte>]> {
-        let page =
-            if offset < PAGE { &self.first_page[..] } else { self.later_pages.get(&(offset / PAGE))? };
-        page.get((offset % PAGE) as usize..)?.get(..count.into())
+    pub(crate) fn run(&self, offset: u64, count: usize) -> Option<&[Tracked<Byte>]> {
+        self.page(offset).get((offset % PAGE) as usize..)?.get(..count)
+    }
+
+    /// Appends the bytes in a range to a list, without counting them as read.
+    pub fn peek_range(&self, mut range: Range<u64>, bytes: &mut Vec<Byte>) {
+        while !range.is_empty() {
+            let count = (PAGE - range.start % PAGE).min(range.end - range.start) as usize;
+            let (made, end) =
+                (self.page(range.start).get((range.start % PAGE) as usize..), bytes.len() + count);
+            bytes.extend(made.unwrap_or_default().iter().take(count).map(|place| place.content));
+            bytes.resize(end, Byte::Background);
+            range.start += count as u64;
+        }
+    }
+
+    /// Whether the page that holds this offset has been made. If not, all its bytes are the background's.
+    pub fn has_page(&self, offset: u64) -> bool {
+        !self.page(offset).is_empty()
+    }
+
+    #[inline]
+    fn page(&self, offset: u64) -> &[Tracked<Byte>] {
+        if offset < PAGE { &self.first_page } else { self.later_pages.get(offset / PAGE) }
     }
 
     /// The bytes that are not the background's, by ascending offset.
     pub fn written_bytes(&self) -> impl Iterator<Item = (u64, Byte)> {
-        let mut pages: Vec<_> =
-            self.later_pages.iter().map(|(number, page)| (number * PAGE, &page[..])).collect();
-        pages.sort_unstable_by_key(|&(start, _)| start);
-        let pages = std::iter::once((0, &self.first_page[..])).chain(pages);
+        let pages = std::iter::once((0, &self.first_page[..])).chain(self.later_pages.in_order());
         let places = pages.flat_map(|(start, page)| {
             page.iter().zip(0..).map(move |(place, at)| (start + at, place.content))
         });
@@ -239,24 +255,33 @@ impl<'p> Object<'p> {
     }
 
     pub(crate) fn byte_count(&self) -> usize {
-        self.first_page.len() + self.later_pages.len() * PAGE as usize
+        self.first_page.len() + self.later_pages.byte_count()
     }
 
     /// Adds the places that it has to make to `made`.
     #[inline]
     pub(crate) fn place(&mut self, offset: u64, made: &mut usize) -> &mut Tracked<Byte> {
+        &mut self.places(offset, 1, made)[0]
+    }
+
+    /// The same for as many of `count` places as lie in one page.
+    #[inline(always)]
+    pub(crate) fn places(&mut self, offset: u64, count: usize, made: &mut usize) -> &mut [Tracked<Byte>] {
+        let start = (offset % PAGE) as usize;
+        let end = (start + count).min(PAGE as usize);
         if offset >= PAGE {
-            let page = self.later_pages.entry(offset / PAGE).or_insert_with(|| {
-                *made += PAGE as usize;
-                vec![Tracked::default(); PAGE as usize].into()
-            });
-            return &mut page[(offset % PAGE) as usize];
+            return &mut self.later_pages.make(offset / PAGE, made)[start..end];
         }
-        if self.first_page.len() <= offset as usize {
-            let length = self.header.size.known().unwrap_or(PAGE).clamp(offset + 1, PAGE) as usize;
-            *made += length;
-            self.first_page.resize(length, Tracked::default());
+        if self.first_page.len() < end {
+            self.grow_first_page(end, made);
         }
-        &mut self.first_page[offset as usize]
+        &mut self.first_page[start..end]
+    }
+
+    #[inline(never)]
+    fn grow_first_page(&mut self, least: usize, made: &mut usize) {
+        let length = self.header.size.known().unwrap_or(PAGE).clamp(least as u64, PAGE) as usize;
+        *made += length;
+        self.first_page.resize(length, Tracked::default());
     }
 }

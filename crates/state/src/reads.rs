@@ -1,6 +1,6 @@
 //! What the futures of the open joins have read (the RWset idea). These sets survive backtracking.
 
-use crate::{Epoch, ObjectId, State};
+use crate::{Epoch, ObjectId, State, Tracked, Value};
 
 /// A part of the state that can be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -66,6 +66,19 @@ impl Reads {
             *seen_by = self.newest.serial;
             self.push(location, written);
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn note_slot(&mut self, index: usize, slot: &mut Tracked<Value>) {
+        if self.is_news(slot.written, slot.seen_by) {
+            self.push_slot(index, slot);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn push_slot(&mut self, index: usize, slot: &mut Tracked<Value>) {
+        self.note(Location::Slot(index as u32), slot.written, &mut slot.seen_by);
     }
 
     fn open(&mut self, epoch: Epoch) {

@@ -1,6 +1,6 @@
 //! The loop bound. It counts the iterations that fork, unless the loop counts between concrete values.
 
-use pathfold_flow::LoopId;
+use pathfold_flow::{LoopId, Loops};
 use pathfold_ir::{Condition, Id, NodeId, Operand, Span};
 use pathfold_state::cell::{
     FORKING_ITERATIONS, FORKS, FORKS_BEFORE_ITERATION, HAS_COUNTED_DOWN, HAS_GONE_ROUND,
@@ -13,8 +13,8 @@ use crate::{Machine, Path, Step};
 
 impl Machine<'_, '_> {
     /// Follows an edge that enters a loop or starts its next iteration.
-    pub(super) fn cross_loop_boundary(&mut self, from: NodeId, to: NodeId) -> Step {
-        let loops = self.loops();
+    #[inline(never)]
+    pub(super) fn cross_loop_boundary(&mut self, loops: &Loops, from: NodeId, to: NodeId) -> Step {
         for around in loops.around(to) {
             if loops.contains(around, from) {
                 return if loops.head(around) == to { self.next_iteration(around) } else { Ok(()) };
@@ -52,7 +52,7 @@ impl Machine<'_, '_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn begin_iteration(&mut self, of: LoopId, last_has_forked: bool) {
         let forks = counted_forks(self.state.at());
         self.state.set(LAST_ITERATION_FORKED, last_has_forked);
@@ -62,8 +62,12 @@ impl Machine<'_, '_> {
 
     /// An iteration is spared if a test that can end the loop finds concrete operands closer than ever.
     #[inline(always)]
-    pub(super) fn watch_loop_test(&mut self, distance: impl FnOnce(&Self) -> Option<u64>) {
-        let Some((test, of)) = self.loops().test(self.state.at().node) else { return };
+    pub(super) fn watch_loop_test(
+        &mut self,
+        test: Option<(usize, LoopId)>,
+        distance: impl FnOnce(&Self) -> Option<u64>,
+    ) {
+        let Some((test, of)) = test else { return };
         if let Some(distance) = distance(self)
             && self.state.peek(LEAST_DISTANCE.of(test)).is_none_or(|least| distance < least)
         {

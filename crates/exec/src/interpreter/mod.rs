@@ -14,7 +14,8 @@ mod pointer;
 mod quick;
 mod validity;
 
-use pathfold_ir::{Case, Condition, Id, NodeId, Op, Operand, Scalar, SlotId, Terminator};
+use pathfold_flow::Loops;
+use pathfold_ir::{Case, Condition, Id, Instr, NodeId, NodeKind, Op, Operand, Scalar, SlotId, Terminator};
 use pathfold_smt::BinaryOp;
 use pathfold_state::{Compound, Value, Word};
 
@@ -34,28 +35,65 @@ impl<'p> Machine<'_, 'p> {
     /// Runs the current node up to its end, or up to a call of a function with a body.
     #[inline(always)]
     pub fn run_node(&mut self) -> Step<Next> {
-        let node = &self.state.frame().body.nodes[self.state.at().node];
-        while let Some(instr) = node.instrs.get(self.state.at().instr as usize) {
-            if self.execute_quickly(&instr.op).is_none() {
-                self.execute(&instr.op)?;
+        self.run_nodes(0, false)
+    }
+
+    /// The same, but while all is concrete it goes on by itself, for at most so many further steps.
+    #[inline(never)]
+    pub fn run_nodes(&mut self, mut further: u64, passes_joins: bool) -> Step<Next> {
+        let (nodes, loops) = (&self.state.frame().body.nodes, self.loops());
+        let mut id = self.state.at().node;
+        let mut node = &nodes[id];
+        let mut instrs = node.instrs.get(self.state.at().instr as usize..).unwrap_or_default();
+        loop {
+            for Instr { op, .. } in instrs {
+                if self.execute_quickly(op).is_none() {
+                    further = 0;
+                    self.execute(op)?;
+                    self.end_attempt();
+                    if self.state.at().arriving {
+                        return Ok(Next::Moved);
+                    }
+                }
+                self.state.pass_instruction();
+            }
+            let next = match node.terminator {
+                Terminator::Jump(target) => target,
+                Terminator::Branch { ref condition, then, otherwise }
+                    if let Some(holds) = self.decide_quickly(condition, loops.test(id)) =>
+                {
+                    if holds {
+                        then
+                    } else {
+                        otherwise
+                    }
+                }
+                _ => return self.leave_node(&node.terminator),
+            };
+            node = &nodes[next];
+            if further == 0 || (!passes_joins && node.kind == NodeKind::Connector) {
                 self.end_attempt();
-                if self.state.at().arriving {
-                    return Ok(Next::Moved);
-                }
+                return Ok(Next::Node(next));
             }
-            self.state.pass_instruction();
+            self.follow_edge(loops, id, next)?;
+            self.begin_step();
+            (id, instrs, further) = (next, &node.instrs, further - 1);
         }
-        let next = match &node.terminator {
-            Terminator::Jump(target) => *target,
-            Terminator::Branch { condition, then, otherwise } => {
-                if self.decide_quickly(condition).map_or_else(|| self.decide(condition), Ok)? {
-                    *then
+    }
+
+    #[inline(never)]
+    fn leave_node(&mut self, terminator: &Terminator) -> Step<Next> {
+        let next = match *terminator {
+            Terminator::Jump(target) => target,
+            Terminator::Branch { ref condition, then, otherwise } => {
+                if self.decide(condition)? {
+                    then
                 } else {
-                    *otherwise
+                    otherwise
                 }
             }
-            Terminator::Switch { value, ty, cases, default } => {
-                self.switch(*value, *ty, cases)?.unwrap_or(*default)
+            Terminator::Switch { value, ty, ref cases, default } => {
+                self.switch(value, ty, cases)?.unwrap_or(default)
             }
             Terminator::Return => return self.leave_function(),
         };
@@ -65,10 +103,14 @@ impl<'p> Machine<'_, 'p> {
 
     #[inline(always)]
     pub fn go_to(&mut self, node: NodeId) -> Step {
-        let from = self.state.at().node;
-        self.state.move_to(node, 0);
-        if self.loops().is_boundary(from, node) {
-            self.cross_loop_boundary(from, node)?;
+        self.follow_edge(self.loops(), self.state.at().node, node)
+    }
+
+    #[inline(always)]
+    fn follow_edge(&mut self, loops: &Loops, from: NodeId, to: NodeId) -> Step {
+        self.state.move_to(to, 0);
+        if loops.is_boundary(from, to) {
+            self.cross_loop_boundary(loops, from, to)?;
         }
         Ok(())
     }
@@ -192,7 +234,9 @@ impl<'p> Machine<'_, 'p> {
     fn decide(&mut self, condition: &Condition) -> Step<bool> {
         let holds = self.compare(condition)?;
         if let Some(holds) = holds.known() {
-            self.watch_loop_test(|path| path.pointer_distance(condition));
+            self.watch_loop_test(self.loops().test(self.state.at().node), |path| {
+                path.pointer_distance(condition)
+            });
             return Ok(holds != 0);
         }
         Ok(self.branch(&[holds, self.not(holds)], ForkLabels::of_decision)? == 0)
@@ -202,19 +246,24 @@ impl<'p> Machine<'_, 'p> {
     pub fn switch(&mut self, value: Operand, ty: Scalar, cases: &[Case]) -> Step<Option<NodeId>> {
         let value = self.use_operand(value, ty)?;
         let at_most = if ty.is_signed() { BinaryOp::Sle } else { BinaryOp::Ule };
-        let matches = |case: &Case| {
+        let matches = |path: &Path, case: &Case| {
             let (low, high) = (Word::new(case.low, ty.bits()), Word::new(case.high, ty.bits()));
             if low == high {
-                return self.eq(value, low);
+                return path.eq(value, low);
             }
-            self.and(self.binary(at_most, low, value), self.binary(at_most, value, high))
+            path.and(path.binary(at_most, low, value), path.binary(at_most, value, high))
         };
-        if value.known().is_some() {
-            return Ok(cases.iter().find(|case| matches(case) == Word::TRUE).map(|case| case.target));
+        if let Some(bits) = value.known() {
+            let is_hit = |case: &&Case| {
+                (case.low == bits || case.low != case.high) && matches(self, case) == Word::TRUE
+            };
+            return Ok(cases.iter().find(is_hit).map(|case| case.target));
         }
-        let mut conditions: Vec<_> = cases.iter().map(matches).collect();
-        conditions.push(conditions.iter().fold(Word::TRUE, |none, &case| self.and(none, self.not(case))));
-        let side = self.branch(&conditions, ForkLabels::of_decision)?;
+        let condition = |path: &Path, side: usize| match cases.get(side) {
+            Some(case) => matches(path, case),
+            None => cases.iter().fold(Word::TRUE, |none, case| path.and(none, path.not(matches(path, case)))),
+        };
+        let side = self.branch_widely(cases.len() + 1, &condition, &ForkLabels::of_decision)?;
         Ok(cases.get(side).map(|case| case.target))
     }
 }

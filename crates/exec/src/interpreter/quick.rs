@@ -2,11 +2,12 @@
 //!
 //! Each gives up, having changed nothing, as soon as that is in doubt. The general rule then decides.
 
+use pathfold_flow::LoopId;
 use pathfold_ir::{Arithmetic, Comparison, Condition, Id, Op, Operand, Scalar};
 use pathfold_smt::{mask, sign_extend};
 use pathfold_state::{Offset, Pointer, Value};
 
-use crate::Machine;
+use crate::{Access, Machine};
 
 impl Machine<'_, '_> {
     /// Gives nothing if the instruction is left to the general rule.
@@ -35,6 +36,25 @@ impl Machine<'_, '_> {
                 }
                 self.assign(to, Pointer { offset: Offset::small(offset)?, ..base }.into());
             }
+            Op::Copy { to, from } => {
+                let value = self.operand(from);
+                self.assign(to, value);
+            }
+            Op::Load { to, ty, address, bits: None } => {
+                let (address, size) = (self.operand(address), ty.size());
+                let (object, offset) = self.plain_place(address, size, Access::Read)?;
+                let value = self.read_at(object, offset, size as u8);
+                if ty == Scalar::Pointer && !matches!(value, Value::Pointer(_) | Value::Known(_)) {
+                    return None;
+                }
+                self.assign(to, value);
+            }
+            Op::Store { address, ty, value, bits: None } => {
+                let (address, value, size) = (self.operand(address), self.operand(value), ty.size());
+                let (object, offset) = self.plain_place(address, size, Access::Write)?;
+                self.state.note_kept(value);
+                self.write_at(object, offset, size as u8, value);
+            }
             Op::CheckPointer { pointer, target, align, is_accessed, through } => {
                 let Value::Pointer(pointer) = self.operand(pointer) else { return None };
                 let is_aligned = pointer.offset.as_small()? & i64::from(align - 1) == 0;
@@ -55,12 +75,16 @@ impl Machine<'_, '_> {
     }
 
     #[inline(always)]
-    pub(super) fn decide_quickly(&mut self, condition: &Condition) -> Option<bool> {
+    pub(super) fn decide_quickly(
+        &mut self,
+        condition: &Condition,
+        test: Option<(usize, LoopId)>,
+    ) -> Option<bool> {
         let Scalar::Int { bits, signed } = condition.ty else { return None };
         let (left, right) =
             (self.known(condition.left, bits, signed)?, self.known(condition.right, bits, signed)?);
         let order = if signed { left.cmp(&right) } else { (left as u64).cmp(&(right as u64)) };
-        self.watch_loop_test(|_| {
+        self.watch_loop_test(test, |_| {
             Some(if signed { left.abs_diff(right) } else { (left as u64).abs_diff(right as u64) })
         });
         Some(holds(condition.comparison, order))

@@ -42,18 +42,30 @@ impl Machine<'_, '_> {
         Ok(area.expect("an unconditional access that can't succeed ends the path"))
     }
 
-    #[inline]
     fn plainly_valid(&mut self, address: Value, length: Word, how: Access) -> Option<Area> {
+        let Value::Pointer(pointer) = address else { return None };
+        let (_, offset) = self.plain_place(address, length.known()?, how)?;
+        Some(Area { pointer, offset: Word::size(offset), may_overflow: false })
+    }
+
+    /// The object and the offset of an access that is concrete and passes every check.
+    #[inline(always)]
+    pub(crate) fn plain_place(
+        &mut self,
+        address: Value,
+        length: u64,
+        how: Access,
+    ) -> Option<(ObjectId, u64)> {
         let Value::Pointer(pointer) = address else { return None };
         let offset = u64::try_from(pointer.offset.as_small()?).ok()?;
         let header = self.state.header(pointer.object);
         let is_valid = header.life == Life::Alive
             && !(how == Access::Write && (header.is_read_only || header.is_text))
-            && offset.checked_add(length.known()?)? <= header.size.known()?
+            && offset.checked_add(length)? <= header.size.known()?
             && header.frontier.is_none()
             && (pointer.window == WindowId::WHOLE
-                || self.in_bounds(pointer, Word::size(offset), length) == Word::TRUE);
-        is_valid.then_some(Area { pointer, offset: Word::size(offset), may_overflow: false })
+                || self.in_bounds(pointer, Word::size(offset), Word::size(length)) == Word::TRUE);
+        is_valid.then_some((pointer.object, offset))
     }
 
     /// An access that happens only on the inputs that meet `guard`. Gives nothing if it can't succeed, in

@@ -1,12 +1,16 @@
 //! Copying and filling ranges of bytes.
 
-use pathfold_state::{Byte, Image, Value, Word};
+use pathfold_state::{Byte, Image, Location, ObjectId, PAGE, Value, Word};
 
 use super::scalar::MOST_PLACES;
 use crate::{Access, Area, Machine, Step};
 
 /// Longer ranges at concrete places become one layer instead of so many cells.
 const LONGEST_CONCRETE: u64 = 1 << 16;
+/// Up to this length they are still written cell by cell, once their object has so many layers. It is then written
+/// over and over, and each further layer would slow down all its reads.
+const LONGEST_REWRITTEN: u64 = 1 << 22;
+const FEW_LAYERS: usize = 4;
 
 impl Machine<'_, '_> {
     /// The ranges may overlap.
@@ -24,13 +28,21 @@ impl Machine<'_, '_> {
         let is_unmade = self.is_unmade(source.pointer.object, source.offset, length);
         self.keep_to_made(source.pointer.object, is_unmade)?;
         let most = self.most_bytes(target, length).min(self.most_bytes(source, length));
-        if let (Some(to), Some(from)) =
-            (concrete_start(target, length, most), concrete_start(source, length, most))
-        {
-            let bytes: Vec<_> =
-                (0..most).map(|index| self.byte_at(source.pointer.object, from + index)).collect();
-            self.set_bytes(target, to, bytes);
-            return Ok(());
+        if let (Some(to), Some(from)) = (concrete_start(target, length), concrete_start(source, length)) {
+            let (target_object, source_object) = (target.pointer.object, source.pointer.object);
+            let is_sparse = (LONGEST_CONCRETE + 1..=LONGEST_REWRITTEN).contains(&most)
+                && self
+                    .plain_fill(source_object)
+                    .is_some_and(|fill| self.plain_fill(target_object) == Some(fill));
+            if is_sparse {
+                self.copy_changed_pages((target_object, to), (source_object, from), most);
+                return Ok(());
+            } else if self.is_worth_cells(target_object, most) {
+                let bytes: Vec<_> =
+                    (0..most).map(|index| self.byte_at(source_object, from + index)).collect();
+                self.set_bytes(target, to, bytes);
+                return Ok(());
+            }
         }
         if !self.is_worth_unrolling(&[target, source], most) {
             let image = self.state.image(source.pointer.object);
@@ -52,6 +64,49 @@ impl Machine<'_, '_> {
         Ok(())
     }
 
+    /// Between objects with equal backgrounds. A page that is right already is left alone.
+    fn copy_changed_pages(
+        &mut self,
+        (target, to): (ObjectId, u64),
+        (source, from): (ObjectId, u64),
+        length: u64,
+    ) {
+        self.state.note_read(Location::Contents(source));
+        let (pages, mut new, mut old) = (length.div_ceil(PAGE), Vec::new(), Vec::new());
+        self.ledger.extra_work += pages;
+        for page in 0..pages {
+            let distance = PAGE * if target == source && to > from { pages - 1 - page } else { page };
+            let (to, from, count) = (to + distance, from + distance, PAGE.min(length - distance));
+            let is_made = |object, start| {
+                self.state[object].has_page(start) || self.state[object].has_page(start + count - 1)
+            };
+            if !is_made(source, from) && !is_made(target, to) {
+                continue;
+            }
+            for (bytes, object, start) in [(&mut new, source, from), (&mut old, target, to)] {
+                bytes.clear();
+                self.state[object].peek_range(start..start + count, bytes);
+            }
+            if new != old {
+                self.state.set_bytes(target, to, &new);
+            }
+            self.ledger.extra_work += count / 16;
+        }
+    }
+
+    /// What all unwritten bytes of an object hold, if that is the same.
+    fn plain_fill(&mut self, object: ObjectId) -> Option<Byte> {
+        let background = &self.state.header(object).background;
+        background.layers.is_none().then_some(background.fill)
+    }
+
+    /// For a write of so many bytes at a concrete place.
+    fn is_worth_cells(&mut self, object: ObjectId, length: u64) -> bool {
+        length <= LONGEST_CONCRETE
+            || (length <= LONGEST_REWRITTEN
+                && self.state.header(object).background.layers().len() >= FEW_LAYERS)
+    }
+
     /// Sets `length` bytes to `byte`.
     pub fn fill(&mut self, area: &Area, length: Word, byte: Word) -> Step {
         let filler = self.byte_of(byte.into(), 0);
@@ -59,7 +114,9 @@ impl Machine<'_, '_> {
         let is_all = area.offset == Word::size(0) && self.state.header(area.pointer.object).size == length;
         if is_all && !area.may_overflow && (most > MOST_PLACES || length.known().is_none()) {
             self.fill_whole(area.pointer.object, filler);
-        } else if let Some(start) = concrete_start(area, length, most) {
+        } else if let Some(start) = concrete_start(area, length)
+            && self.is_worth_cells(area.pointer.object, most)
+        {
             self.set_bytes(area, start, std::iter::repeat_n(filler, most as usize));
         } else if self.is_worth_unrolling(&[area], most) {
             let unit = self.unit_of(length, most);
@@ -130,6 +187,6 @@ impl Machine<'_, '_> {
     }
 }
 
-fn concrete_start(area: &Area, length: Word, most: u64) -> Option<u64> {
-    area.offset.known().filter(|_| length.known().is_some() && !area.may_overflow && most <= LONGEST_CONCRETE)
+fn concrete_start(area: &Area, length: Word) -> Option<u64> {
+    area.offset.known().filter(|_| length.known().is_some() && !area.may_overflow)
 }

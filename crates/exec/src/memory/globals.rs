@@ -1,5 +1,5 @@
-//! The objects that exist from the start, with the same ids on every path: null, globals, functions, and
-//! the library's.
+//! The objects that exist from the start, with the same ids on every path: null, globals, the library's, and
+//! the functions whose address is taken.
 
 use pathfold_ir::{FunctionId, GlobalId, Id, Initial};
 use pathfold_state::{Byte, Header, Life, ObjectId, Origin, Pointer, Word};
@@ -18,11 +18,11 @@ impl Machine<'_, '_> {
             };
             self.state.add_object(Origin::Global(id), header);
         }
-        for function in self.program.functions.ids() {
-            self.state.add_object(Origin::Function(function), empty.clone());
-        }
         for &(name, size) in self.code.library.objects() {
             self.state.add_object(Origin::Library(name), Header::new(Word::size(size), Byte::Known(0)));
+        }
+        for &function in self.code.calls().address_taken() {
+            self.state.add_object(Origin::Function(function), empty.clone());
         }
         for (id, global) in self.program.globals.iter() {
             for (offset, initial) in global.initial.iter().flatten() {
@@ -55,19 +55,20 @@ impl Path<'_> {
         Pointer::to(ObjectId::new(1 + global.index()))
     }
 
-    #[inline]
     pub(crate) fn function_pointer(&self, function: FunctionId) -> Pointer {
-        Pointer::to(ObjectId::new(1 + self.program.globals.len() + function.index()))
+        let index = self.code.calls().address_taken().binary_search(&function);
+        self.library_pointer(self.code.library_objects + index.expect("the program names the function"))
     }
 
     /// The first id after those of null, the globals, the functions and the library.
     pub fn fixed_objects(&self) -> u32 {
-        (1 + self.program.globals.len() + self.program.functions.len() + self.code.library_objects) as u32
+        (1 + self.program.globals.len() + self.code.library_objects + self.code.calls().address_taken().len())
+            as u32
     }
 
     /// The library's object with this index.
     pub fn library_pointer(&self, index: usize) -> Pointer {
-        Pointer::to(ObjectId::new(self.fixed_objects() as usize - self.code.library_objects + index))
+        Pointer::to(ObjectId::new(1 + self.program.globals.len() + index))
     }
 
     /// The globals that some path has changed.

@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use pathfold_state::{Background, Byte, Image, Layer, ObjectId, Value, Word};
+use pathfold_state::{Background, Byte, Image, Layer, ObjectId, Word};
 
 use crate::{Area, Machine, Path, Step};
 
@@ -22,14 +22,6 @@ impl Machine<'_, '_> {
         }
         let background = background.clone();
         self.byte_in_background(&background, Word::size(offset))
-    }
-
-    pub(super) fn read_wide(&mut self, area: &Area, size: u8) -> Step<Value> {
-        let image = self.state.image(area.pointer.object);
-        self.afford(image.bytes.len())?;
-        let bytes: Vec<_> =
-            (0..size).map(|index| self.byte_in_image(&image, area.part(self, index.into()).offset)).collect();
-        Ok(self.assemble(&bytes))
     }
 
     /// Writes `length` bytes of `image`, from its offset `from` on.

@@ -12,6 +12,7 @@ mod lifetime;
 mod lvalue;
 mod scalar;
 mod shape;
+mod table;
 
 pub use self::access::{Access, Area};
 pub use self::lvalue::Whole;

@@ -1,5 +1,7 @@
 //! Loads and stores of scalars. A symbolic offset does not fork: each place it may mean is made conditional.
 
+use std::ops::Range;
+
 use pathfold_ir::{Scalar, Type};
 use pathfold_smt::{BinaryOp, Node, Term};
 use pathfold_state::{Byte, Image, ObjectId, Origin, Value, Word};
@@ -8,6 +10,30 @@ use crate::{Access, Area, Machine, Path, Step};
 
 /// Past this many possible offsets, an access is described by its range instead.
 pub(super) const MOST_PLACES: u64 = 4096;
+
+/// The offsets at which an access may start.
+#[derive(Clone, Copy)]
+pub(super) struct Places {
+    first: u64,
+    stride: u64,
+    pub(super) count: u64,
+}
+
+impl Places {
+    pub(super) fn at(self, index: u64) -> u64 {
+        self.first + index * self.stride
+    }
+
+    /// The indices of those at which `size` bytes include the one at `offset`.
+    pub(super) fn holding(self, offset: u64, size: u8) -> Range<u64> {
+        let before = |offset: u64| offset.saturating_sub(self.first).div_ceil(self.stride).min(self.count);
+        before(offset.saturating_sub(u64::from(size) - 1))..before(offset.saturating_add(1))
+    }
+
+    fn all(self) -> impl DoubleEndedIterator<Item = u64> {
+        (0..self.count).map(move |index| self.at(index))
+    }
+}
 
 impl Machine<'_, '_> {
     #[inline]
@@ -48,9 +74,12 @@ impl Machine<'_, '_> {
     }
 
     fn read_anywhere(&mut self, area: &Area, size: u8) -> Step<Value> {
-        let Some(places) = self.places(area, size) else { return self.read_wide(area, size) };
+        let places = self.places(area, size);
+        if places.count > MOST_PLACES {
+            return self.read_table(area, size, places);
+        }
         let mut result = None;
-        for place in places.into_iter().rev() {
+        for place in places.all().rev() {
             let value = self.read_at(area.pointer.object, place, size);
             result = Some(
                 result.map_or(value, |rest| self.select(self.is(area.offset, place), value, rest, 8 * size)),
@@ -112,12 +141,13 @@ impl Machine<'_, '_> {
             }
             return Ok(());
         }
-        let Some(places) = self.places(area, size) else {
+        let places = self.places(area, size);
+        if places.count > MOST_PLACES {
             let bytes = (0..size).map(|index| (index.into(), self.byte_of(value, index))).collect();
             let length = self.ite(guard, Word::size(size.into()), Word::size(0));
             return self.write_wide(area, length, Image::new(bytes, Byte::Unset), Word::size(0));
-        };
-        for place in places {
+        }
+        for place in places.all() {
             self.write_at_if(
                 self.and(guard, self.is(area.offset, place)),
                 area.pointer.object,
@@ -142,28 +172,34 @@ impl Machine<'_, '_> {
         self.write_at(object, offset, size, value);
     }
 
-    #[inline]
     pub fn write_at(&mut self, object: ObjectId, offset: u64, size: u8, value: Value) {
         self.host.store(object, offset, size);
-        for index in 0..size {
-            self.path.state.set_byte(object, offset.wrapping_add(index.into()), self.byte_of(value, index));
+        if let (Value::Known(bits), ..=8) = (value, size) {
+            return self.state.set_known_bytes(object, offset, size, bits);
         }
+        self.write_parts(object, offset, size, value);
     }
 
-    /// The offsets at which an access of `size` bytes may start, unless they are too many.
-    fn places(&mut self, area: &Area, size: u8) -> Option<Vec<u64>> {
+    #[inline(never)]
+    fn write_parts(&mut self, object: ObjectId, offset: u64, size: u8, value: Value) {
+        let mut bytes = [Byte::Unset; 16];
+        (0..size).for_each(|index| bytes[usize::from(index)] = self.byte_of(value, index));
+        self.state.set_bytes(object, offset, &bytes[..size.into()]);
+    }
+
+    fn places(&mut self, area: &Area, size: u8) -> Places {
         let hull = self.hull(area.pointer);
         let (least, most) = self.range(area.offset);
         let Some(last) = hull.end.checked_sub(size.into()).map(|last| last.min(most)) else {
-            return Some(Vec::new());
+            return Places { first: 0, stride: 1, count: 0 };
         };
         let (stride, remainder) = self.congruence(self.term(area.offset), 0);
         let stride = stride.max(1);
         let least = least.max(hull.start);
-        let first = least.checked_add((remainder % stride + stride - least % stride) % stride)?;
+        let first = least.saturating_add((remainder % stride + stride - least % stride) % stride);
         let count = last.checked_sub(first).map_or(0, |span| (span / stride).saturating_add(1));
         self.ledger.extra_work += count.min(MOST_PLACES);
-        (count <= MOST_PLACES).then(|| (0..count).map(|index| first + index * stride).collect())
+        Places { first, stride, count }
     }
 
     /// `(m, r)` such that an offset that is in bounds is `r` more than a multiple of `m`. This tells one field

@@ -14,7 +14,9 @@ use super::question::{Questionnaire, clauses_about};
 use super::trie::{Finished, Trie};
 use crate::Live;
 use crate::pending::Pending;
-use crate::policy::{JOIN_ALLOWANCE, JOIN_SHARE, JOIN_WORDS_PER_WORK, MOST_CALL_CHAINS, MOST_JOIN_WORDS};
+use crate::policy::{
+    JOIN_ALLOWANCE, JOIN_OVERDRAFT, JOIN_SHARE, JOIN_WORDS_PER_WORK, MOST_CALL_CHAINS, MOST_JOIN_WORDS,
+};
 use crate::search::Search;
 
 #[derive(Default)]
@@ -53,7 +55,7 @@ pub(crate) struct OpenJoin {
 impl Search {
     pub(super) fn merge_by_reads(&mut self, path: &mut Path) -> Step {
         // A path inside a region stops at its end, without having read its future.
-        if self.region.is_some() || path.state.frame().context == UNNUMBERED || !self.can_afford_join(path) {
+        if self.region.is_some() || path.state.frame().context == UNNUMBERED || self.has_spent(path, 1) {
             return Ok(());
         }
         let closest = match self.joins.places.remove(&join_of(path)) {
@@ -109,7 +111,11 @@ impl Search {
     pub(crate) fn close_join(&mut self, path: &mut Path, join: OpenJoin) {
         let reads = path.state.close_reads();
         self.spend(path, reads.len());
-        if join.abandoned_before != self.abandoned || self.pending.is_empty() {
+        // A deep path opens a join in each round for nothing, and pays for them all here.
+        if join.abandoned_before != self.abandoned
+            || self.pending.is_empty()
+            || self.has_spent(path, JOIN_OVERDRAFT)
+        {
             return;
         }
         let worth = self.worth(path).wrapping_sub(join.worth_before).min(1 << 40);
@@ -148,10 +154,11 @@ impl Search {
         path.ledger.extra_work += work;
     }
 
-    fn can_afford_join(&mut self, path: &Path) -> bool {
+    /// Whether the join has spent more than so many times its budget.
+    fn has_spent(&mut self, path: &Path, times: u64) -> bool {
         let share = path.work() / JOIN_SHARE;
         let account = self.account(path);
-        account.spent <= account.saved.saturating_add(JOIN_ALLOWANCE + share)
+        account.spent / times > account.saved.saturating_add(JOIN_ALLOWANCE + share)
     }
 }
 

@@ -1,9 +1,8 @@
 //! Path merging. `docs/merging.md` says why each rule is sound.
 
 mod exit;
-
+mod grouping;
 mod join;
-
 mod question;
 mod region;
 mod trie;
@@ -44,7 +43,7 @@ impl Search {
     pub(crate) fn merge_at_join(&mut self, path: &mut Path) -> Step {
         let at = path.state.at();
         let is_join = || at.instr == 0 && path.state.frame().body.nodes[at.node].kind == NodeKind::Connector;
-        if !self.merges_at_joins || at.get(FORKS) == 0 || !is_join() || !has_forked_in_call(path) {
+        if !self.may_merge_at_joins(path) || !is_join() {
             return Ok(());
         }
         // Without a fork in this iteration, the paths that could meet here have had their chance before.
@@ -55,6 +54,12 @@ impl Search {
             None => true,
         };
         if has_news { self.merge_by_reads(path) } else { Ok(()) }
+    }
+
+    /// Until the path forks again or leaves the current call.
+    #[inline(always)]
+    pub(crate) fn may_merge_at_joins(&self, path: &Path) -> bool {
+        self.merges_at_joins && has_forked_in_call(path)
     }
 
     fn prune<T>(&mut self, path: &Path, twin: TreeId, live: &Live) -> Step<T> {

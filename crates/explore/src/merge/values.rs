@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use pathfold_exec::{Machine, Path};
-use pathfold_flow::Holder;
 use pathfold_ir::Scalar;
-use pathfold_state::cell::{Combined, FORKS, SYMBOLS};
-use pathfold_state::{Byte, JournalEntry, Location, ObjectId, Origin, Value, Word};
+use pathfold_state::cell::{FORKS, SYMBOLS};
+use pathfold_state::{Byte, JournalEntry, Location, ObjectId, Value, Word};
 
+use super::grouping::may_combine;
 use super::region::{Arm, Region, is_live_at};
 use crate::pending::Pending;
 use crate::search::Search;
@@ -21,7 +21,7 @@ pub(crate) struct Groups {
 
 /// A scalar that some arm has changed.
 #[derive(Clone, Copy)]
-enum Change {
+pub(super) enum Change {
     Slot(u32),
     Memory(ObjectId, u64, u8),
 }
@@ -64,7 +64,7 @@ impl Search {
 }
 
 impl Change {
-    fn location(self) -> Location {
+    pub(super) fn location(self) -> Location {
         match self {
             Self::Slot(index) => Location::Slot(index),
             Self::Memory(object, offset, _) => Location::Byte(object, offset),
@@ -73,7 +73,7 @@ impl Change {
 }
 
 /// What any of the arms changed, with memory in the scalars that were stored.
-fn changes(region: &Region, arms: &[&Arm]) -> Vec<Change> {
+pub(super) fn changes(region: &Region, arms: &[&Arm]) -> Vec<Change> {
     let slots: BTreeSet<_> = arms.iter().flat_map(|arm| arm.slots.keys().copied()).collect();
     let mut bytes: BTreeSet<_> = arms.iter().flat_map(|arm| arm.bytes.keys().copied()).collect();
     let mut changes: Vec<_> = slots.into_iter().map(Change::Slot).collect();
@@ -152,61 +152,11 @@ fn combined_value(path: &mut Path, arms: &[Arm], change: Change) -> Value {
     combined.unwrap_or(Value::Unset)
 }
 
-/// Only the program's own data may differ. For speed, pointers, indices and loop counters may not, nor swaps.
-fn may_combine(path: &Path, region: &Region, first: &Arm, second: &Arm) -> bool {
-    let mut moved_inputs = 0;
-    for change in changes(region, &[first, second]) {
-        let (a, b) = (value_after(path, first, change), value_after(path, second, change));
-        if a == b || !is_live(path, region, change) {
-            continue;
-        }
-        if path.state.combined(change.location(), &path.program.types) != Combined::Conditional {
-            return false;
-        }
-        let width = width_of(path, change);
-        if !is_plain(path, a, width) || !is_plain(path, b, width) || steers(path, change) {
-            return false;
-        }
-        moved_inputs += u32::from(is_bare_input(path, a) && is_bare_input(path, b));
-    }
-    moved_inputs < 2
-}
-
-fn is_plain(path: &Path, value: Value, width: u8) -> bool {
-    path.as_number(value, width).is_some()
-}
-
-fn is_bare_input(path: &Path, value: Value) -> bool {
-    let Value::Symbolic(mut term) = value else { return false };
-    let terms = path.terms();
-    while let pathfold_smt::Node::Unary(_, inner) = terms.node(term) {
-        term = inner;
-    }
-    matches!(terms.node(term), pathfold_smt::Node::Symbol(_))
-}
-
-fn steers(path: &Path, change: Change) -> bool {
-    let (steering, frame) = (path.code.steering(), path.state.frame());
-    match change {
-        Change::Slot(index) => frame.own_slot(index as usize).is_none_or(|slot| {
-            let is_integer =
-                matches!(path.program.types.scalar(frame.body.slots[slot].ty), Some(Scalar::Int { .. }));
-            !is_integer || steering.steers(Holder::Slot(frame.function, slot))
-        }),
-        Change::Memory(object, ..) => match path.state[object].origin {
-            Origin::Global(id) if path.program.types.scalar(path.program.globals[id].ty).is_some() => {
-                steering.steers(Holder::Global(id))
-            }
-            _ => steering.steers(Holder::Memory),
-        },
-    }
-}
-
-fn is_live(path: &Path, region: &Region, change: Change) -> bool {
+pub(super) fn is_live(path: &Path, region: &Region, change: Change) -> bool {
     !matches!(change, Change::Slot(index) if !is_live_at(path, index as usize, region.end))
 }
 
-fn width_of(path: &Path, change: Change) -> u8 {
+pub(super) fn width_of(path: &Path, change: Change) -> u8 {
     match change {
         Change::Memory(_, _, size) => 8 * size,
         Change::Slot(index) => {
@@ -217,7 +167,7 @@ fn width_of(path: &Path, change: Change) -> u8 {
     }
 }
 
-fn value_after(path: &Path, arm: &Arm, change: Change) -> Value {
+pub(super) fn value_after(path: &Path, arm: &Arm, change: Change) -> Value {
     match change {
         Change::Slot(index) => {
             arm.slots.get(&index).copied().unwrap_or_else(|| path.state.peek_slot(index as usize))

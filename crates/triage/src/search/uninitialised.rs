@@ -56,7 +56,9 @@ impl Tracer<'_, '_> {
     /// Ends the path if one of the operands is unset: with a trace at the sink, and elsewhere without.
     pub(super) fn use_nothing_unset(&mut self, operands: Vec<Operand>) -> Step {
         match self.seeks_uninitialised()
-            && operands.into_iter().any(|operand| self.operand(operand) == Value::Unset)
+            && operands
+                .into_iter()
+                .any(|it| matches!(it, Operand::Slot(_)) && self.operand(it) == Value::Unset)
         {
             true if self.is_at_sink() => self.end_with_unset(),
             true => {

@@ -69,9 +69,9 @@ fn against_gcc(bench: &Bench) -> Result<()> {
     let measured = format!("{:.0} times: {ours:.0} ms against {gcc:.1} ms", ours / gcc);
     row(
         &format!("`sieve.c`, N={SIZE}"),
-        "at most 150 times the time of `gcc -O0`",
+        "at most 45 times the time of `gcc -O0`",
         &measured,
-        ours / gcc <= 150.0,
+        ours / gcc <= 45.0,
     );
     Ok(())
 }
