@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use pathfold_flow::{CallGraph, Liveness, LoopId, Loops, Regions, Steering};
+use pathfold_flow::{CallGraph, Drift, Liveness, LoopId, Loops, Regions, Steering};
 use pathfold_ir::{Body, Call, FunctionId, Id, Program, Span, Table};
 use pathfold_state::{Frame, Mark, Value};
 use pathfold_wire::{Diagnostic, Place, Severity};
@@ -33,6 +33,7 @@ pub struct Code {
     routines: Table<FunctionId, Routine>,
     calls: OnceCell<CallGraph>,
     steering: OnceCell<Steering>,
+    may_be_interrupted: OnceCell<bool>,
     pub(crate) interfaces: Interfaces,
 }
 
@@ -40,8 +41,8 @@ pub struct Code {
 #[derive(Default)]
 struct Routine {
     loops: OnceCell<Box<Loops>>,
-    /// For each loop, whether it can end.
-    endings: OnceCell<Vec<OnceCell<bool>>>,
+    /// For each loop, whether it can end, and what each iteration does.
+    endings: OnceCell<Vec<OnceCell<(bool, Drift)>>>,
     regions: OnceCell<Regions>,
     liveness: OnceCell<Liveness>,
     is_built_in: OnceCell<bool>,
@@ -50,7 +51,7 @@ struct Routine {
 impl Code {
     pub fn new(program: Arc<Program>, library: Box<dyn Library>) -> Self {
         let routines = program.functions.ids().map(|_| Routine::default()).collect();
-        let (calls, steering, interfaces) = Default::default();
+        let (calls, steering, may_be_interrupted, interfaces) = Default::default();
         Self {
             program,
             library_objects: library.objects().len(),
@@ -58,6 +59,7 @@ impl Code {
             routines,
             calls,
             steering,
+            may_be_interrupted,
             interfaces,
         }
     }
@@ -106,10 +108,28 @@ impl Code {
 
     /// Whether a loop has a test that could end it. One that has none is meant to be endless.
     pub fn loop_can_end(&self, frame: &Frame, of: LoopId) -> bool {
+        self.ending(frame, of).0
+    }
+
+    pub(crate) fn drift(&self, frame: &Frame, of: LoopId) -> Drift {
+        self.ending(frame, of).1
+    }
+
+    /// Whether a signal may change a variable or end the program, between any two steps.
+    pub(crate) fn may_be_interrupted(&self) -> bool {
+        *self.may_be_interrupted.get_or_init(|| {
+            let mut library = self.program.functions.values().filter(|function| function.body.is_none());
+            library.any(|it| matches!(&*it.name, "signal" | "sigaction" | "alarm" | "setitimer"))
+        })
+    }
+
+    fn ending(&self, frame: &Frame, of: LoopId) -> (bool, Drift) {
         let loops = self.loops(frame);
         let endings =
             self.routines[frame.function].endings.get_or_init(|| vec![OnceCell::new(); loops.count()]);
-        *endings[of.index()].get_or_init(|| loops.can_end(of, &self.program, frame.body, self.calls()))
+        *endings[of.index()].get_or_init(|| {
+            (loops.can_end(of, &self.program, frame.body, self.calls()), loops.drift(of, frame.body))
+        })
     }
 
     pub fn regions(&self, frame: &Frame) -> &Regions {

@@ -2,7 +2,7 @@
 
 use pathfold_exec::{Code, Console, Example, Given, Path, Step};
 use pathfold_ir::FunctionId;
-use pathfold_smt::{SharedZ3, Z3, Z3Error};
+use pathfold_smt::{SharedZ3, Solver, Z3, Z3Error};
 use pathfold_state::Value;
 use pathfold_wire::{Cut, CutReason, Finding, Kind, Merge, Options, Witness};
 
@@ -45,13 +45,18 @@ pub fn replay(code: &Code, options: &Options, entry: FunctionId, witness: &Witne
 }
 
 /// The faults that a witness leads to, by kind and place only, and the work that it took to see.
-pub(crate) fn faults(finder: &Path, witness: &Witness) -> Step<(Findings, u64)> {
+pub(crate) fn faults(finder: &Path, kind: Kind, witness: &Witness) -> Step<(Findings, u64)> {
     let mut options = finder.options().clone();
     options.tests = false;
     let mut run = Explorer::on_input(finder.code, options, finder.entry, Given::from_witness(witness));
     run.search.reporting = Reporting::Bare;
     // The path can't be longer than the exploration so far.
-    let steps = finder.ledger.steps.saturating_add(1000);
+    let mut steps = finder.ledger.steps.saturating_add(1000);
+    if kind == Kind::EndlessLoop {
+        // But it looks for an endless loop at other iterations than a path that forks, and may need the solver then.
+        steps = steps.max(finder.options().max_steps);
+        run.path.solver = Solver::new(finder.z3.clone());
+    }
     while run.path.ledger.steps < steps
         && run.explore(steps, run.path.work() + WORK_BETWEEN_LOOKS) == Progress::Running
     {

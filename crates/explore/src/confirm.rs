@@ -36,7 +36,7 @@ impl Search {
         let shows_it =
             |(input, met): &(Witness, Findings)| input == witness && met.number(kind, at).is_some();
         if !self.replays.latest.as_ref().is_some_and(shows_it) {
-            let (met, work) = concrete::faults(path, witness)?;
+            let (met, work) = concrete::faults(path, kind, witness)?;
             path.ledger.extra_work += work;
             self.replays.latest = Some((witness.clone(), met));
         }

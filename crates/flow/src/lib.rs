@@ -1,7 +1,6 @@
 //! Static analyses of control-flow graphs. Internal to Pathfold: this API may change in any release.
 
 mod calls;
-mod exits;
 mod graph;
 mod interface;
 mod liveness;
@@ -10,6 +9,7 @@ mod pointers;
 mod regions;
 mod steering;
 mod temporaries;
+mod termination;
 #[cfg(test)]
 mod tests;
 
@@ -22,3 +22,4 @@ pub use pointers::*;
 pub use regions::Regions;
 pub use steering::{Holder, Steering};
 pub use temporaries::with_separate_temporaries;
+pub use termination::Drift;

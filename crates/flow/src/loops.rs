@@ -1,6 +1,6 @@
 //! The loops of a function, found in its graph so that cycles of `goto`s count too.
 
-use pathfold_ir::{Body, Id, NodeId, Table, Terminator, id};
+use pathfold_ir::{Body, Comparison, Condition, Id, NodeId, Operand, Scalar, Table, Terminator, id};
 use rustc_hash::FxHashMap;
 
 use crate::graph;
@@ -94,8 +94,10 @@ impl Loops {
 
     fn number_tests(&mut self, body: &Body) {
         for (id, node) in body.nodes.iter() {
-            if let (Some(innermost), Terminator::Branch { .. }) = (self.innermost(id), &node.terminator)
+            if let (Some(innermost), Terminator::Branch { condition, .. }) =
+                (self.innermost(id), &node.terminator)
                 && node.terminator.successors().any(|next| !self.contains(innermost, next))
+                && !is_foregone(condition)
             {
                 self.nodes[id].test = Some(self.tests);
                 self.loops[innermost].tests.push(self.tests as usize);
@@ -103,6 +105,19 @@ impl Loops {
             }
         }
     }
+}
+
+/// Whether it asks if a number lies beyond the range of its own type, as `u >= 0` does.
+fn is_foregone(condition: &Condition) -> bool {
+    let Scalar::Int { bits, signed } = condition.ty else { return false };
+    let all = u64::MAX >> (64 - bits);
+    let most = all >> u8::from(signed);
+    let (low, high) = match condition.comparison {
+        Comparison::Less | Comparison::GreaterOrEqual => (condition.right, condition.left),
+        Comparison::Greater | Comparison::LessOrEqual => (condition.left, condition.right),
+        Comparison::Equal | Comparison::NotEqual => return false,
+    };
+    low == Operand::Constant(all - most) || high == Operand::Constant(most)
 }
 
 fn cycles_among(body: &Body, nodes: &[NodeId]) -> Vec<Vec<NodeId>> {

@@ -29,6 +29,8 @@ pub struct Body {
     /// The only node that returns.
     pub exit: NodeId,
     pub invariants: Vec<StatedInvariants>,
+    /// The `volatile` lvalues that it reads or writes.
+    pub volatile_accesses: Vec<Span>,
 }
 
 /// The nodes from `head` up to `end` compute a loop's invariants, on entry and after each iteration. Each part of a

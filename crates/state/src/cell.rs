@@ -38,6 +38,9 @@ cells! { REGISTERS, Logged::ByMark;
     /// A bound on the forking iterations of any one loop so far, and on the forking levels of any recursion.
     ROUNDS: u32, Never, Dropped, "the rounds that the path takes";
     LAST_ITERATION_FORKED: bool, Never, Dropped, "whether the last iteration forked";
+    /// This and the next only say when to look for an endless loop, which a later look would find as well.
+    LOOKS: u32, Never, Dropped, "the looks for an endless loop";
+    IS_LOOK_DUE: bool, Never, Dropped, "whether to look for an endless loop";
     /// Keys rename symbols.
     SYMBOLS: u32, Never, Dropped, "the symbols so far";
     /// It follows from the objects.
@@ -80,7 +83,10 @@ cells! { CALL, Logged::PerCall;
 
 cells! { LOOP, Logged::PerLoop;
     FORKING_ITERATIONS: u64, AtCut, Dropped, "the iterations that count towards the bound";
-    /// It only words a message.
+    /// This and the next only say when to look whether the loop is endless.
+    IDLE_ITERATIONS: u64, Never, Dropped, "the iterations since the last fork that have not counted down";
+    HAS_LOOKED_AT_FORK: bool, Never, Dropped, "whether an iteration that forked has had a look";
+    /// It only words a message, in a function that states invariants.
     HAS_GONE_ROUND: bool, Never, Dropped, "whether an iteration has ended";
     /// This and the next two only decide whether an iteration counts.
     FORKS_BEFORE_ITERATION: u32, Never, Dropped, "the forks when the iteration began";

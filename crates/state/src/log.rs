@@ -100,9 +100,9 @@ impl<'p> State<'p> {
         &self.log
     }
 
-    /// As the paper does, for those who watch the log.
-    pub fn log_every_change(&mut self, is_wanted: bool) {
-        self.log.is_verbose = is_wanted;
+    /// As the paper does, for those who watch the log. Gives the setting so far.
+    pub fn log_every_change(&mut self, is_wanted: bool) -> bool {
+        std::mem::replace(&mut self.log.is_verbose, is_wanted)
     }
 
     pub fn mark(&mut self, constraints: usize) -> Mark {

@@ -10,6 +10,8 @@ use rustc_hash::FxHashMap;
 use super::PARAMETER;
 use crate::Machine;
 
+const STREAM_START: usize = 256;
+
 /// The standard streams of a program that really runs.
 pub trait Console {
     /// The next bytes of standard input, or none at its end.
@@ -43,6 +45,22 @@ impl Given<'_> {
     pub fn from_witness(witness: &Witness) -> Self {
         let inputs = witness.inputs.iter().cloned().collect();
         Self { inputs, stdin: witness.stdin.iter().copied().collect(), ..Self::default() }
+    }
+
+    /// A copy with no more of each stream than a read may look at and leave there.
+    pub(crate) fn start_of_streams(&self) -> Self {
+        let start = |bytes: &VecDeque<u8>| bytes.iter().copied().take(STREAM_START).collect();
+        let files = self.files.iter().map(|(&file, bytes)| (file, start(bytes))).collect();
+        Self { stdin: start(&self.stdin), files, is_typed_in: self.is_typed_in, ..Self::default() }
+    }
+
+    /// Whether such a copy is still as it was made.
+    pub(crate) fn starts_with(&self, copy: &Self) -> bool {
+        let is_start = |copy: &VecDeque<u8>, whole: Option<&VecDeque<u8>>| {
+            whole.into_iter().flatten().take(STREAM_START).eq(copy)
+        };
+        is_start(&copy.stdin, Some(&self.stdin))
+            && copy.files.iter().all(|(file, bytes)| is_start(bytes, self.files.get(file)))
     }
 
     /// From now on parameters are found by name. What a pointer leads to depends on what is known of its extent,

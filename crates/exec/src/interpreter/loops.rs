@@ -3,8 +3,8 @@
 use pathfold_flow::{LoopId, Loops};
 use pathfold_ir::{Condition, Id, NodeId, Operand, Span};
 use pathfold_state::cell::{
-    FORKING_ITERATIONS, FORKS, FORKS_BEFORE_ITERATION, HAS_COUNTED_DOWN, HAS_GONE_ROUND,
-    LAST_ITERATION_FORKED, LEAST_DISTANCE, ROUNDS, SPARED_FORKS,
+    FORKING_ITERATIONS, FORKS, FORKS_BEFORE_ITERATION, HAS_COUNTED_DOWN, HAS_GONE_ROUND, HAS_LOOKED_AT_FORK,
+    IDLE_ITERATIONS, LAST_ITERATION_FORKED, LEAST_DISTANCE, ROUNDS, SPARED_FORKS,
 };
 use pathfold_state::{Registers, Value};
 use pathfold_wire::Size;
@@ -26,7 +26,9 @@ impl Machine<'_, '_> {
 
     pub fn enter_loop(&mut self, entered: LoopId) {
         self.state.set(FORKING_ITERATIONS.of(entered.index()), 0);
-        self.state.set(HAS_GONE_ROUND.of(entered.index()), false);
+        self.state.set(IDLE_ITERATIONS.of(entered.index()), 0);
+        self.state.set(HAS_LOOKED_AT_FORK.of(entered.index()), false);
+        self.note_round(entered, false);
         self.begin_iteration(entered, false);
         for test in self.loops().tests(entered) {
             self.state.set(LEAST_DISTANCE.of(test), None);
@@ -35,21 +37,41 @@ impl Machine<'_, '_> {
 
     #[inline]
     fn next_iteration(&mut self, of: LoopId) -> Step {
-        let (has_forked, counter) = (self.has_forked_in(of), FORKING_ITERATIONS.of(of.index()));
-        if has_forked
-            && self.settings.bounds.stage.is_none()
-            && self.state.peek(HAS_COUNTED_DOWN.of(of.index()))
-        {
+        let (has_forked, has_counted_down) = (self.has_forked_in(of), HAS_COUNTED_DOWN.of(of.index()));
+        self.note_round(of, true);
+        if has_forked {
+            return self.after_forking_iteration(of);
+        }
+        self.state.set(LAST_ITERATION_FORKED, false);
+        if self.state.peek(has_counted_down) {
+            self.state.set(has_counted_down, false);
+        } else {
+            self.plan_look(of, false);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn after_forking_iteration(&mut self, of: LoopId) -> Step {
+        let counter = FORKING_ITERATIONS.of(of.index());
+        self.plan_look(of, true);
+        if self.settings.bounds.stage.is_none() && self.state.peek(HAS_COUNTED_DOWN.of(of.index())) {
             self.ledger.has_rounds = true;
             self.state.update(ROUNDS, |rounds| rounds.saturating_add(1));
-        } else if has_forked {
+        } else {
             let count = self.state.peek(counter) + 1;
             self.count_round(Size::Iterations, count).inspect_err(|_| self.state.depend_on(counter))?;
             self.state.update(counter, |_| count);
         }
-        self.state.set(HAS_GONE_ROUND.of(of.index()), true);
-        self.begin_iteration(of, has_forked);
+        self.begin_iteration(of, true);
         Ok(())
+    }
+
+    #[inline(always)]
+    fn note_round(&mut self, of: LoopId, has_gone_round: bool) {
+        if !self.state.frame().body.invariants.is_empty() {
+            self.state.set(HAS_GONE_ROUND.of(of.index()), has_gone_round);
+        }
     }
 
     #[inline(always)]

@@ -17,6 +17,7 @@ mod validity;
 use pathfold_flow::Loops;
 use pathfold_ir::{Case, Condition, Id, Instr, NodeId, NodeKind, Op, Operand, Scalar, SlotId, Terminator};
 use pathfold_smt::BinaryOp;
+use pathfold_state::cell::IS_LOOK_DUE;
 use pathfold_state::{Compound, Value, Word};
 
 use crate::{Access, ForkLabels, Machine, Path, Step};
@@ -58,7 +59,7 @@ impl<'p> Machine<'_, 'p> {
                 self.state.pass_instruction();
             }
             let next = match node.terminator {
-                Terminator::Jump(target) => target,
+                Terminator::Jump(target) if !self.state.peek(IS_LOOK_DUE) => target,
                 Terminator::Branch { ref condition, then, otherwise }
                     if let Some(holds) = self.decide_quickly(condition, loops.test(id)) =>
                 {
@@ -84,7 +85,7 @@ impl<'p> Machine<'_, 'p> {
     #[inline(never)]
     fn leave_node(&mut self, terminator: &Terminator) -> Step<Next> {
         let next = match *terminator {
-            Terminator::Jump(target) => target,
+            Terminator::Jump(target) => self.check_endless_loop().and(Ok(target))?,
             Terminator::Branch { ref condition, then, otherwise } => {
                 if self.decide(condition)? {
                     then

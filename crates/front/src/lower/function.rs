@@ -20,6 +20,7 @@ pub(super) struct Builder<'a, 't, 'o> {
     /// The old value and the operand of the update that is being computed.
     pub(super) update: [Operand; 2],
     pub(super) slots: Table<SlotId, Slot>,
+    pub(super) volatile_accesses: Vec<Span>,
     variables: FxHashMap<LocalId, SlotId>,
     /// The temporaries that hold a value, the newest last, and the others by type.
     busy: Vec<SlotId>,
@@ -42,6 +43,7 @@ pub(super) fn lower<'a, 't>(
         result: None,
         update,
         slots,
+        volatile_accesses: Vec::new(),
         variables,
         busy,
         free,
@@ -68,7 +70,7 @@ pub(super) fn lower<'a, 't>(
     }
     builder.resolve_gotos();
     let frame_size = builder.frame_size();
-    let Builder { mut graph, jumps, result, slots, .. } = builder;
+    let Builder { mut graph, jumps, result, slots, volatile_accesses, .. } = builder;
     let ends: Vec<NodeId> = jumps.returns.into_iter().chain(graph.leave()).collect();
     graph.meet(ends, NodeKind::Exit, definition.body.close);
     let (nodes, invariants) = graph.finish();
@@ -87,6 +89,7 @@ pub(super) fn lower<'a, 't>(
         start: NodeId(0),
         exit,
         invariants,
+        volatile_accesses,
     }
 }
 

@@ -152,6 +152,7 @@ impl<'a> Builder<'a, '_, '_> {
     }
 
     fn before_access(&mut self, target: Expr<'a>, address: Operand, is_write: bool) {
+        self.volatile_accesses.extend(target.ty.qualifiers.is_volatile.then_some(target.span()));
         self.note_access(target, is_write);
         self.reach(target, address);
         self.guard_access(target, address);

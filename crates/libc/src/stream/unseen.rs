@@ -16,7 +16,7 @@ use crate::text::ByteSet;
 pub(crate) struct Unseen(pub(super) File);
 
 impl Unseen {
-    pub(crate) const END: &str = "end of input";
+    pub(crate) const END: &str = pathfold_exec::END_OF_INPUT;
 
     pub(crate) fn has_ended(self, call: &mut Call) -> bool {
         self.0.has(call, Flag::HasEnded)

@@ -42,6 +42,10 @@ pub(super) fn main(program: &Program, entry: FunctionId, finding: &Finding) -> S
         stack_limit(finding)
             .map(|bytes| format!("pathfold_setrlimit(3, (unsigned long[]){{{bytes}, {bytes}}});")),
     );
+    if finding.kind == Kind::EndlessLoop {
+        let message = format!("{}: the program has not ended within a second\n", finding.place);
+        lines.push(format!("pathfold_stop_soon({});", string_literal(message.as_bytes())));
+    }
     let stdin = &finding.witness.stdin;
     lines.push(format!("pathfold_stdin({}, {});", string_literal(stdin), stdin.len()));
     if let (true, Some(envp)) = (is_main, names.get(2)) {

@@ -15,9 +15,10 @@ mod writes;
 
 use pathfold_front::Config;
 use pathfold_ir::Program;
-use pathfold_wire::Finding;
+use pathfold_wire::{Finding, Kind};
 
 const SUPPORT: &str = include_str!("support.c");
+const WATCHDOG: &str = include_str!("watchdog.c");
 
 pub(crate) fn reproducer(program: &Program, config: &Config, units: usize, finding: &Finding) -> String {
     let functions = functions::define(program, finding);
@@ -46,6 +47,7 @@ pub(crate) fn reproducer(program: &Program, config: &Config, units: usize, findi
         format!(
             "#undef main\n#line 1 \"pathfold-inputs\"\n#define PATHFOLD_OPTIONS \"{options}\"\n{SUPPORT}"
         ),
+        if finding.kind == Kind::EndlessLoop { WATCHDOG } else { "" }.to_owned(),
         functions.support,
         functions.definitions,
         entry.map(|entry| entry::main(program, entry, finding)).unwrap_or_default(),

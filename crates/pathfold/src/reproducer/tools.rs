@@ -48,6 +48,7 @@ pub(super) fn showing(finding: &Finding) -> Tools {
         Kind::Unsequenced => {
             Some("The compiler shows this, not a sanitizer, and only if both accesses are written alike.")
         }
+        Kind::EndlessLoop => Some("The program does not end, so an alarm stops it after a second."),
         Kind::InvalidCall => Some(UNSEEN),
         Kind::InvalidPointer if says("through the type") || says("makes a pointer") || says("null") => {
             Some(UNSEEN)
