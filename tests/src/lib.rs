@@ -21,6 +21,8 @@ mod loop_findings;
 #[cfg(test)]
 mod merging;
 #[cfg(test)]
+mod orders;
+#[cfg(test)]
 mod page;
 #[cfg(test)]
 mod recording;

@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 use std::{fmt, mem};
 
-use pathfold::{Analysis, Cut, CutReason, Finding, Kind, Merge, Options, Program, Progress, Report};
+use pathfold::{
+    Analysis, Cut, CutReason, Finding, Kind, Merge, Options, Program, Progress, Report, SearchOrder,
+};
 
 use crate::oracle::Runs;
 use crate::{compile, forgetful, generator, options, oracle, shrink, start};
@@ -191,7 +193,23 @@ fn check(source: &str, seed: u64, engine: Engine) -> Result<(Vec<Report>, Runs),
             return Err(Problem::Oracle(format!("against concrete runs, `{merge}` misses {missed:?}")));
         }
     }
+    if engine == Engine::Real && covers_bounds(reference) {
+        check_order(&program, &options, seed, reference)?;
+    }
     Ok((reports, runs))
+}
+
+/// The seed picks an order and a mode, apart from what it picks for the flags.
+fn check_order(program: &Program, options: &Options, seed: u64, reference: &Report) -> Result<(), Problem> {
+    let (mut options, mut rng) = (options.clone(), fastrand::Rng::with_seed(seed));
+    options.search = SearchOrder::ALL[rng.usize(1..SearchOrder::ALL.len())];
+    options.seed = reference.findings.last().map(|finding| finding.witness.clone());
+    // Each round of a breadth-first search takes the steps of the last again.
+    options.max_steps = u64::MAX;
+    let merge = Merge::ALL[rng.usize(..Merge::ALL.len())];
+    compare(&explore(program, &options, merge, Engine::Real)?, reference).map_err(|it| {
+        Problem::Law(format!("against `none`, `{merge}` in the order `{}` {it}", options.search))
+    })
 }
 
 fn begin(program: &Program, options: &Options) -> Result<Analysis, Problem> {

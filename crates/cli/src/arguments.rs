@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, ValueEnum, ValueHint};
-use pathfold::{Coverage, Kind, Merge, OnFault, Options};
+use pathfold::{Coverage, Kind, Merge, OnFault, Options, SearchOrder};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -21,6 +22,7 @@ Z3 is the program named by PATHFOLD_Z3, else `z3` on the PATH. It starts only wh
 Examples:
   pathfold check main.c -DN=8 --loop-bound 100
   pathfold check main.c --no-check memory-leak,signed-overflow
+  pathfold check main.c --search concolic --seed input.txt
   pathfold check main.c --format sarif > pathfold.sarif
   pathfold check main.c --reproducers out --tests out";
 
@@ -129,6 +131,13 @@ pub(crate) struct AnalysisArguments {
     #[arg(long, value_name = "MODE", value_parser = one_of(Merge::ALL, Merge::name))]
     #[arg(default_value_t = Options::default().merge)]
     merge: Merge,
+    /// The order in which paths are explored [default: deepening, or concolic with --seed]
+    #[arg(long, value_name = "ORDER", value_parser = one_of(SearchOrder::ALL, SearchOrder::name))]
+    search: Option<SearchOrder>,
+    /// Where concolic search starts: a test or a finding as JSON, or else the program's stdin. It also picks
+    /// the order of a random search
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    seed: Option<PathBuf>,
     /// With `branches`, skip what leads to no new branch, which makes the run incomplete
     #[arg(long, value_name = "GOAL", value_parser = one_of(Coverage::ALL, Coverage::name))]
     #[arg(default_value_t = Options::default().coverage)]
@@ -177,7 +186,16 @@ pub(crate) struct AnalysisArguments {
 }
 
 impl AnalysisArguments {
-    pub(crate) fn added_to(&self, mut options: Options) -> Options {
+    pub(crate) fn added_to(&self, mut options: Options) -> Result<Options> {
+        options.search =
+            self.search.unwrap_or(if self.seed.is_some() { SearchOrder::Concolic } else { options.search });
+        let takes_seed = matches!(options.search, SearchOrder::Concolic | SearchOrder::Random);
+        ensure!(
+            takes_seed || self.seed.is_none(),
+            "--seed needs --search concolic or random, not {}",
+            options.search
+        );
+        options.seed = self.seed.as_deref().map(crate::sources::read_seed).transpose()?;
         options.entry.clone_from(&self.entry);
         options.merge = self.merge;
         options.coverage = self.coverage;
@@ -193,7 +211,7 @@ impl AnalysisArguments {
         options.max_elements = self.max_elements.unwrap_or(Options::FITTED);
         options.max_links = self.max_links.unwrap_or(Options::FITTED);
         options.null_parameters = self.null_parameters;
-        options
+        Ok(options)
     }
 }
 

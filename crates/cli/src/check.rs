@@ -14,7 +14,7 @@ use crate::refusal::Refusal;
 use crate::{sources, terminal, text};
 
 pub(crate) fn check(arguments: CheckArguments) -> Result<u8> {
-    let mut options = arguments.analysis.added_to(arguments.program.options());
+    let mut options = arguments.analysis.added_to(arguments.program.options())?;
     options.tests = arguments.tests.is_some();
     let guard = Guard::start(options.timeout);
     let (arguments, files) = (Arc::new(arguments), Arc::new(OnceLock::new()));

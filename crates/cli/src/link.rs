@@ -11,7 +11,7 @@ use crate::excerpts::Excerpts;
 use crate::{sources, terminal};
 
 pub(crate) fn link(arguments: &LinkArguments) -> Result<u8> {
-    let options = arguments.analysis.added_to(arguments.program.options());
+    let options = arguments.analysis.added_to(arguments.program.options())?;
     let compiled = sources::compile(&arguments.program.files, &options)?;
     // A link to a program with errors is still worth having, to ask for help with it.
     if let Err(diagnostics) = &compiled.program {

@@ -59,6 +59,21 @@ pub(crate) fn read_named(path: &Path) -> Result<File> {
     Ok(File::new(path.to_string_lossy(), text.with_context(|| format!("cannot read {}", path.display()))?))
 }
 
+/// A test or a finding, or else the bytes of a standard input.
+pub(crate) fn read_seed(path: &Path) -> Result<pathfold::Witness> {
+    let mut bytes = Vec::new();
+    let read = fs::File::open(path).and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes));
+    read.with_context(|| format!("cannot read {}", path.display()))?;
+    ensure!(bytes.len() as u64 <= MOST_BYTES, "{} is larger than {} MiB", path.display(), MOST_BYTES >> 20);
+    let json = serde_json::from_slice::<serde_json::Value>(&bytes).unwrap_or_default();
+    if json.get("inputs").or(json.get("stdin")).is_some() {
+        return serde_json::from_slice(&bytes).with_context(|| format!("{} is not a test", path.display()));
+    }
+    let mut seed = pathfold::Witness::default();
+    seed.stdin = bytes;
+    Ok(seed)
+}
+
 /// An `#include` must not wait on a pipe or a device.
 fn read_included(path: &Path) -> Option<String> {
     path.is_file().then(|| read(fs::File::open(path).ok()?).ok())?

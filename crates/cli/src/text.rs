@@ -2,7 +2,7 @@
 
 use annotate_snippets::Level;
 use clap::builder::styling::AnsiColor;
-use pathfold::{Cut, CutReason, Finding, Report, Stats, Verdict, Witness};
+use pathfold::{Cut, CutReason, Finding, Remark, Report, Stats, Verdict, Witness};
 use pathfold_wire::wording::{input_rows, quoted};
 
 use crate::excerpts::{Excerpts, Message};
@@ -15,6 +15,9 @@ const MOST_INPUTS: usize = 64;
 
 pub(crate) fn report(report: &Report, excerpts: &Excerpts<'_>) -> String {
     let mut text = excerpts.diagnostics(&report.warnings);
+    let negation = |it: &Remark| format!("{}\n", harmless(&format!("{}: {}", it.place, it.message)));
+    text.extend(report.negations.iter().map(negation));
+    text += if report.negations.is_empty() { "" } else { "\n" };
     text.extend(report.findings.iter().map(|it| finding(it, excerpts)));
     text.extend(report.cuts.iter().take(MOST_CUTS).map(|it| cut(it, excerpts)));
     if report.cuts.len() > MOST_CUTS {

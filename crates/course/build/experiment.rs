@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use pathfold_wire::{File, Merge, Options};
+use pathfold_wire::{File, Merge, Options, Stage};
 use serde_json::Value;
 
 use crate::model::{Cue, Experiment};
@@ -24,6 +24,7 @@ pub(crate) fn read(label: &str, lines: &str, programs: &[File]) -> Result<Experi
             "option" => set(&mut experiment.request.options, value)?,
             "panels" => experiment.panels = words(),
             "inputs" => experiment.inputs = words(),
+            "stage" => experiment.stage = Stage::Small(value.parse()?),
             "go" => experiment.cue = cue(value)?,
             "expect" => experiment.expected = value.to_owned(),
             // The browser tests read these from the file.
@@ -64,6 +65,7 @@ fn cue(text: &str) -> Result<Cue> {
         "end" => Cue::End,
         "fork" => Cue::Fork(number),
         "backtrack" => Cue::Backtrack(number),
+        "leaf" => Cue::Leaf(number),
         "merge" => Cue::Merge(number),
         "fault" => Cue::Fault(number),
         "line" => Cue::Line(number),

@@ -1,6 +1,6 @@
 //! What the build script makes of the Markdown files. It shares this file with the library.
 
-use pathfold_wire::Request;
+use pathfold_wire::{Request, Stage};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -30,6 +30,7 @@ pub struct Experiment {
     pub about: String,
     pub request: Request,
     pub panels: Vec<String>,
+    pub stage: Stage,
     pub cue: Cue,
     /// Values to type into the input panel.
     pub inputs: Vec<String>,
@@ -46,6 +47,8 @@ pub enum Cue {
     End,
     Fork(usize),
     Backtrack(usize),
+    /// The end of a path.
+    Leaf(usize),
     Merge(usize),
     Fault(usize),
     /// The first step on this line.

@@ -58,6 +58,7 @@ impl<'p> Explorer<'p> {
             match self.follow_path(until_steps, until_work) {
                 Ok(()) => {}
                 Err(Halt::PathEnded) if self.search.backtrack(&mut self.path) => {}
+                Err(Halt::PathEnded) if self.begin_next_round() => {}
                 Err(Halt::PathEnded) => return Progress::Done,
                 Err(Halt::NeedsZ3) => {
                     self.path.undo_attempt();
@@ -145,6 +146,10 @@ impl<'p> Explorer<'p> {
         Self { path: Path::new(code, settings, entry, z3), search, semantics }
     }
 
+    pub(crate) fn counted_steps(&self) -> u64 {
+        self.path.ledger.steps - self.search.rounds.repeated_steps
+    }
+
     /// Whether conditional lengths are the obstacle, so that one path for each length would be quicker.
     pub(crate) fn is_stuck_on_text(&self) -> bool {
         let solver = &self.path.solver;
@@ -156,7 +161,7 @@ impl<'p> Explorer<'p> {
     pub fn observe(&mut self, observer: SharedObserver, entry: usize) {
         observer.borrow_mut().begin(entry, self.search.merge);
         self.path.state.log_every_change(observer.borrow().detail() == Detail::Steps);
-        self.search.observer = Some(observer);
+        (self.search.observer, self.search.entry) = (Some(observer), entry);
     }
 
     /// Follows the one path that the strategy leaves, and keeps the state at its end. No twin prunes it.

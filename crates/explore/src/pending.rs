@@ -75,6 +75,10 @@ impl Search {
         let feasible = (0..answers.len() as u32).rev().filter(|&side| answers[side as usize] == Answer::Sat);
         let (mut sides, mark): (Vec<_>, _) = (feasible.collect(), path.begin_attempt());
         self.strategies.iter_mut().for_each(|it| it.order(path, &mut sides));
+        if let Some(wanted) = self.strategies.iter_mut().find_map(|it| it.first_side(path, fork)) {
+            sides.retain(|&side| side != wanted);
+            sides.push(wanted);
+        }
         let first = sides.pop().ok_or(Halt::PathEnded)?;
         if !sides.is_empty() {
             self.open_region(path, mark, tree);
@@ -107,6 +111,10 @@ impl Search {
             let (side, index) = (fork.sides.pop()?, self.pending.len());
             let mut choices = self.strategies.iter_mut().map(|it| it.resume(path, index, side));
             let Some(choice) = choices.find(|it| !matches!(it, Choice::Take)) else { return Some(side) };
+            if let Choice::Negate(remark) = choice {
+                self.results.negations.push(remark);
+                return Some(side);
+            }
             self.abandoned += 1;
             self.reenter_region(path, fork.region);
             self.leave_region();

@@ -45,6 +45,23 @@ pub(crate) const LARGEST_MADE: u64 = 1025;
 /// One more than 16 bits count. A larger number in a program is seldom a size, and the work would not reach it.
 pub(crate) const MOST_ITERATIONS: u64 = (1 << 16) + 1;
 
+// Orders
+
+/// Concolic search follows a seed for so many steps, and names so many of its negations.
+pub(crate) const MOST_SEED_STEPS: u64 = 1 << 18;
+pub(crate) const MOST_NEGATIONS: usize = 20;
+
+// The stage on show
+
+/// Some ten milliseconds, in which most searches are over.
+pub(crate) const SHOWING_DELAY: u64 = 1 << 17;
+/// A tree can be read from the back of a room if it has no more paths and merges, or rounds of a loop.
+pub(crate) const MOST_READABLE_PATHS: u64 = 24;
+pub(crate) const DEEPEST_READABLE_STAGE: u32 = 3;
+/// For a stage that has a fault. Another is tried when the search has gone on for so many times as long.
+pub(crate) const AUDITION_WORK: u64 = 1 << 21;
+pub(crate) const AUDITION_GROWTH: u64 = 4;
+
 // Starting again with values apart
 
 /// The retry of a run that came to its end has more paths, so it may use a multiple of the first try's work, and

@@ -4,7 +4,7 @@ use pathfold_exec::{Ledger, Path};
 use pathfold_ir::{FileId, Span};
 use pathfold_state::Value;
 use pathfold_state::cell::ROUNDS;
-use pathfold_wire::{Cut, CutReason, Finding, Kind, Witness};
+use pathfold_wire::{Cut, CutReason, Finding, Kind, Remark, Witness};
 use rustc_hash::FxHashMap;
 
 use crate::long_inputs::LongInputs;
@@ -22,6 +22,7 @@ pub struct Results {
     pub(crate) tests: Vec<Witness>,
     /// With which the latest path has ended the program.
     pub(crate) status: Option<Value>,
+    pub(crate) negations: Vec<Remark>,
     pub(crate) has_combined: bool,
     /// Whether one of the findings is its own.
     pub(crate) has_found: bool,

@@ -2,6 +2,7 @@
 
 use pathfold_exec::{Assumption, Ending, Fault, Fork, Halt, Host, Loss, Notice, Path, Step};
 use pathfold_ir::FunctionId;
+use pathfold_state::cell::FORKS;
 use pathfold_state::{Frontier, Mark, ObjectId, Word};
 use pathfold_wire::{Cut, Merge};
 
@@ -11,6 +12,7 @@ use crate::pending::Pending;
 use crate::policy::MOST_TESTS;
 use crate::report::Reporting;
 use crate::results::Results;
+use crate::strategy::Rounds;
 use crate::{Detail, Observer, SharedObserver, Strategy};
 
 pub(crate) struct Search {
@@ -27,6 +29,9 @@ pub(crate) struct Search {
     /// How many subtrees they have given up.
     pub(crate) abandoned: u64,
     pub(crate) observer: Option<SharedObserver>,
+    /// The index of the entry function, as the observer knows it.
+    pub(crate) entry: usize,
+    pub(crate) rounds: Rounds,
     pub(crate) reporting: Reporting,
     pub(crate) replays: Replays,
     /// A known finding gets a new witness if its own takes more rounds than this.
@@ -51,6 +56,8 @@ impl Search {
             strategies,
             abandoned,
             observer,
+            entry: 0,
+            rounds: Rounds::default(),
             reporting,
             replays,
             shortens_above: u64::MAX,
@@ -93,6 +100,10 @@ impl Search {
             self.abandoned += 1;
             return Err(Halt::PathEnded);
         }
+        if self.region.is_none() && self.strategies.iter_mut().any(|it| it.defers(path)) {
+            return Err(Halt::PathEnded);
+        }
+        self.rounds.repeated_steps += u64::from(self.strategies.iter().any(|it| it.repeats(path)));
         path.begin_step();
         self.tell(|it| it.step(path));
         path.state.log_every_change(self.tell(|it| it.detail()) == Detail::Steps);
@@ -104,6 +115,7 @@ impl Search {
             path.ledger.assume(Assumption::FewTests(MOST_TESTS));
         } else if let Some(example) = path.example(Word::TRUE)? {
             self.results.tests.push(path.witness(&example));
+            self.rounds.test_depths.push(path.state.peek(FORKS));
         }
         Ok(0)
     }

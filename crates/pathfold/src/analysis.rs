@@ -6,7 +6,9 @@ use pathfold_exec::{Code, Watcher};
 use pathfold_explore::{Exploration, Progress, Setup};
 use pathfold_record::{Inspection, Recording};
 use pathfold_smt::SharedZ3;
-use pathfold_wire::{CutReason, Event, Finding, Options, Outline, Position, Report, Stats, Trial, Witness};
+use pathfold_wire::{
+    CutReason, Event, Finding, Options, Outline, Position, Report, Stage, Stats, Trial, Witness,
+};
 
 use crate::{Program, Rejection, Z3Backend};
 
@@ -127,6 +129,19 @@ impl Analysis {
 
     pub fn watch(&mut self, watcher: Arc<dyn Watcher>) {
         self.run.with_dependent_mut(|_, (run, _)| run.watch(watcher));
+    }
+
+    pub fn show(&mut self, stage: Option<Stage>) {
+        self.run.with_dependent_mut(|_, (run, _)| run.show(stage));
+    }
+
+    /// The stage on show, if there is a choice, and whether all its events have been made.
+    pub fn shown(&self) -> (Option<Stage>, bool) {
+        self.run.with_dependent(|_, (run, _)| (run.shown_stage(), run.is_drawn()))
+    }
+
+    pub fn steps(&self) -> u64 {
+        self.run.with_dependent(|_, (run, _)| run.steps())
     }
 
     pub fn take_events(&mut self) -> Vec<Event> {

@@ -162,6 +162,16 @@ pub enum Decision {
     Both(u32),
 }
 
+/// Which tree of a run is on show.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Stage {
+    /// The one that the report describes.
+    #[default]
+    Full,
+    /// That in which a loop or a recursion forks at most so many times.
+    Small(u32),
+}
+
 /// A moment on a path, named by what leads to it, so that it outlives changes to the engine.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Position {

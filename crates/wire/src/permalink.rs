@@ -5,7 +5,7 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use miniz_oxide::inflate::TINFLStatus;
 use serde::{Deserialize, Serialize};
 
-use crate::{File, Input, Position, Request};
+use crate::{File, Input, Options, Position, Request, Stage};
 
 /// The most bytes that a link may inflate to.
 pub const MAX_INFLATED: usize = 8 << 20;
@@ -35,7 +35,19 @@ pub fn decode(link: &str) -> Result<(Request, View), LinkError> {
         })?;
     let payload: Payload<Request, Option<View>> =
         serde_json::from_slice(&json).map_err(|_| LinkError::Unreadable)?;
-    Ok((payload.request, payload.view.unwrap_or_default()))
+    let (mut request, mut view) = (payload.request, payload.view.unwrap_or_default());
+    let options = &mut request.options;
+    if options.loop_bound == 64 && options.max_elements == Options::FITTED && !names_search(&json) {
+        (options.loop_bound, view.stage) = (Options::FITTED, Some(Stage::Full));
+    }
+    Ok((request, view))
+}
+
+/// A link that names no search, but has fitted bounds, spells a fitted loop bound as 64 and shows the full tree.
+fn names_search(json: &[u8]) -> bool {
+    // Inside a string, the quotes would be escaped.
+    const KEY: &[u8] = br#""search":"#;
+    json.windows(KEY.len()).any(|it| it == KEY)
 }
 
 /// What the page shows of a request.
@@ -45,6 +57,8 @@ pub fn decode(link: &str) -> Result<(Request, View), LinkError> {
 pub struct View {
     /// The index of the file whose tab is open.
     pub file: u32,
+    /// Without one, a step is one of the full tree, and otherwise the page chooses.
+    pub stage: Option<Stage>,
     /// The selected step. Without one, the page shows the whole run.
     pub step: Option<Position>,
     /// How many earlier moments have that position too, as a fork has for a backtrack to it.
@@ -194,6 +208,18 @@ mod tests {
         assert_eq!(decode("#v2/abcd"), Err(LinkError::Newer));
         assert_eq!(decode(&link_of(&vec![b' '; MAX_INFLATED + 1])), Err(LinkError::TooLarge));
         assert_eq!(decode(&link_of(b"[1]")), Err(LinkError::Unreadable));
+    }
+
+    #[test]
+    fn a_loop_bound_of_64_means_what_it_did_when_the_link_was_made() {
+        let opened = |options: &str| {
+            let json = format!(r#"{{"request": {{"options": {{"loop_bound": 64, {options}}}}}}}"#);
+            let (request, view) = decode(&link_of(json.as_bytes())).unwrap();
+            (request.options.loop_bound, view.stage)
+        };
+        assert_eq!(opened(r#""max_elements": 4"#), (64, None));
+        assert_eq!(opened(r#""max_elements": null"#), (Options::FITTED, Some(Stage::Full)));
+        assert_eq!(opened(r#""max_elements": null, "search": "deepening""#), (64, None));
     }
 
     #[test]

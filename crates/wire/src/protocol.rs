@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Alarm, Diagnostic, Event, File, Finding, FlowGraph, Outline, Position, Report, Request, Snapshot, Stats,
-    Triaged, Trial, Witness,
+    Alarm, Diagnostic, Event, File, Finding, FlowGraph, Outline, Position, Report, Request, Snapshot, Stage,
+    Stats, Triaged, Trial, Witness,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -14,7 +14,12 @@ pub enum Command {
         run: u32,
         request: Box<Request>,
         task: Task,
+        /// Without one, the run chooses.
+        #[serde(default)]
+        stage: Option<Stage>,
     },
+    /// Asks for the tree of another stage. The run is then finished once more.
+    Show(Stage),
     Stop,
     Inspect(Position),
     /// Asks for the events of the one path to a position.
@@ -43,6 +48,8 @@ pub enum Task {
     Record,
     /// Explore it for the report alone.
     Count,
+    /// Explore it up to its first finding. The report counts the steps of all stages.
+    Race,
     /// Judge its static reports. Then record the selected one's search, or else the exploration.
     Triage(Inquiry),
     Nothing,
@@ -90,6 +97,17 @@ pub enum News {
         events: Vec<Event>,
         stats: Stats,
     },
+    /// Follows each batch of `Progress`.
+    Standing {
+        /// That of the events, if the program has stages.
+        stage: Option<Stage>,
+        /// Whether they make its whole tree.
+        is_drawn: bool,
+        /// What is known to have no fault, while there is no finding.
+        coverage: Option<String>,
+    },
+    /// The worker has read a `Show`.
+    Restaging,
     Finished(Box<Report>),
     /// Without a snapshot if no path has that position.
     Inspected(Position, Option<Box<Snapshot>>),

@@ -19,7 +19,7 @@ pub struct Report {
     /// One for each kind and place, in the order in which they were found.
     pub findings: Vec<Finding>,
     pub cuts: Vec<Cut>,
-    /// If bounds on the input are all that cut the run: the sizes up to which every input was explored.
+    /// Of an incomplete run: the sizes up to which every input was explored.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub covered: BTreeMap<Size, u64>,
     /// What the verdict takes for granted.
@@ -35,6 +35,9 @@ pub struct Report {
     /// An input for each finished path, if [`Options::tests`](crate::Options::tests) asks for them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tests: Vec<Witness>,
+    /// The first decisions that concolic search has negated, in order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub negations: Vec<Remark>,
     pub stats: Stats,
 }
 
@@ -53,6 +56,7 @@ impl Default for Report {
             notes: Vec::new(),
             warnings: Vec::new(),
             tests: Vec::new(),
+            negations: Vec::new(),
             stats: Stats::default(),
         }
     }

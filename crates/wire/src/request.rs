@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Kind, named_enum};
+use crate::{Kind, Witness, named_enum};
 
 /// A program and the options to analyse it with.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -55,6 +55,9 @@ pub struct Options {
     pub entry: Option<String>,
     pub merge: Merge,
     pub coverage: Coverage,
+    pub search: SearchOrder,
+    /// The input that concolic search starts from. It also picks the order of a random search.
+    pub seed: Option<Witness>,
     /// Forking iterations of one loop, or forking levels of one recursion, or [`Self::FITTED`].
     #[serde(with = "fitted")]
     pub loop_bound: u32,
@@ -115,6 +118,8 @@ impl Default for Options {
             entry: None,
             merge: Merge::Values,
             coverage: Coverage::Paths,
+            search: SearchOrder::Deepening,
+            seed: None,
             loop_bound: Self::FITTED,
             max_steps: 100_000_000,
             on_fault: OnFault::Stop,
@@ -143,6 +148,25 @@ named_enum! {
         Join = "join",
         /// Also across small regions, whose results become conditional values.
         Values = "values",
+    }
+}
+
+named_enum! {
+    /// The order in which paths are explored. Complete runs find the same faults in each.
+    #[derive(Default)]
+    #[non_exhaustive]
+    SearchOrder {
+        /// Depth first, in stages from small inputs to large ones.
+        #[default]
+        Deepening = "deepening",
+        /// Depth first, with the true side first.
+        Dfs = "dfs",
+        /// Paths with fewer forks first.
+        Bfs = "bfs",
+        /// Depth first, with the sides of each fork shuffled.
+        Random = "random",
+        /// The seed's path first, and then each time its last open decision is negated.
+        Concolic = "concolic",
     }
 }
 

@@ -38,11 +38,12 @@ impl Engine {
 
     pub fn command(&mut self, json: &str) -> Result<(), JsError> {
         match (serde_json::from_str(json)?, &mut self.session) {
-            (Command::Load { run, request, task }, session) => {
+            (Command::Load { run, request, task, stage }, session) => {
                 host::reply(run, News::Accepted);
                 *session = None;
-                *session = Session::load(run, &request, &task);
+                *session = Session::load(run, &request, &task, stage);
             }
+            (Command::Show(stage), Some(session)) => session.show(stage),
             (Command::Stop, Some(session)) => session.stop(),
             (Command::Inspect(position), Some(session)) => session.inspect(position),
             (Command::Retrace(route), Some(session)) => session.retrace(route),

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use pathfold::{Analysis, Inspection, Program, Progress};
 use pathfold_wire::protocol::{Inquiry, News, Task, Writing};
-use pathfold_wire::{CutReason, Event, Options, Position, Request, Triaged, Witness};
+use pathfold_wire::{CutReason, Event, Options, Position, Request, Stage, Triaged, Witness};
 
 use crate::host;
 
@@ -46,6 +46,8 @@ pub(crate) struct Session {
     /// Goes first, and may put a search in place of the analysis.
     triager: Option<Box<dyn Judging>>,
     is_exploring: bool,
+    is_racing: bool,
+    stage: Option<Stage>,
     /// Milliseconds of work until the time limit. Waiting for Z3's download does not count.
     time_left: f64,
     last_news: f64,
@@ -56,7 +58,7 @@ pub(crate) struct Session {
 }
 
 impl Session {
-    pub(crate) fn load(run: u32, request: &Request, task: &Task) -> Option<Self> {
+    pub(crate) fn load(run: u32, request: &Request, task: &Task, stage: Option<Stage>) -> Option<Self> {
         let loaded = Program::compile(request).and_then(|program| {
             let analysis = Analysis::new(&program, &request.options, host::z3())?;
             Ok((analysis, program))
@@ -76,6 +78,8 @@ impl Session {
             analysis,
             triager,
             is_exploring: *task != Task::Nothing,
+            is_racing: *task == Task::Race,
+            stage,
             time_left: f64::from(request.options.timeout) * 1000.0,
             last_news: host::now(),
             question: None,
@@ -91,6 +95,7 @@ impl Session {
         if is_recorded {
             self.analysis.record();
         }
+        self.analysis.show(self.stage);
         let warnings = self.program.warnings().to_vec();
         host::reply(self.run, News::Loaded { outline: self.analysis.outline(), warnings });
     }
@@ -103,7 +108,7 @@ impl Session {
                 progress => return progress == Progress::Running,
             }
             if let Some(search) = self.triager.take().and_then(Judging::into_search) {
-                self.analysis = search;
+                (self.analysis, self.stage) = (search, Some(Stage::Full));
             }
             self.begin(true);
         }
@@ -116,18 +121,19 @@ impl Session {
         if !self.is_exploring {
             return false;
         }
-        let (start, known) = (host::now(), self.analysis.findings().len());
+        let (start, known, shown) = (host::now(), self.analysis.findings().len(), self.analysis.shown());
         let mut progress = Progress::Running;
         // A finding goes out at once: the next query may be one that the page has to end the worker for.
         while progress == Progress::Running
             && host::now() - start < SLICE
             && self.analysis.findings().len() == known
         {
-            progress = self.analysis.advance(STRIDE);
+            progress = if self.is_racing { self.race() } else { self.analysis.advance(STRIDE) };
         }
         self.time_left -= host::now() - start;
-        let has_news =
-            self.analysis.findings().len() != known || host::now() - self.last_news > NEWS_INTERVAL;
+        let has_news = self.analysis.findings().len() != known
+            || self.analysis.shown().1 != shown.1
+            || host::now() - self.last_news > NEWS_INTERVAL;
         match progress {
             Progress::Done => self.finish(),
             _ if self.time_left < 0.0 => self.cut_short(CutReason::Timeout),
@@ -135,6 +141,26 @@ impl Session {
             _ => self.send_events(),
         }
         self.is_exploring && progress == Progress::Running
+    }
+
+    /// Step by step, so that the count stops at the finding.
+    fn race(&mut self) -> Progress {
+        for _ in 0..STRIDE {
+            match self.analysis.advance(1) {
+                Progress::Running if self.analysis.findings().is_empty() => {}
+                Progress::Running => return Progress::Done,
+                progress => return progress,
+            }
+        }
+        Progress::Running
+    }
+
+    pub(crate) fn show(&mut self, stage: Stage) {
+        host::reply(self.run, News::Restaging);
+        self.analysis.show(Some(stage));
+        if !std::mem::replace(&mut self.is_exploring, true) {
+            self.time_left = f64::from(self.options.timeout) * 1000.0;
+        }
     }
 
     pub(crate) fn stop(&mut self) {
@@ -184,7 +210,11 @@ impl Session {
     fn finish(&mut self) {
         self.is_exploring = false;
         self.send_events();
-        host::reply(self.run, News::Finished(Box::new(self.analysis.report())));
+        let mut report = Box::new(self.analysis.report());
+        if self.is_racing {
+            report.stats.steps = self.analysis.steps();
+        }
+        host::reply(self.run, News::Finished(report));
     }
 
     fn send_events(&mut self) {
@@ -196,6 +226,10 @@ impl Session {
                 break;
             }
         }
+        let (stage, is_drawn) = self.analysis.shown();
+        let is_open = self.is_exploring && self.analysis.findings().is_empty();
+        let coverage = is_open.then(|| self.analysis.report().coverage()).flatten();
+        host::reply(self.run, News::Standing { stage, is_drawn, coverage });
         self.last_news = host::now();
     }
 }

@@ -1,6 +1,7 @@
-use pathfold::Merge;
+use pathfold::{Merge, SearchOrder};
 use pathfold_ui::app::{Mode, opening_example};
 use pathfold_ui::run::{Happening, Spot};
+use pathfold_wire::{Decision, Position, Stage, permalink};
 
 use super::{Page, for_each_run, link_to};
 
@@ -51,4 +52,33 @@ fn a_link_keeps_an_infeasible_side_and_keeps_a_prediction_secret() {
     page.app.scrub(page.app.run.timeline.birth(fork));
     let other = Page::open(&page.app.link()).app;
     assert_eq!((other.secret(), other.hides_outcome()), (Some(fork), true));
+}
+
+#[test]
+fn a_link_names_the_order_and_the_stage_of_its_step() {
+    let source =
+        "int f(unsigned n, int a) { if (a) while (n) n--; else if (n) a = 1; else a = 2; return a; }";
+    for (&order, &merge) in
+        SearchOrder::ALL.iter().flat_map(|it| Merge::ALL.iter().map(move |merge| (it, merge)))
+    {
+        let (mut request, mut view) = permalink::decode(&link_to(source, merge)).unwrap();
+        request.options.search = order;
+        view.stage = (order != SearchOrder::Deepening).then_some(Stage::Small(3));
+        let mut page = Page::open(&permalink::encode(&request, &view));
+        assert_eq!(page.app.run.stage, Some(Stage::Small(3)));
+        for index in (0..page.app.last_moment()).step_by(3) {
+            page.app.scrub(index);
+            let other = Page::open(&page.app.link()).app;
+            assert_eq!((other.player.at, other.run.stage), (index, page.app.run.stage), "{order}, {merge}");
+        }
+    }
+}
+
+#[test]
+fn a_step_that_names_no_stage_is_one_of_the_full_tree() {
+    let (request, mut view) =
+        permalink::decode(&link_to("void f(unsigned n) { while (n) n--; }", Merge::None)).unwrap();
+    view.step = Some(Position { decisions: vec![Decision::Side(0); 50], steps: 1, ..Position::default() });
+    let app = Page::open(&permalink::encode(&request, &view)).app;
+    assert_eq!(app.run.position(app.moment().unwrap()).decisions.len(), 50);
 }

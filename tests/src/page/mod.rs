@@ -68,11 +68,13 @@ impl Page {
         let Some((run, analysis)) = &mut self.worker else { return };
         let mut tell = |news| self.app.receive(Reply { run: *run, news });
         match command {
-            Command::Load { .. } => {
+            Command::Load { stage, .. } => {
                 analysis.record();
+                analysis.show(stage);
                 while analysis.advance(1 << 20) == Progress::Running {}
                 tell(News::Loaded { outline: analysis.outline(), warnings: Vec::new() });
                 tell(News::Progress { events: analysis.take_events(), stats: analysis.stats() });
+                tell(News::Standing { stage: analysis.shown().0, is_drawn: true, coverage: None });
                 tell(News::Finished(Box::new(analysis.report())));
             }
             Command::Try(witness) => tell(News::Tried(Box::new(analysis.try_input(&witness)))),

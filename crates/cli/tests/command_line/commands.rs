@@ -110,3 +110,17 @@ fn help_has_examples_and_shells_get_completions() {
         project.run(&format!("completions {shell}")).exits(0).says("loop-bound");
     }
 }
+
+#[test]
+fn concolic_search_starts_from_a_test_or_a_stdin_and_names_what_it_negates() {
+    let project = Project::new(FAULTY).with("test.json", r#"{"inputs": [{"value": "-5"}]}"#);
+    project.run("check a.c --seed test.json").exits(1).says("run 2 negates `x >= 0`: false becomes true");
+    project.run("check a.c --search concolic").exits(1).says("run 2 negates `x <= 10`: true becomes false");
+    project.run("check a.c --search bfs --seed test.json").exits(2).says("--seed needs");
+    project.run("check a.c --seed missing").exits(2).says("cannot read missing");
+
+    let source = "#include <stdio.h>\nint main(void) { if (getchar() == 'q') return 1; }";
+    let report =
+        Project::new(source).with("in", "z").run("check a.c --seed in --format json").exits(0).json();
+    assert_eq!(report["negations"][0]["message"], "run 2 negates `getchar() == 'q'`: false becomes true");
+}

@@ -3,6 +3,7 @@
 //! An entry function is walked several times, within different bounds. `schedule.rs` shares the work among those
 //! walks, and `small.rs`, `deep.rs` and `sweeps.rs` say which come next.
 
+mod audition;
 mod deep;
 mod outcome;
 mod report;
@@ -17,7 +18,7 @@ use std::collections::BTreeSet;
 use pathfold_exec::{Bounds, Code, Given, Ledger, Watcher};
 use pathfold_ir::{FunctionId, GlobalId};
 use pathfold_smt::SharedZ3;
-use pathfold_wire::{Coverage, Cut, CutReason, Finding, Merge, Position};
+use pathfold_wire::{Coverage, Cut, CutReason, Finding, Merge, Position, Remark};
 
 use self::outcome::Outcome;
 use self::schedule::Schedule;
@@ -46,8 +47,11 @@ pub struct Exploration<'p> {
     /// Cuts that no later walk takes back.
     lasting_cuts: Vec<Cut>,
     changed_globals: BTreeSet<GlobalId>,
+    steps: u64,
     /// Of all walks but those that are only for show.
     work: u64,
+    /// The first of those that concolic search has made.
+    negations: Vec<Remark>,
     is_single_pass: bool,
 }
 
@@ -69,6 +73,8 @@ impl<'p> Exploration<'p> {
             lasting_cuts,
             changed_globals,
             work: 0,
+            steps: 0,
+            negations: Vec::new(),
             is_single_pass: false,
         }
     }
@@ -98,6 +104,11 @@ impl<'p> Exploration<'p> {
     /// Steps, with the effort of the solver counted in the same unit.
     pub fn work(&self) -> u64 {
         self.work + self.showing.work
+    }
+
+    /// Of all walks, by which orders of search compare.
+    pub fn steps(&self) -> u64 {
+        self.steps
     }
 
     fn search(&mut self, work: u64) -> Progress {

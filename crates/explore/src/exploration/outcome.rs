@@ -74,10 +74,11 @@ pub(super) fn is_at_bound(cut: &Cut) -> bool {
     matches!(cut.reason, CutReason::InputBound | CutReason::LoopBound)
 }
 
-pub(super) fn stats_of(Explorer { path, search, .. }: &Explorer) -> Stats {
+pub(super) fn stats_of(explorer: &Explorer) -> Stats {
+    let Explorer { path, search, .. } = explorer;
     let (mut stats, own) = (Stats::default(), path.solver.stats());
     (stats.paths, stats.merged, stats.steps) =
-        (search.results.paths, search.results.merged, path.ledger.steps);
+        (search.results.paths, search.results.merged, explorer.counted_steps());
     (stats.queries, stats.z3_queries) = (own.queries, own.z3_queries);
     stats.layers.extend(Layer::ALL.iter().map(|layer| layer.name().to_owned()).zip(own.by_layer));
     stats

@@ -17,7 +17,7 @@ impl<'p> Exploration<'p> {
         self.outcomes.iter().chain(self.current.iter().map(|it| &it.outcome))
     }
 
-    fn main(&self) -> Option<&Explorer<'p>> {
+    pub(super) fn main(&self) -> Option<&Explorer<'p>> {
         self.current.as_ref()?.main()
     }
 
@@ -72,6 +72,7 @@ impl<'p> Exploration<'p> {
             .assumptions
             .extend(report.unchecked.iter().map(|kind| format!("{kind} is not checked (--no-check)")));
         report.notes.extend((!self.ledger.has_inputs && report.complete).then(|| NO_INPUTS.to_owned()));
+        report.negations.clone_from(&self.negations);
         (report.covered, report.stats) = (ledger.covered, self.stats());
         report
     }

@@ -127,7 +127,8 @@ impl<'p> Exploration<'p> {
         let mut lanes = LANES.map(|lane| (schedule.due(lane, self.entries.len() as u64), lane));
         lanes.sort_unstable();
         for (due, lane) in lanes {
-            if due.is_none() || (self.is_single_pass && lane != Lane::Main) {
+            let must_wait = !self.deepens() && (lane == Lane::Small || !schedule.is_main_over);
+            if due.is_none() || ((self.is_single_pass || must_wait) && lane != Lane::Main) {
                 continue;
             }
             let walk = schedule.walks[lane as usize].take().or_else(|| self.next_walk(schedule, lane));
@@ -147,6 +148,7 @@ impl<'p> Exploration<'p> {
             Lane::Main => {
                 let mut walk = self.walk(entry, schedule.plan, |_| {});
                 walk.explorer.search.results.long_inputs = (!self.is_single_pass).then(LongInputs::default);
+                self.give_order(&mut walk.explorer);
                 self.show_live(&mut walk.explorer);
                 Some(walk)
             }

@@ -53,6 +53,7 @@ impl<'p> Exploration<'p> {
 
     /// Gives whether it was.
     pub(super) fn sweep_if_due(&mut self, main: &mut Explorer) -> bool {
+        let deepens = self.deepens();
         let (sweeps, steps) = (&mut self.sweeps, self.ledger.steps + main.path.ledger.steps);
         let (unit, amount): (fn(u64) -> Budget, _) = if steps >= sweeps.next_steps {
             sweeps.next_steps = u64::MAX;
@@ -67,7 +68,8 @@ impl<'p> Exploration<'p> {
         // With no other side waiting, a sweep of the current entry would only go the same way.
         let entries = self.outcomes.len() + usize::from(main.search.pending.is_empty())..self.entries.len();
         let count = entries.len() as u64;
-        sweeps.waiting = entries.rev().map(|entry| (entry, unit(amount / count))).collect();
+        sweeps.waiting =
+            entries.rev().filter(|_| deepens).map(|entry| (entry, unit(amount / count))).collect();
         true
     }
 

@@ -1,9 +1,9 @@
 //! One of the explorations of an entry function. They share only their findings.
 
 use pathfold_exec::{Bounds, Settings};
-use pathfold_wire::{Merge, Options};
+use pathfold_wire::{Merge, Options, SearchOrder};
 
-use crate::{Exploration, Explorer, Progress, Setup};
+use crate::{Exploration, Explorer, Progress, Setup, strategy};
 
 /// What decides the tree of a walk.
 #[derive(Clone, Copy, PartialEq)]
@@ -15,7 +15,10 @@ pub(super) struct Plan {
 
 impl Plan {
     pub(super) fn first(Setup { settings, merge, .. }: &Setup) -> Self {
-        Self { bounds: settings.bounds, merge: *merge, splits_text: settings.splits_text }
+        // These orders are about one path after another, and combined paths have none.
+        let is_apart = matches!(settings.options.search, SearchOrder::Random | SearchOrder::Concolic);
+        let merge = if is_apart { Merge::Join.min(*merge) } else { *merge };
+        Self { bounds: settings.bounds, merge, splits_text: settings.splits_text }
     }
 
     pub(super) fn of(explorer: &Explorer) -> Self {
@@ -58,6 +61,17 @@ impl<'p> Exploration<'p> {
         Walk { explorer, limit: u64::MAX }
     }
 
+    pub(super) fn give_order(&self, explorer: &mut Explorer) {
+        if !self.is_single_pass {
+            explorer.search.strategies.extend(strategy::of_order(&explorer.path));
+        }
+    }
+
+    /// Whether other walks may run before the main one is over. They would spoil an order that the user has chosen.
+    pub(super) fn deepens(&self) -> bool {
+        self.setup.settings.options.search == SearchOrder::Deepening
+    }
+
     /// Also gives the work that it took.
     pub(super) fn explore(
         &mut self,
@@ -65,16 +79,19 @@ impl<'p> Exploration<'p> {
         until_steps: u64,
         work: u64,
     ) -> (Progress, u64) {
-        let before = explorer.path.work();
+        let (before, steps) = (explorer.path.work(), explorer.counted_steps());
         std::mem::swap(&mut explorer.search.results.findings, &mut self.findings);
         let progress = explorer.explore(until_steps, before.saturating_add(work));
         std::mem::swap(&mut explorer.search.results.findings, &mut self.findings);
+        self.steps = (self.steps + explorer.counted_steps()).saturating_sub(steps);
         (progress, explorer.path.work() - before)
     }
 
     /// Keeps what holds for the whole run, however far the walk has come.
     pub(super) fn retire(&mut self, Explorer { path, search, .. }: &Explorer) {
         path.ledger.assumptions.iter().for_each(|assumption| self.ledger.assume(assumption.clone()));
+        self.ledger.has_rounds |= path.ledger.has_rounds;
+        self.negations.extend_from_slice(&search.results.negations);
         self.ledger.has_inputs |= path.ledger.has_inputs;
         if !self.is_single_pass {
             self.changed_globals.extend(path.changed_globals());

@@ -1,15 +1,32 @@
 //! The order of the search.
 
+mod breadth;
+mod concolic;
 mod coverage;
 mod dive;
+mod random;
 mod sweep;
 
-use pathfold_exec::{Fault, Path, Step};
-use pathfold_wire::Cut;
+use pathfold_exec::{Fault, Fork, Path, Step};
+use pathfold_wire::{Cut, Remark, SearchOrder, Witness};
 
+pub(crate) use self::breadth::Rounds;
 pub(crate) use self::coverage::BranchCoverage;
 pub(crate) use self::dive::Dive;
 pub(crate) use self::sweep::{Budget, Sweep};
+
+/// The strategy for the order that the options ask for, unless that is depth first.
+pub(crate) fn of_order(path: &Path) -> Option<Box<dyn Strategy>> {
+    let (empty, entry) = (Witness::default(), &path.program.functions[path.entry].name);
+    let seed =
+        path.options().seed.as_ref().filter(|it| it.entry.is_empty() || it.entry == *entry).unwrap_or(&empty);
+    Some(match path.options().search {
+        SearchOrder::Bfs => Box::<breadth::Breadth>::default(),
+        SearchOrder::Random => Box::new(random::Random::new(seed)),
+        SearchOrder::Concolic => Box::new(concolic::Concolic::new(path, seed)),
+        _ => return None,
+    })
+}
 
 /// Says which sides of the forks to take, and when to leave a subtree. Several compose, and each default changes
 /// nothing. A fork is named by its place among the states that backtracking will come back to.
@@ -18,6 +35,26 @@ pub trait Strategy {
     /// Before each step. If not, the path is given up.
     fn goes_on(&mut self, path: &Path) -> bool {
         true
+    }
+
+    /// Before each step outside a region. If so, the path is left to another round.
+    fn defers(&mut self, path: &Path) -> bool {
+        false
+    }
+
+    /// Whether an earlier round has taken this step.
+    fn repeats(&self, path: &Path) -> bool {
+        false
+    }
+
+    /// When the tree is finished. If so, the exploration starts again.
+    fn wants_another_round(&mut self) -> bool {
+        false
+    }
+
+    /// A feasible side of a new fork, which goes before the others.
+    fn first_side<'p>(&mut self, path: &Path<'p>, fork: &Fork<'_, 'p>) -> Option<u32> {
+        None
     }
 
     /// Reorders or removes the feasible sides of a new fork. The last is taken first.
@@ -50,6 +87,8 @@ pub trait Strategy {
 
 pub enum Choice {
     Take,
+    /// Take it, and say so in the report.
+    Negate(Remark),
     /// Only for an exploration whose verdict does not count.
     Leave,
     Cut(Cut),

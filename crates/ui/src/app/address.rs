@@ -93,6 +93,7 @@ impl App {
             }
             (None, _) => {}
         }
+        view.stage = self.stage.or(view.step.as_ref().map(|_| self.run.stage.unwrap_or_default()));
         view
     }
 

@@ -17,6 +17,8 @@ pub struct Analysis {
     pub diagnostics: Vec<Diagnostic>,
     /// In percent, while the run waits for Z3.
     pub z3_download: Option<u32>,
+    /// What a run that is still going has found no fault for.
+    pub(super) coverage: Option<String>,
     /// The run that matches the document. It changes with every edit.
     pub(super) id: u32,
     /// When its first events came.
@@ -107,7 +109,9 @@ impl App {
 
     fn send_program(&mut self, task: Task) {
         let request = Box::new(self.document.request.clone());
-        self.effects.push(Effect::Send(Command::Load { run: self.analysis.id, request, task }));
+        // A worker that only answers questions must know the tree that they are about.
+        let stage = if task == Task::Nothing { self.run.stage.or(self.stage) } else { self.stage };
+        self.effects.push(Effect::Send(Command::Load { run: self.analysis.id, request, task, stage }));
         self.analysis.is_loaded = true;
         self.inspector.forget_questions();
     }
@@ -179,6 +183,11 @@ impl App {
             News::Retraced(route, events) => self.retraced(route, events),
             News::Tried(trial) => self.tried(*trial),
             News::Written { name, text } => self.save(&name, Content::Text(text)),
+            News::Restaging => {
+                (self.analysis.status, self.analysis.is_busy) = (Status::Running, true);
+                self.pause();
+                self.player.arrival = Some(Arrival::End);
+            }
             _ if !is_running => {}
             News::Alarms(listed) => self.reports.list(listed),
             News::Judged(index, verdict) => self.reports.judge(index, *verdict),
@@ -197,7 +206,15 @@ impl App {
                 self.run.stats = stats;
                 if self.run.restarts != restarts {
                     self.rewind();
+                    if !self.player.is_playing {
+                        self.player.arrival.get_or_insert(Arrival::End);
+                    }
                 }
+                self.keep_up();
+            }
+            News::Standing { stage, is_drawn, coverage } => {
+                self.analysis.coverage = coverage;
+                self.run.note_stage(stage, is_drawn);
                 self.keep_up();
             }
             News::Finished(report) => {
@@ -212,8 +229,9 @@ impl App {
     fn begin_run(&mut self) {
         if let Some(outline) = self.analysis.outline.take() {
             let old = std::mem::replace(&mut self.run, Run::new(self.analysis.id, outline));
-            if let Some(flow) = self.reports.flow.take() {
-                self.run.add_value_flow(&flow);
+            match self.reports.flow.take() {
+                Some(flow) => self.run.add_value_flow(&flow),
+                None => self.run.order = self.document.request.options.search,
             }
             (self.analysis.began, self.inspector.detour) = (self.environment.now, None);
             self.graphs.keep_valid(&old.outline, &self.run.outline);

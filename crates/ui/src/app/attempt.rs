@@ -63,6 +63,17 @@ impl Attempt {
         self.asked().iter().any(|input| constant::read(&input.value, &input.ty).is_err())
     }
 
+    pub(super) fn witness(&self) -> Witness {
+        let value = |input: &Input| {
+            Input::new(&input.name, constant::read(&input.value, &input.ty).unwrap_or_default())
+        };
+        let mut witness = Witness::default();
+        (witness.entry, witness.inputs) =
+            (self.typed.entry.clone(), self.typed.inputs.iter().map(value).collect());
+        witness.stdin = text::unescaped(&self.typed.stdin);
+        witness
+    }
+
     fn is_answered(&self) -> bool {
         self.is_sent && !self.is_waiting
     }
@@ -203,13 +214,7 @@ impl App {
         if attempt.is_refused() && attempt.tried_in == self.run.id {
             return attempt.route = None;
         }
-        let value = |input: &Input| {
-            Input::new(&input.name, constant::read(&input.value, &input.ty).unwrap_or_default())
-        };
-        let mut witness = Witness::default();
-        (witness.entry, witness.inputs) =
-            (attempt.typed.entry.clone(), attempt.typed.inputs.iter().map(value).collect());
-        witness.stdin = text::unescaped(&attempt.typed.stdin);
+        let witness = attempt.witness();
         (attempt.is_sent, attempt.is_waiting, attempt.tried_in) = (true, true, self.run.id);
         self.effects.push(Effect::Send(Command::Try(witness)));
     }

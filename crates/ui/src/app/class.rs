@@ -4,7 +4,7 @@ use pathfold_wire::{Side, TreeId, TreeKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::App;
-use crate::run::{Happening, Spot, Stride, Tally};
+use crate::run::{Happening, Spot, Stride};
 
 /// How many moments [`App::history`] looks back.
 pub const HISTORY: usize = 80;
@@ -163,12 +163,13 @@ impl App {
         }
     }
 
-    /// The counts of what the user has steered through. A path that is meeting its twin counts once it has folded.
-    pub(super) fn steered_tally(&self) -> Option<Tally> {
-        let Mode::Steer(seen) = &self.mode else { return None };
-        let meeting = self.moment().filter(|it| it.what == Happening::Meeting).map(|it| it.spot.node);
-        let counted = seen.iter().filter(|&&id| Some(id) != meeting);
-        Some(counted.fold(Tally::default(), |sum, &id| sum + self.run.tree[id].own_tally))
+    /// The nodes that the user has steered to, or that a breadth-first search has come to.
+    pub(super) fn seen(&self) -> Option<FxHashSet<TreeId>> {
+        if let Mode::Steer(seen) = &self.mode {
+            Some(seen.clone())
+        } else {
+            self.run.born_by(self.player.horizon)
+        }
     }
 
     /// The moment that follows the current one. A steered path does not run on into the next.

@@ -1,18 +1,20 @@
-//! Runs the program in each merge mode, one after the other, in a worker of its own.
+//! Runs the program in each merge mode, or in each order, one after the other, in a worker of its own.
 
 use pathfold_wire::protocol::{Command, News, Reply, Task};
-use pathfold_wire::{Merge, Request, Stats};
+use pathfold_wire::{Merge, Request, SearchOrder, Stats};
 
 use super::{App, Effect, Panel, Status};
 
-/// Seconds for each mode. Without merging, many a program would take years.
+/// Seconds for each run. Without merging, many a program would take years.
 const TIME_LIMIT: u32 = 3;
+/// Each has its comparison.
+const PANELS: [Panel; 2] = [Panel::Compare, Panel::Search];
 
 #[derive(Debug, Default)]
 pub struct Comparison {
-    /// For the first so many of [`Merge::ALL`]. Nothing for a mode whose worker crashed.
+    /// For the first so many of [`Merge::ALL`] or [`SearchOrder::ALL`]. Nothing for a run whose worker crashed.
     pub results: Vec<Option<Effort>>,
-    /// What is compared, with merging off.
+    /// What is compared, as for the first run.
     request: Option<Request>,
     /// The run whose request was last held against that.
     checked: u32,
@@ -24,14 +26,37 @@ pub struct Effort {
     pub stats: Stats,
     /// If not, the counts are those of a part of the work.
     pub is_complete: bool,
+    /// The line of the first finding.
+    pub fault: Option<u32>,
+}
+
+/// The request for one of a panel's runs, if it has so many.
+fn variant(panel: Panel, request: &Request, index: usize) -> Option<Request> {
+    let mut request = request.clone();
+    match panel {
+        Panel::Search => request.options.search = *SearchOrder::ALL.get(index)?,
+        _ => request.options.merge = *Merge::ALL.get(index)?,
+    }
+    request.options.timeout = request.options.timeout.min(TIME_LIMIT);
+    Some(request)
 }
 
 impl App {
+    fn comparison_of(&mut self, panel: Panel) -> &mut Comparison {
+        if panel == Panel::Search { &mut self.race } else { &mut self.comparison }
+    }
+
+    fn counting(&mut self) -> Option<Panel> {
+        PANELS.into_iter().find(|&panel| self.comparison_of(panel).is_counting)
+    }
+
     pub fn counted(&mut self, reply: Reply) {
+        let awaited = self.counting().map(|panel| self.comparison_of(panel).results.len());
         match reply.news {
-            _ if reply.run as usize != self.comparison.results.len() => {}
+            _ if Some(reply.run as usize) != awaited => {}
             News::Finished(report) => {
-                self.note_effort(Some(Effort { stats: report.stats, is_complete: report.complete }))
+                let fault = report.findings.first().map(|finding| finding.place.line);
+                self.note_effort(Some(Effort { stats: report.stats, is_complete: report.complete, fault }))
             }
             News::Rejected(_) => self.note_effort(None),
             _ => {}
@@ -44,46 +69,49 @@ impl App {
     }
 
     fn note_effort(&mut self, effort: Option<Effort>) {
-        if std::mem::take(&mut self.comparison.is_counting) {
-            self.comparison.results.push(effort);
-            // The worker may hold a second Z3, and all its memory.
-            if self.comparison.results.len() == Merge::ALL.len() {
-                self.effects.push(Effect::EndCounter);
-            }
+        let Some(panel) = self.counting() else { return };
+        let Comparison { results, is_counting, .. } = self.comparison_of(panel);
+        results.push(effort);
+        *is_counting = false;
+        // The worker may hold a second Z3, and all its memory.
+        if variant(panel, &Request::default(), results.len()).is_none() {
+            self.effects.push(Effect::EndCounter);
         }
     }
 
-    pub(super) fn request_comparison(&mut self) {
-        if !self.panels.contains(&Panel::Compare) {
-            return self.stop_counting();
+    pub(super) fn request_comparisons(&mut self) {
+        PANELS.into_iter().for_each(|panel| self.request_comparison(panel));
+    }
+
+    fn request_comparison(&mut self, panel: Panel) {
+        if !self.panels.contains(&panel) {
+            return self.stop_counting(panel);
         }
-        if std::mem::replace(&mut self.comparison.checked, self.analysis.id) != self.analysis.id {
-            let mut request = self.document.request.clone();
-            request.options.merge = Merge::None;
-            request.options.timeout = request.options.timeout.min(TIME_LIMIT);
-            if self.comparison.request.as_ref() != Some(&request) {
-                self.stop_counting();
-                (self.comparison.request, self.comparison.results) = (Some(request), Vec::new());
+        let id = self.analysis.id;
+        if std::mem::replace(&mut self.comparison_of(panel).checked, id) != id {
+            let request = variant(panel, &self.document.request, 0);
+            if self.comparison_of(panel).request != request {
+                self.stop_counting(panel);
+                *self.comparison_of(panel) = Comparison { request, checked: id, ..Comparison::default() };
             }
         }
-        let compiles = self.is_current() && self.analysis.status != Status::Rejected;
-        let Comparison { results, request, is_counting, .. } = &mut self.comparison;
-        if let (Some(request), Some(&merge)) = (request, Merge::ALL.get(results.len()))
-            && compiles
-            && !std::mem::replace(is_counting, true)
+        if !self.is_current() || self.analysis.status == Status::Rejected || self.counting().is_some() {
+            return;
+        }
+        let Comparison { results, request, is_counting, .. } = self.comparison_of(panel);
+        let (run, runs) =
+            (results.len(), if panel == Panel::Search { SearchOrder::ALL.len() } else { Merge::ALL.len() });
+        if let Some(request) = request.as_ref().filter(|_| run < runs).and_then(|it| variant(panel, it, run))
         {
-            let mut request = Box::new(request.clone());
-            request.options.merge = merge;
-            self.effects.push(Effect::Count(Command::Load {
-                run: results.len() as u32,
-                request,
-                task: Task::Count,
-            }));
+            *is_counting = true;
+            let (request, task) =
+                (Box::new(request), if panel == Panel::Search { Task::Race } else { Task::Count });
+            self.effects.push(Effect::Count(Command::Load { run: run as u32, request, task, stage: None }));
         }
     }
 
-    fn stop_counting(&mut self) {
-        if std::mem::take(&mut self.comparison.is_counting) {
+    fn stop_counting(&mut self, panel: Panel) {
+        if std::mem::take(&mut self.comparison_of(panel).is_counting) {
             self.effects.push(Effect::EndCounter);
         }
     }

@@ -32,6 +32,7 @@ impl App {
         let mut view = View::default();
         view.panels.clone_from(&experiment.panels);
         view.lesson = lesson.map(|lesson| lesson.name.clone());
+        view.stage = Some(experiment.stage);
         view.step = (experiment.cue != Cue::Play).then(Position::default);
         self.open(experiment.request.clone(), view);
         self.staged = Some(Staged { experiment, run: self.analysis.id, is_waiting: true });
@@ -59,6 +60,7 @@ impl App {
             Cue::End => self.scrub(usize::MAX),
             Cue::Fork(number) => self.scrub_to(number, &[Happening::Fork]),
             Cue::Backtrack(number) => self.scrub_to(number, &[Happening::Backtrack]),
+            Cue::Leaf(number) => self.scrub_to(number, &[Happening::Leaf]),
             Cue::Fault(number) => self.scrub_to(number, &[Happening::Fault]),
             Cue::Merge(number) => {
                 self.scrub_to(number, &[Happening::Meeting, Happening::Refusal, Happening::Combination]);

@@ -1,6 +1,6 @@
 //! The files and options that are being edited.
 
-use pathfold_wire::{File, Fix, Merge, Options, Place, Request, View};
+use pathfold_wire::{File, Fix, Merge, Options, Place, Request, Stage, View};
 use rustc_hash::FxHashSet;
 
 use super::player::Arrival;
@@ -83,6 +83,7 @@ impl App {
         self.reports = Reports::new(&view);
         self.inspector.attempt = Attempt::new(view.tried.take().unwrap_or_default());
         (self.lesson, self.menu, self.mode) = (view.lesson.take(), None, Mode::named(view.mode.as_deref()));
+        self.stage = view.stage.or(view.step.as_ref().map(|_| Stage::Full));
         self.stop_typing();
         self.expect_run(match view {
             View { step: Some(_), .. } => Arrival::At(Box::new(view)),
@@ -117,13 +118,14 @@ impl App {
 
     /// What belonged to the old program does not carry over.
     fn leave_program(&mut self) {
+        self.stage = None;
         let document = &mut self.document;
         if let [only] = &mut document.request.files[..] {
             if !document.is_own {
                 only.name = NEW_FILE.into();
             }
             let options = &mut document.request.options;
-            options.entry = None;
+            (options.entry, options.seed) = (None, None);
             if !document.is_merge_chosen {
                 options.merge = Options::default().merge;
             }

@@ -24,10 +24,12 @@ mod pointer;
 mod remedy;
 mod reports;
 mod saving;
+mod search;
 mod settings;
 mod spelling;
 mod verdict;
 
+use pathfold_wire::Stage;
 use pathfold_wire::protocol::Command;
 
 pub use analysis::{Analysis, Status};
@@ -47,6 +49,7 @@ pub use pointer::{Pane, Pointer};
 pub use remedy::{Remedy, cut_title, in_page_words};
 pub use reports::Reports;
 pub use saving::{Content, PictureFormat, Subject};
+pub use search::order_title;
 pub use settings::{Settings, Theme};
 pub use verdict::{Headline, Tone};
 
@@ -65,7 +68,11 @@ pub struct App {
     pub player: Player,
     pub mode: Mode,
     pub inspector: Inspector,
+    /// The stage that the user or a link has asked for. Without one, the run chooses.
+    stage: Option<Stage>,
+    /// Of the merge modes, and of the orders of search.
     pub comparison: Comparison,
+    pub race: Comparison,
     pub reports: Reports,
     /// What the mouse is over.
     pub hover: Option<Pointer>,
@@ -109,7 +116,7 @@ pub enum Effect {
     Send(Command),
     /// End the engine's worker. The next command starts a new one.
     EndWorker,
-    /// Send to the worker that compares merge modes, and give its replies to [`App::counted`].
+    /// Send to the worker that compares merge modes and orders, and give its replies to [`App::counted`].
     Count(Command),
     EndCounter,
     /// Lay a graph out, and give the result to [`App::laid_out`].
@@ -158,7 +165,7 @@ impl App {
     pub fn settle(&mut self) -> Vec<Effect> {
         self.follow_reports_panel();
         self.follow_cue();
-        self.request_comparison();
+        self.request_comparisons();
         self.request_snapshot();
         self.request_layout();
         self.watch_address();

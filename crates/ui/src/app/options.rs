@@ -33,15 +33,19 @@ pub enum Control {
     },
     /// A switch for each kind of fault, of which those that are off are listed.
     Checks,
+    /// An input, which is typed in its own panel. Its text is JSON.
+    Seed,
 }
 
 const NUMBER: Control = Control::Number { placeholder: "" };
 const BOUND: Control = Control::Number { placeholder: "fitted" };
 
-pub const FIELDS: [Field; 18] = [
+pub const FIELDS: [Field; 20] = [
     field("entry", "Entry function", Control::Name { placeholder: "main" }),
     field("merge", "Merging", Control::Choice(&["none", "exit", "join", "values"])),
     field("coverage", "Cover all", Control::Choice(&["paths", "branches"])),
+    field("search", "Search order", Control::Choice(&["deepening", "dfs", "bfs", "random", "concolic"])),
+    field("seed", "Seed", Control::Seed),
     field("on_fault", "After an overflow", Control::Choice(&["stop", "continue"])),
     field("loop_bound", "Loop bound", BOUND),
     field("max_steps", "Most steps", NUMBER),
@@ -83,7 +87,8 @@ impl Field {
     pub fn set(&self, options: &Options, text: &str) -> Option<Options> {
         let (text, mut json) = (text.trim(), serde_json::to_value(options).ok()?);
         json[self.key] = match self.control {
-            Control::Name { .. } | Control::Number { .. } if text.is_empty() => Value::Null,
+            Control::Name { .. } | Control::Number { .. } | Control::Seed if text.is_empty() => Value::Null,
+            Control::Seed => serde_json::from_str(text).ok()?,
             Control::Number { .. } => text.parse::<u64>().ok()?.into(),
             Control::Switch => (text == "true").into(),
             Control::Name { .. } | Control::Choice(_) => text.into(),

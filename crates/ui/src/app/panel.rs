@@ -11,6 +11,7 @@ pub enum Panel {
     Log,
     Merge,
     Compare,
+    Search,
     Input,
     Reports,
     Outline,
@@ -30,13 +31,14 @@ pub enum Menu {
 }
 
 impl Panel {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::State,
         Self::Path,
         Self::Solver,
         Self::Log,
         Self::Merge,
         Self::Compare,
+        Self::Search,
         Self::Input,
         Self::Reports,
         Self::Outline,
@@ -60,6 +62,7 @@ impl Panel {
             Self::Log => ("log", "Undo log"),
             Self::Merge => ("merge", "Why merged"),
             Self::Compare => ("compare", "Compare merging"),
+            Self::Search => ("search", "Search order"),
             Self::Input => ("input", "Try an input"),
             Self::Reports => ("reports", "Reports"),
             Self::Outline => ("outline", "Outline"),

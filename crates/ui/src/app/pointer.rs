@@ -3,7 +3,7 @@
 use pathfold_wire::{Place, Site, TreeKind};
 use rustc_hash::FxHashSet;
 
-use super::{App, Mode};
+use super::App;
 use crate::picture::{Emphasis, Glyph, Item, Scene, Viewpoint};
 use crate::run::{Happening, Moment, Spot};
 
@@ -78,7 +78,7 @@ impl App {
         else {
             return Viewpoint::default();
         };
-        let seen = if let Mode::Steer(seen) = &self.mode { Some(seen.clone()) } else { None };
+        let seen = self.seen();
         let viewpoint = Viewpoint {
             nodes: if seen.is_some() { self.run.tree.len() } else { horizon.nodes },
             seen,

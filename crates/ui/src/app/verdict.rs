@@ -40,6 +40,11 @@ impl App {
             (Status::Running | Status::Done, _) if self.hides_outcome() => {
                 (Tone::Unknown, "Predicting", "The verdict shows at the end.".into())
             }
+            // Only another stage is being drawn.
+            (Status::Running, Some(report)) => summary(report),
+            (Status::Running, _) if let Some(covered) = &self.analysis.coverage => {
+                (Tone::Busy, "Exploring", format!("No fault so far, for {covered}."))
+            }
             (Status::Running, _) if self.is_current() => (
                 Tone::Busy,
                 "Exploring",

@@ -1,6 +1,6 @@
 //! The tree and its moments in plain words, for the narration, tooltips and screen readers.
 
-use pathfold_wire::{Side, TreeKind};
+use pathfold_wire::{Side, Stage, TreeKind};
 
 use super::{Happening, Moment, Run, Spot};
 use crate::text::{self, counted, sentence};
@@ -78,6 +78,7 @@ impl Run {
                     format!("Take the side “{label}”, and from here on assume `{condition}`.")
                 }
             },
+            (Happening::Backtrack, _) if let Some(negation) = self.narrate_negation(moment) => negation,
             (Happening::Backtrack, _) => {
                 let line = self.place(node.site).map_or(0, |place| place.line);
                 format!("Backtrack: undo everything since the fork on line {line}.")
@@ -98,6 +99,15 @@ impl Run {
             // A search drops most paths before their end, so it has no count of them.
             (Happening::Finish, _) if self.value_flow.is_some() => {
                 format!("The search is over, after {}.", counted(self.stats.steps, "step"))
+            }
+            (Happening::Finish, _) if let Some(Stage::Small(most)) = self.stage => {
+                let tally = self.tree.tally(self.tree.len());
+                let (paths, merges) =
+                    (counted(tally.paths.into(), "path"), counted(tally.merged.into(), "merge"));
+                format!(
+                    "This stage is over: {paths} and {merges}, with up to {}.",
+                    counted(most.into(), "iteration")
+                )
             }
             (Happening::Finish, _) => {
                 let (paths, merges) =

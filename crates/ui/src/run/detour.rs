@@ -29,7 +29,7 @@ impl Run {
         let mut path = Self::new(self.id, self.outline.clone());
         (path.findings, path.routes) = (self.findings.clone(), self.routes.clone());
         (path.stats, path.report) = (self.stats.clone(), self.report.clone());
-        (path.value_flow, path.restarts) = (self.value_flow, self.restarts + 1);
+        (path.value_flow, path.restarts, path.stage) = (self.value_flow, self.restarts + 1, self.stage);
         let mut numbers = Vec::new();
         for mut event in events {
             match &mut event {

@@ -1,11 +1,13 @@
 //! One analysis, as the page knows it from the engine's events.
 
 mod bookmark;
+mod breadth;
 mod count;
 mod describe;
 mod detour;
 mod flow;
 mod navigate;
+mod negation;
 mod story;
 mod structure;
 mod timeline;
@@ -13,13 +15,14 @@ mod tree;
 mod trial;
 
 use pathfold_wire::{
-    Convention, Event, Finding, GraphNode, Outline, Place, Position, Report, Shape, Site, Stats, TreeId,
-    TreeKind,
+    Convention, Event, Finding, GraphNode, Outline, Place, Position, Report, SearchOrder, Shape, Site, Stage,
+    Stats, TreeId, TreeKind,
 };
 use rustc_hash::FxHashMap;
 
 pub use count::Count;
 pub use navigate::Stride;
+pub use negation::Negation;
 pub use structure::{Contents, Structure};
 pub use timeline::{Happening, Moment, Timeline};
 pub use tree::{Node, Spot, Tally, Tree};
@@ -29,6 +32,9 @@ pub use trial::Route;
 pub struct Run {
     pub id: u32,
     pub outline: Outline,
+    pub order: SearchOrder,
+    /// That of the tree, if the program has stages.
+    pub stage: Option<Stage>,
     pub tree: Tree,
     pub structure: Structure,
     pub timeline: Timeline,
@@ -96,10 +102,28 @@ impl Run {
                     routes: std::mem::take(&mut self.routes),
                     value_flow: self.value_flow,
                     restarts: self.restarts + 1,
+                    report: self.report.take(),
+                    order: self.order,
+                    stage: self.stage,
                     ..Self::new(self.id, outline)
                 };
             }
         }
+    }
+
+    /// The worker has said which stage its events are of, and whether more will come.
+    pub fn note_stage(&mut self, stage: Option<Stage>, is_drawn: bool) {
+        self.stage = stage.filter(|_| self.value_flow.is_none());
+        match self.behind.as_deref_mut() {
+            Some((_, whole)) => whole.note_stage(stage, is_drawn),
+            None if is_drawn => self.end_timeline(),
+            None => {}
+        }
+    }
+
+    /// Whether the tree is finished, though the search may go on.
+    pub fn is_drawn(&self) -> bool {
+        self.timeline.moments.last().is_some_and(|last| last.what == Happening::Finish)
     }
 
     pub fn finish(&mut self, report: Option<Report>) {
@@ -109,7 +133,7 @@ impl Run {
         }
         match self.behind.as_deref_mut() {
             Some((_, whole)) => whole.finish(report.clone()),
-            None => self.timeline.finish(),
+            None => self.end_timeline(),
         }
         // A search has no verdict on the program.
         self.report = report.filter(|_| self.value_flow.is_none());
@@ -162,6 +186,7 @@ impl Run {
         let is_closed = |&entry: &u32| entry == function || self.function_name(entry) == "main";
         self.report.as_ref().is_some_and(is_whole)
             && self.outline.entries.iter().any(is_closed)
+            && !matches!(self.stage, Some(Stage::Small(_)))
             && !self.steps_omitted
             && !self.tree_omitted
             && self.behind.is_none()

@@ -10,6 +10,8 @@ use super::{Spot, Tree};
 #[derive(Debug, Default)]
 pub struct Timeline {
     pub moments: Vec<Moment>,
+    /// Whether they are in another order than the tree's nodes.
+    pub(super) is_rearranged: bool,
     /// The moment at which each tree node appears.
     births: Vec<usize>,
     takes: FxHashMap<Spot, usize>,
@@ -166,6 +168,18 @@ impl Timeline {
         self.path = to.into();
         let fork = self.moments[self.birth(to)].clone();
         self.moments.push(Moment { what: Happening::Backtrack, log, nodes: tree.len(), ..fork });
+    }
+
+    /// Keeps these moments, in this order. No event may follow.
+    pub(super) fn rearrange(&mut self, order: &[usize]) {
+        let mut places = vec![0; self.moments.len()];
+        order.iter().enumerate().for_each(|(new, &old)| places[old] = new);
+        self.births.iter_mut().chain(self.takes.values_mut()).for_each(|index| *index = places[*index]);
+        (self.moments, self.is_rearranged) =
+            (order.iter().map(|&old| self.moments[old].clone()).collect(), true);
+        for (index, moment) in self.moments.iter().enumerate().rev().filter(|(_, it)| it.what.is_forward()) {
+            self.first_visits.entry(moment.site).and_modify(|first| *first = index);
+        }
     }
 
     pub(super) fn finish(&mut self) {

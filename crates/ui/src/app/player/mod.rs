@@ -74,8 +74,10 @@ impl App {
 
     /// The counts of the tree on show. A path that is meeting its twin counts once it has folded.
     pub fn tally(&self) -> Tally {
-        if let Some(tally) = self.steered_tally() {
-            return tally;
+        if let Some(seen) = self.seen() {
+            let meeting = self.moment().filter(|it| it.what == Happening::Meeting).map(|it| it.spot.node);
+            let counted = seen.into_iter().filter(|&id| Some(id) != meeting);
+            return counted.fold(Tally::default(), |sum, id| sum + self.run.tree[id].own_tally);
         }
         let horizon = self.run.timeline.moments.get(self.player.horizon);
         self.run
@@ -191,12 +193,18 @@ impl App {
 
     /// Stays at the end of a run that is still going.
     pub(super) fn follow_run(&mut self) {
-        self.player.arrival = (self.analysis.status == Status::Running).then_some(Arrival::End);
+        let is_growing = self.analysis.status == Status::Running && !self.run.is_drawn();
+        self.player.arrival = is_growing.then_some(Arrival::End);
     }
 
     /// The timeline has grown.
     pub(super) fn keep_up(&mut self) {
-        let is_over = self.analysis.status != Status::Running;
+        let is_running = self.analysis.status == Status::Running;
+        // A link to a finding's own path needs the finding.
+        let is_elsewhere = matches!(&self.player.arrival, Some(Arrival::At(view)) if view.step.as_ref().is_some_and(|it| it.detour.is_some()));
+        let is_over = !is_running || (self.is_current() && self.run.is_drawn() && !is_elsewhere);
+        let last = self.last_moment();
+        (self.player.at, self.player.horizon) = (self.player.at.min(last), self.player.horizon.min(last));
         match self.player.arrival.clone() {
             _ if self.moment().is_none() => {}
             Some(Arrival::Play | Arrival::End) if self.mode.is_interactive() => self.play(),

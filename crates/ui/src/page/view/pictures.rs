@@ -1,8 +1,9 @@
 //! The frames of the two pictures. Their canvases are drawn in [`crate::browser`].
 
-use pathfold_ui::picture::Click;
+use pathfold_ui::app::{Panel, order_title};
+use pathfold_ui::picture::{Click, Disclosure};
 use pathfold_ui::text::{counted, grouped};
-use pathfold_wire::Merge;
+use pathfold_wire::{Merge, SearchOrder, Stage};
 use yew::prelude::*;
 
 use super::{Icon, Ui, button, prompt, toggle};
@@ -42,6 +43,9 @@ pub(super) fn tree_pane(ui: &Ui) -> Html {
     let note = match (run.tree_omitted, run.steps_omitted) {
         (true, _) => Some("This run is too large to draw whole: the tree and its counts are its first part."),
         (_, true) => Some("This run is long: its later part steps from node to node."),
+        _ if run.order == SearchOrder::Bfs && !Disclosure::can_be_whole(run) => {
+            Some("This tree is large: it plays depth first, though it is searched breadth first.")
+        }
         _ => None,
     };
     html! {
@@ -59,11 +63,42 @@ pub(super) fn tree_pane(ui: &Ui) -> Html {
                         { if tally.paths == 1 { " path explored" } else { " paths explored" } }
                     </p>
                     <p class="covered"><strong>{ tally.covered.to_string() }</strong>{ " covered" }</p>
+                    { staging(ui) }
                 }
             </div>
             { stage(&ui.refs.tree, label, note, tree_tools(ui)) }
             { prompt::prompt(ui) }
         </section>
+    }
+}
+
+/// The order, unless it is the usual one, and the control for smaller and deeper stages.
+fn staging(ui: &Ui) -> Html {
+    let (order, stage) = (ui.app.run.order, ui.app.run.stage);
+    let step = |icon: Icon, label: &'static str, is_deeper| {
+        let next = ui.app.neighbouring_stage(is_deeper);
+        let onclick = ui.on(move |app| next.into_iter().for_each(|stage| app.set_stage(stage)));
+        html! { <button type="button" class="icon-button" aria-label={label} title={label} disabled={next.is_none()} {onclick}>{ icon.view() }</button> }
+    };
+    html! {
+        if order != SearchOrder::Deepening || stage.is_some() {
+            <div class="staging">
+                if order != SearchOrder::Deepening {
+                    { button("link", &format!("{} order", order_title(order)), ui.on(|app| app.toggle_panel(Panel::Search))) }
+                }
+                if let Some(stage) = stage {
+                    <span id="staging">{ "Iterations" }</span>
+                    <div class="segmented" role="group" aria-labelledby="staging">
+                        { step(Icon::Minus, "Smaller stage", false) }
+                        if let Stage::Small(most) = stage {
+                            <output>{ format!("≤ {}", grouped(most.into())) }</output>
+                            { step(Icon::Plus, "Deeper stage", true) }
+                        }
+                        { toggle("Full", stage == Stage::Full, ui.on(|app| app.set_stage(Stage::Full))) }
+                    </div>
+                }
+            </div>
+        }
     }
 }
 

@@ -1,12 +1,13 @@
 //! Runs the program on typed values, whose path lights up in all three panes.
 
+use pathfold_ui::app::App;
 use pathfold_ui::constant::is_pointer;
 use pathfold_ui::run::Route;
 use pathfold_ui::text::{input_names, sentence};
 use pathfold_wire::{Input, Trial};
 use yew::prelude::*;
 
-use crate::view::{Ui, hint, prose};
+use crate::view::{Ui, button, hint, prose};
 
 const MOST: usize = 100;
 
@@ -30,6 +31,9 @@ pub(super) fn input(ui: &Ui) -> Html {
                     <textarea rows="1" spellcheck="false" value={attempt.typed.stdin.clone()} oninput={ui.on_value(|app, text| app.type_stdin(text))} />
                 </label>
             </div>
+            if tried.is_some() {
+                <p class="seed">{ button("link", "Search from this input", ui.on(App::seed_with_attempt)) }</p>
+            }
             if let Some((trial, _)) = tried.filter(|(trial, _)| !trial.output.is_empty()) {
                 <pre class="output">{ &trial.output }</pre>
             }

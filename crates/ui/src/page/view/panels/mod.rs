@@ -8,6 +8,7 @@ mod options;
 mod outline;
 mod path;
 mod reports;
+mod search;
 mod solver;
 mod state;
 
@@ -49,6 +50,7 @@ fn panel(ui: &Ui, panel: Panel) -> Html {
         Panel::Log => at_step(ui, log::log),
         Panel::Merge => merge::merge(ui),
         Panel::Compare => compare::compare(ui),
+        Panel::Search => search::search(ui),
         Panel::Input => input::input(ui),
         Panel::Reports => reports::reports(ui),
         Panel::Outline => outline::outline(ui),

@@ -41,6 +41,7 @@ fn field(ui: &Ui, field: &'static Field) -> Html {
                 ui.on(move |app| app.set_option(field, &(!is_on).to_string())),
             );
         }
+        Control::Seed => return super::search::seed(ui),
         Control::Checks => {
             return html! { <fieldset class="wide"><legend>{ field.label }</legend>{ for Kind::ALL.iter().map(|&it| check(ui, it)) }</fieldset> };
         }
