@@ -26,14 +26,17 @@ Usage: cargo xtask TASK
   bench [OPTIONS]    Measure the figures in docs/benchmarks.md
 
 Options of bench:
-  --juliet DIR       A checkout of the Juliet test suite, for the parts ibing, satracer, wide and triage
+  --juliet DIR       A checkout of the Juliet test suite, for the parts everyday, ibing, satracer, wide and triage
   --c-testsuite DIR  A checkout of c-testsuite, for the part c-testsuite
+  --cpack DIR        A checkout of C-Pack-IPAs, for the part everyday
+  --code2inv DIR     A checkout of Code2Inv, for the part everyday
+  --finishing DIR    Programs that should finish, for the part everyday [default: fixtures/finishing]
   --project DIR      A project with a compile_commands.json, and any flags, for the part triage; repeatable
-  --parts LIST       Only some of: targets,growth,page,ibing,satracer,wide,triage,c-testsuite
+  --parts LIST       Only some of: targets,everyday,growth,page,ibing,satracer,wide,triage,c-testsuite
   --sample N|all     How many cases of each Juliet set to run [default: 500]
   --only TEXT        Only the cases whose name contains the text
-  --no-peers         Leave out Clang's analyzer and KLEE
-  --jobs N           How many Juliet cases to run at once [default: 1]
+  --no-peers         Leave out Clang's analyzer, Frama-C's Eva and KLEE
+  --jobs N           How many cases to run at once [default: 1]
   --pathfold FILE    Measure this program, instead of building one
 ";
 

@@ -102,20 +102,20 @@ fn pathfold(bench: &Bench, case: &Case, flags: &str) -> Result<Answer> {
     Ok(Answer { kinds: kinds.map(str::to_owned).collect(), gap: run.gap(), milliseconds: run.milliseconds })
 }
 
-fn check(bench: &Bench, case: &Case, flags: &str) -> Result<Measured> {
+pub(super) fn check(bench: &Bench, case: &Case, flags: &str) -> Result<Measured> {
     let mut command = bench.pathfold(&format!("check --format json -DINCLUDEMAIN {flags}"));
     command.args(case.needs_failing_allocation().then_some("--malloc-may-fail"));
     command.arg("-I").arg(&case.support).args(&case.files).arg(case.support.join("io.c"));
     measure::once(command)
 }
 
-pub(super) fn each<T: Send>(
+pub(super) fn each<C: Sync, T: Send>(
     bench: &Bench,
-    cases: &[&Case],
-    work: impl Fn(&Case) -> Result<T> + Sync,
+    cases: &[&C],
+    work: impl Fn(&C) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
     thread::scope(|scope| {
-        let shares = cases.chunks(cases.len().div_ceil(bench.settings.jobs));
+        let shares = cases.chunks(cases.len().div_ceil(bench.settings.jobs).max(1));
         let threads: Vec<_> =
             shares.map(|share| scope.spawn(|| share.iter().map(|it| work(it)).collect::<Vec<_>>())).collect();
         threads.into_iter().flat_map(|thread| thread.join().expect("a measurement does not panic")).collect()

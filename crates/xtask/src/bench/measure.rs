@@ -34,10 +34,9 @@ impl Measured {
     /// Why the run left something unexplored, if it did.
     pub(super) fn gap(&self) -> Option<String> {
         let report = self.report();
-        let cut = &report["cuts"][0];
         match report["complete"].as_bool() {
             Some(true) => None,
-            Some(false) => Some(format!("{} at line {}: {}", cut["reason"], cut["line"], cut["message"])),
+            Some(false) => Some(describe_cut(&report["cuts"][0])),
             None => Some(format!("{}: {}", self.status, self.first_error())),
         }
     }
@@ -46,6 +45,10 @@ impl Measured {
         let is_error = |line: &&str| ["error", "unexplored", "thread"].iter().any(|it| line.starts_with(it));
         self.output.lines().find(is_error).unwrap_or_default()
     }
+}
+
+pub(super) fn describe_cut(cut: &Value) -> String {
+    format!("{} at line {}: {}", cut["reason"], cut["line"], cut["message"])
 }
 
 pub(super) fn once(mut command: Command) -> Result<Measured> {

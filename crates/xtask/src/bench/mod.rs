@@ -2,6 +2,7 @@
 
 mod c_testsuite;
 mod cases;
+mod everyday;
 mod growth;
 mod juliet;
 mod measure;
@@ -20,7 +21,8 @@ use self::cases::Set;
 use crate::setup;
 use crate::shell::{Run, Shell};
 
-const PARTS: [&str; 8] = ["targets", "growth", "page", "ibing", "satracer", "wide", "triage", "c-testsuite"];
+const PARTS: [&str; 9] =
+    ["targets", "everyday", "growth", "page", "ibing", "satracer", "wide", "triage", "c-testsuite"];
 
 pub(crate) fn run(mut shell: Shell, settings: Settings) -> Result<()> {
     setup::z3(&mut shell)?;
@@ -31,6 +33,9 @@ pub(crate) fn run(mut shell: Shell, settings: Settings) -> Result<()> {
     // First, because Linux counts what this process has grown to in the peak memory of its children.
     if bench.wants("targets") {
         targets::measure(&bench)?;
+    }
+    if bench.wants("everyday") {
+        everyday::measure(&bench)?;
     }
     if bench.wants("growth") {
         growth::measure(&bench)?;
@@ -64,6 +69,9 @@ pub(crate) fn run(mut shell: Shell, settings: Settings) -> Result<()> {
 pub(crate) struct Settings {
     juliet: Option<PathBuf>,
     c_testsuite: Option<PathBuf>,
+    cpack: Option<PathBuf>,
+    code2inv: Option<PathBuf>,
+    finishing: Option<PathBuf>,
     projects: Vec<String>,
     parts: Option<String>,
     sample: usize,
@@ -78,12 +86,13 @@ impl Settings {
         let mut path = |flag| arguments.opt_value_from_os_str(flag, |it| path::absolute(it));
         let (juliet, c_testsuite, pathfold) =
             (path("--juliet")?, path("--c-testsuite")?, path("--pathfold")?);
+        let (cpack, code2inv, finishing) = (path("--cpack")?, path("--code2inv")?, path("--finishing")?);
         let parts: Option<String> = arguments.opt_value_from_str("--parts")?;
         for part in parts.iter().flat_map(|parts| parts.split(',')) {
             ensure!(PARTS.contains(&part), "there is no part `{part}`; the parts are {}", PARTS.join(","));
             let input = if part == "c-testsuite" { &c_testsuite } else { &juliet };
             ensure!(
-                matches!(part, "targets" | "growth" | "page" | "triage") || input.is_some(),
+                matches!(part, "targets" | "everyday" | "growth" | "page" | "triage") || input.is_some(),
                 "the part `{part}` needs the directory of its suite"
             );
         }
@@ -91,6 +100,9 @@ impl Settings {
         Ok(Self {
             juliet,
             c_testsuite,
+            cpack,
+            code2inv,
+            finishing,
             pathfold,
             parts,
             projects: arguments.values_from_str("--project")?,

@@ -1,6 +1,6 @@
 //! The tools that Pathfold is compared with.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Result, ensure};
@@ -89,6 +89,39 @@ impl Clang {
             gap: None,
             milliseconds: run.milliseconds,
         })
+    }
+}
+
+/// Frama-C's abstract interpreter, set up for Code2Inv.
+pub(super) struct Eva {
+    program: PathBuf,
+    header: PathBuf,
+}
+
+impl Eva {
+    /// Eva prints the name of such a function if it takes a call of it to be reachable.
+    const FAILURE: &str = "Frama_C_show_each_failure";
+
+    pub(super) fn find(bench: &Bench) -> Result<Option<Self>> {
+        let Some(program) = bench.peer(&["frama-c"]) else { return Ok(None) };
+        let (header, failure) = (bench.scratch()?.join("code2inv.h"), Self::FAILURE);
+        let text = format!(
+            "volatile int any_int;\nvoid {failure}(int);\n#define unknown() any_int\n\
+             #define assume(holds) if (holds) {{}} else return 0\n\
+             #define assert(holds) if (holds) {{}} else {failure}(0)\n"
+        );
+        fs::write(&header, text)?;
+        Ok(Some(Self { program, header }))
+    }
+
+    /// Whether it proves the assertion, and its CPU time in milliseconds.
+    pub(super) fn prove(&self, bench: &Bench, file: &Path) -> Result<(bool, f64)> {
+        let mut command = bench.shell.program(&self.program);
+        command.args(["-eva", "-eva-precision", "5", "-eva-initialized-locals"]);
+        command.arg(format!("-cpp-extra-args=-include '{}'", self.header.display())).arg(file);
+        let run = measure::once(command)?;
+        ensure!(run.status.success(), "Frama-C failed; --no-peers leaves it out\n{}", run.output);
+        Ok((!run.output.contains(&format!("{}:", Self::FAILURE)), run.milliseconds))
     }
 }
 

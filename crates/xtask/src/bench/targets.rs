@@ -18,7 +18,6 @@ pub(super) fn measure(bench: &Bench) -> Result<()> {
     heading("Targets", "Work | Target | Measured | Holds");
     against_klee(bench)?;
     completion(bench)?;
-    against_gcc(bench)?;
     growth(bench)?;
     cost_of_merging(bench)?;
     share_without_z3(bench)
@@ -60,12 +59,13 @@ fn completion(bench: &Bench) -> Result<()> {
     Ok(())
 }
 
-fn against_gcc(bench: &Bench) -> Result<()> {
+pub(super) fn against_gcc(bench: &Bench) -> Result<Measured> {
     const SIZE: u32 = 1_000_000;
     let native = bench.scratch()?.join("sieve");
     bench.shell.command(&format!("gcc -O0 -DN={SIZE} {} -o", source("sieve"))).arg(&native).read()?;
     let gcc = measure::typical(|| bench.shell.program(&native))?.milliseconds;
-    let ours = check(bench, "sieve", SIZE, "values")?.milliseconds;
+    let run = check(bench, "sieve", SIZE, "values")?;
+    let ours = run.milliseconds;
     let measured = format!("{:.0} times: {ours:.0} ms against {gcc:.1} ms", ours / gcc);
     row(
         &format!("`sieve.c`, N={SIZE}"),
@@ -73,7 +73,7 @@ fn against_gcc(bench: &Bench) -> Result<()> {
         &measured,
         ours / gcc <= 45.0,
     );
-    Ok(())
+    Ok(run)
 }
 
 fn growth(bench: &Bench) -> Result<()> {
@@ -153,6 +153,6 @@ fn source(name: &str) -> String {
     format!("fixtures/scaling/{name}.c")
 }
 
-fn row(work: &str, target: &str, measured: &str, holds: bool) {
+pub(super) fn row(work: &str, target: &str, measured: &str, holds: bool) {
     println!("| {work} | {target} | {measured} | {} |", if holds { "yes" } else { "**no**" });
 }
