@@ -240,8 +240,8 @@ fn check_without_z3(source: &str) -> Report {
 #[test]
 fn what_the_solver_cannot_decide_is_not_safe() {
     let source = "int main(void) {
-        unsigned long a = __VERIFIER_nondet_ulong(), b = __VERIFIER_nondet_ulong();
-        assert((a | b) + (a & b) == a + b);
+        unsigned a = __VERIFIER_nondet_uint();
+        assert((unsigned)(double)a == a);
     }";
     let report = check_without_z3(source);
     assert_eq!((report.verdict, cuts(&report)), (Verdict::Unknown, vec![(CutReason::Solver, 3)]));

@@ -144,9 +144,9 @@ fn a_step_that_needs_z3_too_early_is_run_again() {
     let source = "#include <assert.h>
         int cells[4];
         int main(void) {
-            unsigned long a = __VERIFIER_nondet_ulong(), b = __VERIFIER_nondet_ulong();
+            unsigned a = __VERIFIER_nondet_uint();
             cells[0] = 1;
-            assert((a | b) + (a & b) == a + b);
+            assert((unsigned)(double)a == a);
             return cells[a % 5];
         }";
     let (options, is_ready) = (Options::default(), Rc::new(Cell::new(false)));

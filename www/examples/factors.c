@@ -1,5 +1,5 @@
 // Few paths, and one hard question. The
-// page's own solver hands it to Z3.
+// solver has to take it bit by bit.
 #include <assert.h>
 
 void factor(unsigned p, unsigned q) {

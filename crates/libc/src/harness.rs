@@ -4,11 +4,14 @@ use pathfold_exec::{Access, FirstUse, Step};
 use pathfold_ir::{IntKind, Operand, Scalar};
 use pathfold_smt::BinaryOp;
 use pathfold_state::{Ask, InputType, Life, ObjectId, Value, Word};
-use pathfold_wire::{CutReason, Kind};
+use pathfold_wire::{CutReason, Kind, Size};
 
 use super::{Model, VOID, ZERO, any_result};
 use crate::Call;
 use crate::objects::Fixed;
+
+/// A size that depends on inputs and may be greater than this is bounded as an array's length is.
+const MOST_OPEN_BYTES: u64 = 4096;
 
 pub(super) fn model(name: &str) -> Option<Model> {
     Some(match name {
@@ -115,26 +118,47 @@ fn given_name(call: &mut Call, index: usize) -> Step<String> {
 }
 
 fn make_symbolic(call: &mut Call) -> Step<Value> {
-    let size = call.integer_argument(1, Scalar::SIZE)?;
-    let name = match call.name {
-        "klee_make_symbolic" => given_name(call, 2)?,
-        _ => call.argument_text(0),
-    };
-    let (area, ask) = (call.access(call.argument(0), size, Access::Write)?, Ask::new(&name, call.name));
-    // A replay knows the size and the place, and must ask for the same inputs.
-    let is_fixed = matches!(call.site.arguments.get(1).map(|it| it.value), Some(Operand::Constant(_)))
-        || call.name == "klee_make_symbolic";
-    match size.known().filter(|_| is_fixed).map(|bytes| (bytes, call.plain_type_at(&area, bytes))) {
-        Some((bytes, Some(ty))) => call.fill_with_inputs(ask, &area, ty, size, bytes)?,
-        None if is_fixed => {
-            return call.unsupported("klee_make_symbolic with a size that depends on inputs");
-        }
-        _ => {
-            let most = call.most_bytes(&area, size);
-            call.fill_with_input_bytes(ask, &area, size, most)?;
+    let mut size = call.integer_argument(1, Scalar::SIZE)?;
+    let is_klee = call.name == "klee_make_symbolic";
+    let name = if is_klee { given_name(call, 2)? } else { call.argument_text(0) };
+    let (mut area, ask) = (call.access(call.argument(0), size, Access::Write)?, Ask::new(&name, call.name));
+    let mut most = call.most_bytes(&area, size);
+    if let Word::Symbolic { term, .. } = size
+        && most > MOST_OPEN_BYTES
+    {
+        let elements = call.bound(Size::Elements);
+        let unit = call.terms().known_bits(term).zeros.trailing_ones();
+        most = most.min(elements.saturating_mul(1 << unit.min(6)));
+        call.keep_within(Size::Elements, elements, call.below(Word::size(most), size))?;
+    }
+    // A replay knows the size and the place, and must ask for the same inputs. Their types depend on both.
+    let is_constant = matches!(call.site.arguments.get(1).map(|it| it.value), Some(Operand::Constant(_)));
+    if (is_klee || is_constant) && call.object_type(area.pointer.object).is_some() {
+        let end = call.hull(area.pointer).end;
+        (area.offset, most) =
+            (Word::size(each_value(call, area.offset, end)?), each_value(call, size, most)?);
+        size = Word::size(most);
+        if let Some(ty) = call.plain_type_at(&area, most) {
+            return call.fill_with_inputs(ask, &area, ty, size, most).and(VOID);
         }
     }
-    VOID
+    call.fill_with_input_bytes(ask, &area, size, most).and(VOID)
+}
+
+/// Forks on a number of bytes that is at most `most`.
+fn each_value(call: &mut Call, bytes: Word, most: u64) -> Step<u64> {
+    let (least, greatest) = call.range(bytes);
+    let values = least..=greatest.min(most);
+    if least == greatest {
+        return Ok(least);
+    } else if values.end().saturating_sub(least) > MOST_OPEN_BYTES {
+        return call.limit(&format!("{} at more than {MOST_OPEN_BYTES} possible places", call.name));
+    }
+    let cases: Vec<_> =
+        values.map(|value| (value, call.is(bytes, value))).filter(|it| it.1 != Word::FALSE).collect();
+    let labels: Vec<_> = cases.iter().map(|(value, _)| format!("{value} bytes")).collect();
+    let outcomes: Vec<_> = labels.iter().zip(&cases).map(|(label, case)| (label.as_str(), case.1)).collect();
+    Ok(cases[call.outcome(&outcomes)?].0)
 }
 
 fn object_of(call: &mut Call, index: usize) -> Step<ObjectId> {

@@ -1,17 +1,17 @@
 //! Mathematics (C17 7.12), and the absolute values of integers.
 //!
-//! What is exact in IEEE 754 is a term, and works on inputs. The rest needs concrete arguments, and may differ
-//! from the system's library in the last bit.
+//! Nearly all are terms, and work on inputs. What IEEE 754 does not define exactly may differ from the system's
+//! library in the last bit.
 
 use pathfold_exec::Step;
 use pathfold_ir::{FloatKind, Scalar};
-use pathfold_smt::{BinaryOp, UnaryOp};
+use pathfold_smt::{self as smt, BinaryOp, UnaryOp};
 use pathfold_state::{Value, Word};
 use pathfold_wire::Kind;
 use rustc_apfloat::ieee::X87DoubleExtended as Extended;
 use rustc_apfloat::{Float, Round};
 
-use super::errno::{EDOM, ERANGE};
+use super::errno::EDOM;
 use super::{Model, math_errors};
 use crate::Call;
 
@@ -21,8 +21,8 @@ enum Function {
     ExactOfTwo(fn(&Call, Word, Word) -> Word),
     /// Gives a `long`.
     Integral(fn(&Call, Word) -> Word),
-    Concrete(fn(f64) -> f64),
-    ConcreteOfTwo(fn(f64, f64) -> f64),
+    Inexact(smt::Function),
+    InexactOfTwo(BinaryOp),
     Other(fn(&mut Call, FloatKind) -> Step<Word>),
 }
 
@@ -62,25 +62,12 @@ fn of_double(name: &str) -> Option<Function> {
         "ldexp" | "scalbn" | "scalbln" => Other(scale),
         "fma" => Other(multiply_add),
         "nan" => Other(|_, kind| Ok(float(f64::NAN, Scalar::Float(kind).bits()))),
-        "atan2" => ConcreteOfTwo(libm::atan2),
-        "hypot" => ConcreteOfTwo(libm::hypot),
-        "fmod" => ConcreteOfTwo(libm::fmod),
-        "remainder" => ConcreteOfTwo(libm::remainder),
-        "fdim" => ConcreteOfTwo(libm::fdim),
-        _ => Concrete(transcendental(name)?),
+        "fdim" => Other(positive_difference),
+        _ => match BinaryOp::FUNCTIONS.iter().find(|function| function.1 == name) {
+            Some(&(function, _)) => InexactOfTwo(function),
+            None => Inexact(*smt::Function::ALL.iter().find(|function| function.name() == name)?),
+        },
     })
-}
-
-fn transcendental(name: &str) -> Option<fn(f64) -> f64> {
-    macro_rules! by_name {
-        ($($function:ident)*) => {
-            match name {
-                $(stringify!($function) => Some(libm::$function),)*
-                _ => None,
-            }
-        };
-    }
-    by_name!(acos asin atan cos sin tan acosh asinh atanh cosh sinh tanh exp exp2 exp10 expm1 log log10 log1p log2 cbrt erf erfc lgamma tgamma)
 }
 
 fn evaluate(call: &mut Call) -> Step<Value> {
@@ -103,32 +90,52 @@ fn evaluate(call: &mut Call) -> Step<Value> {
             let x = call.integer_argument(0, ty)?;
             call.unary(UnaryOp::FloatToSigned, function(call, x), 64)
         }
-        Function::Concrete(function) => concretely(call, kind, |[x]| function(x))?,
-        Function::ConcreteOfTwo(function) => concretely(call, kind, |[x, y]| function(x, y))?,
+        Function::Inexact(function) => {
+            in_doubles(call, kind, 1, &|call, it| Ok(call.unary(UnaryOp::Function(function), it[0], 64)))?
+        }
+        Function::InexactOfTwo(function) => of_two(call, kind, function)?,
     };
     Ok(result.into())
 }
 
-/// Computes in double precision, and sets `errno` as glibc does.
-fn concretely<const N: usize>(
+type Computation<'a> = &'a dyn Fn(&mut Call, &[Word]) -> Step<Word>;
+
+/// Computes from so many arguments in double precision, and sets `errno` as glibc does.
+fn in_doubles(call: &mut Call, kind: FloatKind, count: usize, compute: Computation) -> Step<Word> {
+    let (ty, mut arguments) = (Scalar::Float(kind), [Word::FALSE; 3]);
+    for (index, argument) in arguments[..count].iter_mut().enumerate() {
+        let word = call.integer_argument(index, ty)?;
+        *argument = converted(call, word, 64);
+    }
+    let result = compute(call, &arguments[..count])?;
+    let result = converted(call, result, ty.bits());
+    math_errors::set(call, plain(call, kind), &arguments[..count], result)?;
+    Ok(result)
+}
+
+fn converted(call: &Call, x: Word, width: u8) -> Word {
+    if x.width() == width { x } else { call.unary(UnaryOp::FloatToFloat, x, width) }
+}
+
+fn of_two(call: &mut Call, kind: FloatKind, function: BinaryOp) -> Step<Word> {
+    in_doubles(call, kind, 2, &|call, it| Ok(call.binary(function, it[0], it[1])))
+}
+
+/// For what has no term.
+fn concretely(
     call: &mut Call,
     kind: FloatKind,
-    function: impl FnOnce([f64; N]) -> f64,
+    count: usize,
+    function: &dyn Fn(&[f64]) -> f64,
 ) -> Step<Word> {
-    let mut arguments = [0.0; N];
-    for (index, argument) in arguments.iter_mut().enumerate() {
-        let word = call.integer_argument(index, Scalar::Float(kind))?;
-        *argument = match call.unary(UnaryOp::FloatToFloat, word, 64) {
-            Word::Known { bits, .. } => f64::from_bits(bits),
-            word => math_errors::failing_argument(call, plain(call, kind), word)?,
-        };
-    }
-    let result = function(arguments);
-    let result = if kind == FloatKind::Float { f64::from(result as f32) } else { result };
-    if let Some(number) = math_errors::of(plain(call, kind), &arguments, result) {
-        call.set_errno(number)?;
-    }
-    Ok(float(result, Scalar::Float(kind).bits()))
+    in_doubles(call, kind, count, &|call, arguments| match arguments
+        .iter()
+        .map(|word| word.known().map(f64::from_bits))
+        .collect::<Option<Vec<_>>>()
+    {
+        Some(arguments) => Ok(float(function(&arguments), 64)),
+        None => call.unsupported(&format!("{} of a value that depends on inputs", call.name)),
+    })
 }
 
 /// The function's name in its version for `double`.
@@ -137,7 +144,7 @@ fn plain<'p>(call: &Call<'_, 'p>, kind: FloatKind) -> &'p str {
 }
 
 /// Every NaN is the same one, whatever the processor.
-fn float(value: f64, width: u8) -> Word {
+pub(super) fn float(value: f64, width: u8) -> Word {
     Word::new(UnaryOp::FloatToFloat.apply(64, width, value.to_bits()), width)
 }
 
@@ -145,7 +152,7 @@ fn sign_bit(x: Word) -> Word {
     Word::new(1 << (x.width() - 1), x.width())
 }
 
-fn magnitude(call: &Call, x: Word) -> Word {
+pub(super) fn magnitude(call: &Call, x: Word) -> Word {
     call.and(x, call.not(sign_bit(x)))
 }
 
@@ -199,25 +206,28 @@ fn preferring(call: &Call, x: Word, y: Word, is_better: Word) -> Word {
 fn power(call: &mut Call, kind: FloatKind) -> Step<Word> {
     let ty = Scalar::Float(kind);
     let (x, y) = (call.integer_argument(0, ty)?, call.integer_argument(1, ty)?);
-    if y == float(2.0, ty.bits()) {
-        let square = call.binary(BinaryOp::FloatMul, x, x);
-        let becomes = |limit| {
-            let is = |word| call.eq(magnitude(call, word), float(limit, ty.bits()));
-            call.and(is(square), call.not(is(x)))
-        };
-        call.set_errno_if(call.or(becomes(f64::INFINITY), becomes(0.0)), ERANGE)?;
-        return Ok(square);
+    if y != float(2.0, ty.bits()) {
+        return of_two(call, kind, BinaryOp::Pow);
     }
-    concretely(call, kind, |[x, y]| libm::pow(x, y))
+    let square = call.binary(BinaryOp::FloatMul, x, x);
+    math_errors::set(call, "pow", &[x], square)?;
+    Ok(square)
+}
+
+fn positive_difference(call: &mut Call, kind: FloatKind) -> Step<Word> {
+    in_doubles(call, kind, 2, &|call, it| {
+        let difference = call.binary(BinaryOp::FloatSub, it[0], it[1]);
+        Ok(call.ite(call.binary(BinaryOp::FloatLe, it[0], it[1]), float(0.0, 64), difference))
+    })
 }
 
 fn split_exponent(call: &mut Call, kind: FloatKind) -> Step<Word> {
-    let mut exponent = 0;
-    let fraction = concretely(call, kind, |[x]| {
-        exponent = libm::frexp(x).1;
-        libm::frexp(x).0
+    let exponent = std::cell::Cell::new(0);
+    let fraction = concretely(call, kind, 1, &|it| {
+        exponent.set(libm::frexp(it[0]).1);
+        libm::frexp(it[0]).0
     })?;
-    call.store(call.argument(1), Scalar::INT, Word::new(exponent as u64, 32).into())?;
+    call.store(call.argument(1), Scalar::INT, Word::new(exponent.get() as u64, 32).into())?;
     Ok(fraction)
 }
 
@@ -232,13 +242,13 @@ fn split_fraction(call: &mut Call, kind: FloatKind) -> Step<Word> {
 
 fn scale(call: &mut Call, kind: FloatKind) -> Step<Word> {
     let exponent = call.known_argument(1, "an exponent")?;
-    concretely(call, kind, |[x]| libm::scalbn(x, exponent))
+    concretely(call, kind, 1, &|it| libm::scalbn(it[0], exponent))
 }
 
 fn multiply_add(call: &mut Call, kind: FloatKind) -> Step<Word> {
-    concretely(call, kind, |[x, y, z]| match kind {
-        FloatKind::Float => libm::fmaf(x as f32, y as f32, z as f32).into(),
-        _ => libm::fma(x, y, z),
+    concretely(call, kind, 3, &|it| match kind {
+        FloatKind::Float => libm::fmaf(it[0] as f32, it[1] as f32, it[2] as f32).into(),
+        _ => libm::fma(it[0], it[1], it[2]),
     })
 }
 

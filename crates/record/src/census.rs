@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use pathfold_exec::Path;
 use pathfold_explore::NoZ3;
-use pathfold_smt::{Answer, SharedZ3, Solver, Symbol, Term, Terms};
+use pathfold_smt::{Answer, Patience, SharedZ3, Solver, Symbol, Term, Terms};
 
 use crate::recorder::Recorder;
 
@@ -39,7 +39,8 @@ impl Recorder {
         if !(1..=MOST_COMBINATIONS).contains(&choices.len()) {
             return None;
         }
-        let solver = Solver::new(SharedZ3::new(NoZ3));
+        let mut solver = Solver::new(SharedZ3::new(NoZ3));
+        solver.set_patience(Patience::Glance);
         let mut census = Census { solver, terms: &mut path.terms_mut(), spent: 0, budget };
         let count = census.count(path.solver.constraints(), choices);
         self.census_work += census.work();

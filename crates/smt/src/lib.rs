@@ -4,9 +4,11 @@
 //! a term can be true on that path, asking [`Z3`] only when its own layers can't tell.
 
 mod facts;
+mod function;
 mod model;
 mod op;
 mod reason;
+mod sat;
 mod simplify;
 mod smtlib;
 mod solver;
@@ -16,10 +18,11 @@ mod tests;
 mod z3;
 
 pub use facts::KnownBits;
+pub use function::Function;
 pub use model::Model;
 pub use op::{BinaryOp, UnaryOp, mask, sign_extend};
 pub use reason::Wish;
-pub use solver::{Answer, Layer, NotReady, Outcome, Solver, Stats};
+pub use solver::{Answer, Layer, NotReady, Outcome, Patience, Solver, Stats};
 pub use term::{Node, Symbol, Term, Terms};
 pub use z3::{SharedZ3, Z3, Z3Error};
 #[cfg(not(target_family = "wasm"))]

@@ -1,5 +1,7 @@
 //! The operators and what they compute on plain words. Every other part of the crate must agree with this.
 
+use crate::function::Function;
+
 /// An operator with one operand. The result's width is chosen by the caller.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum UnaryOp {
@@ -15,6 +17,7 @@ pub enum UnaryOp {
     FloatToUnsigned,
     FloatToFloat,
     FloatSqrt,
+    Function(Function),
 }
 
 /// An operator with two operands of one width (`Concat` aside). Division by zero and oversized shifts
@@ -52,6 +55,11 @@ pub enum BinaryOp {
     FloatEq,
     FloatLt,
     FloatLe,
+    Pow,
+    Atan2,
+    Hypot,
+    Fmod,
+    Remainder,
 }
 
 /// The word whose low `width` bits are set, for a width of 1 to 64.
@@ -95,8 +103,26 @@ impl UnaryOp {
             Self::FloatToUnsigned => (decode_float(a, from) as u64).min(mask(to)),
             Self::FloatToFloat => encode_float(decode_float(a, from), to),
             Self::FloatSqrt => encode_float(decode_float(a, from).sqrt(), to),
+            Self::Function(function) => encode_float(function.apply(decode_float(a, from)), to),
         };
         result & mask(to)
+    }
+
+    /// A number that no other operator has.
+    pub fn code(self) -> u32 {
+        match self {
+            Self::Not => 0,
+            Self::Neg => 1,
+            Self::ZeroExtend => 2,
+            Self::SignExtend => 3,
+            Self::SignedToFloat => 4,
+            Self::UnsignedToFloat => 5,
+            Self::FloatToSigned => 6,
+            Self::FloatToUnsigned => 7,
+            Self::FloatToFloat => 8,
+            Self::FloatSqrt => 9,
+            Self::Function(function) => 10 + function as u32,
+        }
     }
 
     pub(crate) fn is_float(self) -> bool {
@@ -148,6 +174,9 @@ impl BinaryOp {
             Self::FloatEq => u64::from(float(a) == float(b)),
             Self::FloatLt => u64::from(float(a) < float(b)),
             Self::FloatLe => u64::from(float(a) <= float(b)),
+            Self::Pow | Self::Atan2 | Self::Hypot | Self::Fmod | Self::Remainder => {
+                encode_float(self.apply_function(float(a), float(b)), width)
+            }
         }
     }
 
@@ -169,6 +198,7 @@ impl BinaryOp {
     pub(crate) fn is_float(self) -> bool {
         use BinaryOp::*;
         matches!(self, FloatAdd | FloatSub | FloatMul | FloatDiv | FloatEq | FloatLt | FloatLe)
+            || matches!(self, Pow | Atan2 | Hypot | Fmod | Remainder)
     }
 
     pub(crate) fn is_commutative(self) -> bool {
@@ -225,4 +255,21 @@ pub(crate) fn encode_float(value: f64, width: u8) -> u64 {
     } else {
         value.to_bits()
     }
+}
+
+/// A float's place in the order of all floats, in which both zeros are 0. `None` for a NaN.
+pub(crate) fn float_rank(bits: u64, width: u8) -> Option<i128> {
+    let magnitude = bits & mask(width - 1);
+    let rank = if bits == magnitude { i128::from(magnitude) } else { -i128::from(magnitude) };
+    (magnitude <= encode_float(f64::INFINITY, width)).then_some(rank)
+}
+
+pub(crate) fn float_of_rank(rank: i128, width: u8) -> u64 {
+    rank.unsigned_abs() as u64 | u64::from(rank < 0) << (width - 1)
+}
+
+/// The inverse modulo 2^64, by Newton's method: an odd number is its own inverse to three bits, and each
+/// step doubles that.
+pub(crate) fn odd_inverse(odd: u64) -> u64 {
+    (0..5).fold(odd, |inverse, _| inverse.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(inverse))))
 }

@@ -21,6 +21,12 @@ pub(crate) fn script(terms: &Terms, assertions: &[Term], name: &dyn Fn(Symbol) -
         text += &declaration(symbol, &unique);
         names.insert(symbol, unique);
     }
+    let mut declared = FxHashSet::default();
+    for (name, arity) in subterms.iter().filter_map(|&term| library_function(terms.node(term))) {
+        if declared.insert(name) {
+            text += &format!("(declare-fun libm.{name} ({}) (_ BitVec 64))\n", "(_ BitVec 64)".repeat(arity));
+        }
+    }
     for &term in assertions {
         text += &assertion(terms, term, &|symbol| names[&symbol].clone());
     }
@@ -68,6 +74,19 @@ pub(crate) fn has_floats(terms: &Terms, subterms: &[Term]) -> bool {
     subterms.iter().any(|&term| terms.node(term).is_float())
 }
 
+/// Whether SMT-LIB can say what the assertions do. It has no `sin` or `pow`, and a script only names them.
+pub(crate) fn can_express(terms: &Terms, assertions: &[Term]) -> bool {
+    subterms(terms, assertions).iter().all(|&term| library_function(terms.node(term)).is_none())
+}
+
+fn library_function(node: Node) -> Option<(&'static str, usize)> {
+    match node {
+        Node::Unary(UnaryOp::Function(function), _) => Some((function.name(), 1)),
+        Node::Binary(op, ..) => Some((op.function_name()?, 2)),
+        _ => None,
+    }
+}
+
 /// Makes any text a symbol that is not yet taken, and that means nothing to a solver.
 fn quote(name: &str, taken: &mut FxHashSet<String>) -> String {
     const RESERVED: &str = "_ and as assert concat distinct echo exists exit extract false forall fp iff \
@@ -76,7 +95,7 @@ fn quote(name: &str, taken: &mut FxHashSet<String>) -> String {
     let mut name: String = name.chars().map(|c| if is_allowed(c) { c } else { '_' }).collect();
     // Quoting does not set a name apart from the built-in one, or from a `let` binding.
     if !name.starts_with(|c: char| c.is_alphabetic() || "_*(&".contains(c))
-        || ["bv", "fp.", "round"].iter().any(|prefix| name.starts_with(prefix))
+        || ["bv", "fp.", "libm.", "round"].iter().any(|prefix| name.starts_with(prefix))
         || RESERVED.split(' ').any(|word| word == name)
         || name == "*"
     {
@@ -142,6 +161,7 @@ impl Printer<'_> {
             UnaryOp::FloatToUnsigned => self.saturated(a, width, false),
             UnaryOp::FloatToFloat => pattern(&format!("({} RNE {})", to_float(width), self.float(a)), width),
             UnaryOp::FloatSqrt => pattern(&format!("(fp.sqrt RNE {})", self.float(a)), width),
+            UnaryOp::Function(function) => format!("(libm.{} {word})", function.name()),
         }
     }
 
@@ -175,6 +195,9 @@ impl Printer<'_> {
             format!("(distinct ({function} ({wide} {x}) ({wide} {y})) ({wide} ({function} {x} {y})))")
         };
         match op {
+            _ if op.function_name().is_some() => {
+                format!("(libm.{function} {} {})", self.word(a), self.word(b))
+            }
             AddOverflows | SubOverflows => overflows("sign_extend", 1),
             MulOverflows => overflows("sign_extend", width),
             UMulOverflows => overflows("zero_extend", width),
@@ -213,6 +236,7 @@ fn function(op: BinaryOp) -> &'static str {
         FloatEq => "fp.eq",
         FloatLt => "fp.lt",
         FloatLe => "fp.leq",
+        Pow | Atan2 | Hypot | Fmod | Remainder => op.function_name().unwrap_or_default(),
     }
 }
 

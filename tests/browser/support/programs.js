@@ -1,6 +1,6 @@
 // Programs that several files of tests use.
 
-/** A merge, and then a fault that only Z3 can find: it has to invert a hash. */
+/** A merge, and then a fault that only Z3 can find: it has to invert a hash that passes through a double. */
 export const HASH = `#include <assert.h>
 unsigned nondet_uint(void);
 void toss(void) {
@@ -11,7 +11,7 @@ int main(void) {
     toss();
     unsigned key = nondet_uint();
     if (key == 0) return 0;
-    unsigned hash = (key ^ key << 7) + (key ^ key >> 11);
+    unsigned hash = (key ^ key << 7) + ((unsigned)(double)key ^ key >> 11);
     assert((hash ^ hash >> 5) + key != 0xc0ffee);
     return 0;
 }`;

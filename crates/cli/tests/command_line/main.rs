@@ -29,12 +29,13 @@ int main(void) {
 }
 ";
 
-/// Only Z3 can decide the second assertion.
+/// Only Z3 can decide the second assertion: it has to invert a hash that passes through a double.
 const NEEDS_Z3: &str = "\
 #include <assert.h>
-void mix(unsigned a, unsigned b, int c) {
+void mix(unsigned key, int c) {
     assert(c != 1);
-    assert((a * a ^ b) + b * b * 6 != 0x1234567b || a < 100000 || b < 100000);
+    unsigned hash = (key ^ key << 7) + ((unsigned)(double)key ^ key >> 11);
+    assert((hash ^ hash >> 5) + key != 0xc0ffee);
 }
 ";
 

@@ -77,9 +77,9 @@ fn the_timeout_ends_a_query() {
 fn ctrl_c_ends_a_query_of_triage() {
     let source = "\
 int first(void) { int *p = 0; return *p; }
-int mix(unsigned a, unsigned b) {
+int mix(unsigned a) {
     int *p = 0;
-    return (a * a ^ b) + b * b * 6 != 0x1234567b || a < 100000 || b < 100000 ? 0 : *p;
+    return (unsigned)(double)a == a ? 0 : *p;
 }
 ";
     let (project, child) = start_with_z3(Project::new(source), WRAPPED, "triage a.c -j1");

@@ -106,16 +106,20 @@ impl Machine<'_, '_> {
         Ok(None)
     }
 
-    /// Fills a concrete number of bytes with inputs, for memory that has no declared type.
+    /// Fills `size` bytes, which are at most `most`, with inputs, for memory that has no declared type.
     pub fn fill_with_input_bytes(&mut self, ask: Ask, area: &Area, size: Word, most: u64) -> Step {
         if most > MOST_LEAVES as u64 {
             return self.limit(&format!("an input of more than {MOST_LEAVES} values"));
         }
+        // What lies past the size must stay as it is, unless the object ends there too.
+        let is_whole = size == self.state.header(area.pointer.object).size;
         for index in 0..most {
-            let guard = self.and(ask.guard, self.below(Word::size(index), size));
+            let is_inside = self.below(Word::size(index), size);
+            let (guard, is_written) =
+                (self.and(ask.guard, is_inside), self.or(Word::truth(is_whole), is_inside));
             let name = format!("{}[{index}]", ask.name);
             let byte = self.input(Ask { name: &name, guard, ..ask }, InputType::Int(IntKind::UnsignedChar));
-            self.write_if(Word::TRUE, &area.part(self, index), 1, byte.into())?;
+            self.write_if(is_written, &area.part(self, index), 1, byte.into())?;
         }
         Ok(())
     }

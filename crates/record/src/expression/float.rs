@@ -13,8 +13,13 @@ impl Printer<'_> {
         use UnaryOp::{FloatSqrt, FloatToFloat, SignedToFloat, UnsignedToFloat};
         match self.node(term) {
             Node::Symbol(symbol) => self.input(symbol).is_some_and(|it| matches!(it.ty, InputType::Float(_))),
-            Node::Unary(op, _) => matches!(op, SignedToFloat | UnsignedToFloat | FloatToFloat | FloatSqrt),
-            Node::Binary(op, ..) => matches!(op, FloatAdd | FloatSub | FloatMul | FloatDiv),
+            Node::Unary(op, _) => matches!(
+                op,
+                SignedToFloat | UnsignedToFloat | FloatToFloat | FloatSqrt | UnaryOp::Function(_)
+            ),
+            Node::Binary(op, ..) => {
+                matches!(op, FloatAdd | FloatSub | FloatMul | FloatDiv) || op.function_name().is_some()
+            }
             _ => false,
         }
     }
@@ -39,6 +44,10 @@ impl Printer<'_> {
             }
             Node::Unary(UnaryOp::FloatToFloat, from) => self.float(from).cast(name),
             Node::Unary(UnaryOp::FloatSqrt, of) => self.float(of).passed_to(&format!("sqrt{suffix}")),
+            Node::Unary(UnaryOp::Function(function), of) => self.float(of).passed_to(function.name()),
+            Node::Binary(op, left, right) if let Some(name) = op.function_name() => {
+                Phrase::atom(format!("{name}({}, {})", self.float(left).text, self.float(right).text))
+            }
             Node::Binary(BinaryOp::FloatAdd, left, right) => infix(left, "+", right),
             Node::Binary(BinaryOp::FloatSub, left, right) => infix(left, "-", right),
             Node::Binary(BinaryOp::FloatMul, left, right) => infix(left, "*", right),

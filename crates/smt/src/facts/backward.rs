@@ -28,6 +28,12 @@ pub(crate) fn backward<'a, T: Copy + Eq>(
         Node::Binary(BinaryOp::MulOverflows, a, b) if a == b => {
             [Some((a, squared_operand(result, facts(a)))), None]
         }
+        Node::Binary(BinaryOp::FloatEq, a, b) if a == b => {
+            let kind = |holds| {
+                if holds == 1 { float::all_numbers(facts(a).width) } else { float::nans(facts(a).width) }
+            };
+            [result.as_constant().map(|holds| (a, facts(a).meet(&kind(holds)))), None]
+        }
         Node::Binary(op, a, b) => [(Side::Left, a, b), (Side::Right, b, a)].map(|(side, this, other)| {
             // If the operands are constants that don't fit the result, the forward rule finds out.
             let is_open = facts(this).as_constant().is_none();
@@ -43,9 +49,13 @@ pub(crate) fn backward<'a, T: Copy + Eq>(
     }
 }
 
-/// What [`backward`] costs, in units of about 50 ns. The rules for floats bisect.
+/// What [`backward`] costs, in units of about 50 ns. Most rules for floats bisect.
 pub(crate) fn backward_work<T: Copy>(node: Node<T>) -> usize {
-    if node.is_float() { 200 } else { 2 }
+    match node {
+        Node::Binary(op, ..) if op.is_float() && op.is_predicate() => 4,
+        _ if node.is_float() => 200,
+        _ => 2,
+    }
 }
 
 pub(crate) fn unary_operand(op: UnaryOp, result: &Facts, this: &Facts) -> Facts {
@@ -78,6 +88,10 @@ pub(crate) fn binary_operand(op: BinaryOp, side: Side, result: &Facts, this: &Fa
     let width = this.width;
     let (r, o) = (result.bits, other.bits);
     let allowed = match (op, side, other.as_constant()) {
+        (FloatEq | FloatLt | FloatLe, ..) => match result.as_constant() {
+            Some(holds) => float::compared(op, side, holds == 1, this, other),
+            None => return *this,
+        },
         (_, Left, _) if op.is_float() => float::shaved(this, result, |part| float::binary(op, part, other)),
         (_, Right, _) if op.is_float() => float::shaved(this, result, |part| float::binary(op, other, part)),
         (And, _, Some(kept)) if kept == mask(width) >> 1 => {

@@ -15,6 +15,10 @@ pub(crate) fn forward<'a, T: Copy + Eq>(operation: &Operation<T>, facts: impl Fn
         Node::Constant(_) | Node::Symbol(_) => Facts::any(width),
         Node::Unary(op, a) => unary(op, facts(a), width),
         Node::Binary(op @ (BinaryOp::Mul | BinaryOp::MulOverflows), a, b) if a == b => square(op, facts(a)),
+        Node::Binary(BinaryOp::FloatEq, a, b) if a == b => {
+            Facts::truth(facts(a).ranks().is_some(), facts(a).may_be_nan())
+        }
+        Node::Binary(BinaryOp::FloatMul, a, b) if a == b => float::square(facts(a)),
         Node::Binary(op, a, b) => binary(op, facts(a), facts(b)),
         Node::Ite(c, a, b) => match facts(c).as_constant() {
             Some(0) => *facts(b),
@@ -74,7 +78,7 @@ pub(super) fn binary(op: BinaryOp, a: &Facts, b: &Facts) -> Facts {
             let (a, b) = (a.unsigned(), b.unsigned());
             Facts::truth(op.apply(width, a.1, b.1) == 1, op.apply(width, a.0, b.0) == 0)
         }
-        FloatAdd | FloatSub | FloatMul | FloatDiv | FloatEq | FloatLt | FloatLe => float::binary(op, a, b),
+        _ => float::binary(op, a, b),
     }
 }
 

@@ -3,6 +3,7 @@
 mod backward;
 mod float;
 mod forward;
+mod function;
 mod members;
 
 pub(crate) use backward::{Side, backward, backward_work, binary_operand, extracted_word, unary_operand};
@@ -75,6 +76,10 @@ impl Facts {
 
     pub(crate) fn with_bits(width: u8, bits: KnownBits) -> Self {
         Self::tightened(width, Span::halves(width), bits)
+    }
+
+    pub(crate) fn width(&self) -> u8 {
+        self.width
     }
 
     pub(crate) fn bits(&self) -> KnownBits {

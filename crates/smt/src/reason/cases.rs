@@ -2,7 +2,6 @@
 
 use super::domains::{Contradiction, Domains};
 use super::enumerate::{combinations, try_all};
-use super::linear::eliminate;
 use super::order::arrange;
 use super::problem::{Id, Problem};
 use super::search::search;
@@ -52,12 +51,8 @@ pub(super) fn split(
         let condition = length.filter(|&id| domains[id].as_constant().is_none()).or_else(|| {
             open_condition(problem, &domains).map(|id| index_tested(problem, &domains, id).unwrap_or(id))
         });
-        if condition.is_none() {
-            if search(problem, &domains, values, PASSES_PER_CASE) {
-                return Ok(true);
-            } else if eliminate(problem, &domains).is_err() {
-                continue;
-            }
+        if condition.is_none() && search(problem, &domains, values, PASSES_PER_CASE) {
+            return Ok(true);
         }
         let Some(id) = condition.or_else(|| divisible_input(problem, &domains)) else {
             undecided += 1;

@@ -59,7 +59,7 @@ impl Domains {
 
     /// Whether a sum, difference or product is known not to overflow as signed.
     pub(crate) fn is_tested_exact(&self, problem: &Problem, id: Id) -> bool {
-        problem.links.iter().any(|link| link.proves_exact(self, id))
+        problem.links.iter().any(|link| link.exact(self) == Some(id))
     }
 
     pub(super) fn settle(&mut self, problem: &Problem) -> Result<(), Contradiction> {

@@ -1,7 +1,7 @@
 //! Guesses at an operand that gives a wanted result, for operators that ranges and bits can't undo.
 
 use crate::facts::Side;
-use crate::op::{BinaryOp, UnaryOp, decode_float, encode_float, mask, sign_extend};
+use crate::op::{BinaryOp, UnaryOp, decode_float, encode_float, mask, odd_inverse, sign_extend};
 
 pub(super) fn unary_guesses(op: UnaryOp, from: u8, to: u8, goal: u64) -> impl Iterator<Item = u64> {
     let guess = match op {
@@ -66,10 +66,4 @@ pub(super) fn binary_guesses(
 
 fn with_neighbours(float: u64) -> Vec<u64> {
     vec![float, float.wrapping_add(1), float.wrapping_sub(1)]
-}
-
-/// The inverse modulo 2^64, by Newton's method: an odd number is its own inverse to three bits, and each
-/// step doubles that.
-fn odd_inverse(odd: u64) -> u64 {
-    (0..5).fold(odd, |inverse, _| inverse.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(inverse))))
 }

@@ -57,7 +57,7 @@ impl Link {
                 let Node::Binary(op, a, b) = problem.node(result) else { return None };
                 let width = problem.width(result);
                 let exact = clip(domains[a].exact(op, &domains[b]), Facts::any(width).bounds(true));
-                self.proves_exact(domains, result).then(|| (result, Facts::within(width, exact)))
+                self.exact(domains).map(|_| (result, Facts::within(width, exact)))
             }
             Self::Difference { comparison, difference } => {
                 let (Node::Binary(_, a, b), order) =
@@ -80,9 +80,10 @@ impl Link {
         }
     }
 
-    pub(super) fn proves_exact(self, domains: &Domains, id: Id) -> bool {
-        matches!(self, Self::Exact { test, result }
-            if result == id && test.is_none_or(|test| domains[test].as_constant() == Some(0)))
+    /// The arithmetic that this shows not to overflow.
+    pub(super) fn exact(self, domains: &Domains) -> Option<Id> {
+        let Self::Exact { test, result } = self else { return None };
+        test.is_none_or(|test| domains[test].as_constant() == Some(0)).then_some(result)
     }
 }
 

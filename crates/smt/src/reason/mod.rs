@@ -3,10 +3,10 @@
 //! Each takes a problem and values to start from. It refutes the problem with `Err(Contradiction)`, solves
 //! it with `Ok(true)`, which always rests on evaluating the values, or passes with `Ok(false)`.
 
+mod blast;
 mod cases;
 mod differences;
 mod domains;
-mod elimination;
 mod enumerate;
 mod inverse;
 mod lemmas;
@@ -14,6 +14,7 @@ mod linear;
 mod links;
 mod order;
 mod problem;
+mod race;
 mod scan;
 mod search;
 mod tidy;
@@ -24,22 +25,29 @@ use crate::facts::Facts;
 use crate::model::Model;
 use crate::solver::{Effort, Layer, Verdict};
 use crate::term::{Term, TermMap, Terms};
+use blast::Blaster;
 use domains::{Contradiction, Domains};
 use enumerate::{Survivors, combinations, try_all};
 use lemmas::Lemmas;
+use linear::Linear;
 use problem::{Decimals, Id, Problem};
+use race::{Entrant, Searches, race};
 use search::search;
 
 const FIRST_PASSES: usize = 6;
-const LATER_PASSES: usize = 32;
 /// Enumerating this many combinations costs no more than searching on.
 const FEW_COMBINATIONS: u64 = 1 << 10;
-/// The work that splitting may take, about 10 ms; searching may take a part of that. Z3 needs more to start.
-const FULL_PATIENCE: u64 = 200_000;
-const SEARCH_SHARE: u64 = 16;
-/// The same for a query that Z3 has failed to answer quickly, about half a second.
-const THOROUGH_PATIENCE: u64 = 10_000_000;
-/// Each query that Z3 had to take halves the patience, up to this many times, and each other restores it.
+/// The first share of work in the race. It settles what a proof of a loop asks.
+const FIRST_SHARE: u64 = 8_000;
+/// The work that bit-blasting may take before Z3 is asked, about 0.4 s. Z3 needs more to start in the page.
+const QUICK_WORK: u64 = 8_000_000;
+const GLANCE_WORK: u64 = 400_000;
+const THOROUGH_WORK: u64 = 24_000_000;
+/// The other methods get these parts of it, since they succeed early or not at all.
+const MINOR_PART: u64 = 16;
+const SPLITTING_PART: u64 = 40;
+/// Each query that Z3 had to answer halves the quick work, up to this many times, and each that bit-blasting
+/// answers doubles it. The work of splitting is likewise halved while that fails.
 const MOST_SETBACKS: u32 = 4;
 
 #[derive(Default)]
@@ -47,6 +55,7 @@ pub(crate) struct Reasoner {
     ids: TermMap<Id>,
     survivors: Survivors,
     setbacks: u32,
+    failed_splits: u32,
     /// For the query in hand.
     patience: u64,
     pub lemmas: Lemmas,
@@ -67,8 +76,10 @@ impl Reasoner {
         effort: Effort,
     ) -> Option<(Verdict, Layer)> {
         self.patience = match effort {
-            Effort::Quick => FULL_PATIENCE >> self.setbacks,
-            Effort::Thorough => THOROUGH_PATIENCE,
+            Effort::Glance => GLANCE_WORK,
+            Effort::Quick => QUICK_WORK >> self.setbacks,
+            Effort::Firm => return None,
+            Effort::Thorough => THOROUGH_WORK,
         };
         let mut problem =
             Problem::new(terms, assertions, Decimals::Free, &mut self.ids).with_lemmas(terms, &self.lemmas);
@@ -86,6 +97,7 @@ impl Reasoner {
         }
         self.work += problem.work();
         let (layer, is_solved) = decision?;
+        self.setbacks = self.setbacks.saturating_sub((layer == Layer::Bits).into());
         let solution = || problem.symbols().map(|(id, symbol)| (symbol, values[id])).collect();
         Some((if is_solved { Verdict::Sat(solution()) } else { Verdict::Unsat }, layer))
     }
@@ -98,18 +110,13 @@ impl Reasoner {
     fn decide(&mut self, problem: &Problem, assertions: &[Term], values: &mut [u64]) -> Option<Decision> {
         let Ok(domains) = Domains::new(problem, &problem.roots) else { return Some((Layer::Ranges, false)) };
         let is_small = combinations(&domains, &problem.inputs) <= FEW_COMBINATIONS;
-        let searched =
-            |values: &mut [u64], passes| by(Layer::Search, Ok(search(problem, &domains, values, passes)));
         by(Layer::Order, order::arrange(problem, &domains, values))
-            .or_else(|| searched(values, FIRST_PASSES))
+            .or_else(|| by(Layer::Search, Ok(search(problem, &domains, values, FIRST_PASSES))))
             .or_else(|| {
                 is_small
                     .then(|| by(Layer::Enumeration, try_all(problem, &domains, &problem.inputs, values)))?
             })
-            .or_else(|| by(Layer::Linear, linear::eliminate(problem, &domains)))
-            .or_else(|| searched(values, LATER_PASSES))
-            .or_else(|| by(Layer::Enumeration, self.enumerate(problem, assertions, &domains, values)))
-            .or_else(|| self.persist(problem, &domains, values))
+            .or_else(|| self.persist(problem, assertions, &domains, values))
     }
 
     fn enumerate(
@@ -128,21 +135,39 @@ impl Reasoner {
         Ok(is_solved || try_all(problem, domains, &problem.query_inputs(), values)?)
     }
 
-    /// The layers that go on until their budget is spent.
-    fn persist(&mut self, problem: &Problem, domains: &Domains, values: &mut [u64]) -> Option<Decision> {
-        let patience = self.patience;
-        let split = cases::split(problem, domains.clone(), values, problem.work() + patience);
-        let decision = by(Layer::Cases, split).or_else(|| {
-            let work_limit = problem.work() + patience / SEARCH_SHARE;
-            while problem.work() < work_limit {
-                if search(problem, domains, values, LATER_PASSES) {
-                    return Some((Layer::Search, true));
-                }
-            }
-            None
-        })?;
-        self.setbacks = self.setbacks.saturating_sub(1);
-        Some(decision)
+    /// The layers that go on until their work is spent.
+    fn persist(
+        &mut self,
+        problem: &Problem,
+        assertions: &[Term],
+        domains: &Domains,
+        values: &mut [u64],
+    ) -> Option<Decision> {
+        let (minor, setbacks) = ((self.patience / MINOR_PART).max(FIRST_SHARE), self.failed_splits);
+        // Where the bits of a float are left free, only an easy refutation is worth looking for.
+        let is_exact = (0..problem.len()).all(|id| !problem.node(id).is_float() || problem.width(id) == 1);
+        let entrants = &mut [
+            Entrant { layer: Layer::Linear, method: &mut Linear::new(problem, domains), work: minor },
+            Entrant {
+                layer: Layer::Search,
+                method: &mut Searches { problem, domains, work: 0 },
+                work: minor,
+            },
+            Entrant {
+                layer: Layer::Bits,
+                method: &mut Blaster::new(problem, domains),
+                work: if is_exact { self.patience } else { minor },
+            },
+        ];
+        let early = race(&mut entrants[..2], values, [FIRST_SHARE; 2])
+            .or_else(|| by(Layer::Enumeration, self.enumerate(problem, assertions, domains, values)));
+        if early.is_some() {
+            return early;
+        }
+        let work_limit = problem.work() + (self.patience / SPLITTING_PART >> setbacks);
+        let split = by(Layer::Cases, cases::split(problem, domains.clone(), values, work_limit));
+        self.failed_splits = if split.is_some() { 0 } else { (setbacks + 1).min(MOST_SETBACKS) };
+        split.or_else(|| race(entrants, values, [2 * FIRST_SHARE, u64::MAX]))
     }
 
     /// Carries a solution that chose its numbers freely over to the problem that computes them from text.
@@ -172,6 +197,7 @@ fn by(layer: Layer, outcome: Result<bool, Contradiction>) -> Option<Decision> {
 /// The first layer to refute the assertions. Here a solution found by one layer does not stop the next.
 #[cfg(test)]
 pub(crate) fn refuting_layer(terms: &Terms, assertions: &[Term]) -> Option<Layer> {
+    use race::Method;
     let problem = Problem::new(terms, assertions, Decimals::Computed, &mut TermMap::default());
     let Ok(domains) = Domains::new(&problem, &problem.roots) else { return Some(Layer::Ranges) };
     let start = || problem.values(|_| 0);
@@ -181,8 +207,27 @@ pub(crate) fn refuting_layer(terms: &Terms, assertions: &[Term]) -> Option<Layer
     let outcomes = [
         (Layer::Order, order::arrange(&problem, &domains, &mut start())),
         (Layer::Enumeration, enumerated.unwrap_or(Ok(false))),
-        (Layer::Linear, linear::eliminate(&problem, &domains)),
+        (Layer::Linear, Linear::new(&problem, &domains).advance(&mut start(), 5_000).and(Ok(false))),
+        (Layer::Bits, Blaster::new(&problem, &domains).advance(&mut start(), 5_000).and(Ok(false))),
         (Layer::Cases, cases::split(&problem, domains.clone(), &mut start(), problem.work() + 5_000)),
     ];
     outcomes.into_iter().find(|(_, outcome)| outcome.is_err()).map(|(layer, _)| layer)
+}
+
+/// What the linear layer or bit-blasting says by itself, with no ranges but those of the roots.
+#[cfg(test)]
+pub(crate) fn decide_alone(terms: &Terms, assertions: &[Term], layer: Layer) -> Option<bool> {
+    let problem = Problem::new(terms, assertions, Decimals::Computed, &mut TermMap::default());
+    let (mut domains, mut values) = (Domains::unconstrained(&problem), problem.values(|_| 0));
+    if problem.roots.iter().any(|&root| domains.narrow(root, &Facts::constant(1, 1)).is_err()) {
+        return Some(false);
+    }
+    let method: &mut dyn race::Method = if layer == Layer::Linear {
+        &mut Linear::new(&problem, &domains)
+    } else {
+        &mut Blaster::new(&problem, &domains)
+    };
+    // The first shares are so small that it is interrupted many times.
+    race(&mut [Entrant { layer, method, work: QUICK_WORK }], &mut values, [1, u64::MAX])
+        .map(|(_, is_solved)| is_solved)
 }

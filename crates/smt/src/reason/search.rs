@@ -8,7 +8,7 @@ use super::domains::Domains;
 use super::inverse::{binary_guesses, unary_guesses};
 use super::problem::{Id, Problem};
 use crate::facts::{self, Facts, Side};
-use crate::op::{BinaryOp, mask, sign_extend};
+use crate::op::{BinaryOp, UnaryOp, encode_float, float_of_rank, float_rank, mask, sign_extend};
 use crate::term::Node;
 
 /// Changes `values` until they solve the problem within the domains, in at most `passes` moves.
@@ -89,6 +89,14 @@ impl Search<'_> {
                 let guesses = unary_guesses(op, from, width, goal);
                 if let Some(value) = self.find(a, &allowed, guesses, |a| op.apply(from, width, a) == goal) {
                     self.want(a, value);
+                } else if let UnaryOp::SignedToFloat | UnaryOp::UnsignedToFloat | UnaryOp::FloatToFloat = op {
+                    // No value gives the goal, but one on either side of it may do as well.
+                    let near = unary_guesses(op, from, width, goal)
+                        .sum::<u64>()
+                        .wrapping_add(self.random.i64(-1..=1) as u64);
+                    self.want(a, self.domains[a].nearest(near));
+                } else if let UnaryOp::Function(_) | UnaryOp::FloatSqrt = op {
+                    self.approach(a, goal, &|a| op.apply(from, width, a));
                 }
             }
             // Goals for different parts of a word add up.
@@ -97,6 +105,9 @@ impl Search<'_> {
                 if !allowed.is_empty() {
                     self.goals[of] = Some(allowed.nearest(self.expected(of)));
                 }
+            }
+            Node::Binary(op, a, b) if a == b && op.is_float() && !op.is_predicate() => {
+                self.approach(a, goal, &|a| op.apply(width, a, a));
             }
             Node::Binary(op, a, b) if a == b => {
                 let from = self.problem.width(a);
@@ -147,16 +158,47 @@ impl Search<'_> {
         let fixed_facts = Facts::constant(fixed, self.problem.width(other));
         let allowed = facts::binary_operand(op, side, result, &self.domains[this], &fixed_facts);
         let near = self.sample(&self.domains[this], self.values[this], self.is_bold);
-        let works = |value| {
-            goal == if side == Side::Left {
-                op.apply(width, value, fixed)
-            } else {
-                op.apply(width, fixed, value)
-            }
+        let apply = |value| {
+            if side == Side::Left { op.apply(width, value, fixed) } else { op.apply(width, fixed, value) }
         };
-        self.goals[this] =
-            self.find(this, &allowed, binary_guesses(op, side, width, goal, fixed, near), works);
+        let guesses = binary_guesses(op, side, width, goal, fixed, near);
+        self.goals[this] = self.find(this, &allowed, guesses, |value| apply(value) == goal);
+        if self.goals[this].is_none() && op.is_float() && !op.is_predicate() {
+            self.approach(this, goal, &apply);
+        }
         self.goals[this].is_some()
+    }
+
+    /// Asks a float for a value at which a function of it passes `goal`, if samples fall on both sides of that.
+    fn approach(&mut self, id: Id, goal: u64, function: &dyn Fn(u64) -> u64) {
+        const SAMPLES: usize = 12;
+        let (width, domain) = (self.problem.width(id), &self.domains[id]);
+        let is_above =
+            |rank| Some(float_rank(function(float_of_rank(rank, width)), width)? >= float_rank(goal, width)?);
+        let mut sides = [None; 2];
+        for _ in 0..SAMPLES {
+            let everyday =
+                encode_float(f64::from(self.random.i32(..)) / (1u64 << (20 + self.below(14))) as f64, width);
+            let value = if self.random.bool() {
+                domain.nearest(everyday)
+            } else {
+                self.sample(domain, self.values[id], true)
+            };
+            if let Some((rank, above)) =
+                float_rank(value, width).and_then(|rank| Some((rank, is_above(rank)?)))
+            {
+                sides[usize::from(above)].get_or_insert(rank);
+            }
+        }
+        self.problem.spend(2 * SAMPLES + usize::from(width));
+        let [Some(mut below), Some(mut above)] = sides else { return };
+        while below.abs_diff(above) > 1 {
+            let middle = (below + above) / 2;
+            *if is_above(middle) == Some(true) { &mut above } else { &mut below } = middle;
+        }
+        let [below, above] = [below, above].map(|rank| float_of_rank(rank, width));
+        let value = if function(above) == goal || self.random.bool() { above } else { below };
+        self.want(id, value);
     }
 
     /// `sides` is indexed by the condition's value.

@@ -31,6 +31,20 @@ impl Terms {
         })
     }
 
+    /// Compares doubles as the floats that they were made from.
+    pub(super) fn compare_as_floats(&mut self, op: BinaryOp, a: Term, b: Term) -> Option<Term> {
+        let mut narrow = |side| match self.pattern(side).filter(|_| self.width(side) == 64)? {
+            Node::Unary(UnaryOp::FloatToFloat, float) if self.width(float) == 32 => Some(float),
+            Node::Constant(double) => {
+                let float = UnaryOp::FloatToFloat.apply(64, 32, double);
+                (UnaryOp::FloatToFloat.apply(32, 64, float) == double).then(|| self.constant(float, 32))
+            }
+            _ => None,
+        };
+        let (a, b) = (narrow(a)?, narrow(b)?);
+        Some(self.binary(op, a, b))
+    }
+
     /// Compares what was extended, where both sides can be had at the narrower width.
     fn compare_narrowly(&mut self, op: BinaryOp, a: Term, b: Term) -> Option<Term> {
         let extensions = [a, b].into_iter().filter_map(|side| self.extended(side));

@@ -140,6 +140,7 @@ impl Terms {
             Node::Binary(Concat, a, b) => self.rewrite_concat(a, b),
             Node::Binary(SubOverflows, a, b) => (a == b).then_some(Term::FALSE),
             Node::Binary(op, a, b) if op.is_comparison() => self.rewrite_comparison(op, a, b),
+            Node::Binary(op @ (FloatEq | FloatLt | FloatLe), a, b) => self.compare_as_floats(op, a, b),
             Node::Ite(condition, a, b) => self.rewrite_ite(condition, a, b),
             Node::Extract { of, low } => self.rewrite_extract(of, low, width),
             _ => None,

@@ -28,6 +28,10 @@ impl Cache {
         })
     }
 
+    pub(super) fn forget_unknown(&mut self) {
+        self.verdicts.retain(|_, verdict| !matches!(verdict, Verdict::Unknown));
+    }
+
     pub(super) fn insert(&mut self, assertions: &[Term], verdict: &Verdict) {
         if self.bytes > CAPACITY {
             *self = Self::default();

@@ -22,7 +22,7 @@ impl Solver {
                 let rest = [&needed[..start], needed.get(start + run..).unwrap_or(&[])].concat();
                 let constraints = rest.iter().map(|&position| self.constraints()[position]);
                 let assertions: Vec<_> = constraints.chain([query]).collect();
-                match reasoner.solve(terms, &assertions, self.current.model(), Effort::Quick) {
+                match reasoner.solve(terms, &assertions, self.current.model(), Effort::Glance) {
                     Some((Verdict::Unsat, _)) => needed = rest,
                     _ => start += run,
                 }

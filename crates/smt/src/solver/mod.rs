@@ -7,12 +7,15 @@ mod explain;
 mod outcome;
 mod path;
 mod ranges;
+#[cfg(all(debug_assertions, not(target_family = "wasm")))]
+mod referee;
 mod witness;
 
-pub use outcome::{Answer, Layer, NotReady, Outcome, Stats};
+pub use outcome::{Answer, Layer, NotReady, Outcome, Patience, Stats};
 pub(crate) use outcome::{Effort, Verdict};
 
 use crate::reason::Reasoner;
+use crate::smtlib;
 use crate::term::{Node, Symbol, Term, Terms};
 use crate::z3::{Session, SharedZ3, Z3Error};
 use arcs::Arcs;
@@ -32,6 +35,7 @@ pub struct Solver {
     session: Session,
     /// The slice for the query in hand.
     slice: Slice,
+    patience: Patience,
     stats: Stats,
     failure: Option<String>,
     /// Effort that is counted nowhere else, and effort that is counted but came to nothing.
@@ -50,6 +54,7 @@ impl Solver {
             reasoner: Reasoner::default(),
             session: Session::new(z3),
             slice: Slice::default(),
+            patience: Patience::Full,
             stats: Stats::default(),
             failure: None,
             work: 0,
@@ -57,9 +62,23 @@ impl Solver {
         }
     }
 
+    /// Holds for later queries, and is [`Patience::Full`] at first. With more of it, what was left undecided is
+    /// tried again.
+    pub fn set_patience(&mut self, patience: Patience) {
+        if patience > std::mem::replace(&mut self.patience, patience) {
+            self.cache.forget_unknown();
+        }
+    }
+
     /// Whether `query` can be true on the path.
     pub fn check(&mut self, terms: &mut Terms, query: Term) -> Result<Outcome, NotReady> {
         let outcome = self.refunding(|solver| solver.ask_each_layer(terms, query))?;
+        #[cfg(all(debug_assertions, not(target_family = "wasm")))]
+        if outcome.answer == Answer::Unsat && query != Term::FALSE {
+            referee::check_refutation(terms, outcome.layer, || {
+                self.path.slice_aside(terms, query).assertions
+            });
+        }
         self.work += 2;
         self.stats.queries += 1;
         self.stats.by_layer[outcome.layer as usize] += 1;
@@ -175,14 +194,21 @@ impl Solver {
 
     fn solve_anew(&mut self, terms: &Terms) -> Result<(Verdict, Layer), NotReady> {
         let assertions = &self.slice.assertions;
-        for effort in [Effort::Quick, Effort::Thorough] {
+        let mut last = Layer::Bits;
+        for &effort in self.patience.rounds() {
             if let Some(decided) = self.reasoner.solve(terms, assertions, self.current.model(), effort) {
                 return Ok(decided);
             }
+            if effort == Effort::Glance || !smtlib::can_express(terms, assertions) {
+                continue;
+            }
+            last = Layer::Z3;
             let reply = self.session.solve(terms, assertions, effort);
             if effort == Effort::Quick && !matches!(reply, Err(Z3Error::NotReady)) {
                 self.stats.z3_queries += 1;
-                self.reasoner.note_setback();
+                if !matches!(reply, Ok(Verdict::Unknown)) {
+                    self.reasoner.note_setback();
+                }
             }
             match reply {
                 Ok(Verdict::Unknown) => {}
@@ -194,7 +220,7 @@ impl Solver {
                 }
             }
         }
-        Ok((Verdict::Unknown, Layer::Z3))
+        Ok((Verdict::Unknown, last))
     }
 
     /// Runs `attempt`, and leaves no trace of it in the counts if it has to be made again.

@@ -40,16 +40,18 @@ pub enum Layer {
     Search,
     /// There were few enough inputs to try them all.
     Enumeration,
-    /// Read as linear inequalities, it is impossible.
+    /// It was read as linear arithmetic over the integers.
     Linear,
     /// Splitting on conditions left cases that the other layers decide.
     Cases,
+    /// A SAT solver decided it bit by bit.
+    Bits,
     Z3,
 }
 
 impl Layer {
     /// In the order of [`Stats::by_layer`].
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 11] = [
         Self::Simplifier,
         Self::Model,
         Self::Ranges,
@@ -59,6 +61,7 @@ impl Layer {
         Self::Enumeration,
         Self::Linear,
         Self::Cases,
+        Self::Bits,
         Self::Z3,
     ];
 
@@ -73,6 +76,7 @@ impl Layer {
             Self::Enumeration => "enumeration",
             Self::Linear => "linear",
             Self::Cases => "cases",
+            Self::Bits => "bits",
             Self::Z3 => "z3",
         }
     }
@@ -90,10 +94,35 @@ pub struct Stats {
     pub by_layer: [u64; Layer::ALL.len()],
 }
 
-/// A query gets a quick try from the reasoner and from Z3, and only then a long one from each.
+/// How long one query may take before it is left undecided.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Patience {
+    /// A few hundredths of a second, and never Z3.
+    Glance,
+    /// About a second.
+    Brief,
+    /// About fifteen seconds.
+    Full,
+}
+
+impl Patience {
+    pub(super) fn rounds(self) -> &'static [Effort] {
+        match self {
+            Self::Glance => &[Effort::Glance],
+            Self::Brief => &[Effort::Quick, Effort::Firm],
+            Self::Full => &[Effort::Quick, Effort::Thorough],
+        }
+    }
+}
+
+/// One round of a query, in which the reasoner has a try, and then Z3.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Effort {
+    /// The reasoner alone.
+    Glance,
     Quick,
+    /// Z3 alone.
+    Firm,
     Thorough,
 }
 

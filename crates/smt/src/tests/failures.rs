@@ -1,24 +1,23 @@
 //! Z3 late, shared, absent, stopped or talking nonsense.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::Instant;
 
 use super::{Scripted, input};
 use crate::{
-    Answer, BinaryOp::*, Layer, NotReady, Outcome, SharedZ3, Solver, Term, Terms, UnaryOp, Z3, Z3Error,
-    Z3Process,
+    Answer, BinaryOp::*, Layer, NotReady, Outcome, Patience, SharedZ3, Solver, Term, Terms, UnaryOp, Z3,
+    Z3Error, Z3Process,
 };
 
 const REFUTED_BY_Z3: Result<Outcome, NotReady> = Ok(Outcome { answer: Answer::Unsat, layer: Layer::Z3 });
 
-/// `(x & y) + (x | y) != x + y`, which no cheap layer can refute.
-fn hard_query(terms: &mut Terms, first_index: u32) -> Term {
-    let (x, y) = (input(terms, first_index, 16), input(terms, first_index + 1, 16));
-    let (both, either) = (terms.and(x, y), terms.or(x, y));
-    let (left, right) = (terms.binary(Add, both, either), terms.binary(Add, x, y));
-    let equal = terms.eq(left, right);
-    terms.not(equal)
+/// A float that shrinks on being made a double and a float again, which only Z3 can refute.
+fn hard_query(terms: &mut Terms, index: u32) -> Term {
+    let x = input(terms, index, 32);
+    let double = terms.unary(UnaryOp::FloatToFloat, x, 64);
+    let back = terms.unary(UnaryOp::FloatToFloat, double, 32);
+    terms.binary(FloatLt, back, x)
 }
 
 fn check_hard_query(z3: impl Z3 + 'static) -> (Answer, Option<String>) {
@@ -48,12 +47,8 @@ fn a_bad_reply_is_never_believed() {
 #[test]
 fn a_wrong_model_is_never_believed() {
     let (answer, failure) = check_hard_query(Scripted(|script: &str| {
-        Ok(if script.contains("get-value") {
-            "((s0w16 #x0001) (s1w16 #x0002))"
-        } else {
-            "(:rlimit 0) sat (:rlimit 5)"
-        }
-        .into())
+        Ok(if script.contains("get-value") { "((s0w32 #x00000001))" } else { "(:rlimit 0) sat (:rlimit 5)" }
+            .into())
     }));
     assert_eq!(answer, Answer::Unknown);
     assert!(failure.unwrap().contains("do not satisfy"));
@@ -93,7 +88,7 @@ fn waiting_for_z3_leaves_no_trace() {
                 _ => Err(Z3Error::NotReady),
             })));
         let terms = &mut Terms::default();
-        let (query, x) = (hard_query(terms, 0), input(terms, 0, 16));
+        let (query, x) = (hard_query(terms, 0), input(terms, 0, 32));
         let is_large = terms.with_constant(Slt, x, 900);
         solver.assume(terms, is_large);
         let before = (solver.stats().clone(), solver.work());
@@ -114,7 +109,7 @@ fn solvers_take_turns_on_one_z3() {
     let mut users = [(); 2].map(|()| (Terms::default(), Solver::new(z3.clone())));
     for round in 0..3 {
         for (user, (terms, solver)) in (0..).zip(&mut users) {
-            let (query, x) = (hard_query(terms, user), input(terms, user, 16));
+            let (query, x) = (hard_query(terms, user), input(terms, user, 32));
             let is_round = terms.eq_constant(x, round);
             let differs = terms.not(is_round);
             solver.assume(terms, differs);
@@ -129,11 +124,29 @@ fn solvers_take_turns_on_one_z3() {
 fn floats_reach_z3_after_integers() {
     let (terms, mut solver) =
         (&mut Terms::default(), Solver::new(SharedZ3::new(Z3Process::from_environment())));
-    let integers = hard_query(terms, 0);
-    assert_eq!(solver.check(terms, integers), REFUTED_BY_Z3);
-    let x = input(terms, 2, 32);
-    let double = terms.unary(UnaryOp::FloatToFloat, x, 64);
-    let back = terms.unary(UnaryOp::FloatToFloat, double, 32);
-    let shrinks = terms.binary(FloatLt, back, x);
-    assert_eq!(solver.check(terms, shrinks), REFUTED_BY_Z3);
+    let [x, y, z] = [1, 2, 3].map(|index| input(terms, index, 64));
+    let (front, back) = (terms.binary(Mul, x, y), terms.binary(Mul, y, z));
+    let (left, right) = (terms.binary(Mul, front, z), terms.binary(Mul, x, back));
+    for query in [terms.binary(Ult, left, right), hard_query(terms, 0)] {
+        assert_eq!(solver.check(terms, query), REFUTED_BY_Z3);
+    }
+}
+
+#[test]
+fn patience_bounds_what_z3_is_asked_and_more_of_it_asks_again() {
+    let limits = Rc::new(RefCell::new(Vec::new()));
+    let seen = limits.clone();
+    let mut solver = Solver::new(SharedZ3::new(Scripted(move |script: &str| {
+        let limit = script.split("(set-option :rlimit ").nth(1).and_then(|rest| rest.split(')').next());
+        seen.borrow_mut().push(limit.unwrap().parse::<u64>().unwrap());
+        Ok("(:rlimit 0)\nunknown\n(:rlimit 5)".into())
+    })));
+    let terms = &mut Terms::default();
+    let query = hard_query(terms, 0);
+    let asked = [Patience::Glance, Patience::Brief, Patience::Brief, Patience::Full].map(|patience| {
+        solver.set_patience(patience);
+        assert_eq!(solver.check(terms, query).unwrap().answer, Answer::Unknown);
+        limits.take().iter().sum::<u64>()
+    });
+    assert_eq!(asked, [0, 2_000_000, 0, 32_000_000]);
 }

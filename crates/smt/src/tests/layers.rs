@@ -111,7 +111,7 @@ pub(super) fn comparison_of_sums(generator: &mut Generator) -> Term {
     terms.binary(op, a, b)
 }
 
-fn brute_force(terms: &Terms, assertions: &[Term]) -> Option<bool> {
+pub(super) fn brute_force(terms: &Terms, assertions: &[Term]) -> Option<bool> {
     let mut symbols: Vec<Symbol> = assertions.iter().flat_map(|&term| terms.symbols(term)).collect();
     symbols.sort();
     symbols.dedup();
@@ -138,7 +138,7 @@ fn small_problems_agree_with_brute_force_and_never_need_z3() {
 }
 
 #[test]
-fn every_layer_agrees_with_z3() {
+fn every_layer_agrees_with_z3_and_integers_do_not_need_it() {
     let (shared, mut referee) = (SharedZ3::new(Z3Process::from_environment()), Z3Process::from_environment());
     let mut by_layer = Stats::default().by_layer;
     for seed in seeds(120) {
@@ -156,5 +156,6 @@ fn every_layer_agrees_with_z3() {
         assert_eq!(stats.by_layer.iter().sum::<u64>(), stats.queries);
         by_layer.iter_mut().zip(stats.by_layer).for_each(|(sum, count)| *sum += count);
     }
-    assert!(!by_layer.contains(&0), "untested layers: {:?} {by_layer:?}", Layer::ALL);
+    let unused: Vec<_> = Layer::ALL.into_iter().filter(|&layer| by_layer[layer as usize] == 0).collect();
+    assert_eq!(unused, [Layer::Z3], "{by_layer:?}");
 }

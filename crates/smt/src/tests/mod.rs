@@ -1,8 +1,11 @@
 //! Seeded tests against evaluation and against Z3. `PATHFOLD_SMT_EFFORT=100` runs a hundred times the seeds.
 
+mod circuits;
 mod facts;
 mod failures;
+mod functions;
 mod generator;
+mod invariants;
 mod layers;
 mod refutations;
 mod shapes;

@@ -370,3 +370,24 @@ fn very_deep_terms_need_no_stack() {
     let query = path.op(chain, Eq, 1);
     assert!(path.solver.script(&path.terms, query, &|_| "x".into()).ends_with("(check-sat)\n"));
 }
+
+#[test]
+fn a_number_has_the_divisors_that_its_divisors_give_it() {
+    let mut path = Path::new();
+    let number = path.inputs(1, 32)[0];
+    path.take(number, Sle, 0, false);
+    let (mut implied, mut impossible) = (Vec::new(), Vec::new());
+    for divisor in 2..=64 {
+        let rest = path.op(number, SRem, divisor);
+        let [divides, leaves_rest] = path.sides(rest, Eq, 0);
+        match (divides, leaves_rest) {
+            (true, true) => path.take(rest, Eq, 0, divisor < 25),
+            (true, false) => implied.push(divisor),
+            _ => impossible.push(divisor),
+        }
+    }
+    assert_eq!(implied[..9], [6, 10, 12, 14, 15, 18, 20, 21, 22]);
+    // With one more prime it would not fit.
+    assert_eq!(impossible[..4], [23, 29, 31, 37]);
+    assert_eq!(path.solver.stats().by_layer[crate::Layer::Bits as usize], 0);
+}

@@ -12,7 +12,8 @@ use crate::term::{Symbol, Term, Terms};
 const QUICK_LIMIT: u64 = 300_000;
 /// Floats are always bit-blasted, and a single product takes this much.
 const QUICK_FLOAT_LIMIT: u64 = 2_000_000;
-/// Resource units for the solver that simplifies and bit-blasts the whole query; about ten seconds.
+/// Resource units for the solver that simplifies and bit-blasts the whole query: about half a second, and ten.
+const FIRM_LIMIT: u64 = 1_500_000;
 const THOROUGH_LIMIT: u64 = 30_000_000;
 
 /// What Z3 costs, in the solver's units of work.
@@ -54,6 +55,10 @@ impl Session {
     ) -> Result<Verdict, Z3Error> {
         let subterms = smtlib::subterms(terms, assertions);
         let has_floats = smtlib::has_floats(terms, &subterms);
+        // Floats have had their second in the quick round.
+        if effort == Effort::Firm && has_floats {
+            return Ok(Verdict::Unknown);
+        }
         // After any failure the state stays unknown, so the next query starts afresh.
         let kept = self
             .state
@@ -70,9 +75,10 @@ impl Session {
         state.catch_up(terms, assertions, &mut script);
 
         let (command, limit) = match effort {
-            Effort::Quick if has_floats => ("(check-sat-using qffp)", QUICK_FLOAT_LIMIT),
             Effort::Thorough if has_floats => ("(check-sat-using qffp)", THOROUGH_LIMIT),
-            Effort::Quick => ("(check-sat)", QUICK_LIMIT),
+            _ if has_floats => ("(check-sat-using qffp)", QUICK_FLOAT_LIMIT),
+            Effort::Glance | Effort::Quick => ("(check-sat)", QUICK_LIMIT),
+            Effort::Firm => ("(check-sat-using qfbv)", FIRM_LIMIT),
             Effort::Thorough => ("(check-sat-using qfbv)", THOROUGH_LIMIT),
         };
         let verdict = match self.check(script, command, limit)? {

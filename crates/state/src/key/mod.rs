@@ -125,7 +125,7 @@ impl Key {
                     self.tag(if is_shared { Tag::Shared } else { Tag::Renamed }, width);
                     self.words.push(if is_shared { symbol.index } else { number as u32 });
                 }
-                Node::Unary(op, _) => self.tag(Tag::Unary, width | (op as u32) << 8),
+                Node::Unary(op, _) => self.tag(Tag::Unary, width | op.code() << 8),
                 Node::Binary(op, ..) => self.tag(Tag::Binary, width | (op as u32) << 8),
                 Node::Ite(..) => self.tag(Tag::Ite, width),
                 Node::Extract { low, .. } => self.tag(Tag::Extract, width | u32::from(low) << 8),
