@@ -247,6 +247,39 @@ fn what_the_solver_cannot_decide_is_not_safe() {
     assert_eq!((report.verdict, cuts(&report)), (Verdict::Unknown, vec![(CutReason::Solver, 3)]));
 }
 
+/// A Z3 that gives up on every short try. At the first long one it pauses the run, or else refutes the query.
+struct Slow {
+    is_waited_for: bool,
+}
+
+impl Z3Backend for Slow {
+    fn eval(&mut self, script: &str) -> Result<String, Z3Error> {
+        let answer = match (script.contains(":rlimit 30000000"), self.is_waited_for) {
+            (false, _) => "unknown",
+            (true, true) => "unsat",
+            (true, false) => return Err(Z3Error::NotReady),
+        };
+        Ok(format!("(:rlimit 0) {answer} (:rlimit 5)"))
+    }
+}
+
+#[test]
+fn a_hard_query_gets_its_time_after_the_other_paths() {
+    let source = "int main(void) {
+        unsigned a = __VERIFIER_nondet_uint();
+        if (a > 9) assert((unsigned)(double)a == a);
+        else return 1 / a;
+    }";
+    let options = Options::default();
+    let program = compile(source, &options).expect("the program compiles");
+    let start = |is_waited_for| Analysis::new(&program, &options, Z3::new(Slow { is_waited_for })).unwrap();
+    let mut waiting = start(false);
+    assert_eq!(waiting.advance(u64::MAX), pathfold::Progress::NeedsZ3);
+    assert_eq!(findings(&waiting.report()), [(Kind::DivisionByZero, 4)]);
+    let report = finish(start(true));
+    assert_eq!((findings(&report), report.complete), (vec![(Kind::DivisionByZero, 4)], true));
+}
+
 #[test]
 fn text_that_is_too_hard_is_split_by_its_length() {
     let source = "int main(void) {

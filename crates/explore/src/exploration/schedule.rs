@@ -3,6 +3,7 @@
 //! Each kind of walk has a lane, and the lane that is due first gets the next turn. The main walk has most of the
 //! work, so a program that it finishes pays little for the others.
 
+use pathfold_smt::Patience;
 use pathfold_wire::{Cut, CutReason, Merge};
 
 use super::deep::DeepStages;
@@ -45,14 +46,27 @@ pub(super) struct Schedule<'p> {
     turn: Option<(Lane, u64)>,
     is_main_over: bool,
     has_retried: bool,
+    /// Whether a main walk has been everywhere but behind hard queries, which may now take their time.
+    is_patient: bool,
 }
 
 impl<'p> Schedule<'p> {
     /// The budgets of the run are shared among so many entry functions.
     pub(super) fn new(plan: Plan, entries: usize) -> Box<Self> {
-        let (small, walks, spent, turn, is_main_over, has_retried) = Default::default();
+        let (small, walks, spent, turn, is_main_over, has_retried, is_patient) = Default::default();
         let (outcome, deep) = (Outcome::new(plan), DeepStages::new(entries));
-        Box::new(Self { outcome, plan, small, deep, walks, spent, turn, is_main_over, has_retried })
+        Box::new(Self {
+            outcome,
+            plan,
+            small,
+            deep,
+            walks,
+            spent,
+            turn,
+            is_main_over,
+            has_retried,
+            is_patient,
+        })
     }
 
     /// While it is under way.
@@ -132,7 +146,14 @@ impl<'p> Exploration<'p> {
                 continue;
             }
             let walk = schedule.walks[lane as usize].take().or_else(|| self.next_walk(schedule, lane));
-            if let Some(walk) = walk {
+            if let Some(mut walk) = walk {
+                let is_patient = self.is_single_pass
+                    || (schedule.is_patient && !matches!(lane, Lane::Aside | Lane::Small));
+                walk.explorer.path.solver.set_patience(if is_patient {
+                    Patience::Full
+                } else {
+                    Patience::Brief
+                });
                 let (spent, left) = (schedule.spent(lane), walk.limit.saturating_sub(walk.work()));
                 schedule.walks[lane as usize] = Some(walk);
                 return Some((lane, spent + (spent / TURN_SHARE).max(LEAST_TURN).min(left)));
@@ -206,8 +227,15 @@ impl<'p> Exploration<'p> {
 
     fn end_main(&mut self, schedule: &mut Schedule<'p>, main: &mut Explorer<'p>) {
         self.ledger.steps += main.path.ledger.steps;
-        if main.results().is_undecided_on_conditional_values(&main.path.ledger) {
-            return self.start_again(schedule);
+        let is_undecided = main.results().cuts.iter().any(|cut| cut.reason == CutReason::Solver);
+        if is_undecided
+            && !schedule.is_patient
+            && !self.is_single_pass
+            && main.path.solver.failure().is_none()
+        {
+            return self.start_again(schedule, schedule.plan, true);
+        } else if main.results().is_undecided_on_conditional_values(&main.path.ledger) {
+            return self.start_again(schedule, schedule.plan.unconditional(), false);
         }
         self.sweeps.take_long_inputs(main, self.outcomes.len());
         schedule.outcome.describe(main);
@@ -223,10 +251,10 @@ impl<'p> Exploration<'p> {
         self.drop_walks(schedule, |lane| lane != Lane::Aside && !(lane == Lane::Deep && is_cut));
     }
 
-    /// Conditional values have made the queries too hard.
-    fn start_again(&mut self, schedule: &mut Schedule<'p>) {
+    /// Some queries were too hard. They get more time, or a plan without conditional values.
+    fn start_again(&mut self, schedule: &mut Schedule<'p>, plan: Plan, is_patient: bool) {
         self.drop_walks(schedule, |lane| lane != Lane::Aside);
-        schedule.plan = schedule.plan.unconditional();
+        (schedule.plan, schedule.is_patient) = (plan, is_patient);
         (schedule.outcome.plan, schedule.deep) = (schedule.plan, DeepStages::new(self.entries.len()));
         self.redraw();
     }
@@ -235,7 +263,7 @@ impl<'p> Exploration<'p> {
     fn look_up_from_main(&mut self, schedule: &mut Schedule<'p>) {
         let Some(Walk { explorer: main, .. }) = &mut schedule.walks[Lane::Main as usize] else { return };
         if self.sweep_if_due(main) && main.is_stuck_on_text() {
-            self.start_again(schedule);
+            self.start_again(schedule, schedule.plan.unconditional(), false);
         }
     }
 
