@@ -43,14 +43,14 @@ impl<'a> Blaster<'a> {
     }
 
     fn solve(&mut self, values: &mut [u64], work: u64) -> Result<Standing, Contradiction> {
-        for id in self.words.len()..self.problem.len() {
+        for (id, &near) in values.iter().enumerate().skip(self.words.len()) {
             // Turning gates into clauses costs about three times what making them does.
             if self.work() > work / 4 {
                 return Ok(Standing::Unfinished);
             } else if self.circuit.work() > MOST_CIRCUIT_WORK {
                 return Ok(Standing::GivenUp);
             }
-            let word = self.computed(id).unwrap_or_else(|| self.free(id, values[id]));
+            let word = self.computed(id).unwrap_or_else(|| self.free(id, near));
             let word = self.narrowed(id, word);
             self.words.push(word);
         }

@@ -54,12 +54,18 @@ const MOST_SETBACKS: u32 = 4;
 pub(crate) struct Reasoner {
     ids: TermMap<Id>,
     survivors: Survivors,
-    setbacks: u32,
-    failed_splits: u32,
+    pub setbacks: Setbacks,
     /// For the query in hand.
     patience: u64,
     pub lemmas: Lemmas,
     pub work: u64,
+}
+
+/// How many times the work of a layer is halved.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Setbacks {
+    bits: u32,
+    cases: u32,
 }
 
 /// The layer that decided a problem, and whether it has a solution.
@@ -77,7 +83,7 @@ impl Reasoner {
     ) -> Option<(Verdict, Layer)> {
         self.patience = match effort {
             Effort::Glance => GLANCE_WORK,
-            Effort::Quick => QUICK_WORK >> self.setbacks,
+            Effort::Quick => QUICK_WORK >> self.setbacks.bits,
             Effort::Firm => return None,
             Effort::Thorough => THOROUGH_WORK,
         };
@@ -97,14 +103,14 @@ impl Reasoner {
         }
         self.work += problem.work();
         let (layer, is_solved) = decision?;
-        self.setbacks = self.setbacks.saturating_sub((layer == Layer::Bits).into());
+        self.setbacks.bits = self.setbacks.bits.saturating_sub((layer == Layer::Bits).into());
         let solution = || problem.symbols().map(|(id, symbol)| (symbol, values[id])).collect();
         Some((if is_solved { Verdict::Sat(solution()) } else { Verdict::Unsat }, layer))
     }
 
     /// Notes that Z3 had to answer.
     pub(crate) fn note_setback(&mut self) {
-        self.setbacks = (self.setbacks + 1).min(MOST_SETBACKS);
+        self.setbacks.bits = (self.setbacks.bits + 1).min(MOST_SETBACKS);
     }
 
     fn decide(&mut self, problem: &Problem, assertions: &[Term], values: &mut [u64]) -> Option<Decision> {
@@ -143,7 +149,7 @@ impl Reasoner {
         domains: &Domains,
         values: &mut [u64],
     ) -> Option<Decision> {
-        let (minor, setbacks) = ((self.patience / MINOR_PART).max(FIRST_SHARE), self.failed_splits);
+        let (minor, setbacks) = ((self.patience / MINOR_PART).max(FIRST_SHARE), self.setbacks.cases);
         // Where the bits of a float are left free, only an easy refutation is worth looking for.
         let is_exact = (0..problem.len()).all(|id| !problem.node(id).is_float() || problem.width(id) == 1);
         let entrants = &mut [
@@ -164,9 +170,9 @@ impl Reasoner {
         if early.is_some() {
             return early;
         }
-        let work_limit = problem.work() + (self.patience / SPLITTING_PART >> setbacks);
+        let work_limit = problem.work() + ((self.patience / SPLITTING_PART) >> setbacks);
         let split = by(Layer::Cases, cases::split(problem, domains.clone(), values, work_limit));
-        self.failed_splits = if split.is_some() { 0 } else { (setbacks + 1).min(MOST_SETBACKS) };
+        self.setbacks.cases = if split.is_some() { 0 } else { (setbacks + 1).min(MOST_SETBACKS) };
         split.or_else(|| race(entrants, values, [2 * FIRST_SHARE, u64::MAX]))
     }
 

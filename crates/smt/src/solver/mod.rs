@@ -228,10 +228,11 @@ impl Solver {
         &mut self,
         attempt: impl FnOnce(&mut Self) -> Result<T, NotReady>,
     ) -> Result<T, NotReady> {
-        let (work, taken_in) = (self.work(), self.ranges.depth());
+        let (work, taken_in, setbacks) = (self.work(), self.ranges.depth(), self.reasoner.setbacks);
         attempt(self).inspect_err(|_| {
             self.refunded_work += self.work() - work;
             self.ranges.truncate(taken_in);
+            self.reasoner.setbacks = setbacks;
             self.current.forget();
         })
     }
