@@ -89,6 +89,9 @@ pub(crate) const EXIT_WORDS_PER_WORK: u64 = 8;
 pub(crate) const MOST_ARMS: usize = 32;
 pub(crate) const MOST_ARM_STEPS: u64 = 2_000;
 pub(crate) const MOST_ARM_BYTES: usize = 512;
+/// More come from a write at an unknown place, such as `s[length - 1] = 0`, which would put its condition into every
+/// later query about the string.
+pub(crate) const MOST_STEERING_CHANGES: usize = 4;
 
 // Memory, of which a browser gives a worker about 2 GiB
 

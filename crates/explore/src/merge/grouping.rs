@@ -9,9 +9,10 @@ use pathfold_state::{Origin, Value};
 
 use super::region::{Arm, Region};
 use super::values::{Change, changes, is_live, value_after, width_of};
+use crate::policy::MOST_STEERING_CHANGES;
 
 pub(super) fn may_combine(path: &Path, region: &Region, first: &Arm, second: &Arm) -> bool {
-    let mut moved_inputs = [0, 0];
+    let (mut moved_inputs, mut steering) = ([0, 0], 0);
     for change in changes(region, &[first, second]) {
         let values = [first, second].map(|arm| value_after(path, arm, change));
         if values[0] == values[1] || !is_live(path, region, change) {
@@ -27,8 +28,11 @@ pub(super) fn may_combine(path: &Path, region: &Region, first: &Arm, second: &Ar
             ([first, second].map(|arm| writes(arm, change)), values.map(|it| is_bare_input(path, it)));
         // As in a running maximum. Nothing is computed, so the solver only has to tell inputs apart.
         let selects_input = (0..2).all(|side| !is_written[side] || is_input[side]);
-        if steers(path, change) && !selects_input && !is_character(path, values, width) {
-            return false;
+        if steers(path, change) {
+            steering += 1;
+            if steering > MOST_STEERING_CHANGES || !(selects_input || is_character(path, values, width)) {
+                return false;
+            }
         }
         for (moved, is_written) in moved_inputs.iter_mut().zip(is_written) {
             *moved += u32::from(is_written && is_input == [true; 2]);
