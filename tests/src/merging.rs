@@ -3,7 +3,7 @@
 use pathfold::{Merge, Report};
 
 use crate::fixtures::Fixture;
-use crate::options;
+use crate::{analyse, options};
 
 fn scaled(name: &str, size: u64, merge: Merge) -> Report {
     let mut fixture = Fixture::load(format!("scaling/{name}.c"));
@@ -58,6 +58,18 @@ fn changing_each_character_of_a_line_takes_a_few_paths_for_each_length() {
         let report = scaled("letters", n, Merge::Values);
         assert!(counts(&report).0 <= 4 * n, "{n}: {:?}", counts(&report));
         assert_eq!(report.findings.len(), 1);
+    }
+}
+
+#[test]
+fn a_walk_along_a_short_line_is_not_cut_at_the_usual_loop_bound() {
+    for walk in ["for (char *p = s; *p; p++)", "for (size_t i = 0; i < strlen(s); i++)"] {
+        let source = format!(
+            "#include <stdio.h>\n#include <string.h>
+            int main(void) {{ char s[80]; if (fgets(s, sizeof s, stdin)) {walk} putchar('*'); }}"
+        );
+        assert!(analyse(&source, &options("")).complete, "{walk}");
+        assert!(!analyse(&source, &options("--loop-bound 70")).complete, "{walk}");
     }
 }
 

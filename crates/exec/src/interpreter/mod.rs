@@ -11,13 +11,12 @@ mod jump;
 mod loops;
 mod order;
 mod pointer;
+mod progress;
 mod quick;
 mod validity;
 
-use pathfold_flow::Loops;
-use pathfold_ir::{Case, Condition, Id, Instr, NodeId, NodeKind, Op, Operand, Scalar, SlotId, Terminator};
+use pathfold_ir::{Case, Condition, Id, NodeId, Op, Operand, Scalar, SlotId, Terminator};
 use pathfold_smt::BinaryOp;
-use pathfold_state::cell::IS_LOOK_DUE;
 use pathfold_state::{Compound, Value, Word};
 
 use crate::{Access, ForkLabels, Machine, Path, Step};
@@ -42,43 +41,21 @@ impl<'p> Machine<'_, 'p> {
     /// The same, but while all is concrete it goes on by itself, for at most so many further steps.
     #[inline(never)]
     pub fn run_nodes(&mut self, mut further: u64, passes_joins: bool) -> Step<Next> {
-        let (nodes, loops) = (&self.state.frame().body.nodes, self.loops());
-        let mut id = self.state.at().node;
-        let mut node = &nodes[id];
-        let mut instrs = node.instrs.get(self.state.at().instr as usize..).unwrap_or_default();
         loop {
-            for Instr { op, .. } in instrs {
-                if self.execute_quickly(op).is_none() {
-                    further = 0;
-                    self.execute(op)?;
-                    self.end_attempt();
-                    if self.state.at().arriving {
-                        return Ok(Next::Moved);
-                    }
-                }
-                self.state.pass_instruction();
-            }
-            let next = match node.terminator {
-                Terminator::Jump(target) if !self.state.peek(IS_LOOK_DUE) => target,
-                Terminator::Branch { ref condition, then, otherwise }
-                    if let Some(holds) = self.decide_quickly(condition, loops.test(id)) =>
-                {
-                    if holds {
-                        then
-                    } else {
-                        otherwise
-                    }
-                }
-                _ => return self.leave_node(&node.terminator),
-            };
-            node = &nodes[next];
-            if further == 0 || (!passes_joins && node.kind == NodeKind::Connector) {
+            if let Some(next) = self.run_quickly(std::mem::take(&mut further), passes_joins)? {
                 self.end_attempt();
                 return Ok(Next::Node(next));
             }
-            self.follow_edge(loops, id, next)?;
-            self.begin_step();
-            (id, instrs, further) = (next, &node.instrs, further - 1);
+            let node = &self.state.frame().body.nodes[self.state.at().node];
+            let Some(instr) = node.instrs.get(self.state.at().instr as usize) else {
+                return self.leave_node(&node.terminator);
+            };
+            self.execute(&instr.op)?;
+            self.end_attempt();
+            if self.state.at().arriving {
+                return Ok(Next::Moved);
+            }
+            self.state.pass_instruction();
         }
     }
 
@@ -104,14 +81,10 @@ impl<'p> Machine<'_, 'p> {
 
     #[inline(always)]
     pub fn go_to(&mut self, node: NodeId) -> Step {
-        self.follow_edge(self.loops(), self.state.at().node, node)
-    }
-
-    #[inline(always)]
-    fn follow_edge(&mut self, loops: &Loops, from: NodeId, to: NodeId) -> Step {
-        self.state.move_to(to, 0);
-        if loops.is_boundary(from, to) {
-            self.cross_loop_boundary(loops, from, to)?;
+        let (loops, from) = (self.loops(), self.state.at().node);
+        self.state.move_to(node, 0);
+        if loops.is_boundary(from, node) {
+            self.cross_loop_boundary(loops, from, node)?;
         }
         Ok(())
     }
@@ -234,13 +207,14 @@ impl<'p> Machine<'_, 'p> {
     #[inline(never)]
     fn decide(&mut self, condition: &Condition) -> Step<bool> {
         let holds = self.compare(condition)?;
+        let test = self.loops().test(self.state.at().node);
         if let Some(holds) = holds.known() {
-            self.watch_loop_test(self.loops().test(self.state.at().node), |path| {
-                path.pointer_distance(condition)
-            });
+            self.watch_loop_test(test, |path| path.pointer_distance(condition));
             return Ok(holds != 0);
         }
-        Ok(self.branch(&[holds, self.not(holds)], ForkLabels::of_decision)? == 0)
+        let side = self.branch(&[holds, self.not(holds)], ForkLabels::of_decision)?;
+        self.watch_loop_test(test, |path| path.rounds_left(condition));
+        Ok(side == 0)
     }
 
     /// The target of the case that matches, if one does.

@@ -3,16 +3,61 @@
 //! Each gives up, having changed nothing, as soon as that is in doubt. The general rule then decides.
 
 use pathfold_flow::LoopId;
-use pathfold_ir::{Arithmetic, Comparison, Condition, Id, Op, Operand, Scalar};
+use pathfold_ir::{Arithmetic, Comparison, Condition, Id, NodeId, NodeKind, Op, Operand, Scalar, Terminator};
 use pathfold_smt::{mask, sign_extend};
+use pathfold_state::cell::IS_LOOK_DUE;
 use pathfold_state::{Offset, Pointer, Value};
 
-use crate::{Access, Machine};
+use crate::{Access, Machine, Step};
 
 impl Machine<'_, '_> {
+    /// Runs the rest of this step and at most so many further ones. Gives the node that follows them, or nothing if it
+    /// has stopped at something that is left to the general rule.
+    ///
+    /// The position and the count of steps are stored only where someone may look, since stores are the bottleneck.
+    #[inline(always)]
+    pub(super) fn run_quickly(&mut self, mut further: u64, passes_joins: bool) -> Step<Option<NodeId>> {
+        let (nodes, loops, mut id) = (&self.state.frame().body.nodes, self.loops(), self.state.at().node);
+        let (mut node, mut uncounted) = (&nodes[id], further);
+        let mut rest = node.instrs.get(self.state.at().instr as usize..).unwrap_or_default();
+        let next = 'nodes: loop {
+            while let [instr, later @ ..] = rest {
+                if self.execute_quickly(&instr.op).is_none() {
+                    break 'nodes None;
+                }
+                rest = later;
+            }
+            let next = match node.terminator {
+                Terminator::Jump(target) if !self.state.peek(IS_LOOK_DUE) => target,
+                Terminator::Branch { ref condition, then, otherwise } => {
+                    match self.decide_quickly(condition, loops.test(id)) {
+                        Some(true) => then,
+                        Some(false) => otherwise,
+                        None => break None,
+                    }
+                }
+                _ => break None,
+            };
+            if further == 0 || (!passes_joins && nodes[next].kind == NodeKind::Connector) {
+                break Some(next);
+            }
+            if loops.is_boundary(id, next) {
+                self.ledger.steps += std::mem::replace(&mut uncounted, further) - further;
+                self.state.move_to(next, 0);
+                self.cross_loop_boundary(loops, id, next)?;
+            }
+            node = &nodes[next];
+            (id, rest, further) = (next, &node.instrs, further - 1);
+        };
+        self.ledger.steps += uncounted - further;
+        self.state.move_to(id, (node.instrs.len() - rest.len()) as u32);
+        self.state.begin_step();
+        Ok(next)
+    }
+
     /// Gives nothing if the instruction is left to the general rule.
     #[inline(always)]
-    pub(super) fn execute_quickly(&mut self, op: &Op) -> Option<()> {
+    fn execute_quickly(&mut self, op: &Op) -> Option<()> {
         match *op {
             Op::Arithmetic { to, op, ty: Scalar::Int { bits, signed }, left, right } => {
                 let (left, right) = (self.known(left, bits, signed)?, self.known(right, bits, signed)?);
@@ -37,8 +82,11 @@ impl Machine<'_, '_> {
                 self.assign(to, Pointer { offset: Offset::small(offset)?, ..base }.into());
             }
             Op::Copy { to, from } => {
-                let value = self.operand(from);
-                self.assign(to, value);
+                match self.operand(from) {
+                    // Moving just the word that was written last spares the processor a stall.
+                    Value::Known(bits) => self.assign(to, Value::Known(bits)),
+                    value => self.assign(to, value),
+                }
             }
             Op::Load { to, ty, address, bits: None } => {
                 let (address, size) = (self.operand(address), ty.size());
@@ -75,11 +123,7 @@ impl Machine<'_, '_> {
     }
 
     #[inline(always)]
-    pub(super) fn decide_quickly(
-        &mut self,
-        condition: &Condition,
-        test: Option<(usize, LoopId)>,
-    ) -> Option<bool> {
+    fn decide_quickly(&mut self, condition: &Condition, test: Option<(usize, LoopId)>) -> Option<bool> {
         let Scalar::Int { bits, signed } = condition.ty else { return None };
         let (left, right) =
             (self.known(condition.left, bits, signed)?, self.known(condition.right, bits, signed)?);
