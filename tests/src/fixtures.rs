@@ -9,6 +9,9 @@ use pathfold::{CutReason, Kind, Merge, Options, Report};
 
 use crate::{analyse, options};
 
+/// Its programs are there because they explode, so only the default options are held to them.
+const FINISHING: &str = "finishing";
+
 pub(crate) struct Fixture {
     pub(crate) source: String,
     pub(crate) options: Options,
@@ -44,8 +47,12 @@ fn line<'a>(source: &'a str, prefix: &str) -> Option<&'a str> {
 /// Runs `check` on each fixture that `PATHFOLD_FIXTURE` selects, and reports all problems together.
 pub(crate) fn for_each(check: impl Fn(&Fixture) -> Vec<String>) {
     let filter = env::var("PATHFOLD_FIXTURE").unwrap_or_default();
-    let paths: Vec<_> =
-        c_files(&root()).into_iter().filter(|it| it.to_string_lossy().contains(&filter)).collect();
+    let is_wanted =
+        |it: &PathBuf| it.to_string_lossy().contains(&filter) && !it.starts_with(root().join(FINISHING));
+    check_all(c_files(&root()).into_iter().filter(is_wanted).collect(), check);
+}
+
+fn check_all(paths: Vec<PathBuf>, check: impl Fn(&Fixture) -> Vec<String>) {
     assert!(!paths.is_empty(), "no fixture matches");
     let mut lines = Vec::new();
     for path in &paths {
@@ -93,6 +100,7 @@ fn against_want(want: &str, report: &Report) -> Vec<String> {
     let kinds: Vec<_> = report.findings.iter().map(|it| it.kind.name()).collect();
     let is_met = match words[..] {
         ["not", unwanted] => verdict != unwanted,
+        ["finishes"] => report.complete,
         [wanted] => verdict == wanted,
         [wanted, kind] => verdict == wanted && kinds.contains(&kind),
         _ => panic!("unreadable: {want}"),
@@ -141,4 +149,11 @@ fn merging_at_joins() {
 #[test]
 fn merging_values() {
     check_mode(Merge::Values);
+}
+
+#[test]
+fn the_default_options_finish() {
+    check_all(Vec::from_iter(c_files(&root().join(FINISHING))), |fixture| {
+        against_want(line(&fixture.source, "// want:").unwrap_or_default(), &fixture.analyse(Merge::Values))
+    });
 }

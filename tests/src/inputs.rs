@@ -46,7 +46,7 @@ fn a_bound_is_fitted_unless_the_user_has_set_it() {
 
 #[test]
 fn nothing_is_called_covered_if_something_else_cuts_the_run() {
-    let report = check("", &format!("{SUM} int third(const int *a) {{ return a[2]; }}"));
+    let report = check("--max-elements 4", &format!("{SUM} int third(const int *a) {{ return a[2]; }}"));
     assert_eq!((reasons(&report), report.covered.len()), (vec![CutReason::InputBound, CutReason::Extent], 0));
 }
 

@@ -25,6 +25,8 @@ mod orders;
 #[cfg(test)]
 mod page;
 #[cfg(test)]
+mod proofs;
+#[cfg(test)]
 mod recording;
 #[cfg(test)]
 mod reproducers;

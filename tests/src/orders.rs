@@ -72,7 +72,9 @@ fn every_order_finds_the_same_in_each_fixture() {
         for (index, &search) in SearchOrder::ALL.iter().enumerate().skip(1).filter(|_| reference.complete) {
             (options.search, options.merge) = (search, Merge::ALL[(turn.get() + index) % Merge::ALL.len()]);
             let report = analyse(&fixture.source, &options);
-            let is_spent = report.cuts.iter().any(|cut| cut.reason == pathfold::CutReason::MaxSteps);
+            let is_spent =
+                |cut: &pathfold::Cut| cut.reason == pathfold::CutReason::MaxSteps || cut.rounds > Some(1000);
+            let is_spent = report.cuts.iter().any(is_spent);
             compared.set(compared.get() + usize::from(!is_spent));
             if !is_spent && (!report.complete || faults(&report) != faults(&reference)) {
                 problems.push(format!(

@@ -2,7 +2,7 @@
 
 use annotate_snippets::Level;
 use clap::builder::styling::AnsiColor;
-use pathfold::{Cut, CutReason, Finding, Remark, Report, Stats, Verdict, Witness};
+use pathfold::{Cut, CutReason, Finding, Invariant, Kind, Remark, Report, Stats, Verdict, Witness};
 use pathfold_wire::wording::{input_rows, quoted};
 
 use crate::excerpts::{Excerpts, Message};
@@ -23,9 +23,15 @@ pub(crate) fn report(report: &Report, excerpts: &Excerpts<'_>) -> String {
     if report.cuts.len() > MOST_CUTS {
         text += &format!("and {}\n\n", count((report.cuts.len() - MOST_CUTS) as u64, "more cut"));
     }
+    text.extend(report.invariants.iter().map(invariant));
     text.extend(report.assumptions.iter().map(|it| format!("assumed: {}\n", harmless(it))));
     text.extend(report.notes.iter().map(|it| format!("note: {}\n", harmless(it))));
     text + &format!("{} ({})\n", verdict(report), stats(&report.stats))
+}
+
+fn invariant(Invariant { place, invariant, after_first_round, .. }: &Invariant) -> String {
+    let when = if *after_first_round { ", after its first round" } else { "" };
+    harmless(&format!("proved of the loop at {place}{when}: {invariant}")).to_string() + "\n"
 }
 
 pub(crate) fn finding(finding: &Finding, excerpts: &Excerpts<'_>) -> String {
@@ -55,6 +61,9 @@ pub(crate) fn cut(cut: &Cut, excerpts: &Excerpts<'_>) -> String {
             Some("state a precondition, as in `__VERIFIER_assume(n <= 4);`, or raise the bound")
         }
         CutReason::Extent => Some("declare the length, as in `int a[10]` or `int n, int a[n]`"),
+        CutReason::Unproved if cut.rounds == Some(0) && cut.kind != Some(Kind::EndlessLoop) => Some(
+            "no input was found that does so; state what the loop keeps true, as in `//@ loop invariant i <= n;`",
+        ),
         _ => None,
     };
     excerpts.message(Message {

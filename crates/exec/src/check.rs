@@ -62,6 +62,7 @@ impl<'p> Machine<'_, 'p> {
         match avoidable {
             Answer::Sat => self.constrain(self.not(fault)),
             Answer::Unsat => return self.end(Ending::Fault),
+            Answer::Unknown if self.settings.is_proof => {}
             Answer::Unknown => {
                 return self.cut(CutReason::Solver, self.undecided("whether the path goes on"));
             }
@@ -86,6 +87,7 @@ impl<'p> Machine<'_, 'p> {
     }
 
     fn report(&mut self, fault: &Fault<'_, 'p>) -> Step {
+        let fault = &Fault { is_possible: fault.is_possible || self.settings.is_proof, ..*fault };
         self.path.once(|path| self.host.report(path, fault).and(Ok(0))).map(drop)
     }
 }

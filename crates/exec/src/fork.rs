@@ -101,6 +101,7 @@ impl<'p> Machine<'_, 'p> {
         match self.ask(condition, Purpose::Assumption)? {
             Answer::Sat => self.constrain(condition),
             Answer::Unsat => return self.drop_path(what(self)),
+            Answer::Unknown if self.settings.is_proof => {}
             Answer::Unknown => {
                 return self.cut(CutReason::Solver, self.undecided("whether the assumption can hold"));
             }
@@ -190,6 +191,9 @@ impl<'p> Machine<'_, 'p> {
         for (side, &condition) in conditions.iter().enumerate() {
             answers.push(self.ask(condition, Purpose::Side(side))?);
         }
+        if self.settings.is_proof && answers.contains(&Answer::Unknown) {
+            return self.fork_blindly(&answers, labels);
+        }
         let count = |wanted| answers.iter().filter(|&&answer| answer == wanted).count();
         // A side that is the only one follows from the path condition, which is better off without it.
         let is_news = sides != Sides::Partition || count(Answer::Unsat) + 1 < answers.len();
@@ -205,5 +209,14 @@ impl<'p> Machine<'_, 'p> {
             self.add_clause(condition, true);
         }
         side
+    }
+
+    /// Takes each side that was not refuted, and learns nothing from it.
+    fn fork_blindly(&mut self, answers: &[Answer], labels: &dyn Fn(&Path<'p>) -> ForkLabels) -> Step<usize> {
+        let choice = self.unknown(32);
+        let side = |(&answer, side)| self.and(Word::truth(answer != Answer::Unsat), self.is(choice, side));
+        let conditions: Vec<_> = answers.iter().zip(0..).map(side).collect();
+        self.host.escape()?;
+        self.fork(&conditions, Sides::Outcomes, labels)
     }
 }

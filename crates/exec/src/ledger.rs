@@ -16,6 +16,8 @@ pub struct Ledger {
     pub has_inputs: bool,
     /// Whether a loop or a recursion has gone on after a fork.
     pub has_rounds: bool,
+    /// Whether one has that does not count between concrete values.
+    pub has_open_rounds: bool,
     pub has_conditional_text: bool,
     pub steps: u64,
     /// The effort of what is no step, and of the solvers of earlier explorations.

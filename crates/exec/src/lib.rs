@@ -31,6 +31,6 @@ pub use self::inputs::{Bounds, Console, Example, FirstUse, Given, LARGEST_SHOWN,
 pub use self::interpreter::Next;
 pub use self::ledger::Ledger;
 pub use self::machine::{Halt, Machine, Step};
-pub use self::memory::{Access, Area, Leaf, Whole, leaves};
+pub use self::memory::{Access, Area, EVERYTHING, Leaf, Whole, leaves};
 pub use self::path::{Activation, Path, Settings};
 pub use self::watcher::Watcher;

@@ -22,6 +22,8 @@ pub struct Settings {
     pub splits_text: bool,
     /// Whether to try both orders of operands, and to check what C forbids though compiled code goes on.
     pub is_pedantic: bool,
+    /// Whether the run may admit more than can happen, in return for inputs of any size and few forks.
+    pub is_proof: bool,
     pub watcher: Option<Arc<dyn Watcher>>,
 }
 
@@ -32,6 +34,7 @@ impl Settings {
             bounds: Bounds::default(),
             splits_text: false,
             is_pedantic: true,
+            is_proof: false,
             watcher: None,
         }
     }
@@ -144,6 +147,12 @@ impl<'p> Path<'p> {
             Word::Known { bits, .. } => (bits, bits),
             Word::Symbolic { term, .. } => self.solver.range(&self.values.terms_mut(), term),
         }
+    }
+
+    /// The same with signs.
+    pub fn signed_range(&mut self, word: Word) -> (i64, i64) {
+        let term = self.term(word);
+        self.solver.signed_range(&self.values.terms_mut(), term)
     }
 
     /// Those of the current function.

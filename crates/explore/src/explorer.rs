@@ -6,7 +6,7 @@ use pathfold_exec::{Code, Halt, Host, Loss, Machine, Next, Path, Settings, Step}
 use pathfold_ir::{FunctionId, Span};
 use pathfold_smt::SharedZ3;
 use pathfold_state::{Mark, Word};
-use pathfold_wire::{Coverage, CutReason, Finding, Merge, Options};
+use pathfold_wire::{Coverage, Cut, CutReason, Finding, Merge, Options};
 
 use crate::pending::Pending;
 use crate::policy::{HARD_QUERY, PATIENCE_WITH_TEXT};
@@ -178,6 +178,15 @@ impl<'p> Explorer<'p> {
                 _ => return Progress::Done,
             }
         }
+    }
+
+    /// For a proof, whose faults have no input and whose states have no keys. Call it before the first step.
+    pub fn approximate(&mut self) {
+        (self.search.reporting, self.search.merges_at_joins) = (Reporting::Bare, false);
+    }
+
+    pub fn take_cuts(&mut self) -> Vec<Cut> {
+        std::mem::take(&mut self.search.results.cuts)
     }
 
     /// Whether it looks for paths, as opposed to following one that is known.

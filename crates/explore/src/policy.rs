@@ -62,6 +62,25 @@ pub(crate) const DEEPEST_READABLE_STAGE: u32 = 3;
 pub(crate) const AUDITION_WORK: u64 = 1 << 21;
 pub(crate) const AUDITION_GROWTH: u64 = 4;
 
+// Proofs
+
+/// For each attempt on all entry functions together: about half a second.
+pub(crate) const PROOF_WORK: u64 = 1 << 23;
+/// A thorough proof takes a multiple of the quick one's work, and at least what nobody would notice.
+pub(crate) const THOROUGH_FACTOR: u64 = 8;
+pub(crate) const LEAST_THOROUGH_PROOF: u64 = 1 << 20;
+/// Most proofs take less than this, which they get at once. Beside a main walk that may yet be complete, they then get
+/// this part of its work.
+pub(crate) const PROOF_HEAD_START: u64 = 1 << 18;
+pub(crate) const PROOF_SHARE: u64 = 16;
+/// How long a main walk that is not cut has to itself: if inputs say how often a loop goes round, if none does, and
+/// under a merge mode that one chooses in order to see its paths.
+pub(crate) const PATIENCE_WITH_OPEN_LOOPS: u64 = 1 << 21;
+pub(crate) const PATIENCE_WITH_COUNTED_LOOPS: u64 = 3 << 23;
+pub(crate) const PATIENCE_WITH_PATHS: u64 = 1 << 27;
+/// No search gets through more rounds than this.
+pub(crate) const ENDLESS_ROUNDS: u64 = 1_000_000;
+
 // Starting again with values apart
 
 /// The retry of a run that came to its end has more paths, so it may use a multiple of the first try's work, and

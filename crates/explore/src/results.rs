@@ -32,7 +32,11 @@ pub struct Results {
 
 impl Results {
     pub(crate) fn add_cut(&mut self, cut: &Cut) {
-        if !self.cuts.iter().any(|known| known.reason == cut.reason && known.place == cut.place) {
+        if !self
+            .cuts
+            .iter()
+            .any(|known| (known.reason, known.kind, &known.place) == (cut.reason, cut.kind, &cut.place))
+        {
             self.cuts.push(cut.clone());
         }
     }

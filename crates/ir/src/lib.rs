@@ -3,6 +3,7 @@
 //! A [`Program`] is linked and fully typed. Each function is a graph of source-level [`Node`]s, and each
 //! node holds a few [`Instr`]s in which conversions, evaluation order and lifetimes are explicit.
 
+mod assertions;
 mod body;
 mod index;
 mod instr;
@@ -13,6 +14,7 @@ mod source;
 mod types;
 mod verify;
 
+pub use assertions::{ASSERTS, FAILURES};
 pub use body::{
     Body, Case, Condition, DeclaredExtent, InputPath, ListState, Node, NodeId, NodeKind, Slot, SlotId,
     StatedInvariants, Storage, Terminator,

@@ -119,6 +119,14 @@ impl<'c, 'p> Call<'c, 'p> {
             pub(crate) fn keep_within(&mut self, size: Size, most: u64, exceeds: Word) -> Step;
             pub(crate) fn note_bound(&mut self, size: Size, most: u64) -> Step;
 
+            // What only a proof may do.
+            pub(crate) fn unknown(&mut self, width: u8) -> Word;
+            pub(crate) fn fill_arbitrarily(&mut self, area: &Area, length: Word) -> Step;
+            pub(crate) fn is_summarised(&self, object: ObjectId) -> bool;
+            pub(crate) fn summarised_value(&self, object: ObjectId, offset: Word, size: u8) -> Value;
+            pub(crate) fn sampled_offsets(&self, object: ObjectId) -> Vec<Word>;
+            pub(crate) fn likely_ends(&self, object: ObjectId) -> Vec<Word>;
+
             // Forks.
             pub(crate) fn may(&mut self, condition: Word) -> Step<bool>;
             pub(crate) fn assume(&mut self, condition: Word, what: impl FnOnce(&Path<'p>) -> String) -> Step;
@@ -195,6 +203,10 @@ impl<'c, 'p> Call<'c, 'p> {
     /// Whether the program really runs, as opposed to being explored or replayed.
     pub(crate) fn is_real_run(&self) -> bool {
         self.given().is_some_and(|given| given.console.is_some())
+    }
+
+    pub(crate) fn is_proof(&self) -> bool {
+        self.machine.settings.is_proof
     }
 
     pub(crate) fn is_typed_in(&self) -> bool {

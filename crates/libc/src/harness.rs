@@ -15,10 +15,8 @@ const MOST_OPEN_BYTES: u64 = 4096;
 
 pub(super) fn model(name: &str) -> Option<Model> {
     Some(match name {
-        "__pathfold_assert" | "__CPROVER_assert" | "__VERIFIER_assert" | "klee_assert" | "assert" => assert,
-        "__assert_fail" | "klee_report_error" | "klee_abort" | "__builtin_unreachable" => fail,
-        _ if pathfold_ir::is_error_call(name) => fail,
-        "__CPROVER_precondition" | "__CPROVER_postcondition" => assert,
+        _ if pathfold_ir::ASSERTS.contains(&name) => assert,
+        _ if pathfold_ir::FAILURES.contains(&name) || pathfold_ir::is_error_call(name) => fail,
         "klee_choose" => choose,
         "klee_is_symbolic" => |call| call.unsupported("klee_is_symbolic, which no real run can answer"),
         "__VERIFIER_assume" | "klee_assume" | "__CPROVER_assume" | "assume_abort_if_not" => assume,

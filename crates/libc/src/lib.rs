@@ -15,6 +15,7 @@ mod environment;
 mod errno;
 mod harness;
 mod heap;
+mod loose;
 mod math;
 mod math_errors;
 
@@ -70,7 +71,14 @@ impl Library for Libc {
         let name = callee.map_or("(*function)", |callee| plain_name(&program.functions[callee].name));
         let model =
             callee.map_or(UNKNOWN, |callee| *self.models[callee].get_or_init(|| model(program, callee)));
-        model(&mut Call::new(machine, self, name, site, arguments))
+        let mut call = Call::new(machine, self, name, site, arguments);
+        if call.is_proof()
+            && callee.is_some_and(|callee| !program.is_namesake(callee))
+            && let Some(result) = loose::call(&mut call)?
+        {
+            return Ok(result);
+        }
+        model(&mut call)
     }
 
     fn objects(&self) -> &'static [(&'static str, u64)] {

@@ -7,7 +7,7 @@ use pathfold_explore::{Exploration, Progress, Setup};
 use pathfold_record::{Inspection, Recording};
 use pathfold_smt::SharedZ3;
 use pathfold_wire::{
-    CutReason, Event, Finding, Options, Outline, Position, Report, Stage, Stats, Trial, Witness,
+    CutReason, Event, Finding, Invariant, Options, Outline, Position, Report, Stage, Stats, Trial, Witness,
 };
 
 use crate::{Program, Rejection, Z3Backend};
@@ -73,7 +73,8 @@ impl Analysis {
     pub fn new(program: &Program, options: &Options, z3: Z3) -> Result<Self, Rejection> {
         let run = Run::try_new(program.code(), |code| {
             code.entries(options.entry.as_deref()).map(|entries| {
-                (Exploration::new(code, Setup::new(options.clone()), entries, z3.0), Recording::default())
+                let exploration = Exploration::new(code, Setup::new(options.clone()), entries, z3.0);
+                (exploration.with_prover(pathfold_prove::start), Recording::default())
             })
         })?;
         Ok(Self { program: program.clone(), options: options.clone(), run })
@@ -146,6 +147,10 @@ impl Analysis {
 
     pub fn take_events(&mut self) -> Vec<Event> {
         self.run.with_dependent_mut(|_, (_, recording)| recording.take_events())
+    }
+
+    pub fn explain_invariants(&self) -> Vec<Invariant> {
+        self.run.with_dependent(|_, (run, _)| run.explain_invariants())
     }
 
     pub fn outline(&self) -> Outline {

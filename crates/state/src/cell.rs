@@ -47,6 +47,8 @@ cells! { REGISTERS, Logged::ByMark;
     LIVE_BLOCKS: u32, Never, Dropped, "the live blocks";
     /// They only tell the story of a path to a report's fault.
     NOTES: u32, Never, Dropped, "the notes so far";
+    /// How many of a proof's records are about this path.
+    PROOF_VISITS: u32, Never, Dropped, "the loops that a proof has met";
 }
 
 cells! { PATH, Logged::PerPath;
@@ -64,6 +66,8 @@ cells! { PATH, Logged::PerPath;
     CLASS_TABLE: Option<ObjectId>, WhenRead, Apart, "the table of character classes";
     LOWER_TABLE: Option<ObjectId>, WhenRead, Apart, "the table of tolower";
     UPPER_TABLE: Option<ObjectId>, WhenRead, Apart, "the table of toupper";
+    /// In a proof, the inputs on which stdin is known to have ended. To forget that only admits more.
+    KNOWN_END: Value, WhenRead, Dropped, "whether the input has ended";
     /// A hunt's next waypoint, and the bytes that hold its bad pointer.
     WAYPOINT: u32, WhenRead, Apart, "the progress along the report";
     HELD: Value, WhenRead, Apart, "the place of the reported pointer";
@@ -91,6 +95,8 @@ cells! { LOOP, Logged::PerLoop;
     /// This and the next two only decide whether an iteration counts.
     FORKS_BEFORE_ITERATION: u32, Never, Dropped, "the forks when the iteration began";
     HAS_COUNTED_DOWN: bool, Never, Dropped, "whether a concrete counter has come closer to its end";
+    /// A proof's latest record of the loop since it was entered. While that only watches the loop, a count of clauses.
+    LATEST_VISIT: Option<u64>, Never, Dropped, "the proof's record of the loop";
 }
 
 cells! { LOOP_TEST, Logged::PerLoopTest;

@@ -27,7 +27,7 @@ pub use self::journal::{Ask, Happening, Input, InputType, JournalEntry, Rest, Te
 pub use self::key::Key;
 pub use self::lazy::{Count, Frontier, LazyPointer, Lineage, PointerKind};
 pub use self::log::{Epoch, Log, Mark, Undo};
-pub use self::object::{Alias, Background, Header, Image, Layer, Life, Object, ObjectId, Origin};
+pub use self::object::{Alias, Arbitrary, Background, Header, Image, Layer, Life, Object, ObjectId, Origin};
 pub use self::pages::PAGE;
 pub use self::reads::Location;
 use self::reads::Reads;
@@ -351,7 +351,7 @@ impl<'p> State<'p> {
     pub fn image(&mut self, id: ObjectId) -> Rc<Image> {
         self.note_read(Location::Contents(id));
         let background = self.header(id).background.clone();
-        Rc::new(Image { bytes: self.objects[id].written_bytes().collect(), background })
+        Rc::new(Image { bytes: self.objects[id].written_bytes().collect(), background, arbitrary: None })
     }
 
     /// Counts a location as read now.

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use pathfold_ir::{FunctionId, GlobalId, Slot, Span, Type, Types, id};
+use pathfold_smt::Term;
 
 use crate::cell::Combined;
 use crate::pages::{PAGE, Pages};
@@ -136,6 +137,12 @@ pub struct Layer {
     pub length: Word,
     pub from: Word,
     pub image: Rc<Image>,
+    /// It is known to lie within these offsets.
+    pub hull: Range<u64>,
+}
+
+impl Layer {
+    pub const ANYWHERE: Range<u64> = 0..u64::MAX;
 }
 
 /// Frozen contents.
@@ -143,11 +150,26 @@ pub struct Image {
     /// By ascending offset.
     pub bytes: Vec<(u64, Byte)>,
     pub background: Background,
+    /// Takes the place of both. Only a proof has it, and a proof makes no keys.
+    pub arbitrary: Option<Arbitrary>,
+}
+
+/// Contents of which nothing is known, but that they stay the same.
+#[derive(Clone, Copy)]
+pub struct Arbitrary {
+    /// A symbol that stands for them.
+    pub source: Term,
+    pub may_be_unset: bool,
 }
 
 impl Image {
     pub fn new(bytes: Vec<(u64, Byte)>, fill: Byte) -> Rc<Self> {
-        Rc::new(Self { bytes, background: Background { fill, layers: None } })
+        Rc::new(Self { bytes, background: Background { fill, layers: None }, arbitrary: None })
+    }
+
+    pub fn arbitrary(source: Term, may_be_unset: bool) -> Rc<Self> {
+        let background = Background { fill: Byte::Unset, layers: None };
+        Rc::new(Self { bytes: Vec::new(), background, arbitrary: Some(Arbitrary { source, may_be_unset }) })
     }
 }
 

@@ -6,6 +6,7 @@
 mod event;
 mod outline;
 pub mod permalink;
+mod proof;
 pub mod protocol;
 mod report;
 mod request;
@@ -17,6 +18,7 @@ pub mod wording;
 pub use event::*;
 pub use outline::*;
 pub use permalink::View;
+pub use proof::*;
 pub use report::*;
 pub use request::*;
 pub use snapshot::*;

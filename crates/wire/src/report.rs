@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Convention, Size, named_enum};
+use crate::{Convention, Invariant, Proved, Size, named_enum};
 
 /// The result of an analysis. As JSON, it is what `pathfold check --format json` prints.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,6 +22,12 @@ pub struct Report {
     /// Of an incomplete run: the sizes up to which every input was explored.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub covered: BTreeMap<Size, u64>,
+    /// The assertions that hold for all inputs, even if the run is incomplete.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub proved: Vec<Proved>,
+    /// What was proved of each loop that was summarised.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub invariants: Vec<Invariant>,
     /// What the verdict takes for granted.
     pub assumptions: Vec<String>,
     /// The assumptions that a correct caller or machine may well break.
@@ -50,6 +56,8 @@ impl Default for Report {
             findings: Vec::new(),
             cuts: Vec::new(),
             covered: BTreeMap::new(),
+            proved: Vec::new(),
+            invariants: Vec::new(),
             assumptions: Vec::new(),
             conventions: Vec::new(),
             unchecked: Vec::new(),
@@ -219,12 +227,18 @@ pub struct Cut {
     pub place: Place,
     #[serde(default)]
     pub message: String,
+    /// Of an [unproved](CutReason::Unproved) check.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kind: Option<Kind>,
+    /// Such a check cannot fail until the program's loops have gone round so many times in all.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rounds: Option<u64>,
 }
 
 #[doc(hidden)]
 impl Cut {
     pub fn new(reason: CutReason, place: Place, message: String) -> Self {
-        Self { reason, place, message }
+        Self { reason, place, message, kind: None, rounds: None }
     }
 }
 
@@ -251,6 +265,8 @@ named_enum! {
         Extent = "extent",
         /// Every path of an entry function ended in an assumption.
         NoPath = "no-path",
+        /// A loop was summarised, and a check could be neither proved nor shown to fail.
+        Unproved = "unproved",
     }
 }
 

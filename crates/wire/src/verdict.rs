@@ -1,6 +1,6 @@
 //! What a verdict covers and what it takes for granted, and the one sentence that says so.
 
-use crate::{Report, Verdict, named_enum};
+use crate::{CutReason, Report, Verdict, named_enum};
 
 named_enum! {
     /// A measure of the input, which a run may bound.
@@ -70,6 +70,12 @@ impl Report {
     pub fn sentence(&self) -> String {
         let findings = counted(self.findings.len() as u64, "finding");
         let claim = match (self.verdict, self.coverage()) {
+            (verdict, _) if let Some(open) = self.open_checks() => match (verdict, self.proved.len()) {
+                (Verdict::Faulty, _) => format!("{findings}; {open}"),
+                (_, 0) => format!("{open}; every other check is proved"),
+                (_, 1) => format!("the assertion is proved; {open}"),
+                (_, count) => format!("{count} assertions are proved; {open}"),
+            },
             (Verdict::Safe, _) => "no input leads to a fault".to_owned(),
             (Verdict::Unknown, Some(covered)) => format!("no fault for {covered}"),
             (Verdict::Unknown, None) => "no finding, but some paths were left unexplored".to_owned(),
@@ -78,6 +84,20 @@ impl Report {
             (Verdict::Faulty, None) => format!("{findings}, and some paths were left unexplored"),
         };
         claim + &self.provisos()
+    }
+
+    /// What a proof has left open, if that is all that the run has.
+    fn open_checks(&self) -> Option<String> {
+        let (first, rest) = self
+            .cuts
+            .split_first()
+            .filter(|_| self.cuts.iter().all(|it| it.reason == CutReason::Unproved))?;
+        let more = match rest.len() {
+            0 => String::new(),
+            1 => ", and one more check stays open".to_owned(),
+            count => format!(", and {count} more checks stay open"),
+        };
+        Some(format!("{}{more}", first.message))
     }
 
     /// Such as "strings of up to 64 characters and up to 3 arguments".

@@ -9,13 +9,14 @@ use serde_json::Value;
 use crate::shell::{Run, Shell};
 
 /// The command line and what it is built from.
-const PUBLISHED: [&str; 13] = [
+const PUBLISHED: [&str; 14] = [
     "pathfold",
     "pathfold-cli",
     "pathfold-state",
     "pathfold-exec",
     "pathfold-libc",
     "pathfold-explore",
+    "pathfold-prove",
     "pathfold-record",
     "pathfold-flow",
     "pathfold-front",

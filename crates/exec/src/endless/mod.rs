@@ -75,7 +75,11 @@ impl Path<'_> {
     fn plan(&self) -> Option<Plan> {
         let (frame, of) = (self.state.frame(), self.loops().innermost(self.state.at().node)?);
         let is_real_run = self.given.as_ref().is_some_and(|given| given.console.is_some());
-        if self.state.peek(LOOKS) == INSIDE_A_LOOK || is_real_run || !self.settings.is_pedantic {
+        if self.state.peek(LOOKS) == INSIDE_A_LOOK
+            || is_real_run
+            || !self.settings.is_pedantic
+            || self.settings.is_proof
+        {
             return None;
         }
         let (idle, drift) = (self.state.peek(IDLE_ITERATIONS.of(of.index())), self.code.drift(frame, of));

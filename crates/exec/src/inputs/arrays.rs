@@ -10,7 +10,8 @@ use pathfold_wire::Size;
 
 use super::MOST_LEAVES;
 use super::strings::LARGEST_OBJECT;
-use crate::{Area, LARGEST_SHOWN, Machine, Step};
+use crate::memory::is_plain;
+use crate::{Area, EVERYTHING, LARGEST_SHOWN, Machine, Step};
 
 /// An array that is declared with no more bytes is made whole.
 const LARGEST_DECLARED: u64 = 4096;
@@ -47,6 +48,11 @@ impl Machine<'_, '_> {
             format!("no memory holds {}", lazy.name)
         })?;
         let count = self.mul(rows, self.mul(shape.row, Word::size(unit)));
+        if self.settings.is_proof && (is_void || is_plain(&self.program.types, shape.element)) {
+            let header = Header::new(self.mul(count, Word::size(shape.stride)), Byte::Unset);
+            let area = Area::start_of(self.state.add_object(Origin::Input(lazy), header));
+            return self.fill_arbitrarily(&area, EVERYTHING).and(Ok(area.pointer));
+        }
         let declared = extent.declared.filter(|rows| rows.saturating_mul(row_bytes) <= LARGEST_DECLARED);
         let most = match self.given {
             Some(_) => rows.known().unwrap_or_default().min(LARGEST_SHOWN / row_bytes + 1),

@@ -69,7 +69,7 @@ impl Machine<'_, '_> {
     /// A loop or a recursion has forked so many times, which may be too many.
     pub(crate) fn count_round(&mut self, size: Size, count: u64) -> Step {
         let most = self.bound(size);
-        self.ledger.has_rounds = true;
+        (self.ledger.has_rounds, self.ledger.has_open_rounds) = (true, true);
         if count <= most {
             self.state.update(ROUNDS, |rounds| rounds.max(count as u32));
             return Ok(());

@@ -107,6 +107,11 @@ impl Machine<'_, '_> {
         Ok(chosen)
     }
 
+    /// For a proof: any value, which is no input.
+    pub fn unknown(&mut self, width: u8) -> Word {
+        self.fresh_symbol(width).0
+    }
+
     fn fresh_symbol(&mut self, width: u8) -> (Word, Option<Symbol>) {
         self.begin_attempt();
         let symbol = Symbol { index: self.state.peek(SYMBOLS), width };

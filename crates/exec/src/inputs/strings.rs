@@ -9,7 +9,7 @@ use pathfold_state::{
 };
 use pathfold_wire::Size;
 
-use crate::{Access, FirstUse, LARGEST_SHOWN, Machine, Notice, Path, Step};
+use crate::{Access, Area, EVERYTHING, FirstUse, LARGEST_SHOWN, Machine, Notice, Path, Step};
 
 /// A string is made in one step, which nothing can interrupt.
 const MOST_CHARACTERS: u64 = 1 << 14;
@@ -44,7 +44,7 @@ impl Machine<'_, '_> {
             _ if lazy.kind == PointerKind::Plain => LARGEST_OBJECT,
             _ => LARGEST_SHOWN,
         };
-        let made = self.longest_string()?.min(largest - 1);
+        let made = if self.settings.is_proof { 0 } else { self.longest_string()?.min(largest - 1) };
         let end =
             if is_whole { self.input(lazy.ask(), ty) } else { self.hidden_input(lazy.name.clone(), ty) };
         let (length, first_clause) = (self.sub(end, Word::size(1)), self.solver.depth());
@@ -53,7 +53,7 @@ impl Machine<'_, '_> {
         if !is_whole {
             self.note_input(lazy.ask(), ty, size, None);
         }
-        let (reach, most) = (made + 1, made);
+        let (reach, most) = (if self.settings.is_proof { u64::MAX } else { made + 1 }, made);
         let frontier = Frontier {
             certain: size,
             made,
@@ -66,6 +66,16 @@ impl Machine<'_, '_> {
         let header =
             Header { is_text: true, frontier: Some(Rc::new(frontier)), ..Header::new(size, Byte::Known(0)) };
         let object = self.state.add_object(Origin::Input(lazy.clone()), header);
+        if self.settings.is_proof {
+            self.fill_arbitrarily(&Area::start_of(object), EVERYTHING)?;
+            self.write_if(
+                Word::TRUE,
+                &Area { offset: length, ..Area::start_of(object) },
+                1,
+                Value::Known(0),
+            )?;
+            return Ok(Pointer::to(object));
+        }
         let mut has_name = Word::truth(lazy.kind != PointerKind::Variable || made < 2);
         for index in 0..made {
             let guard = self.below(Word::size(index), length);
@@ -124,8 +134,11 @@ impl Machine<'_, '_> {
         self.begin_attempt();
         let is_guess =
             matches!(&self.state[object].origin, Origin::Input(lazy) if self.has_unknown_room(lazy));
-        let guess =
-            if self.given.is_some() { 4 * LARGEST_SHOWN } else { 4 * self.bound(Size::Characters).max(64) };
+        let guess = match self.given {
+            Some(_) => 4 * LARGEST_SHOWN,
+            None if self.settings.is_proof => 4 * LARGEST_OBJECT,
+            None => 4 * self.bound(Size::Characters).max(64),
+        };
         self.state.change_header(object, |header| {
             header.is_text = false;
             if is_guess {

@@ -2,7 +2,7 @@
 
 use pathfold_ir::{Arithmetic, Comparison, FloatKind, Operand, Scalar};
 use pathfold_smt::{BinaryOp, UnaryOp, sign_extend};
-use pathfold_state::{Compound, Value, Word};
+use pathfold_state::{Compound, Shadowed, Value, Word};
 use pathfold_wire::Kind;
 use rustc_apfloat::ieee::{Double, Single, X87DoubleExtended as Extended};
 use rustc_apfloat::{Float, FloatConvert, Status, StatusAnd};
@@ -89,9 +89,15 @@ impl Machine<'_, '_> {
             self.check_conversion(Word::truth(is_invalid), nearest, to)?;
             return Ok(result.value.into());
         }
-        let word = self.use_value(value, from.bits())?;
+        // What is uninitialised on some inputs stays so on those, or merging would move the fault to this place.
+        let Shadowed { bits: word, unset } =
+            match self.as_number(value, from.bits()).filter(|_| to != LONG_DOUBLE) {
+                Some(number) => number,
+                None => Shadowed::initialised(self.use_value(value, from.bits())?),
+            };
+        let is_set = self.is(unset, 0);
         if let (Scalar::Float(_), Scalar::Int { .. }) = (from, to) {
-            self.check_conversion(self.not(self.fits_integer(word, to)), word, to)?;
+            self.check_conversion(self.and(is_set, self.not(self.fits_integer(word, to))), word, to)?;
         }
         let op = match (from, to) {
             (_, LONG_DOUBLE) => {
@@ -104,7 +110,8 @@ impl Machine<'_, '_> {
             _ if from.is_signed() => UnaryOp::SignedToFloat,
             _ => UnaryOp::UnsignedToFloat,
         };
-        Ok(self.unary(op, word, to.bits()).into())
+        let unset = self.ite(is_set, Word::new(0, to.bits()), Word::new(u64::MAX, to.bits()));
+        Ok(self.shadowed_value(Shadowed { bits: self.unary(op, word, to.bits()), unset }))
     }
 
     /// Whether the whole part of a float is a value of the integer type (C17 6.3.1.4). That of a NaN is not.

@@ -4,7 +4,7 @@ use pathfold_flow::{LoopId, Loops};
 use pathfold_ir::{Condition, Id, NodeId, Operand, Span};
 use pathfold_state::cell::{
     FORKING_ITERATIONS, FORKS, FORKS_BEFORE_ITERATION, HAS_COUNTED_DOWN, HAS_GONE_ROUND, HAS_LOOKED_AT_FORK,
-    IDLE_ITERATIONS, LAST_ITERATION_FORKED, LEAST_DISTANCE, ROUNDS, SPARED_FORKS,
+    IDLE_ITERATIONS, LAST_ITERATION_FORKED, LATEST_VISIT, LEAST_DISTANCE, ROUNDS, SPARED_FORKS,
 };
 use pathfold_state::{Registers, Value};
 use pathfold_wire::Size;
@@ -29,6 +29,9 @@ impl Machine<'_, '_> {
         self.state.set(IDLE_ITERATIONS.of(entered.index()), 0);
         self.state.set(HAS_LOOKED_AT_FORK.of(entered.index()), false);
         self.note_round(entered, false);
+        if self.settings.is_proof {
+            self.state.set(LATEST_VISIT.of(entered.index()), None);
+        }
         self.begin_iteration(entered, false);
         for test in self.loops().tests(entered) {
             self.state.set(LEAST_DISTANCE.of(test), None);

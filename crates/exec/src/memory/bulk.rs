@@ -174,7 +174,7 @@ impl Machine<'_, '_> {
             None => self.hull(area.pointer).end,
         };
         let starts = areas.iter().map(starts).max().unwrap_or(1);
-        most <= MOST_PLACES && starts.saturating_mul(most) <= 16 * MOST_PLACES
+        !self.settings.is_proof && most <= MOST_PLACES && starts.saturating_mul(most) <= 16 * MOST_PLACES
     }
 
     /// The largest scalar in which a range can be moved, so that pointers and integers stay whole.

@@ -27,28 +27,36 @@ impl Machine<'_, '_> {
     /// Writes `length` bytes of `image`, from its offset `from` on.
     pub(super) fn write_wide(&mut self, area: &Area, length: Word, image: Rc<Image>, from: Word) -> Step {
         let object = area.pointer.object;
+        let mut layer = Layer { start: area.offset, length, from, image, hull: Layer::ANYWHERE };
+        if area.may_overflow {
+            self.clip(&mut layer, area);
+        }
+        if self.settings.is_proof {
+            return self.cover(area.pointer, layer);
+        }
         let old = self.state.image(object);
         let is_symbolic = [area.offset, from].iter().any(|word| word.known().is_none());
         if is_symbolic || length.known().is_none() {
             self.afford(old.bytes.len().saturating_mul(if is_symbolic {
-                image.bytes.len().div_ceil(8).max(1)
+                layer.image.bytes.len().div_ceil(8).max(1)
             } else {
                 1
             }))?;
         }
-        let mut layer = Layer { start: area.offset, length, from, image };
-        if area.may_overflow {
-            self.clip(&mut layer, area);
-        }
-        let layers: Rc<[Layer]> = old.background.layers().iter().cloned().chain([layer.clone()]).collect();
-        if weight(&layers) > MOST_LAYERS {
-            return self.limit("too many writes at unknown places in one large object");
-        }
         for &(offset, byte) in &old.bytes {
             self.path.state.set_byte(object, offset, self.byte_under(&layer, Word::size(offset), byte));
         }
-        self.state.change_header(object, |header| header.background.layers = Some(layers));
+        self.add_layers(object, [layer])
+    }
 
+    /// They lie below the bytes that are written one by one.
+    pub fn add_layers(&mut self, object: ObjectId, new: impl IntoIterator<Item = Layer>) -> Step {
+        let layers: Rc<[Layer]> =
+            self.state.header(object).background.layers().iter().cloned().chain(new).collect();
+        if weight(&layers) > MOST_LAYERS {
+            return self.limit("too many writes at unknown places in one large object");
+        }
+        self.state.change_header(object, |header| header.background.layers = Some(layers));
         Ok(())
     }
 
@@ -109,6 +117,9 @@ impl Path<'_> {
     }
 
     fn byte_in_image(&self, image: &Image, offset: Word) -> Byte {
+        if let Some(arbitrary) = image.arbitrary {
+            return self.byte_of(self.shadowed_value(self.sample(arbitrary, offset, 8)), 0);
+        }
         let background = || self.byte_in_background(&image.background, offset);
         match offset.known() {
             Some(offset) => {

@@ -2,6 +2,7 @@
 
 mod access;
 mod address;
+mod arbitrary;
 mod bits;
 mod bulk;
 mod describe;
@@ -15,5 +16,7 @@ mod shape;
 mod table;
 
 pub use self::access::{Access, Area};
+pub use self::arbitrary::EVERYTHING;
 pub use self::lvalue::Whole;
+pub(crate) use self::shape::is_plain;
 pub use self::shape::{Leaf, leaves};

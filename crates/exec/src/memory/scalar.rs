@@ -68,6 +68,9 @@ impl Machine<'_, '_> {
     #[inline]
     pub fn read(&mut self, area: &Area, size: u8) -> Step<Value> {
         match area.offset.known() {
+            _ if self.is_summarised(area.pointer.object) => {
+                Ok(self.summarised_value(area.pointer.object, area.offset, size))
+            }
             Some(offset) => Ok(self.read_at(area.pointer.object, offset, size)),
             None => self.read_anywhere(area, size),
         }
@@ -142,7 +145,7 @@ impl Machine<'_, '_> {
             return Ok(());
         }
         let places = self.places(area, size);
-        if places.count > MOST_PLACES {
+        if places.count > MOST_PLACES || self.settings.is_proof {
             let bytes = (0..size).map(|index| (index.into(), self.byte_of(value, index))).collect();
             let length = self.ite(guard, Word::size(size.into()), Word::size(0));
             return self.write_wide(area, length, Image::new(bytes, Byte::Unset), Word::size(0));

@@ -100,7 +100,8 @@ impl Machine<'_, '_> {
     }
 }
 
-fn is_plain(types: &Types, ty: TypeId) -> bool {
+/// Whether it is made of numbers that leave no gaps.
+pub(crate) fn is_plain(types: &Types, ty: TypeId) -> bool {
     match types[ty] {
         Type::Int(_) => true,
         Type::Float(kind) => kind != pathfold_ir::FloatKind::LongDouble,

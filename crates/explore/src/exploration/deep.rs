@@ -23,8 +23,8 @@ pub(super) struct DeepStages {
     bounds: Bounds,
     /// The bounds that have held the latest walk back, with their values.
     limits: BTreeMap<Size, u64>,
-    /// The numbers of iterations that are worth a stage. Unless they are set, they come from the program's sizes.
-    pub(super) wanted_iterations: Option<BTreeSet<u64>>,
+    /// The least numbers of rounds in which the checks that a proof has left open can fail.
+    pub(super) needed_rounds: Vec<u64>,
     work_left: u64,
     /// Of the stage that is under way: its work, and the forks on its path when that was last doubled.
     share: u64,
@@ -66,8 +66,8 @@ impl DeepStages {
             self.bounds.raise(size, next_bound(&wanted, bound.max(before.raised(size))));
         }
         if let Some(bound) = iterations.filter(|_| self.bounds == before) {
-            let wanted = (self.wanted_iterations)
-                .get_or_insert_with(|| beyond().filter(|&it| it <= MOST_ITERATIONS).collect());
+            let needed = self.needed_rounds.iter().map(|rounds| rounds.saturating_add(1));
+            let wanted = &beyond().chain(needed).filter(|&it| it <= MOST_ITERATIONS).collect();
             let bound = bound.saturating_sub(1).max(before.raised(Size::Iterations));
             self.bounds.raise(Size::Iterations, next_bound(wanted, bound));
         }

@@ -1,11 +1,12 @@
 //! A whole run: each entry function in turn, within the budgets, and its report.
 //!
 //! An entry function is walked several times, within different bounds. `schedule.rs` shares the work among those
-//! walks, and `small.rs`, `deep.rs` and `sweeps.rs` say which come next.
+//! walks, and `small.rs`, `deep.rs`, `proving.rs` and `sweeps.rs` say which come next.
 
 mod audition;
 mod deep;
 mod outcome;
+mod proving;
 mod report;
 mod schedule;
 mod showing;
@@ -26,7 +27,7 @@ use self::showing::Showing;
 use self::sweeps::Sweeps;
 use self::walk::Plan;
 use crate::results::Findings;
-use crate::{Explorer, Progress, Setup, SharedObserver};
+use crate::{Explorer, Progress, Setup, SharedObserver, StartProver};
 
 pub struct Exploration<'p> {
     code: &'p Code,
@@ -53,6 +54,7 @@ pub struct Exploration<'p> {
     /// The first of those that concolic search has made.
     negations: Vec<Remark>,
     is_single_pass: bool,
+    start_prover: Option<StartProver>,
 }
 
 impl<'p> Exploration<'p> {
@@ -76,7 +78,13 @@ impl<'p> Exploration<'p> {
             steps: 0,
             negations: Vec::new(),
             is_single_pass: false,
+            start_prover: None,
         }
+    }
+
+    /// Without a prover, a loop that meets its bound stays cut.
+    pub fn with_prover(self, start: StartProver) -> Self {
+        Self { start_prover: Some(start), ..self }
     }
 
     /// The main walk of one entry function, and no other.

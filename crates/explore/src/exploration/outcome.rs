@@ -6,7 +6,7 @@ use pathfold_smt::Layer;
 use pathfold_wire::{Cut, CutReason, Size, Stats, Witness};
 
 use super::walk::Plan;
-use crate::Explorer;
+use crate::{Explorer, Proof};
 
 pub(super) struct Outcome {
     /// Of the walk that says the most.
@@ -18,14 +18,17 @@ pub(super) struct Outcome {
     pub(super) stats: Stats,
     pub(super) tests: Vec<Witness>,
     pub(super) has_combined: bool,
+    pub(super) proof: Option<Proof>,
+    /// Whether that has left nothing for a search to find.
+    pub(super) is_settled: bool,
     /// Whether the run has ended here, for want of time or steps.
     pub(super) is_stopped: bool,
 }
 
 impl Outcome {
     pub(super) fn new(plan: Plan) -> Self {
-        let (cuts, covered, stats, tests, has_combined, is_stopped) = Default::default();
-        Self { cuts, covered, plan, stats, tests, has_combined, is_stopped }
+        let (cuts, covered, stats, tests, has_combined, proof, is_settled, is_stopped) = Default::default();
+        Self { cuts, covered, plan, stats, tests, has_combined, proof, is_settled, is_stopped }
     }
 
     /// Notes how far a finished walk went, if nothing but bounds held it back.
@@ -48,6 +51,11 @@ impl Outcome {
         self.covered.as_ref().is_some_and(BTreeMap::is_empty)
     }
 
+    /// Unless the walks have explored everything by themselves.
+    pub(super) fn needed_proof(&self) -> Option<&Proof> {
+        self.proof.as_ref().filter(|_| !self.is_complete())
+    }
+
     /// A stage beyond the main walk's bounds has come to its end.
     pub(super) fn deepen(&mut self, explorer: &mut Explorer, has_found: bool) {
         let cuts = &explorer.search.results.cuts;
@@ -66,6 +74,7 @@ impl Outcome {
     pub(super) fn may_gain_without_values(&self) -> bool {
         use CutReason::{Coverage, Extent, InputBound, NoPath};
         self.has_combined
+            && self.proof.is_none()
             && self.cuts.iter().any(|cut| !matches!(cut.reason, Coverage | Extent | InputBound | NoPath))
     }
 }

@@ -1,12 +1,16 @@
 //! What a run has shown so far.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use pathfold_exec::Ledger;
 use pathfold_flow::read_globals;
-use pathfold_wire::{Convention, Cut, CutReason, Kind, Report, Size, Stats, Verdict};
+use pathfold_wire::{
+    Convention, Cut, CutReason, Invariant, Kind, Place, Proved, Report, Size, Stats, Verdict,
+};
 
-use super::outcome::{Outcome, stats_of};
+use super::outcome::{Outcome, is_at_bound, stats_of};
 use crate::results::Results;
-use crate::{Exploration, Explorer};
+use crate::{Exploration, Explorer, Proof};
 
 const NO_INPUTS: &str = "Nothing in this program is an input, so it has one path. To make one, read stdin, \
     write `int x = __VERIFIER_nondet_int();`, or name a function with --entry to make its parameters inputs.";
@@ -40,7 +44,9 @@ impl<'p> Exploration<'p> {
         let (mut whole, mut ledger, later_calls) =
             (Results::default(), Ledger::default(), self.later_calls());
         let live = self.main().map(Explorer::results);
-        let cuts = self.outcomes_so_far().map(|it| &it.cuts).chain(live.map(|it| &it.cuts));
+        let own: Vec<_> = self.outcomes_so_far().map(|it| self.cuts_of(it)).collect();
+        let is_proved = self.current.as_ref().is_some_and(|it| it.outcome.proof.is_some());
+        let cuts = own.iter().chain(live.filter(|_| !is_proved).map(|it| &it.cuts));
         cuts.chain([&later_calls, &self.lasting_cuts]).flatten().for_each(|cut| whole.add_cut(cut));
         let mut report = Report::default();
         report.complete = self.current.is_none() && whole.cuts.is_empty();
@@ -49,7 +55,24 @@ impl<'p> Exploration<'p> {
             ([], false) => Verdict::Unknown,
             _ => Verdict::Faulty,
         };
-        let covered = || self.outcomes_so_far().filter_map(|it| it.covered.as_ref());
+        let proofs = || self.outcomes_so_far().filter_map(Outcome::needed_proof);
+        report.invariants = common_invariants(proofs().flat_map(|it| &it.invariants));
+        let is_covered = |(it, cuts): (&Outcome, &Vec<Cut>)| {
+            it.needed_proof().map_or(cuts.is_empty(), |proof| proof.cuts.is_empty())
+        };
+        if self.outcomes.iter().zip(&own).filter(|&it| is_covered(it)).count() == self.entries.len()
+            && later_calls.is_empty()
+            && self.lasting_cuts.is_empty()
+        {
+            let unproved: Vec<_> = proofs().flat_map(|it| it.all_cuts(self.code, &self.findings)).collect();
+            report.proved = self.proved_assertions(&unproved);
+        }
+        let all = BTreeMap::new();
+        let covered = || {
+            (self.outcomes_so_far().zip(&own)).filter_map(|(it, cuts)| {
+                if it.is_settled && cuts.is_empty() { Some(&all) } else { it.covered.as_ref() }
+            })
+        };
         if covered().count() == self.entries.len() && self.lasting_cuts.is_empty() {
             covered().flatten().for_each(|(&size, &most)| ledger.cover(size, most));
             ledger.covered.extend((!later_calls.is_empty()).then_some((Size::Calls, 1)));
@@ -77,6 +100,37 @@ impl<'p> Exploration<'p> {
         report
     }
 
+    /// A proof takes the place of the bounds. What else has kept the search from deciding its open checks is still said.
+    fn cuts_of(&self, outcome: &Outcome) -> Vec<Cut> {
+        let says_more =
+            |proof: &&Proof| proof.has_summaries || proof.undecided(&self.findings).next().is_none();
+        let Some(proof) = outcome.needed_proof().filter(says_more) else { return outcome.cuts.clone() };
+        let mut cuts = proof.all_cuts(self.code, &self.findings);
+        let is_needed = |cut: &&Cut| match cut.reason {
+            CutReason::Timeout | CutReason::MaxSteps | CutReason::Stopped => true,
+            _ => !outcome.is_settled && !is_at_bound(cut),
+        };
+        cuts.extend(outcome.cuts.iter().filter(is_needed).cloned());
+        cuts
+    }
+
+    /// Those that the entry functions can reach, and that are neither findings nor among these cuts.
+    fn proved_assertions(&self, unproved: &[Cut]) -> Vec<Proved> {
+        let functions = self.entries.iter().flat_map(|&it| self.code.calls().callees_first(it));
+        let sites: BTreeSet<_> = functions.flat_map(|it| self.code.program.assertions_in(it)).collect();
+        let is_checked = !self.setup.settings.options.no_check.contains(&Kind::Assertion);
+        let standing =
+            sites.into_iter().filter(|&at| is_checked && self.findings.number(Kind::Assertion, at).is_none());
+        let is_open = |place: &Place| {
+            unproved.iter().any(|cut| cut.kind == Some(Kind::Assertion) && cut.place == *place)
+        };
+        standing
+            .map(|at| self.code.place(at))
+            .filter(|it| !is_open(it))
+            .map(|it| Proved::new(Kind::Assertion, it))
+            .collect()
+    }
+
     /// A function other than `main` may be called again, and then finds the globals as the last call left them.
     fn later_calls(&self) -> Vec<Cut> {
         let (program, mut cuts) = (&self.code.program, Vec::new());
@@ -96,4 +150,17 @@ impl<'p> Exploration<'p> {
         }
         cuts
     }
+}
+
+/// A loop that several entry functions reach keeps what each of them has proved, as alternatives.
+fn common_invariants<'a>(all: impl Iterator<Item = &'a Invariant>) -> Vec<Invariant> {
+    let mut common: Vec<Invariant> = Vec::new();
+    for invariant in all {
+        match common.iter_mut().find(|it| it.place == invariant.place) {
+            Some(known) if known.invariant == invariant.invariant => {}
+            Some(known) => known.invariant = format!("({}) || ({})", known.invariant, invariant.invariant),
+            None => common.push(invariant.clone()),
+        }
+    }
+    common
 }

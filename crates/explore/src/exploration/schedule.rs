@@ -8,12 +8,13 @@ use pathfold_wire::{Cut, CutReason, Merge};
 
 use super::deep::DeepStages;
 use super::outcome::{Outcome, is_at_bound};
+use super::proving::{Proving, patience};
 use super::small::SmallStages;
 use super::walk::{Plan, Walk};
 use crate::long_inputs::LongInputs;
 use crate::policy::{
-    DEEP_DELAY, DEEP_SHARE, DEEP_SHARE_AFTER_CUT, LEAST_RETRY, LEAST_TURN, RETRY_FACTOR, SHORTENING_WORK,
-    SMALL_HEAD_START, SMALL_SHARE, TURN_SHARE,
+    DEEP_DELAY, DEEP_SHARE, DEEP_SHARE_AFTER_CUT, LEAST_RETRY, LEAST_TURN, PROOF_HEAD_START, PROOF_SHARE,
+    RETRY_FACTOR, SHORTENING_WORK, SMALL_HEAD_START, SMALL_SHARE, TURN_SHARE,
 };
 use crate::{Exploration, Explorer, Progress};
 
@@ -24,6 +25,8 @@ pub(super) enum Lane {
     Aside,
     /// Within the usual bounds, or those that the user has set.
     Main,
+    /// For any number of iterations, once the main walk is cut or has gone on for long.
+    Proof,
     /// Stages from the smallest on.
     Small,
     /// Stages beyond the usual bounds.
@@ -32,7 +35,7 @@ pub(super) enum Lane {
     Retry,
 }
 
-const LANES: [Lane; 5] = [Lane::Aside, Lane::Main, Lane::Small, Lane::Deep, Lane::Retry];
+const LANES: [Lane; 6] = [Lane::Aside, Lane::Main, Lane::Proof, Lane::Small, Lane::Deep, Lane::Retry];
 
 pub(super) struct Schedule<'p> {
     pub(super) outcome: Outcome,
@@ -40,6 +43,7 @@ pub(super) struct Schedule<'p> {
     pub(super) plan: Plan,
     pub(super) small: SmallStages,
     pub(super) deep: DeepStages,
+    pub(super) proving: Proving<'p>,
     walks: [Option<Walk<'p>>; LANES.len()],
     spent: [u64; LANES.len()],
     /// The lane that is under way, and what it will have spent at the end of its turn.
@@ -53,13 +57,14 @@ pub(super) struct Schedule<'p> {
 impl<'p> Schedule<'p> {
     /// The budgets of the run are shared among so many entry functions.
     pub(super) fn new(plan: Plan, entries: usize) -> Box<Self> {
-        let (small, walks, spent, turn, is_main_over, has_retried, is_patient) = Default::default();
+        let (small, proving, walks, spent, turn, is_main_over, has_retried, is_patient) = Default::default();
         let (outcome, deep) = (Outcome::new(plan), DeepStages::new(entries));
         Box::new(Self {
             outcome,
             plan,
             small,
             deep,
+            proving,
             walks,
             spent,
             turn,
@@ -80,10 +85,18 @@ impl<'p> Schedule<'p> {
 
     /// The work of the main walk at which a lane's next turn is due. Nothing if the lane must wait.
     fn due(&self, lane: Lane, entries: u64) -> Option<u64> {
-        let (spent, is_open) = (self.spent(lane), !self.outcome.is_complete());
+        let (spent, is_open) = (self.spent(lane), !self.outcome.is_complete() && !self.outcome.is_settled);
         match (lane, self.main()) {
             (Lane::Aside, _) => Some(0),
             (Lane::Main, _) => (!self.is_main_over).then_some(spent),
+            (Lane::Proof, Some(main)) => match patience(main) {
+                u64::MAX => None,
+                delay if delay == 0 || self.outcome.proof.is_some() => {
+                    Some(spent.saturating_sub(PROOF_HEAD_START) / 2)
+                }
+                delay if delay <= self.spent(Lane::Main) && spent < PROOF_HEAD_START => Some(0),
+                delay => Some(delay + spent.saturating_sub(PROOF_HEAD_START) * PROOF_SHARE),
+            },
             (Lane::Small, Some(main)) => {
                 main.path.ledger.has_sizes().then(|| spent.saturating_sub(SMALL_HEAD_START) * SMALL_SHARE)
             }
@@ -95,6 +108,7 @@ impl<'p> Schedule<'p> {
                 let is_cut = main.results().cuts.iter().any(is_at_bound);
                 Some(DEEP_DELAY + spent * if is_cut { DEEP_SHARE_AFTER_CUT } else { DEEP_SHARE })
             }
+            (Lane::Proof, None) => (self.is_main_over && is_open && self.proving.has_loops).then_some(0),
             (Lane::Deep | Lane::Retry, None) => (self.is_main_over && is_open).then_some(0),
             (Lane::Retry, Some(_)) => None,
         }
@@ -106,6 +120,13 @@ impl<'p> Exploration<'p> {
     pub(super) fn take_turn(&mut self, schedule: &mut Schedule<'p>, work: u64) -> Progress {
         schedule.turn = schedule.turn.or_else(|| self.next_turn(schedule));
         let Some((lane, until)) = schedule.turn else { return Progress::Done };
+        if lane == Lane::Proof {
+            let (spent, is_over) =
+                self.advance_proof(schedule, work.min(until.saturating_sub(schedule.spent(lane))));
+            (self.work, schedule.spent[lane as usize]) = (self.work + spent, schedule.spent(lane) + spent);
+            schedule.turn = schedule.turn.filter(|_| !is_over && schedule.spent(lane) < until);
+            return Progress::Running;
+        }
         let (left, most_steps) = (until.saturating_sub(schedule.spent(lane)), self.most_steps(lane));
         let Some(walk) = &mut schedule.walks[lane as usize] else { return Progress::Done };
         let until_steps = if lane == Lane::Main { self.steps_before_sweep(most_steps) } else { most_steps };
@@ -138,6 +159,9 @@ impl<'p> Exploration<'p> {
     }
 
     fn next_turn(&mut self, schedule: &mut Schedule<'p>) -> Option<(Lane, u64)> {
+        if !schedule.outcome.is_settled && self.review_proof(schedule) {
+            self.settle(schedule);
+        }
         let mut lanes = LANES.map(|lane| (schedule.due(lane, self.entries.len() as u64), lane));
         lanes.sort_unstable();
         for (due, lane) in lanes {
@@ -146,16 +170,19 @@ impl<'p> Exploration<'p> {
                 continue;
             }
             let walk = schedule.walks[lane as usize].take().or_else(|| self.next_walk(schedule, lane));
-            if let Some(mut walk) = walk {
-                let is_patient = self.is_single_pass
-                    || (schedule.is_patient && !matches!(lane, Lane::Aside | Lane::Small));
+            let left = walk.as_ref().map(|walk| walk.limit.saturating_sub(walk.work()));
+            let is_patient =
+                self.is_single_pass || (schedule.is_patient && !matches!(lane, Lane::Aside | Lane::Small));
+            schedule.walks[lane as usize] = walk.map(|mut walk| {
                 walk.explorer.path.solver.set_patience(if is_patient {
                     Patience::Full
                 } else {
                     Patience::Brief
                 });
-                let (spent, left) = (schedule.spent(lane), walk.limit.saturating_sub(walk.work()));
-                schedule.walks[lane as usize] = Some(walk);
+                walk
+            });
+            if let Some(left) = if lane == Lane::Proof { self.proof_work(schedule) } else { left } {
+                let spent = schedule.spent(lane);
                 return Some((lane, spent + (spent / TURN_SHARE).max(LEAST_TURN).min(left)));
             }
         }
@@ -173,6 +200,7 @@ impl<'p> Exploration<'p> {
                 self.show_live(&mut walk.explorer);
                 Some(walk)
             }
+            Lane::Proof => None,
             Lane::Small => self.next_small_stage(schedule),
             Lane::Deep => self.next_deep_stage(schedule),
             Lane::Retry if schedule.has_retried || !schedule.outcome.may_gain_without_values() => None,
@@ -216,7 +244,7 @@ impl<'p> Exploration<'p> {
                 outcome.describe(explorer);
                 outcome.cover(explorer);
             }
-            Lane::Retry => {}
+            Lane::Proof | Lane::Retry => {}
         }
         if is_whole && !schedule.is_main_over {
             outcome.describe(explorer);
@@ -241,6 +269,7 @@ impl<'p> Exploration<'p> {
         schedule.outcome.describe(main);
         schedule.outcome.cover(main);
         schedule.deep.note_limits(main);
+        schedule.proving.has_loops = main.path.ledger.has_sizes();
         self.close_main(schedule);
     }
 
@@ -249,6 +278,16 @@ impl<'p> Exploration<'p> {
         schedule.is_main_over = true;
         let is_cut = schedule.outcome.cuts.iter().any(is_at_bound);
         self.drop_walks(schedule, |lane| lane != Lane::Aside && !(lane == Lane::Deep && is_cut));
+    }
+
+    /// A proof has left nothing for the search to find.
+    fn settle(&mut self, schedule: &mut Schedule<'p>) {
+        if let Some(Walk { explorer: main, .. }) = &mut schedule.walks[Lane::Main as usize] {
+            self.ledger.steps += main.path.ledger.steps;
+            schedule.outcome.describe(main);
+        }
+        (schedule.is_main_over, schedule.outcome.is_settled) = (true, true);
+        self.drop_walks(schedule, |lane| lane != Lane::Aside);
     }
 
     /// Some queries were too hard. They get more time, or a plan without conditional values.
@@ -287,7 +326,9 @@ impl<'p> Exploration<'p> {
         if let Some(Walk { explorer: main, .. }) = &mut schedule.walks[Lane::Main as usize] {
             main.cut(reason, message);
             schedule.outcome.describe(main);
-        } else if !schedule.outcome.is_complete() || entry + 1 < self.entries.len() {
+        } else if !(schedule.outcome.is_complete() || schedule.outcome.is_settled)
+            || entry + 1 < self.entries.len()
+        {
             let running = schedule.walks.iter().flatten().last().map(|walk| walk.explorer.path.span());
             let span = running.unwrap_or(self.code.program.functions[self.entries[entry]].span);
             schedule.outcome.cuts.push(Cut::new(reason, self.code.place(span), message));

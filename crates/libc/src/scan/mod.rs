@@ -1,6 +1,7 @@
 //! The `scanf` family (C17 7.21.6), narrow and wide.
 
 mod format;
+mod loose;
 mod number;
 mod settled;
 mod unseen;
@@ -36,6 +37,9 @@ fn scan_file(call: &mut Call, file: File, format: usize) -> Step<Value> {
         return Ok(MINUS_ONE);
     }
     if let Some(stream) = file.unseen(call) {
+        if call.is_proof() {
+            return loose::scan(call, file, &directives);
+        }
         return unseen::scan(call, stream, &directives, call.site.to.is_some());
     }
     file.prepare(call, UNLIMITED)?;

@@ -14,6 +14,8 @@ use crate::Call;
 
 /// How many characters are read while it depends on inputs whether they are.
 const MOST_DOUBTFUL: u64 = 1 << 13;
+/// In a proof, where each is read through all layers.
+const MOST_SUMMARISED: u64 = 128;
 const MOST_BYTES: u64 = 1 << 24;
 
 /// One or two strings that are read side by side.
@@ -236,6 +238,9 @@ impl Scan {
 impl Source {
     fn new(call: &mut Call, guard: Word, address: Value, unit: u8) -> Step<Self> {
         let area = call.access_if(guard, address, Word::size(unit.into()), Access::Read)?;
+        if area.is_some_and(|it| call.is_summarised(it.pointer.object) && call.room(&it) > MOST_SUMMARISED) {
+            return call.unsupported("a long scan in a proof");
+        }
         let area = area.map(|area| call.split_by_start(area)).transpose()?;
         Ok(Self {
             area,

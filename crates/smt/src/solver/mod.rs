@@ -127,6 +127,10 @@ impl Solver {
         self.ranges.facts(terms, self.path.constraints(), term).unsigned()
     }
 
+    pub fn signed_range(&mut self, terms: &Terms, term: Term) -> (i64, i64) {
+        self.ranges.facts(terms, self.path.constraints(), term).signed()
+    }
+
     /// The ascending positions of the constraints that share symbols with `seeds`, directly or not.
     pub fn connected(&mut self, terms: &Terms, seeds: &[Symbol]) -> Vec<usize> {
         self.path.connected(seeds.iter().filter_map(|&seed| terms.find(Node::Symbol(seed), seed.width)))

@@ -1,5 +1,6 @@
 //! What slots and memory hold.
 
+mod arbitrary;
 mod bytes;
 mod select;
 mod word;
@@ -152,6 +153,7 @@ pub struct Values<'p> {
     terms: RefCell<Terms>,
     compounds: RefCell<IndexSet<Compound, FxBuildHasher>>,
     windows: IndexSet<Window<'p>, FxBuildHasher>,
+    samples: RefCell<IndexSet<arbitrary::Sample, FxBuildHasher>>,
 }
 
 impl<'p> Values<'p> {
