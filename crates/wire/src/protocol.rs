@@ -97,7 +97,7 @@ pub enum News {
         events: Vec<Event>,
         stats: Stats,
     },
-    /// Follows each batch of `Progress`.
+    /// Follows a batch of `Progress` that changes it, or has another tree.
     Standing {
         /// That of the events, if the program has stages.
         stage: Option<Stage>,

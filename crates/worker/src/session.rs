@@ -48,6 +48,8 @@ pub(crate) struct Session {
     is_exploring: bool,
     is_racing: bool,
     stage: Option<Stage>,
+    /// What the page was last told.
+    standing: Option<News>,
     /// Milliseconds of work until the time limit. Waiting for Z3's download does not count.
     time_left: f64,
     last_news: f64,
@@ -80,6 +82,7 @@ impl Session {
             is_exploring: *task != Task::Nothing,
             is_racing: *task == Task::Race,
             stage,
+            standing: None,
             time_left: f64::from(request.options.timeout) * 1000.0,
             last_news: host::now(),
             question: None,
@@ -219,6 +222,7 @@ impl Session {
 
     fn send_events(&mut self) {
         let mut waiting = self.analysis.take_events().into_iter();
+        let has_restarted = waiting.as_slice().iter().any(|event| matches!(event, Event::Restart));
         loop {
             let events: Vec<Event> = waiting.by_ref().take(EVENTS_PER_MESSAGE).collect();
             host::reply(self.run, News::Progress { events, stats: self.analysis.stats() });
@@ -229,7 +233,11 @@ impl Session {
         let (stage, is_drawn) = self.analysis.shown();
         let is_open = self.is_exploring && self.analysis.findings().is_empty();
         let coverage = is_open.then(|| self.analysis.report().coverage()).flatten();
-        host::reply(self.run, News::Standing { stage, is_drawn, coverage });
+        let standing = News::Standing { stage, is_drawn, coverage };
+        // The page draws itself again for each message.
+        if has_restarted || self.standing.as_ref() != Some(&standing) {
+            host::reply(self.run, self.standing.insert(standing).clone());
+        }
         self.last_news = host::now();
     }
 }

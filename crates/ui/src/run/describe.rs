@@ -104,10 +104,11 @@ impl Run {
                 let tally = self.tree.tally(self.tree.len());
                 let (paths, merges) =
                     (counted(tally.paths.into(), "path"), counted(tally.merged.into(), "merge"));
-                format!(
-                    "This stage is over: {paths} and {merges}, with up to {}.",
-                    counted(most.into(), "iteration")
-                )
+                let rounds = match most {
+                    0 => "before any loop goes round".to_owned(),
+                    _ => format!("with up to {}", counted(most.into(), "iteration")),
+                };
+                format!("This stage is over: {paths} and {merges}, {rounds}.")
             }
             (Happening::Finish, _) => {
                 let (paths, merges) =

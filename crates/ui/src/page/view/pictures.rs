@@ -91,7 +91,7 @@ fn staging(ui: &Ui) -> Html {
                     <div class="segmented" role="group" aria-labelledby="staging">
                         { step(Icon::Minus, "Smaller stage", false) }
                         if let Stage::Small(most) = stage {
-                            <output>{ format!("≤ {}", grouped(most.into())) }</output>
+                            <output>{ if most == 0 { "0".to_owned() } else { format!("≤ {}", grouped(most.into())) } }</output>
                             { step(Icon::Plus, "Deeper stage", true) }
                         }
                         { toggle("Full", stage == Stage::Full, ui.on(|app| app.set_stage(Stage::Full))) }

@@ -37,7 +37,7 @@ pub(super) fn search(ui: &Ui) -> Html {
 
 fn bar(effort: &Effort, most: u64) -> Html {
     let steps = effort.stats.steps;
-    let result = effort.fault.map_or_else(|| "no fault".to_owned(), |line| format!("line {line}"));
+    let result = effort.fault.map_or_else(|| "· none found".to_owned(), |line| format!("· line {line}"));
     html! {
         <td>
             <strong>{ grouped(steps) }</strong>{ " " }<span>{ result }</span>
