@@ -247,6 +247,24 @@ fn what_the_solver_cannot_decide_is_not_safe() {
     assert_eq!((report.verdict, cuts(&report)), (Verdict::Unknown, vec![(CutReason::Solver, 3)]));
 }
 
+#[test]
+fn few_inputs_are_tried_whole() {
+    let collatz = |most_steps| {
+        format!(
+            "int main(void) {{
+                int n, steps = 0;
+                if (scanf(\"%d\", &n) != 1 || n < -3 || n > 1000) return 0;
+                for (; n > 1; steps++) n = n % 2 == 0 ? n / 2 : 3 * n + 1;
+                assert(steps <= {most_steps});
+            }}"
+        )
+    };
+    assert_eq!(check_without_z3(&collatz(178)).verdict, Verdict::Safe);
+    let report = check_without_z3(&collatz(177));
+    assert_eq!((findings(&report), report.complete), (vec![(Kind::Assertion, 5)], true));
+    assert!(report.findings[0].witness.stdin.starts_with(b"871"));
+}
+
 /// A Z3 that gives up on every short try. At the first long one it pauses the run, or else refutes the query.
 struct Slow {
     is_waited_for: bool,

@@ -18,6 +18,8 @@ pub struct Ledger {
     pub has_rounds: bool,
     /// Whether one has that does not count between concrete values.
     pub has_open_rounds: bool,
+    /// Whether a loop has gone on forking on inputs that have few values.
+    pub has_few_inputs: bool,
     pub has_conditional_text: bool,
     pub steps: u64,
     /// The effort of what is no step, and of the solvers of earlier explorations.

@@ -20,6 +20,8 @@ pub struct Settings {
     pub bounds: Bounds,
     /// Whether the library forks on the length of a string, instead of making it conditional.
     pub splits_text: bool,
+    /// Whether a loop forks on every value of the inputs, where those are few.
+    pub splits_inputs: bool,
     /// Whether to try both orders of operands, and to check what C forbids though compiled code goes on.
     pub is_pedantic: bool,
     /// Whether the run may admit more than can happen, in return for inputs of any size and few forks.
@@ -33,6 +35,7 @@ impl Settings {
             options: Rc::new(options),
             bounds: Bounds::default(),
             splits_text: false,
+            splits_inputs: false,
             is_pedantic: true,
             is_proof: false,
             watcher: None,

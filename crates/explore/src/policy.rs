@@ -29,6 +29,10 @@ pub(crate) const SMALL_SHARE: u64 = 12;
 pub(crate) const SINGLE_STAGES: u64 = 4;
 /// What they get on top after the main walks, to shorten the witnesses of all entry functions.
 pub(crate) const SHORTENING_WORK: u64 = 1 << 18;
+/// For trying few inputs whole: about a thousand steps for each of 65,536.
+pub(crate) const WHOLE_WORK: u64 = 1 << 26;
+/// That gets this part of the work while the main walk may yet be complete, and as much as it after that.
+pub(crate) const WHOLE_SHARE: u64 = 8;
 /// For the deep stages of all entry functions together, so that they delay an answer by a fraction of a second.
 pub(crate) const DEEP_WORK: u64 = 1 << 22;
 /// They begin beside a main walk that has taken this long, with a part of its work. That is small while it may yet

@@ -77,6 +77,7 @@ impl Recorder {
             finding: number,
             combines_values: self.combines_values,
             splits_text: path.settings.splits_text,
+            splits_inputs: path.settings.splits_inputs,
             is_concrete: path.given.is_some(),
             bounds: path.settings.bounds.to_list(),
         };

@@ -198,6 +198,8 @@ pub struct Detour {
     pub finding: u32,
     pub combines_values: bool,
     pub splits_text: bool,
+    #[serde(default)]
+    pub splits_inputs: bool,
     /// Whether it was a run on the finding's own input.
     pub is_concrete: bool,
     /// How far each of [`Size::ALL`](crate::Size::ALL) was raised, and then the number of a small stage.

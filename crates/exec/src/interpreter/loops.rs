@@ -65,6 +65,7 @@ impl Machine<'_, '_> {
             let count = self.state.peek(counter) + 1;
             self.count_round(Size::Iterations, count).inspect_err(|_| self.state.depend_on(counter))?;
             self.state.update(counter, |_| count);
+            self.note_few_inputs(count);
         }
         self.begin_iteration(of, true);
         Ok(())

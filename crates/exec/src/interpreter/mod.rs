@@ -13,6 +13,7 @@ mod order;
 mod pointer;
 mod progress;
 mod quick;
+mod small_inputs;
 mod validity;
 
 use pathfold_ir::{Case, Condition, Id, NodeId, Op, Operand, Scalar, SlotId, Terminator};
@@ -64,11 +65,10 @@ impl<'p> Machine<'_, 'p> {
         let next = match *terminator {
             Terminator::Jump(target) => self.check_endless_loop().and(Ok(target))?,
             Terminator::Branch { ref condition, then, otherwise } => {
-                if self.decide(condition)? {
-                    then
-                } else {
-                    otherwise
+                if self.settings.splits_inputs && self.loops().test(self.state.at().node).is_some() {
+                    self.split_few_inputs()?;
                 }
+                if self.decide(condition)? { then } else { otherwise }
             }
             Terminator::Switch { value, ty, ref cases, default } => {
                 self.switch(value, ty, cases)?.unwrap_or(default)
@@ -117,7 +117,7 @@ impl<'p> Machine<'_, 'p> {
             Op::Load { to, ty, address, bits } => {
                 let address = self.operand(address);
                 match bits {
-                    None => (to, self.load(address, ty)?),
+                    None => (to, self.load(address, ty).map(|value| self.plain_if_split(value))?),
                     Some(bits) => (to, self.load_bits(address, ty, bits)?),
                 }
             }

@@ -95,6 +95,7 @@ impl Machine<'_, '_> {
                 if ty == Scalar::Pointer && !matches!(value, Value::Pointer(_) | Value::Known(_)) {
                     return None;
                 }
+                let value = self.plain_if_split(value);
                 self.assign(to, value);
             }
             Op::Store { address, ty, value, bits: None } => {

@@ -68,6 +68,7 @@ impl<'p> Exploration<'p> {
             let plan = self.plan_of(Stage::Small(stage), entry);
             let mut walk = Box::new(self.explorer(entry, plan, |it| it.tests = false));
             walk.search.reporting = Reporting::Bare;
+            walk.path.solver.set_patience(pathfold_smt::Patience::Brief);
             (walk, stage, faulty.is_some())
         });
         let Some(auditions) = &mut self.showing.auditions else { return false };

@@ -173,7 +173,7 @@ impl<'p> Exploration<'p> {
         let mut combines_values = plan.merge == Merge::Values;
         if let Some(detour) = &position.detour {
             (plan.bounds, plan.splits_text) = (Bounds::from_list(&detour.bounds), detour.splits_text);
-            combines_values = detour.combines_values;
+            (combines_values, plan.splits_inputs) = (detour.combines_values, detour.splits_inputs);
         }
         plan.merge = if combines_values { Merge::Values } else { Merge::None };
         let mut retracer =

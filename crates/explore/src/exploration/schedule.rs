@@ -3,8 +3,9 @@
 //! Each kind of walk has a lane, and the lane that is due first gets the next turn. The main walk has most of the
 //! work, so a program that it finishes pays little for the others.
 
+use pathfold_exec::stated_bound;
 use pathfold_smt::Patience;
-use pathfold_wire::{Cut, CutReason, Merge};
+use pathfold_wire::{Cut, CutReason, Merge, Size};
 
 use super::deep::DeepStages;
 use super::outcome::{Outcome, is_at_bound};
@@ -14,7 +15,7 @@ use super::walk::{Plan, Walk};
 use crate::long_inputs::LongInputs;
 use crate::policy::{
     DEEP_DELAY, DEEP_SHARE, DEEP_SHARE_AFTER_CUT, LEAST_RETRY, LEAST_TURN, PROOF_HEAD_START, PROOF_SHARE,
-    RETRY_FACTOR, SHORTENING_WORK, SMALL_HEAD_START, SMALL_SHARE, TURN_SHARE,
+    RETRY_FACTOR, SHORTENING_WORK, SMALL_HEAD_START, SMALL_SHARE, TURN_SHARE, WHOLE_SHARE, WHOLE_WORK,
 };
 use crate::{Exploration, Explorer, Progress};
 
@@ -29,13 +30,16 @@ pub(super) enum Lane {
     Proof,
     /// Stages from the smallest on.
     Small,
+    /// Every value of the inputs, where those are few. It is given up at its first cut.
+    Whole,
     /// Stages beyond the usual bounds.
     Deep,
     /// Again under `join`, for what `values` has left unexplored.
     Retry,
 }
 
-const LANES: [Lane; 6] = [Lane::Aside, Lane::Main, Lane::Proof, Lane::Small, Lane::Deep, Lane::Retry];
+const LANES: [Lane; 7] =
+    [Lane::Aside, Lane::Main, Lane::Proof, Lane::Small, Lane::Whole, Lane::Deep, Lane::Retry];
 
 pub(super) struct Schedule<'p> {
     pub(super) outcome: Outcome,
@@ -50,6 +54,9 @@ pub(super) struct Schedule<'p> {
     turn: Option<(Lane, u64)>,
     is_main_over: bool,
     has_retried: bool,
+    /// Whether the main walk, now over, has met a loop on few inputs; and whether they have been tried.
+    has_few_inputs: bool,
+    has_tried_whole: bool,
     /// Whether a main walk has been everywhere but behind hard queries, which may now take their time.
     is_patient: bool,
 }
@@ -70,6 +77,8 @@ impl<'p> Schedule<'p> {
             turn,
             is_main_over,
             has_retried,
+            has_few_inputs: false,
+            has_tried_whole: false,
             is_patient,
         })
     }
@@ -104,6 +113,14 @@ impl<'p> Schedule<'p> {
                 let share = (self.spent(Lane::Main) + self.spent(Lane::Deep)) / SMALL_SHARE;
                 (self.is_main_over && spent < SHORTENING_WORK / entries + share).then_some(0)
             }
+            (Lane::Whole, Some(main)) => {
+                let is_cut = main.results().cuts.iter().any(is_at_bound);
+                main.path
+                    .ledger
+                    .has_few_inputs
+                    .then(|| DEEP_DELAY + spent * if is_cut { 1 } else { WHOLE_SHARE })
+            }
+            (Lane::Whole, None) => (self.is_main_over && is_open && self.has_few_inputs).then_some(0),
             (Lane::Deep, Some(main)) => {
                 let is_cut = main.results().cuts.iter().any(is_at_bound);
                 Some(DEEP_DELAY + spent * if is_cut { DEEP_SHARE_AFTER_CUT } else { DEEP_SHARE })
@@ -141,7 +158,9 @@ impl<'p> Exploration<'p> {
         }
         schedule.turn = None;
         let has_work = walk.work() < walk.limit || (lane == Lane::Deep && schedule.deep.grant_more(walk));
-        if progress == Progress::Done || !has_work || (steps >= most_steps && lane != Lane::Main) {
+        let is_futile = lane == Lane::Whole && !walk.explorer.results().cuts.is_empty();
+        if progress == Progress::Done || !has_work || is_futile || (steps >= most_steps && lane != Lane::Main)
+        {
             self.end_walk(schedule, lane, progress == Progress::Done);
         } else if steps >= most_steps {
             self.cut_short(schedule, CutReason::MaxSteps);
@@ -202,6 +221,13 @@ impl<'p> Exploration<'p> {
             }
             Lane::Proof => None,
             Lane::Small => self.next_small_stage(schedule),
+            Lane::Whole => {
+                let is_bounded = stated_bound(&self.setup.settings.options, Size::Iterations).is_some();
+                let is_new = !std::mem::replace(&mut schedule.has_tried_whole, true);
+                let plan = Plan { merge: Merge::None, splits_inputs: true, ..schedule.plan };
+                let limit = WHOLE_WORK / self.entries.len() as u64;
+                (is_new && !is_bounded).then(|| Walk { limit, ..self.walk(entry, plan, |_| {}) })
+            }
             Lane::Deep => self.next_deep_stage(schedule),
             Lane::Retry if schedule.has_retried || !schedule.outcome.may_gain_without_values() => None,
             Lane::Retry => {
@@ -240,11 +266,15 @@ impl<'p> Exploration<'p> {
                     outcome.deepen(explorer, has_found);
                 }
             }
+            Lane::Whole if is_whole && schedule.is_main_over => {
+                outcome.describe(explorer);
+                outcome.cover(explorer);
+            }
             Lane::Retry if is_finished => {
                 outcome.describe(explorer);
                 outcome.cover(explorer);
             }
-            Lane::Proof | Lane::Retry => {}
+            Lane::Proof | Lane::Whole | Lane::Retry => {}
         }
         if is_whole && !schedule.is_main_over {
             outcome.describe(explorer);
@@ -270,6 +300,7 @@ impl<'p> Exploration<'p> {
         schedule.outcome.cover(main);
         schedule.deep.note_limits(main);
         schedule.proving.has_loops = main.path.ledger.has_sizes();
+        schedule.has_few_inputs = main.path.ledger.has_few_inputs;
         self.close_main(schedule);
     }
 
@@ -277,7 +308,9 @@ impl<'p> Exploration<'p> {
     fn close_main(&mut self, schedule: &mut Schedule<'p>) {
         schedule.is_main_over = true;
         let is_cut = schedule.outcome.cuts.iter().any(is_at_bound);
-        self.drop_walks(schedule, |lane| lane != Lane::Aside && !(lane == Lane::Deep && is_cut));
+        self.drop_walks(schedule, |lane| {
+            lane != Lane::Aside && !(matches!(lane, Lane::Whole | Lane::Deep) && is_cut)
+        });
     }
 
     /// A proof has left nothing for the search to find.
@@ -293,7 +326,7 @@ impl<'p> Exploration<'p> {
     /// Some queries were too hard. They get more time, or a plan without conditional values.
     fn start_again(&mut self, schedule: &mut Schedule<'p>, plan: Plan, is_patient: bool) {
         self.drop_walks(schedule, |lane| lane != Lane::Aside);
-        (schedule.plan, schedule.is_patient) = (plan, is_patient);
+        (schedule.plan, schedule.is_patient, schedule.has_tried_whole) = (plan, is_patient, false);
         (schedule.outcome.plan, schedule.deep) = (schedule.plan, DeepStages::new(self.entries.len()));
         self.redraw();
     }

@@ -120,6 +120,9 @@ impl<'p> Exploration<'p> {
         let entry = self.showing.drawn.len();
         if entry < entries {
             let mut walk = Box::new(self.explorer(entry, self.shown_plan(entry), |it| it.tests = false));
+            if !is_over {
+                walk.path.solver.set_patience(pathfold_smt::Patience::Brief);
+            }
             if self.has_one_round() {
                 self.give_order(&mut walk);
             }

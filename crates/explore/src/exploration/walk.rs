@@ -11,6 +11,7 @@ pub(super) struct Plan {
     pub(super) bounds: Bounds,
     pub(super) merge: Merge,
     pub(super) splits_text: bool,
+    pub(super) splits_inputs: bool,
 }
 
 impl Plan {
@@ -18,12 +19,12 @@ impl Plan {
         // These orders are about one path after another, and combined paths have none.
         let is_apart = matches!(settings.options.search, SearchOrder::Random | SearchOrder::Concolic);
         let merge = if is_apart { Merge::Join.min(*merge) } else { *merge };
-        Self { bounds: settings.bounds, merge, splits_text: settings.splits_text }
+        Self { bounds: settings.bounds, merge, splits_text: settings.splits_text, splits_inputs: false }
     }
 
     pub(super) fn of(explorer: &Explorer) -> Self {
-        let Settings { bounds, splits_text, .. } = explorer.path.settings;
-        Self { bounds, merge: explorer.search.merge, splits_text }
+        let Settings { bounds, splits_text, splits_inputs, .. } = explorer.path.settings;
+        Self { bounds, merge: explorer.search.merge, splits_text, splits_inputs }
     }
 
     /// Makes more paths, with easier queries.
@@ -46,8 +47,8 @@ impl Walk<'_> {
 
 impl<'p> Exploration<'p> {
     pub(super) fn explorer(&self, entry: usize, plan: Plan, change: fn(&mut Options)) -> Explorer<'p> {
-        let Plan { bounds, merge, splits_text } = plan;
-        let settings = Settings { bounds, splits_text, ..self.setup.settings.with(change) };
+        let Plan { bounds, merge, splits_text, splits_inputs } = plan;
+        let settings = Settings { bounds, splits_text, splits_inputs, ..self.setup.settings.with(change) };
         let setup = Setup { settings, merge, semantics: self.setup.semantics.clone() };
         Explorer::new(self.code, setup, self.entries[entry], self.z3.clone())
     }

@@ -157,7 +157,7 @@ mod tests {
         };
         let (mut path, mut arcs, mut answers) = (Path::default(), Arcs::default(), [0, 0]);
         let mut left = vec![Vec::from_iter(0..64)];
-        for _ in 0..20_000 {
+        for _ in 0..80_000 {
             let (input, constant) = (terms.symbol(symbol), terms.constant(random.u64(..), 6));
             let subject = terms.with_constant(Add, input, random.u64(..3) * random.u64(..64));
             let op = [Eq, Eq, Eq, Eq, Ult, Ule, Slt, Sle][random.usize(..8)];

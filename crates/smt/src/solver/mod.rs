@@ -14,6 +14,8 @@ mod witness;
 pub use outcome::{Answer, Layer, NotReady, Outcome, Patience, Stats};
 pub(crate) use outcome::{Effort, Verdict};
 
+use rustc_hash::FxHashSet;
+
 use crate::reason::Reasoner;
 use crate::smtlib;
 use crate::term::{Node, Symbol, Term, Terms};
@@ -129,6 +131,24 @@ impl Solver {
 
     pub fn signed_range(&mut self, terms: &Terms, term: Term) -> (i64, i64) {
         self.ranges.facts(terms, self.path.constraints(), term).signed()
+    }
+
+    /// The symbols that the constraints mention, in the order in which they first do.
+    pub fn inputs(&self) -> Vec<Term> {
+        let mut seen = FxHashSet::default();
+        self.path.symbols().iter().copied().filter(|&symbol| seen.insert(symbol)).collect()
+    }
+
+    /// Whether the constraints mention some symbols, and their ranges leave at most so many combinations of them.
+    pub fn has_few_inputs(&mut self, terms: &Terms, most: u64) -> bool {
+        let (inputs, mut combinations) = (self.inputs(), 1u64);
+        self.work += self.path.symbols().len() as u64 / 4;
+        let are_few_with = |&input: &Term| {
+            let values = self.ranges.facts(terms, self.path.constraints(), input).size();
+            combinations = combinations.saturating_mul(values);
+            combinations <= most
+        };
+        !inputs.is_empty() && inputs.iter().all(are_few_with)
     }
 
     /// The ascending positions of the constraints that share symbols with `seeds`, directly or not.
