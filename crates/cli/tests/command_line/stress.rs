@@ -29,6 +29,7 @@ fn each_gets_a_short_clear_answer() {
             .args(["check", "main.c"])
             .args(options.map(|(name, value)| format!("--{}={value}", name.replace('_', "-"))));
         let status = match case["result"].as_str().unwrap() {
+            "safe" => 0,
             "faulty" => 1,
             "refused" => 2,
             _ => 3,
