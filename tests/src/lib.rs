@@ -2,6 +2,7 @@
 
 mod forgetful;
 mod generator;
+pub mod induction;
 mod oracle;
 mod shrink;
 pub mod soundness;

@@ -98,6 +98,16 @@ impl Fact {
         }
     }
 
+    /// Whether it may be false though a fact that [implies](Self::implies) it holds: a filled part may leave its
+    /// region, and `i <= n + 1` may wrap where `i <= n` does not.
+    pub(crate) fn needs_own_check(&self, path: &Path, now: &[Number]) -> bool {
+        match self {
+            Self::Holds(claim) => claim.may_wrap(path, now),
+            Self::Implies(_, fact) => fact.needs_own_check(path, now),
+            _ => matches!(self, Self::IsFilled(..)),
+        }
+    }
+
     /// Only where that is plain to see.
     pub(crate) fn implies(&self, other: &Self) -> bool {
         match (self, other) {

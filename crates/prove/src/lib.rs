@@ -17,6 +17,8 @@ mod reading;
 mod spelling;
 mod summary;
 mod survey;
+#[cfg(test)]
+mod tests;
 mod variable;
 mod walk;
 mod writes;

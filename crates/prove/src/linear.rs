@@ -181,6 +181,10 @@ impl Claim {
             || (is_bound && self.form.terms == other.form.terms && self.form.constant > other.form.constant)
     }
 
+    pub(crate) fn may_wrap(&self, values: &Values, now: &[Number]) -> bool {
+        self.form.terms.iter().any(|it| it.0.number(values, now).bits.width() == 64)
+    }
+
     /// Whether the sides are compared without a sign, as C does beside an `unsigned long`.
     pub(crate) fn is_unsigned(&self, values: &Values, now: &[Number]) -> bool {
         self.form

@@ -183,8 +183,14 @@ impl Stride {
     fn covers(self, path: &Path, before: &[Number], after: &[Number], rounds: Word) -> Word {
         let Self(variable, rises, most) = self;
         let (old, new) = (before[variable].wide(path), after[variable].wide(path));
-        let distance = if rises { path.sub(new, old) } else { path.sub(old, new) };
-        path.binary(BinaryOp::Sle, distance, path.mul(rounds, Word::size(most as u64)))
+        let (low, high) = if rises { (old, new) } else { (new, old) };
+        let (distance, reach) = (path.sub(high, low), path.mul(rounds, Word::size(most as u64)));
+        if before[variable].bits.width() < 64 {
+            return path.binary(BinaryOp::Sle, distance, reach);
+        }
+        // The distance wraps, so long steps back would add up to one ahead.
+        let order = if before[variable].is_signed { BinaryOp::Sle } else { BinaryOp::Ule };
+        path.or(path.binary(order, high, low), path.at_most(distance, reach))
     }
 }
 

@@ -275,8 +275,8 @@ impl Summary {
             let is_unmoved = |it: usize| values[it] == self.now[it];
             let is_unmoved =
                 !is_entry && matches!(&fact, Fact::Holds(claim) if claim.form.variables().all(is_unmoved));
-            // That a filled part lies within its region must be seen at least once.
-            let is_implied = !(is_entry && matches!(fact, Fact::IsFilled(..)))
+            // It may outlast the stronger fact, and the entry is not looked at again.
+            let is_implied = !(is_entry && fact.needs_own_check(path, values))
                 && kept.iter().any(|it| it.implies(&fact) && plan.is_due(it, moment));
             let is_plain = is_unmoved || is_implied || !plan.is_due(&fact, moment);
             let fails = if is_plain { Word::FALSE } else { fact.fails(path, plan, values) };

@@ -2,7 +2,7 @@
 
 use pathfold_exec::{Machine, Path};
 use pathfold_ir::{Scalar, TypeId};
-use pathfold_state::{ObjectId, Offset, Pointer, Shadowed, Value, Values, Word};
+use pathfold_state::{ObjectId, Offset, Origin, Pointer, Shadowed, Value, Values, Word};
 
 #[derive(Clone)]
 pub(crate) struct Variable {
@@ -71,11 +71,17 @@ impl Variable {
         stride: u64,
         name: Option<String>,
     ) -> Option<Self> {
+        // A call needs to see that the offset is 0.
+        let is_function = |object| {
+            path.state.objects().get(object).is_some_and(|it| matches!(it.origin, Origin::Function(_)))
+        };
         let sort = match (ty, home.value(path, ty.bits())) {
             (Scalar::Int { signed: true, .. }, _) => Sort::Signed,
             (Scalar::Int { .. }, _) => Sort::Unsigned,
             (Scalar::Float(_), _) => Sort::Float,
-            (_, Value::Pointer(it)) => Sort::Pointer(Pointer { offset: Offset::ZERO, ..it }, stride.max(1)),
+            (_, Value::Pointer(it)) if !is_function(it.object) => {
+                Sort::Pointer(Pointer { offset: Offset::ZERO, ..it }, stride.max(1))
+            }
             _ => return None,
         };
         Some(Self { home, width: ty.bits(), sort, name }).filter(|it| it.get(path).is_some())

@@ -57,6 +57,8 @@ pub(crate) fn beyond(path: &Path, plan: &Plan, mark: &Mark, head: NodeId) -> Opt
             &mut growth,
         )?;
     }
+    #[cfg(test)]
+    crate::tests::OVERSIGHT.get()(&mut growth);
     let homes = growth.variables.iter().map(|it| it.home);
     let mut homes = homes.chain(growth.regions.iter().map(|it| Home::Memory(it.object, it.range.start)));
     let is_rigid = |home| {
