@@ -31,6 +31,15 @@ fn what_stays_open_is_named_by_check() {
 }
 
 #[test]
+fn an_invariant_is_stated_only_if_each_caller_keeps_it() {
+    let program =
+        "static void count(int k) { int i = 0; while (k > 5 ? i < k : nondet_int()) if (i < k) i++; }
+        void open_ended(void) { count(5); }";
+    assert_eq!(check(program, "").invariants.len(), 1);
+    assert!(check(&format!("{program} void counted(void) {{ count(9); }}"), "").invariants.is_empty());
+}
+
+#[test]
 fn a_bound_that_is_set_is_kept() {
     let program = "void f(void) { int s = 1; while (nondet_int()) s = 0; }";
     assert_eq!(check(program, "").verdict, Verdict::Safe);

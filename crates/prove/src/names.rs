@@ -28,7 +28,7 @@ pub(crate) struct Names {
 
 impl Names {
     /// The path is at the entry to the loop.
-    pub(crate) fn new(path: &Path, plan: &Plan, entry: &[Number]) -> Self {
+    pub(crate) fn new(path: &Path, plan: &Plan, entry: &[Number], is_after_first_round: bool) -> Self {
         let mut names = Self {
             variables: plan.variables.iter().map(|it| own_name(path, it)).collect(),
             ..Self::default()
@@ -42,7 +42,9 @@ impl Names {
         for (variable, entry) in
             plan.variables.iter().zip(entry).filter(|it| !matches!(it.0.sort, Sort::Pointer(..)))
         {
+            // What a first round has left is not what the variable held on entry.
             let name = own_name(path, variable)
+                .filter(|_| !is_after_first_round)
                 .map(|(it, _)| Name { text: format!("__CPROVER_loop_entry({})", it.text), ..it });
             names.fix(name, Some(entry.bits));
         }

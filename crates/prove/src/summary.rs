@@ -170,7 +170,7 @@ impl Summary {
     fn fits(&mut self, path: &Path) -> bool {
         let rigid = self.known.plan.rigid.len();
         self.entry = self.known.plan.fit(path);
-        self.names = Names::new(path, &self.known.plan, &self.entry);
+        self.names = Names::new(path, &self.known.plan, &self.entry, self.is_thorough);
         self.known.plan.rigid.len() == rigid
     }
 

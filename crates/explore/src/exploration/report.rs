@@ -57,6 +57,7 @@ impl<'p> Exploration<'p> {
         };
         let proofs = || self.outcomes_so_far().filter_map(Outcome::needed_proof);
         report.invariants = common_invariants(proofs().flat_map(|it| &it.invariants));
+        report.invariants.retain(|it| !self.is_reached_without_proof(&it.place));
         let is_covered = |(it, cuts): (&Outcome, &Vec<Cut>)| {
             it.needed_proof().map_or(cuts.is_empty(), |proof| proof.cuts.is_empty())
         };
@@ -98,6 +99,16 @@ impl<'p> Exploration<'p> {
         report.negations.clone_from(&self.negations);
         (report.covered, report.stats) = (ledger.covered, self.stats());
         report
+    }
+
+    /// An invariant of a loop says nothing of the runs of an entry function that has no proof.
+    fn is_reached_without_proof(&self, head: &Place) -> bool {
+        let has_proof =
+            |index| self.outcomes_so_far().nth(index).is_some_and(|it| it.needed_proof().is_some());
+        let entries = self.entries.iter().enumerate().filter(|it| !has_proof(it.0));
+        let functions: BTreeSet<_> = entries.flat_map(|it| self.code.calls().callees_first(*it.1)).collect();
+        let bodies = functions.into_iter().filter_map(|it| self.code.program.functions[it].body.as_ref());
+        bodies.flat_map(|it| it.nodes.values()).any(|node| self.code.place(node.span) == *head)
     }
 
     /// A proof takes the place of the bounds. What else has kept the search from deciding its open checks is still said.
