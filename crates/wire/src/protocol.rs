@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Alarm, Diagnostic, Event, File, Finding, FlowGraph, Outline, Position, Report, Request, Snapshot, Stage,
-    Stats, Triaged, Trial, Witness,
+    Alarm, Diagnostic, Event, File, Finding, FlowGraph, Invariant, Outline, Position, Report, Request,
+    Snapshot, Stage, Stats, Triaged, Trial, Witness,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,6 +25,8 @@ pub enum Command {
     /// Asks for the events of the one path to a position.
     Retrace(Position),
     Try(Witness),
+    /// Asks for the invariants of a run that is over, with their guesses.
+    Explain,
     Write(Writing),
 }
 
@@ -113,6 +115,7 @@ pub enum News {
     Inspected(Position, Option<Box<Snapshot>>),
     Retraced(Position, Vec<Event>),
     Tried(Box<Trial>),
+    Explained(Vec<Invariant>),
     /// The reports, or why there are none.
     Alarms(Result<Listing, String>),
     Judged(usize, Box<Triaged>),

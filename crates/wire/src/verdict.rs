@@ -86,12 +86,15 @@ impl Report {
         claim + &self.provisos()
     }
 
+    /// Whether a proof covers every path, and all that is missing are checks that it has left open.
+    #[doc(hidden)]
+    pub fn is_open_only_on_checks(&self) -> bool {
+        !self.cuts.is_empty() && self.cuts.iter().all(|it| it.reason == CutReason::Unproved)
+    }
+
     /// What a proof has left open, if that is all that the run has.
     fn open_checks(&self) -> Option<String> {
-        let (first, rest) = self
-            .cuts
-            .split_first()
-            .filter(|_| self.cuts.iter().all(|it| it.reason == CutReason::Unproved))?;
+        let (first, rest) = self.cuts.split_first().filter(|_| self.is_open_only_on_checks())?;
         let more = match rest.len() {
             0 => String::new(),
             1 => ", and one more check stays open".to_owned(),

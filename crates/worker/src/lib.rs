@@ -48,6 +48,7 @@ impl Engine {
             (Command::Inspect(position), Some(session)) => session.inspect(position),
             (Command::Retrace(route), Some(session)) => session.retrace(route),
             (Command::Try(witness), Some(session)) => session.try_input(&witness),
+            (Command::Explain, Some(session)) => session.explain(),
             (Command::Write(writing), Some(session)) => session.write(&writing),
             (_, None) => {}
         }

@@ -191,6 +191,10 @@ impl Session {
         host::reply(self.run, News::Tried(Box::new(self.analysis.try_input(witness))));
     }
 
+    pub(crate) fn explain(&self) {
+        host::reply(self.run, News::Explained(self.analysis.explain_invariants()));
+    }
+
     pub(crate) fn write(&self, writing: &Writing) {
         let (name, text) = match writing {
             Writing::Reproducer(finding) => ("reproducer.c", self.program.reproducer(finding)),

@@ -4,6 +4,7 @@ use pathfold_wire::protocol::{Command, News, Reply, Task};
 use pathfold_wire::{CutReason, Diagnostic, Event, Outline, Report, TreeKind};
 
 use super::player::Arrival;
+use super::proof::Explanation;
 use super::{Alarm, App, Content, Effect, in_page_words};
 use crate::run::Run;
 
@@ -19,6 +20,7 @@ pub struct Analysis {
     pub z3_download: Option<u32>,
     /// What a run that is still going has found no fault for.
     pub(super) coverage: Option<String>,
+    pub(super) explanation: Explanation,
     /// The run that matches the document. It changes with every edit.
     pub(super) id: u32,
     /// When its first events came.
@@ -80,8 +82,9 @@ impl App {
         self.forget_refusal();
         self.notices.retain(|notice| !self.analysis.troubles.contains(notice));
         let Analysis { id, is_busy, .. } = self.analysis;
-        self.analysis =
-            Analysis { id: id + 1, is_busy: is_busy || self.inspector.is_waiting(), ..Analysis::default() };
+        let is_busy =
+            is_busy || self.inspector.is_waiting() || self.analysis.explanation == Explanation::Awaited;
+        self.analysis = Analysis { id: id + 1, is_busy, ..Analysis::default() };
         (self.hover, self.selection) = (None, None);
     }
 
@@ -147,6 +150,9 @@ impl App {
     fn end_worker(&mut self) {
         self.effects.push(Effect::EndWorker);
         (self.analysis.is_busy, self.analysis.is_loaded) = (false, false);
+        if self.analysis.explanation == Explanation::Awaited {
+            self.analysis.explanation = Explanation::Given(Vec::new());
+        }
         self.inspector.forget_questions();
     }
 
@@ -182,6 +188,7 @@ impl App {
             News::Inspected(position, snapshot) => self.inspector.receive(position, snapshot),
             News::Retraced(route, events) => self.retraced(route, events),
             News::Tried(trial) => self.tried(*trial),
+            News::Explained(invariants) => self.analysis.explanation = Explanation::Given(invariants),
             News::Written { name, text } => self.save(&name, Content::Text(text)),
             News::Restaging => {
                 (self.analysis.status, self.analysis.is_busy) = (Status::Running, true);

@@ -21,6 +21,7 @@ mod outline;
 mod panel;
 mod player;
 mod pointer;
+mod proof;
 mod remedy;
 mod reports;
 mod saving;
@@ -46,6 +47,7 @@ pub use outline::OutlineRow;
 pub use panel::{Menu, Panel};
 pub use player::{Player, SPEEDS};
 pub use pointer::{Pane, Pointer};
+pub use proof::{Felling, fellings};
 pub use remedy::{Remedy, cut_title, in_page_words};
 pub use reports::Reports;
 pub use saving::{Content, PictureFormat, Subject};
@@ -167,6 +169,7 @@ impl App {
         self.follow_cue();
         self.request_comparisons();
         self.request_snapshot();
+        self.request_explanation();
         self.request_layout();
         self.watch_address();
         std::mem::take(&mut self.effects)

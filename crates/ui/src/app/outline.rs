@@ -1,7 +1,5 @@
 //! The tree as text, for screen readers and the keyboard.
 
-use pathfold_wire::{TreeId, TreeKind};
-
 use super::App;
 use crate::picture::{Click, Glyph, Item, Part, Scene};
 use crate::run::{Contents, Spot};
@@ -49,11 +47,11 @@ impl App {
 
     /// The first of each kind of fault and cut, as the overview marks them.
     pub fn troubles(&self) -> Vec<Spot> {
-        let is_trouble = |&&node: &&TreeId| {
-            matches!(self.run.tree[node].kind, TreeKind::Fault { .. } | TreeKind::Cut { .. })
-        };
         let news = self.run.structure.news.iter().filter(|_| !self.mode.is_interactive());
-        news.filter(is_trouble).take(WINDOW).map(|&node| node.into()).collect()
+        news.filter(|&&node| self.run.is_trouble(&self.run.tree[node]))
+            .take(WINDOW)
+            .map(|&node| node.into())
+            .collect()
     }
 
     /// What an item of the tree stands for, without giving away an answer that is being guessed.
@@ -61,6 +59,14 @@ impl App {
         match item.glyph {
             _ if self.secret() == Some(item.spot.node) => "Make your guess first.".into(),
             _ if item.is_ghost => "A ghost: this would be explored again, were the path not merged.".into(),
+            _ if let Some(index) = item.fold => self.run.describe_fold(index),
+            Glyph::Bud
+                if self.run.is_settled()
+                    && !self.run.invariants().is_empty()
+                    && self.live_moment().is_none() =>
+            {
+                "A proof covers this side, so it was not explored.".into()
+            }
             Glyph::Bud => "Still to be explored.".into(),
             Glyph::Junction => "A check: some inputs fail it, and the path goes on with the others.".into(),
             Glyph::Handle => format!("{}. Select it to close.", self.name_part(item)),
@@ -100,12 +106,17 @@ impl App {
 
 /// What an item hides, after an opening word, or nothing.
 fn holding(item: &Item, opening: &str) -> String {
-    let Contents { forks, paths, merges, faults, cuts } =
+    let Contents { forks, paths, merges, faults, cuts, folds } =
         item.hides.as_ref().map(|it| it.contents).unwrap_or_default();
     let mut text = String::new();
-    for (count, noun) in
-        [(forks, "fork"), (paths, "path"), (merges, "merge"), (faults, "fault"), (cuts, "cut")]
-    {
+    for (count, noun) in [
+        (forks, "fork"),
+        (paths, "path"),
+        (merges, "merge"),
+        (faults, "fault"),
+        (cuts, "cut"),
+        (folds, "fold"),
+    ] {
         if count > 0 {
             text += if text.is_empty() { opening } else { ", " };
             text += &counted(count.into(), noun);

@@ -12,6 +12,7 @@ pub enum Panel {
     Merge,
     Compare,
     Search,
+    Proof,
     Input,
     Reports,
     Outline,
@@ -31,7 +32,7 @@ pub enum Menu {
 }
 
 impl Panel {
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 12] = [
         Self::State,
         Self::Path,
         Self::Solver,
@@ -39,6 +40,7 @@ impl Panel {
         Self::Merge,
         Self::Compare,
         Self::Search,
+        Self::Proof,
         Self::Input,
         Self::Reports,
         Self::Outline,
@@ -63,6 +65,7 @@ impl Panel {
             Self::Merge => ("merge", "Why merged"),
             Self::Compare => ("compare", "Compare merging"),
             Self::Search => ("search", "Search order"),
+            Self::Proof => ("proof", "Proof"),
             Self::Input => ("input", "Try an input"),
             Self::Reports => ("reports", "Reports"),
             Self::Outline => ("outline", "Outline"),

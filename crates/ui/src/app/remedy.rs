@@ -51,6 +51,15 @@ impl App {
         }
     }
 
+    /// Whoever sets a bound asks for a bounded run, so there is no proof until all of them are cleared.
+    pub fn without_bounds(&self) -> Option<Remedy> {
+        self.remedy("Try a proof instead".into(), &|options| {
+            let fitted = Options::FITTED;
+            (options.loop_bound, options.max_elements, options.max_links) = (fitted, fitted, fitted);
+            (options.max_args, options.max_string) = (fitted, None);
+        })
+    }
+
     /// For a program that is refused for want of the entry function that the options name.
     pub fn default_entry(&self) -> Option<Remedy> {
         self.remedy("Use the default entry".into(), &|options| options.entry = None)
@@ -130,6 +139,16 @@ mod tests {
             assert_eq!(app.document.request.options.timeout, limit);
         }
         assert_eq!(remedy(&app, CutReason::Timeout, ""), None);
+    }
+
+    #[test]
+    fn a_proof_is_offered_only_where_a_bound_is_set() {
+        let mut app = App::default();
+        assert_eq!(app.without_bounds(), None);
+        assert_eq!(remedy(&app, CutReason::Unproved, "`n++` may overflow, after at least 9 rounds"), None);
+        let usual = app.document.request.options.clone();
+        (app.document.request.options.loop_bound, app.document.request.options.max_string) = (4, Some(8));
+        assert_eq!(app.without_bounds().unwrap().options, usual);
     }
 
     #[test]

@@ -84,6 +84,9 @@ impl App {
 fn summary(report: &Report) -> (Tone, &'static str, String) {
     let (tone, word, claim) = match (report.verdict, report.findings.as_slice(), report.coverage()) {
         (Verdict::Safe, ..) => (Tone::Safe, "Safe", "No input leads to a fault".into()),
+        (_, [], _) if report.is_open_only_on_checks() => {
+            (Tone::Unknown, "Unknown", format!("{}; all else is proved", open_checks(report)))
+        }
         (_, [], Some(covered)) => (Tone::Unknown, "Unknown", format!("No fault for {covered}")),
         (_, [], None) => (Tone::Unknown, "Unknown", "No fault found, but not everything was explored".into()),
         (_, [first, others @ ..], _) => {
@@ -99,8 +102,19 @@ fn summary(report: &Report) -> (Tone, &'static str, String) {
             )
         }
     };
-    let rest = if tone == Tone::Faulty && !report.complete { " Not everything was explored." } else { "" };
-    (tone, word, sentence(&(claim + &report.provisos())) + rest)
+    let rest = match tone {
+        Tone::Faulty if report.is_open_only_on_checks() => format!(" {}.", open_checks(report)),
+        Tone::Faulty if !report.complete => " Not everything was explored.".to_owned(),
+        _ => String::new(),
+    };
+    (tone, word, sentence(&(claim + &report.provisos())) + &rest)
+}
+
+fn open_checks(report: &Report) -> String {
+    match report.cuts.as_slice() {
+        [only] => format!("A check on line {} stays open", only.place.line),
+        all => format!("{} checks stay open", all.len()),
+    }
 }
 
 fn judgement(triaged: &Triaged) -> Headline {

@@ -50,6 +50,10 @@ fn tree_node(run: &Run, item: &Item) -> (String, &'static str) {
             (values.join(", "), "shape=box, color=purple")
         }
         (Glyph::Merged, _) => ("merged".into(), "color=purple"),
+        (Glyph::Fold, _) => {
+            let invariant = item.fold.and_then(|index| run.invariants().get(index));
+            (invariant.map_or(caption, |it| it.invariant.clone()), "shape=box, color=purple")
+        }
         (Glyph::Refused, _) => ("not merged".into(), "shape=plaintext"),
         (Glyph::Infeasible, _) => ("infeasible".into(), "shape=plaintext"),
         (Glyph::Rung, _) => (caption, "shape=box3d"),

@@ -3,7 +3,7 @@
 use pathfold_wire::{TreeId, TreeKind};
 
 use super::Row;
-use crate::run::{Node, Run};
+use crate::run::{Node, Run, Sequel};
 use crate::text::{self, fault_name};
 
 /// Conditions repeat what their paths share, so a table can be far larger than its tree.
@@ -44,7 +44,14 @@ fn outcome(run: &Run, node: &Node, leaves: &[TreeId]) -> Option<(String, String)
             String::new(),
         ),
         TreeKind::Dropped { why } => (format!("dropped: {why}"), String::new()),
-        TreeKind::Cut { cut, .. } => (format!("cut: {}", cut.message), String::new()),
+        TreeKind::Cut { cut, .. } => {
+            let outcome = match run.sequel(node) {
+                Some(Sequel::Fold(index)) => format!("folded, with {}", run.invariants()[index].invariant),
+                Some(Sequel::Covered) => "covered by the verdict".to_owned(),
+                None => format!("cut: {}", cut.message),
+            };
+            (outcome, String::new())
+        }
         _ => return None,
     })
 }

@@ -7,8 +7,8 @@ use rustc_hash::FxHashSet;
 
 use super::scene::{Key, extend};
 use super::stretch::Chooser;
-use super::{Glyph, Item, Part, Point, Stretch, Viewpoint};
-use crate::run::{Contents, Node, Run, Spot};
+use super::{Glyph, Item, Part, Point, Stretch, Viewpoint, fold};
+use crate::run::{Contents, Node, Run, Sequel, Spot};
 use crate::text::{counted, fault_name, grouped, shortened};
 
 /// After so many forks, besides those that the user has opened, a compact tree closes unlike forks too.
@@ -26,6 +26,7 @@ pub(super) fn items(run: &Run, viewpoint: &Viewpoint) -> Vec<Item> {
         stems: VecDeque::new(),
         ghosts: 0,
         forks: 0,
+        folded: Vec::new(),
     };
     for (entry, &root) in (0..).zip(&run.tree.roots).filter(|&(_, &root)| viewpoint.shows(root)) {
         let key = Key { path: extend(0, Some(Decision::Side(entry))), slot: 0 };
@@ -60,6 +61,8 @@ struct Builder<'a> {
     stems: VecDeque<Stem>,
     ghosts: usize,
     forks: usize,
+    /// The loops that have no cut, and whose invariant hangs from a rung.
+    folded: Vec<usize>,
 }
 
 impl Builder<'_> {
@@ -108,7 +111,8 @@ impl Builder<'_> {
         };
         stem.key.slot += 1;
         let (leaf, caption) = (Stem { label, ..stem.clone() }, caption(self.run, aside));
-        self.add(&leaf, stem.key.slot, Glyph::of(&aside.kind), aside.id.into(), caption).is_aside = true;
+        let glyph = if self.run.sequel(aside).is_some() { Glyph::Onward } else { Glyph::of(&aside.kind) };
+        self.add(&leaf, stem.key.slot, glyph, aside.id.into(), caption).is_aside = true;
     }
 
     fn place(&mut self, mut stem: Stem, node: &Node) {
@@ -147,7 +151,36 @@ impl Builder<'_> {
                 );
                 self.stems.push_back(Stem { from: spot, ..stem });
             }
-            kind => drop(self.end(&stem, Glyph::of(kind), spot, caption)),
+            kind => match self.run.sequel(node) {
+                Some(Sequel::Fold(index)) => {
+                    let first = self.run.proved_loops.get(index).and_then(|it| it.first_cut);
+                    self.fold(&stem, spot, index, first == Some(node.id) && !is_ghostly);
+                }
+                Some(Sequel::Covered) => drop(self.end(&stem, Glyph::Onward, spot, caption)),
+                None => drop(self.end(&stem, Glyph::of(kind), spot, caption)),
+            },
+        }
+    }
+
+    fn fold(&mut self, stem: &Stem, spot: Spot, index: usize, is_labelled: bool) -> &mut Item {
+        let caption =
+            if is_labelled { fold::label(&self.run.invariants()[index].invariant) } else { String::new() };
+        let item = self.end(stem, Glyph::Fold, spot, String::new());
+        (item.fold, item.caption) = (Some(index), caption);
+        item
+    }
+
+    /// A proof may end the search before any bound does. Then the loop's first rung is what folds.
+    fn fold_rung(&mut self, stem: &Stem, rung: usize) {
+        let spot = self.items[rung].spot;
+        let Some(index) = self.run.proved_loop_at(self.run.tree[spot.node].site) else { return };
+        if self.run.proved_loops[index].first_cut.is_none()
+            && !self.folded.contains(&index)
+            && stem.copy.is_none()
+        {
+            self.folded.push(index);
+            let beside = Self::below(stem, rung, spot, Decision::Side(u32::MAX - 1));
+            self.fold(&Stem { decision: None, ..beside }, spot, index, true).is_aside = true;
         }
     }
 
@@ -188,9 +221,13 @@ impl Builder<'_> {
     /// One item in place of a stretch, with its exits below and whatever ends inside it at its side.
     fn close(&mut self, stem: &Stem, part: Part, stretch: Stretch, caption: String) {
         let (tree, spot, parent) = (&self.run.tree, Spot::from(stretch.top), self.items.len());
-        let Contents { paths, merges, faults, cuts, .. } = stretch.contents;
+        let Contents { paths, merges, faults, cuts, folds, .. } = stretch.contents;
+        let cuts = cuts + folds;
         let item = self.end(stem, Glyph::Rung, spot, caption);
         (item.part, item.hides) = (Some(part), Some(stretch.clone()));
+        if matches!(part, Part::Rounds { .. }) {
+            self.fold_rung(stem, parent);
+        }
         let is_only_merges = matches!(part, Part::Call { .. }) && paths + faults + cuts == 0;
         if paths + merges + faults + cuts > 0 && !is_only_merges {
             let beside = Self::below(stem, parent, spot, Decision::Side(u32::MAX));
@@ -284,6 +321,8 @@ impl Builder<'_> {
             is_aside: glyph == Glyph::Infeasible,
             hides: None,
             part: None,
+            fold: None,
+            lane: 0.0,
             is_trunk: stem.is_trunk,
             flank: self.is_compact.then_some(1.0),
             crowding: [0.0; 3],
@@ -315,8 +354,8 @@ fn fits(label: &str) -> bool {
 
 /// How most of the paths in a summary end, or else how many forks it has.
 fn extent(contents: Contents) -> String {
-    let Contents { forks, paths, merges, faults, cuts } = contents;
-    let ends = [(cuts, "cut"), (merges, "merge"), (faults, "fault"), (paths, "path")];
+    let Contents { forks, paths, merges, faults, cuts, folds } = contents;
+    let ends = [(folds, "fold"), (cuts, "cut"), (merges, "merge"), (faults, "fault"), (paths, "path")];
     match ends.into_iter().max_by_key(|end| end.0).filter(|end| end.0 > 0).unwrap_or((forks, "fork")) {
         (0, _) => String::new(),
         (count, noun) => counted(count.into(), noun),
@@ -329,6 +368,7 @@ fn caption(run: &Run, node: &Node) -> String {
         TreeKind::Fault { finding, .. } => {
             run.findings.get(*finding as usize).map_or_else(String::new, |finding| fault_name(finding.kind))
         }
+        TreeKind::Cut { .. } if run.sequel(node).is_some() => "and so on".into(),
         TreeKind::Cut { cut, .. } => format!("cut: {}", cut.reason.name().replace('-', " ")),
         TreeKind::Skipped { callee, .. } => format!("{callee} skipped"),
         TreeKind::Dropped { .. } => "dropped".into(),

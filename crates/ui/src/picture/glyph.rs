@@ -21,6 +21,10 @@ pub enum Glyph {
     End,
     Dropped,
     Cut,
+    /// A proved loop goes round again. The first of each loop holds the invariant.
+    Fold,
+    /// The tree stops where the verdict does not.
+    Onward,
     /// A path that is still to be explored.
     Bud,
     Infeasible,
@@ -72,16 +76,17 @@ impl Glyph {
                 | Self::Summary
                 | Self::Rung
                 | Self::Handle
+                | Self::Fold
         )
     }
 
     /// Whether its caption stands inside it, rather than below.
     pub(super) fn holds_caption(self) -> bool {
-        matches!(self, Self::Root | Self::Rung | Self::Handle | Self::Combined | Self::Skipped)
+        matches!(self, Self::Root | Self::Rung | Self::Handle | Self::Combined | Self::Skipped | Self::Fold)
     }
 
     pub(super) fn caption_face(self) -> Face {
-        if matches!(self, Self::Root | Self::Combined | Self::Rung | Self::Handle) {
+        if matches!(self, Self::Root | Self::Combined | Self::Rung | Self::Handle | Self::Fold) {
             Face::Code
         } else {
             Face::Prose
@@ -94,13 +99,15 @@ impl Glyph {
             _ if self.holds_caption() => 24.0,
             _ => 0.0,
         };
-        (self.caption_face().width(caption, TEXT_SIZE) + padding).max(22.0)
+        let lines = caption.lines().map(|line| self.caption_face().width(line, TEXT_SIZE));
+        (lines.fold(0.0, f64::max) + padding).max(22.0)
     }
 
     pub(super) fn ink(self) -> Ink {
         match self {
             Self::Root | Self::Fork | Self::Junction | Self::Rung => Ink::Text,
             Self::MergePoint | Self::Merged | Self::Parked | Self::Combined | Self::Question => Ink::Fold,
+            Self::Fold | Self::Onward => Ink::Fold,
             Self::Fault => Ink::Fault,
             Self::End => Ink::Safe,
             _ => Ink::Muted,
@@ -187,6 +194,27 @@ impl Stamp {
             Glyph::Cut => {
                 marks.extend([0.0, 5.0].map(|y| ring.draw(self.line(&[(-8.0, y + 3.0), (8.0, y - 3.0)]))))
             }
+            Glyph::Fold => {
+                // Three quarters of a circle, and an arrowhead.
+                let arc = [
+                    (7., 0.),
+                    (7., 4.),
+                    (4., 7.),
+                    (0., 7.),
+                    (-4., 7.),
+                    (-7., 4.),
+                    (-7., 0.),
+                    (-7., -4.),
+                    (-4., -7.),
+                    (0., -7.),
+                ];
+                marks.push(Pen::fill(Ink::FoldWash).faded(self.alpha).draw(self.circle(11.0)));
+                marks.push(self.pen(self.ink, 2.0).draw(Figure::Curve(self.points(&arc))));
+                marks.push(solid.draw(self.polygon(&[(-0.5, -11.), (6., -7.), (-0.5, -3.)])));
+            }
+            Glyph::Onward => marks.extend([-7.0, 0.0, 7.0].map(|x| {
+                solid.draw(Self { at: self.at + Point::new(x, 3.0) * self.zoom, ..*self }.circle(2.3))
+            })),
             Glyph::Bud => marks.push(thin.filled(Ink::Paper).draw(self.circle(4.5))),
             Glyph::Infeasible => marks.push(ring.draw(self.line(&[(-6.0, 0.0), (6.0, 0.0)]))),
             Glyph::Undecided | Glyph::Question => {
@@ -209,7 +237,7 @@ impl Stamp {
     pub(super) fn draw_small(&self, glyph: Glyph, marks: &mut Vec<Mark>) {
         let radius = match glyph {
             Glyph::Fault => 3.5,
-            Glyph::Root | Glyph::Summary | Glyph::Rung | Glyph::Cut => 2.5,
+            Glyph::Root | Glyph::Summary | Glyph::Rung | Glyph::Cut | Glyph::Fold => 2.5,
             Glyph::End | Glyph::Merged | Glyph::Combined => (9.0 * self.zoom).max(1.3),
             _ => return,
         };

@@ -3,9 +3,8 @@
 
 use pathfold_wire::Decision;
 
-use super::arrow;
 use super::glyph::TEXT_SIZE;
-use super::{Face, Glyph, Item, Point, Rect};
+use super::{Face, Glyph, Item, Point, Rect, arrow, fold};
 
 pub(super) const ROW: f64 = 20.0;
 /// From a glyph to a caption at its right.
@@ -39,6 +38,7 @@ pub(super) fn arrange(items: &mut [Item]) -> Rect {
     for item in items.iter().filter(|item| item.glyph == Glyph::Merged) {
         bounds = item.links.iter().fold(bounds, |all, &twin| all.union(arrow::bounds(item, items[twin].at)));
     }
+    bounds = fold::choose_lanes(items, bounds);
     measure_crowding(items, bounds.min.x);
     bounds
 }
@@ -124,17 +124,18 @@ fn edge_rows(item: &Item) -> usize {
     match item.glyph {
         _ if item.parent.is_none() => 0,
         _ if is_beside_rung(item) => 1,
-        Glyph::Rung | Glyph::Handle => {
-            if item.label.is_empty() {
-                3
-            } else {
-                5
-            }
-        }
+        _ if is_boxed(item) && item.label.is_empty() => 3,
+        _ if is_boxed(item) => 5,
         _ if item.label.is_empty() => 2,
         Glyph::Infeasible => 3,
         _ => 4,
     }
+}
+
+/// Whether it is so high that the label above it must make room.
+pub(super) fn is_boxed(item: &Item) -> bool {
+    matches!(item.glyph, Glyph::Rung | Glyph::Handle)
+        || (item.glyph == Glyph::Fold && !item.caption.is_empty())
 }
 
 fn edge_width(item: &Item) -> f64 {
@@ -146,7 +147,7 @@ fn width(item: &Item) -> f64 {
 }
 
 /// How far an item and its caption reach to the left and to the right.
-fn reach(item: &Item) -> (f64, f64) {
+pub(super) fn reach(item: &Item) -> (f64, f64) {
     // What ends in a rung stands at its side, so it needs the room of that.
     let near = if is_beside_rung(item) { 3.0 * BESIDE } else { BESIDE };
     match item.caption_flank() {
@@ -177,7 +178,9 @@ impl Layout<'_> {
             outline = self.side_by_side(&combined, outline.rows.len()).below(&outline);
         }
         let item = &self.items[index];
-        if children.is_empty() && item.flank.is_none() {
+        if item.glyph == Glyph::Fold {
+            (0..fold::rows_below(item)).for_each(|_| outline.push_centered(width(item)));
+        } else if children.is_empty() && item.flank.is_none() {
             let rows = if item.caption.is_empty() && item.glyph != Glyph::Merged { 0 } else { 2 };
             (0..rows).for_each(|_| outline.push_centered(width(item)));
         }

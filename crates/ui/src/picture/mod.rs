@@ -7,6 +7,7 @@ mod arrow;
 mod builder;
 mod camera;
 mod column;
+mod fold;
 mod geometry;
 mod glyph;
 mod graph;

@@ -1,6 +1,6 @@
 //! The whole tree in miniature, with its faults and cuts, in a corner of its pane.
 
-use pathfold_wire::{TreeId, TreeKind};
+use pathfold_wire::TreeId;
 use rustc_hash::FxHashSet;
 
 use super::glyph::Stamp;
@@ -71,7 +71,7 @@ impl Overview {
                     thread = (tree.subtree(node.id).end, stroke(cell));
                 }
             }
-            if matches!(node.kind, TreeKind::Fault { .. } | TreeKind::Cut { .. }) {
+            if run.is_trouble(node) {
                 let (glyph, [x, y]) = (Glyph::of(&node.kind), cell.map(|it| it / MARK_SPACING));
                 if drawn.insert(u64::from_le_bytes([x, y, glyph as u8, 0, 1, 0, 0, 0]))
                     || run.structure[node.id].is_news

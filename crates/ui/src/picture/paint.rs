@@ -4,9 +4,10 @@ use pathfold_wire::Decision;
 use rustc_hash::FxHashSet;
 
 use super::arrow;
+use super::fold::Label;
 use super::geometry::curve_up_to;
 use super::glyph::{CHEVRON, LEGIBLE, Stamp, TEXT_SIZE};
-use super::layout::BESIDE;
+use super::layout::{BESIDE, is_boxed};
 use super::motion::Sprite;
 use super::{Face, Figure, Glyph, Ink, Lens, Mark, Motion, Pen, Point, Rect};
 use crate::run::Contents;
@@ -74,7 +75,9 @@ pub fn paint_tree(motion: &Motion, lens: &Lens, emphasis: &Emphasis) -> Vec<Mark
         painter.halo(at, ink, wash);
     }
     // What is leaving comes last among the sprites, and slides in under what stays.
-    rest.iter().rev().for_each(|sprite| painter.glyph(sprite));
+    let is_labelled_fold = |sprite: &Sprite| sprite.item.glyph == Glyph::Fold && is_boxed(&sprite.item);
+    rest.iter().rev().filter(|it| !is_labelled_fold(it)).for_each(|sprite| painter.glyph(sprite));
+    rest.iter().rev().filter(|it| is_labelled_fold(it)).for_each(|sprite| painter.fold(sprite));
     painter.marks
 }
 
@@ -160,7 +163,7 @@ impl Painter<'_> {
             _ if is_ghostly(sprite) => {
                 Pen::stroke(Ink::Fold, self.width(1.5)).dashed(is_detailed).faded(0.65)
             }
-            Glyph::Combined => Pen::stroke(Ink::Fold, self.width(2.0)),
+            Glyph::Combined | Glyph::Fold => Pen::stroke(Ink::Fold, self.width(2.0)),
             Glyph::Fault => Pen::stroke(Ink::Fault, self.width(1.8)),
             Glyph::Bud | Glyph::Infeasible | Glyph::Undecided | Glyph::Question => {
                 Pen::stroke(Ink::Line, self.width(1.4)).dashed(is_detailed)
@@ -214,6 +217,17 @@ impl Painter<'_> {
         arrow::draw(curve_up_to(curve, sprite.link_progress()), pen, head, &mut self.marks);
     }
 
+    fn fold(&mut self, sprite: &Sprite) {
+        let label = Label::new(&sprite.item, self.at(sprite), self.lens);
+        if let Some(head) = sprite.item.links.first().map(|&head| &self.sprites[head]) {
+            let lane = self.lens.project(sprite.at() + Point::new(sprite.item.lane, 0.0)).x;
+            let gap = (head.item.glyph.width(&head.item.caption) / 2.0 + 2.0) * self.lens.text_zoom();
+            let pen = Pen::stroke(Ink::Fold, self.width(2.6)).faded(sprite.alpha() * sprite.link_progress());
+            label.draw_arrow(lane, self.at(head), gap, pen, &mut self.marks);
+        }
+        label.draw(sprite.alpha(), &mut self.marks);
+    }
+
     /// Draws the current path as far as the cursor has come, and returns where that is.
     fn trail(&mut self, motion: &Motion, ink: Ink) -> Option<Point> {
         let pen = Pen::stroke(ink, self.width(3.6));
@@ -258,7 +272,7 @@ impl Painter<'_> {
         let item = &sprite.item;
         let rise = match item.glyph {
             Glyph::Infeasible => 19.0,
-            Glyph::Rung | Glyph::Handle => LABEL_RISE + 8.0,
+            _ if is_boxed(item) => LABEL_RISE + 8.0,
             _ => LABEL_RISE,
         };
         let (zoom, legibility) = (self.lens.text_zoom(), self.legibility(item.crowding[0]));

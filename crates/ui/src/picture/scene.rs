@@ -97,7 +97,7 @@ pub struct Item {
     pub label: String,
     pub caption: String,
     pub is_ghost: bool,
-    /// The twin of a merged item, or the arms of a combined one.
+    /// The twin of a merged item, the arms of a combined one, or the head of a fold.
     pub links: Vec<usize>,
     pub at: Point,
     /// Whether it hangs beside a path, rather than carrying it on.
@@ -106,6 +106,10 @@ pub struct Item {
     pub hides: Option<Stretch>,
     /// What a click on it opens or closes.
     pub part: Option<Part>,
+    /// The index of a fold's invariant.
+    pub fold: Option<usize>,
+    /// How far to the side a fold's arrow goes back up.
+    pub(super) lane: f64,
     /// Whether it stands right under its parent.
     pub(super) is_trunk: bool,
     /// In a compact tree, -1 left of the trunk and 1 elsewhere. Its caption and its arrow stand on that side.
@@ -157,6 +161,16 @@ impl Scene {
         self.by_key.get(&key).copied()
     }
 
+    /// The fork or rung to which a labelled fold leads back.
+    fn head_of(&self, fold: &Item, run: &Run) -> Option<usize> {
+        let head = run.head_of(fold.spot.node, fold.fold.filter(|_| !fold.caption.is_empty())?)?;
+        let mut above = std::iter::successors(fold.parent, |&index| self.items[index].parent);
+        above.find(|&index| {
+            let item = &self.items[index];
+            matches!(item.glyph, Glyph::Fork | Glyph::Rung) && item.spot.node <= head
+        })
+    }
+
     fn link(&mut self, run: &Run, viewpoint: &Viewpoint) {
         let nodes = self.items.iter().enumerate().filter(|(_, item)| item.glyph.is_node());
         let by_node: FxHashMap<_, _> =
@@ -184,6 +198,7 @@ impl Scene {
             let mut links: Vec<_> = match (item.glyph, &run.tree[item.spot.node].kind) {
                 (Glyph::Merged, TreeKind::Merged { twins }) => find(&twins.twin).into_iter().collect(),
                 (Glyph::Combined, TreeKind::Combined { arms, .. }) => arms.iter().filter_map(find).collect(),
+                (Glyph::Fold, _) => self.head_of(item, run).into_iter().collect(),
                 _ => continue,
             };
             links.dedup();

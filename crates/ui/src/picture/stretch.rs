@@ -9,7 +9,7 @@ use crate::run::{Contents, Node, Run, Spot};
 const OPENED_AT_ONCE: u32 = 400;
 /// A closed call shows at most so many of the paths that return from it.
 const RETURNS: usize = 3;
-/// So many findings stay in sight whatever is closed around them.
+/// So many findings, and as many folds, stay in sight whatever is closed around them.
 const FINDINGS: usize = 3;
 
 /// Something that the user can open or close.
@@ -95,7 +95,7 @@ pub(super) struct Chooser<'a> {
     viewpoint: &'a Viewpoint,
     /// The nodes that the user is attending to.
     foci: Vec<TreeId>,
-    /// Those, the first findings, and what the user has opened.
+    /// Those, the first findings and folds, and what the user has opened.
     pins: Vec<TreeId>,
 }
 
@@ -104,8 +104,10 @@ impl<'a> Chooser<'a> {
         let foci: Vec<_> = [viewpoint.focus, viewpoint.twin, viewpoint.tried].into_iter().flatten().collect();
         let leaves = (0..run.findings.len()).filter_map(|finding| Some(run.leaf_of(finding)?.id));
         let faults = leaves.take(FINDINGS).filter(|&leaf| viewpoint.shows(leaf));
+        let folds = run.proved_loops.iter().filter_map(|it| it.first_cut).take(FINDINGS);
+        let folds = folds.filter(|&leaf| viewpoint.shows(leaf));
         let opened = viewpoint.disclosure.opened.iter().map(|part| part.top());
-        let pins = foci.iter().copied().chain(faults).chain(opened).collect();
+        let pins = foci.iter().copied().chain(faults).chain(folds).chain(opened).collect();
         Self { run, viewpoint, foci, pins }
     }
 
@@ -142,8 +144,9 @@ impl<'a> Chooser<'a> {
     }
 
     fn leads_on(&self, node: TreeId) -> bool {
-        let Contents { paths, merges, cuts, .. } = self.run.structure.contents(self.run.tree.subtree(node));
-        paths + merges + cuts > 0
+        let Contents { paths, merges, cuts, folds, .. } =
+            self.run.structure.contents(self.run.tree.subtree(node));
+        paths + merges + cuts + folds > 0
     }
 
     pub(super) fn stretch(&self, top: TreeId, exits: Vec<TreeId>) -> Stretch {

@@ -2,7 +2,7 @@
 
 use pathfold_wire::{Side, Stage, TreeKind};
 
-use super::{Happening, Moment, Run, Spot};
+use super::{Happening, Moment, Run, Sequel, Spot};
 use crate::text::{self, counted, sentence};
 
 impl Run {
@@ -60,16 +60,36 @@ impl Run {
             },
             TreeKind::Skipped { callee, .. } => format!("The call of `{callee}` is skipped."),
             TreeKind::Dropped { why } => format!("The path is dropped: {}.", why.trim_end_matches('.')),
-            TreeKind::Cut { cut, .. } => {
-                format!("Not explored further: {}", sentence(&cut.message))
-            }
+            TreeKind::Cut { cut, .. } => match self.sequel(node) {
+                Some(Sequel::Fold(index)) => self.describe_fold(index),
+                Some(Sequel::Covered) => "The tree stops here, but the verdict covers what follows.".into(),
+                None => format!("Not explored further: {}", sentence(&cut.message)),
+            },
         }
+    }
+
+    pub fn describe_fold(&self, invariant: usize) -> String {
+        self.invariants().get(invariant).map_or_else(String::new, |it| {
+            let holding = match it.invariant.as_str() {
+                "1" => "from any state".to_owned(),
+                claim => format!("each with `{}`", text::shortened(claim, 160)),
+            };
+            format!(
+                "The loop on line {} folds into itself: a proof covers all further rounds, {holding}.",
+                it.place.line
+            )
+        })
+    }
+
+    /// What is to be said at the end of a tree that a proof carries on.
+    fn proof_remark(&self) -> &'static str {
+        if self.is_settled() && !self.invariants().is_empty() { " A proof covers the rest." } else { "" }
     }
 
     /// What happens at a moment. Plain steps have no sentence here: only the engine knows what they did.
     pub fn narrate(&self, moment: &Moment) -> Option<String> {
         let node = &self.tree[moment.spot.node];
-        Some(match (moment.what, &node.kind) {
+        let told = match (moment.what, &node.kind) {
             (Happening::Step, _) => return None,
             (Happening::MergePoint, _) if node.is_idle() && !node.is_repeat => return None,
             (Happening::Take, _) => match self.tree.side(moment.spot)? {
@@ -116,7 +136,8 @@ impl Run {
                 format!("The run is over: {paths}, {merges} and {}.", counted(self.stats.steps, "step"))
             }
             _ => self.describe(moment.spot),
-        })
+        };
+        Some(if moment.what == Happening::Finish { told + self.proof_remark() } else { told })
     }
 }
 

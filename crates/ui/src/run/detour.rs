@@ -47,6 +47,7 @@ impl Run {
             }
             path.apply(event);
         }
+        path.review_cuts();
         let whole = std::mem::replace(self, path);
         self.behind = Some(Box::new((route, whole)));
     }

@@ -8,6 +8,7 @@ mod detour;
 mod flow;
 mod navigate;
 mod negation;
+mod proof;
 mod story;
 mod structure;
 mod timeline;
@@ -23,6 +24,7 @@ use rustc_hash::FxHashMap;
 pub use count::Count;
 pub use navigate::Stride;
 pub use negation::Negation;
+pub use proof::{ProvedLoop, Sequel};
 pub use structure::{Contents, Structure};
 pub use timeline::{Happening, Moment, Timeline};
 pub use tree::{Node, Spot, Tally, Tree};
@@ -48,6 +50,12 @@ pub struct Run {
     pub restarts: u32,
     /// If this is the search for a static report, which of the outline's graphs is its value flow.
     pub value_flow: Option<u32>,
+    /// In the order of the report's invariants.
+    pub proved_loops: Vec<ProvedLoop>,
+    /// How often a report has been held against the tree, which changes how its cuts are drawn.
+    pub reviews: u32,
+    /// Whether no path of the finished tree is cut or left out.
+    is_exhaustive: bool,
     fault_leaves: FxHashMap<usize, TreeId>,
     /// How many nodes the tree had when the steps ran out.
     nodes_with_steps: TreeId,
@@ -137,6 +145,7 @@ impl Run {
         }
         // A search has no verdict on the program.
         self.report = report.filter(|_| self.value_flow.is_none());
+        self.review_cuts();
     }
 
     pub fn graph_node(&self, site: Site) -> Option<&GraphNode> {
@@ -187,6 +196,7 @@ impl Run {
         self.report.as_ref().is_some_and(is_whole)
             && self.outline.entries.iter().any(is_closed)
             && !matches!(self.stage, Some(Stage::Small(_)))
+            && self.is_exhaustive
             && !self.steps_omitted
             && !self.tree_omitted
             && self.behind.is_none()

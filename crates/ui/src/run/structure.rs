@@ -55,6 +55,8 @@ pub struct Contents {
     pub merges: u32,
     pub faults: u32,
     pub cuts: u32,
+    /// Cuts that the verdict does not rest on. They are not among the others.
+    pub folds: u32,
 }
 
 impl Structure {
@@ -106,6 +108,15 @@ impl Structure {
         self.standings.push(Standing { first, is_news, calls, level, contents });
     }
 
+    /// Counts these cuts, which are in order, as folds.
+    pub(super) fn recount(&mut self, tree: &Tree, folds: &[TreeId]) {
+        let (mut sum, fold) = (Contents::default(), Contents { folds: 1, ..Contents::default() });
+        for (node, standing) in tree.iter().zip(&mut self.standings) {
+            sum = sum + if folds.binary_search(&node.id).is_ok() { fold } else { Contents::of(node) };
+            standing.contents = sum;
+        }
+    }
+
     pub fn contents(&self, nodes: Range<TreeId>) -> Contents {
         self.before(nodes.end.max(nodes.start)) - self.before(nodes.start)
     }
@@ -143,6 +154,7 @@ impl Contents {
             merges: operation(self.merges, other.merges),
             faults: operation(self.faults, other.faults),
             cuts: operation(self.cuts, other.cuts),
+            folds: operation(self.folds, other.folds),
         }
     }
 }

@@ -17,8 +17,8 @@ const SMALL: usize = 80;
 
 pub(super) struct TreePane {
     stage: Shared<TreeSubject>,
-    /// The run, its restarts and size, and the viewpoint that the scene was built for.
-    built: Option<([u32; 3], Viewpoint)>,
+    /// The run, its restarts, reviews and size, and the viewpoint that the scene was built for.
+    built: Option<([u32; 4], Viewpoint)>,
     cursor: Option<(usize, f64)>,
     focus: Option<Point>,
     generation: u32,
@@ -45,7 +45,7 @@ impl TreePane {
     pub(super) fn show(&mut self, app: &App) {
         let mut guard = self.stage.borrow_mut();
         let stage = &mut *guard;
-        let wanted = ([app.run.id, app.run.restarts, app.run.tree.len()], app.viewpoint());
+        let wanted = ([app.run.id, app.run.restarts, app.run.reviews, app.run.tree.len()], app.viewpoint());
         let is_rearranged =
             self.built.as_ref().is_some_and(|it| it.1.disclosure.is_whole != wanted.1.disclosure.is_whole);
         if std::mem::replace(&mut self.generation, app.document.generation) != app.document.generation
@@ -53,7 +53,7 @@ impl TreePane {
         {
             stage.camera.follow();
         }
-        stage.subject.survey(app, self.built.as_ref().is_none_or(|built| built.0[..2] != wanted.0[..2]));
+        stage.subject.survey(app, self.built.as_ref().is_none_or(|built| built.0[..3] != wanted.0[..3]));
         let (nodes, is_new) = (wanted.1.nodes, self.built.as_ref() != Some(&wanted));
         if is_new {
             let stillness = stage.subject.motion.show(Scene::new(&app.run, &wanted.1));
@@ -165,6 +165,8 @@ impl Subject for TreeSubject {
             ("stubs", self.emphasis.stubs(&self.motion)),
             ("combined", glyphs(Glyph::Combined)),
             ("summaries", glyphs(Glyph::Summary)),
+            ("invariants", items.iter().filter(|it| it.glyph == Glyph::Fold && !it.links.is_empty()).count()),
+            ("cuts", glyphs(Glyph::Cut)),
             ("rungs", glyphs(Glyph::Rung)),
             ("overview", self.bearings(lens).is_some().into()),
             ("highlighted", self.emphasis.linked.len() + self.emphasis.traced.len()),

@@ -1,8 +1,8 @@
 //! Under the editor: errors, findings, cuts, and what the verdict takes for granted.
 
-use pathfold_ui::app::{Remedy, cut_title, in_page_words};
+use pathfold_ui::app::{Panel, Remedy, cut_title, in_page_words};
 use pathfold_ui::text::{self, capitalized, counted, fault_title};
-use pathfold_wire::{Cut, Diagnostic, Finding, Place, Remark, Report, Severity};
+use pathfold_wire::{Cut, CutReason, Diagnostic, Finding, Place, Remark, Report, Severity};
 use yew::prelude::*;
 
 use super::{Ui, button, hint, prose};
@@ -19,6 +19,7 @@ pub(super) fn list(ui: &Ui) -> Html {
     let rows = errors.into_iter().take(MOST).map(|it| diagnostic(ui, it));
     let rows = rows.chain(findings.iter().enumerate().map(|(index, it)| finding(ui, index, it)));
     let rows = rows.chain(report.iter().flat_map(|report| &report.cuts).take(MOST).map(|it| cut(ui, it)));
+    let rows = rows.chain(report.and_then(|report| proof(ui, report)));
     let rows = rows.chain(warnings.into_iter().take(MOST).map(|it| diagnostic(ui, it)));
     html! {
         <div class="results">
@@ -71,17 +72,36 @@ fn diagnostic(ui: &Ui, diagnostic: &Diagnostic) -> Html {
 }
 
 fn cut(ui: &Ui, cut: &Cut) -> Html {
-    let (title, place) = (format!("Not explored: {}", cut_title(cut.reason)), cut.place.clone());
+    let (is_open, place) = (cut.reason == CutReason::Unproved, cut.place.clone());
+    let title = match cut.kind {
+        Some(kind) if is_open => format!("Not ruled out: {}", text::fault_name(kind)),
+        _ => format!("Not explored: {}", cut_title(cut.reason)),
+    };
+    let unbounded = ui.app.without_bounds().filter(|_| cut.reason == CutReason::LoopBound);
     html! {
         <li class="finding warning">
             { heading(ui, &title, &cut.place, ui.on(move |app| app.select_place(&place))) }
             <p>{ prose(&in_page_words(&cut.message)) }</p>
             { ui.app.remedy_for(cut).map(|it| remedy(ui, it)) }
+            { unbounded.map(|it| remedy(ui, it)) }
+            // No option decides such a check. An invariant that the user states may, so they need to see the known one.
+            if is_open && !ui.app.panels.contains(&Panel::Proof) {
+                { button("outlined remedy", "Show what is proved", ui.on(|app| app.show_panel(Panel::Proof))) }
+            }
         </li>
     }
 }
 
-fn remedy(ui: &Ui, Remedy { title, options }: Remedy) -> Html {
+fn proof(ui: &Ui, report: &Report) -> Option<Html> {
+    let title = match report.invariants.len() {
+        0 => return None,
+        count => format!("{} folded by a proof", counted(count as u64, "loop")),
+    };
+    let heading = heading(ui, &title, &Place::default(), ui.on(|app| app.toggle_panel(Panel::Proof)));
+    Some(html! { <li class="finding proof">{ heading }</li> })
+}
+
+pub(super) fn remedy(ui: &Ui, Remedy { title, options }: Remedy) -> Html {
     button("outlined remedy", &title, ui.on(move |app| app.set_options(options.clone())))
 }
 

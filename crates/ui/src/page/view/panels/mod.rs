@@ -7,6 +7,7 @@ mod merge;
 mod options;
 mod outline;
 mod path;
+mod proof;
 mod reports;
 mod search;
 mod solver;
@@ -51,6 +52,7 @@ fn panel(ui: &Ui, panel: Panel) -> Html {
         Panel::Merge => merge::merge(ui),
         Panel::Compare => compare::compare(ui),
         Panel::Search => search::search(ui),
+        Panel::Proof => proof::proof(ui),
         Panel::Input => input::input(ui),
         Panel::Reports => reports::reports(ui),
         Panel::Outline => outline::outline(ui),
