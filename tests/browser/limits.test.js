@@ -68,6 +68,6 @@ for (const { name, source, options, result, says } of STRESS) {
     const user = await visit({ reducedMotion: "reduce" });
     const { status, verdict } = await user.open(linkTo(source.map(spell).join(""), options));
     assert.equal(status === "error" ? "refused" : verdict, result);
-    await user.sees(".finding", says);
+    await user.sees(result === "safe" ? ".verdict" : ".finding", says);
   });
 }

@@ -57,7 +57,8 @@ scenario(
 
 scenario("a run that drags offers stronger merging, and a cut offers its remedy", async (visit) => {
   const user = await visit({ reducedMotion: "reduce" });
-  await user.page.goto(user.url + linkTo(COINS, { merge: "none" }));
+  // Without a bound, a proof would end the run.
+  await user.page.goto(user.url + linkTo(COINS, { merge: "none", loop_bound: 64 }));
   await user.click("Switch merging to Values");
   await user.sees("body[data-verdict=safe]");
 

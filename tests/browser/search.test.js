@@ -44,7 +44,8 @@ scenario("a small stage can be read while the search goes on behind it", async (
             if (__VERIFIER_nondet_bool()) history = history * 2; else history = history * 2 + 1;
     }`;
   const user = await visit(STILL);
-  await user.page.goto(user.url + linkTo(endless, { merge: "none", max_steps: 1e10 }));
+  // Any bound that is set keeps a proof from ending the search.
+  await user.page.goto(user.url + linkTo(endless, { merge: "none", max_steps: 1e10, max_links: 3 }));
   await user.sees(".narration", "This stage is over: 15 paths");
   await user.sees(".verdict", /No fault so far, for up to \d+ iterations/);
   await user.click("Deeper stage");

@@ -37,7 +37,7 @@ int main(void) {
     return count;
 }`;
 
-/** A fault that is found at once, and then more work than any test waits for. */
+/** A fault that is found at once, and then more work than any test waits for. No proof folds a loop that never forks. */
 export const ENDLESS = `int nondet_int(void);
 int main(void) {
     int quotient = 100 / nondet_int();

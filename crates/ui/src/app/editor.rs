@@ -1,6 +1,6 @@
 //! What the editor marks in the file that it shows.
 
-use pathfold_wire::{Place, Severity, Shape};
+use pathfold_wire::{CutReason, Place, Severity, Shape};
 use serde::Serialize;
 
 use super::{App, Pane, in_page_words};
@@ -51,7 +51,9 @@ impl App {
             marks.problems.push(Problem { place: &finding.place, severity: Severity::Error, message });
         }
         for cut in self.run.report.iter().flat_map(|report| &report.cuts).filter(|it| shows(&it.place)) {
-            let message = format!("Not explored further: {}", in_page_words(&cut.message));
+            let opening =
+                if cut.reason == CutReason::Unproved { "Not proved" } else { "Not explored further" };
+            let message = format!("{opening}: {}", in_page_words(&cut.message));
             marks.problems.push(Problem { place: &cut.place, severity: Severity::Warning, message });
         }
         let statements =
