@@ -1,8 +1,8 @@
 //! Hand-built events for tests.
 
 use pathfold_wire::{
-    Decision, Event, Finding, Graph, GraphNode, Kind, Outline, Place, Shape, Side, Site, Step, TreeId,
-    TreeKind, TreeNode, Twins, Witness,
+    Cut, CutReason, Decision, Event, Finding, Graph, GraphNode, Kind, Outline, Place, Shape, Side, Site,
+    Step, TreeId, TreeKind, TreeNode, Twins, Witness,
 };
 
 use crate::run::Run;
@@ -66,6 +66,23 @@ impl Script {
         script.parent = path;
         let fork = script.fork(false);
         script.take(fork, 0).end();
+        script
+    }
+
+    /// A loop that may be left in each of so many rounds. The last goes on to a cut, or else to nothing yet.
+    pub(crate) fn rounds(count: u32, is_cut: bool) -> Self {
+        let (mut script, mut forks) = (Self::start(), Vec::new());
+        for _ in 0..count {
+            let fork = script.fork(true);
+            script.take(fork, 0);
+            forks.push(fork);
+        }
+        if is_cut {
+            let cut =
+                Cut::new(CutReason::LoopBound, outline().functions[0].nodes[1].place.clone(), String::new());
+            script.node(TreeKind::Cut { cut, partial: false });
+        }
+        forks.into_iter().rev().for_each(|fork| script.take(fork, 1).end());
         script
     }
 

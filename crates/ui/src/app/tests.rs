@@ -294,3 +294,26 @@ fn the_cursor_is_somewhere_in_the_scene_at_every_moment() {
         }
     }
 }
+
+#[test]
+fn guesses_are_asked_for_once_and_only_by_the_open_panel() {
+    let asks = |app: &mut App| app.settle().contains(&Effect::Send(Command::Explain));
+    let (mut app, mut report, mut invariant) =
+        (start(&[], ""), Report::default(), pathfold_wire::Invariant::default());
+    report.invariants.push(invariant.clone());
+    stream(&mut app, Script::rounds(2, true));
+    tell(&mut app, News::Finished(Box::new(report)));
+    assert!(!asks(&mut app));
+    app.show_panel(Panel::Proof);
+    assert!(asks(&mut app) && !asks(&mut app) && app.guesses_for(&invariant).is_none());
+
+    let guess = |(text, fell_in): (&str, _)| pathfold_wire::Guess {
+        text: text.into(),
+        fell_in,
+        ..Default::default()
+    };
+    invariant.guesses = [("a", Some(1)), ("b", None), ("c", Some(0)), ("d", Some(1))].map(guess).into();
+    tell(&mut app, News::Explained(vec![invariant.clone()]));
+    let fallen = fellings(app.guesses_for(&invariant).unwrap()).into_iter().map(|it| (it.round, it.guesses));
+    assert_eq!(fallen.collect::<Vec<_>>(), [(0, vec!["c"]), (1, vec!["a", "d"])]);
+}

@@ -1,3 +1,5 @@
+use pathfold_wire::{Cut, CutReason, Invariant, Report};
+
 use super::*;
 use crate::run::Run;
 use crate::script::Script;
@@ -206,4 +208,41 @@ fn a_loop_falls_through_when_true_leaves_by_the_right_and_comes_round_by_the_lef
     assert_eq!([reach(1), reach(3)], [(0.0, 0.0); 2]);
     assert!(reach(4).0 == 0.0 && reach(4).1 > centers[3].x + 30.0);
     assert!(reach(5).0 < -30.0 && reach(5).1 == 0.0);
+}
+
+/// Gives a run of [`Script::rounds`] a report in which its loop has an invariant, and is cut or not.
+fn prove(mut run: Run, is_cut: bool) -> Run {
+    let nodes = &mut run.outline.functions[0].nodes;
+    nodes[2].successors = vec![1];
+    let (mut report, mut invariant) = (Report::default(), Invariant::default());
+    (invariant.place, invariant.invariant) = (nodes[1].place.clone(), "x >= 0".into());
+    report
+        .cuts
+        .extend(is_cut.then(|| Cut::new(CutReason::LoopBound, invariant.place.clone(), String::new())));
+    (report.complete, report.invariants) = (!is_cut, vec![invariant]);
+    run.finish(Some(report));
+    run
+}
+
+#[test]
+fn a_proved_loop_bends_back_into_its_head_clear_of_the_tree() {
+    for (rounds, has_cut) in [(3, true), (40, true), (40, false)] {
+        let run = prove(Script::rounds(rounds, has_cut).run(), false);
+        let scene = Scene::new(&run, &whole(&run));
+        assert_eq!([Glyph::Fold, Glyph::Cut].map(|glyph| count(&scene, glyph, false)), [1, 0]);
+        let fold = scene.items.iter().find(|item| item.glyph == Glyph::Fold).unwrap();
+        let target = &scene.items[fold.links[0]];
+        assert_eq!((fold.caption.as_str(), target.glyph, target.spot.node), ("x >= 0", Glyph::Fork, 1));
+        let lane = fold.at.x + fold.lane;
+        assert!(scene.bounds.min.x < lane && scene.items.iter().all(|item| lane < item.at.x));
+        assert_eq!(run.structure.contents(0..run.tree.len()).cuts, 0);
+        assert!(!run.knows_dead_code(0), "the tree lacks the rounds that the proof covers");
+    }
+}
+
+#[test]
+fn a_cut_that_the_report_keeps_is_no_fold() {
+    let run = prove(Script::rounds(3, true).run(), true);
+    let scene = Scene::new(&run, &whole(&run));
+    assert_eq!([Glyph::Fold, Glyph::Cut].map(|glyph| count(&scene, glyph, false)), [0, 1]);
 }
