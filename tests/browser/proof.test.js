@@ -68,6 +68,6 @@ scenario("open and proved checks are told apart, and lead to their places", asyn
   await user.click("Show what is proved");
   await user.click(/^Open: hour\+\+ may overflow/);
   await user.sees(".cm-content .linked", "hour");
-  await user.click(/^Proved: /);
+  await user.click(/^Proved: assert\(hour >= 0\)/);
   await user.sees(".cm-line:has(.linked)", "assert");
 });

@@ -60,11 +60,7 @@ impl App {
             _ if self.secret() == Some(item.spot.node) => "Make your guess first.".into(),
             _ if item.is_ghost => "A ghost: this would be explored again, were the path not merged.".into(),
             _ if let Some(index) = item.fold => self.run.describe_fold(index),
-            Glyph::Bud
-                if self.run.is_settled()
-                    && !self.run.invariants().is_empty()
-                    && self.live_moment().is_none() =>
-            {
+            Glyph::Bud if self.run.is_proved() && self.live_moment().is_none() => {
                 "A proof covers this side, so it was not explored.".into()
             }
             Glyph::Bud => "Still to be explored.".into(),

@@ -1,18 +1,18 @@
 //! A proved loop: its path ends in the invariant, and an arrow leads from there back to the loop's head.
 
 use super::glyph::{LEGIBLE, TEXT_SIZE};
-use super::layout::{ROW, reach};
+use super::layout::ROW;
 use super::mark::arrowhead;
 use super::{Face, Figure, Glyph, Ink, Item, Lens, Mark, Pen, Point, Rect};
 use crate::text::shortened;
 
 /// The characters in a line of the label, and its lines.
 const COLUMNS: usize = 26;
-const LINES: usize = 3;
+const LINES: usize = 4;
 const LEADING: f64 = 18.0;
 const HEIGHT: f64 = 28.0;
-/// From the arrow to what it goes round, and the radius of its corners.
-const CLEARANCE: f64 = 18.0;
+/// From the arrow to what it goes round.
+pub(super) const CLEARANCE: f64 = 18.0;
 
 /// The invariant in a few short lines. They break between its parts if they can.
 pub(super) fn label(invariant: &str) -> String {
@@ -24,12 +24,21 @@ pub(super) fn label(invariant: &str) -> String {
     let text = text.replace("__CPROVER_loop_", "");
     let (mut lines, length) = (Vec::<String>::new(), |it: &str| it.trim_end().chars().count());
     for part in text.split_inclusive(" && ") {
-        for (index, word) in part.split_inclusive(' ').enumerate() {
-            let next = if index == 0 { part } else { word };
+        let mut depth = 0;
+        let is_gap = |character| {
+            depth += i32::from(character == '[') - i32::from(character == ']');
+            character == ' ' && depth == 0
+        };
+        let claim = part.split("/*").next().unwrap_or(part);
+        for (index, word) in part.split_inclusive(is_gap).enumerate() {
+            let needed = length(if index == 0 { claim } else { word });
+            let goes_on = |line: &str| match word.trim_end() {
+                "&&" | "*/" => true,
+                "/*" => false,
+                _ => line.chars().count() + needed <= COLUMNS,
+            };
             match lines.last_mut() {
-                Some(line) if word == "&& " || line.chars().count() + length(next) <= COLUMNS => {
-                    *line += word
-                }
+                Some(line) if goes_on(line) => *line += word,
                 _ => lines.push(word.to_owned()),
             }
         }
@@ -53,36 +62,6 @@ fn extra_height(item: &Item) -> f64 {
     item.caption.matches('\n').count() as f64 * LEADING
 }
 
-/// Gives each arrow a lane on the nearer side of all that stands between its ends. Returns the room that they take.
-pub(super) fn choose_lanes(items: &mut [Item], mut bounds: Rect) -> Rect {
-    let mut taken = Vec::<(f64, f64, f64)>::new();
-    for index in 0..items.len() {
-        let fold = &items[index];
-        let Some(&head) = fold.links.first().filter(|_| fold.glyph == Glyph::Fold) else { continue };
-        let (top, bottom) = (items[head].at.y, fold.at.y);
-        let (mut left, mut right) = (fold.at.x, fold.at.x);
-        let mut is_below = vec![false; items.len()];
-        for (index, item) in items.iter().enumerate().skip(head) {
-            is_below[index] = index == head || item.parent.is_some_and(|it| is_below[it]);
-            if is_below[index] && item.at.y <= bottom {
-                let half = if index == head { 0.0 } else { Face::Code.width(&item.label, TEXT_SIZE) / 2.0 };
-                left = left.min(item.at.x + reach(item).0.min(-half));
-                right = right.max(item.at.x + reach(item).1.max(half));
-            }
-        }
-        let step = if fold.at.x - left <= right - fold.at.x { -CLEARANCE } else { CLEARANCE };
-        let mut lane = if step < 0.0 { left } else { right } + step;
-        while taken.iter().any(|it| (it.0 - lane).abs() < CLEARANCE - 1.0 && it.1 <= bottom && it.2 >= top) {
-            lane += step;
-        }
-        taken.push((lane, top, bottom));
-        let corner = Point::new(lane, bottom + rows_below(fold) as f64 * ROW);
-        bounds = bounds.union(Rect::around(corner, Point::new(8.0, 0.0)));
-        items[index].lane = lane - items[index].at.x;
-    }
-    bounds
-}
-
 /// A labelled fold in a pane. The label keeps its size however small the tree is, since it is what the tree says.
 pub(super) struct Label<'a> {
     item: &'a Item,
@@ -93,9 +72,9 @@ pub(super) struct Label<'a> {
 impl<'a> Label<'a> {
     pub(super) fn new(item: &'a Item, mut at: Point, lens: &Lens) -> Self {
         let zoom = lens.text_zoom();
-        // In a narrowed tree it would reach over the edge.
-        let margin = (item.glyph.width(&item.caption) / 2.0 + CLEARANCE) * zoom;
-        if !lens.crops && lens.size.x > 2.0 * margin {
+        // It is not to reach over the edge of the pane.
+        let margin = item.glyph.width(&item.caption) / 2.0 * zoom + 4.0;
+        if (0.0..lens.size.x).contains(&at.x) && lens.size.x > 2.0 * margin {
             at.x = at.x.clamp(margin, lens.size.x - margin);
         }
         Self { item, at, zoom }
@@ -110,17 +89,22 @@ impl<'a> Label<'a> {
     /// `gap` is how far the head reaches to its sides.
     pub(super) fn draw_arrow(&self, lane: f64, head: Point, gap: f64, pen: Pen, marks: &mut Vec<Mark>) {
         let (frame, out) = (self.frame(), self.item.lane.signum());
-        let from = Point::new(if out < 0.0 { frame.min.x } else { frame.max.x }, frame.center().y);
         let (tip, least) = (head + Point::new(out * gap, 0.0), CLEARANCE * self.zoom * 0.8);
-        let lane = out * (out * lane).max(out * from.x + least).max(out * tip.x + 1.5 * least);
+        let (edge, outermost) = (if out < 0.0 { frame.min.x } else { frame.max.x }, |a: f64, b: f64| {
+            out * (out * a).max(out * b)
+        });
+        let mut lane = outermost(lane, tip.x + out * 1.5 * least);
+        // It leaves by the top of the label if that reaches as far as the lane, and else by its side.
+        let mut from = Point::new(lane, frame.min.y);
+        if out * (edge - lane) < least * 0.5 {
+            (from, lane) = (Point::new(edge, frame.center().y), outermost(lane, edge + out * least));
+        }
+        let end = tip + Point::new(out * 6.0 * self.zoom, 0.0);
         let height = ((from.y - tip.y) / 2.0).max(0.0);
-        let turn = |end: Point| (lane - end.x).abs().min(height).min(60.0 * self.zoom);
-        let (low, high) = (turn(from), turn(tip));
-        let (rise, crest) = (Point::new(lane, from.y - low), Point::new(lane, tip.y + high));
+        let [low, high] = [from, end].map(|it| (lane - it.x).abs().min(height).min(50.0 * self.zoom));
         let (foot, top) = (Point::new(lane, from.y), Point::new(lane, tip.y));
         let (before, after) = (foot - Point::new(out * low, 0.0), top - Point::new(out * high, 0.0));
-        let end = tip + Point::new(out * 6.0 * self.zoom, 0.0);
-        let after = if out * after.x < out * end.x { end } else { after };
+        let (rise, crest) = (foot - Point::new(0.0, low), top + Point::new(0.0, high));
         let bend =
             |from: Point, corner, to: Point| [from.towards(corner, 0.55), to.towards(corner, 0.55), to];
         let legs = [
@@ -157,7 +141,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_label_breaks_between_the_parts_and_ends_after_three_lines() {
+    fn a_label_breaks_between_the_parts_and_ends_after_four_lines() {
         assert_eq!(label("hour >= 0 && hour <= 11"), "hour >= 0 && hour <= 11");
         assert_eq!(
             label("jug >= 0 && pot >= 0 && (long)jug + pot == cups"),
@@ -166,8 +150,12 @@ mod tests {
         assert_eq!(label("n <= __CPROVER_loop_entry(n)"), "n <= entry(n)");
         assert_eq!(label("1"), "/* any state */");
         assert_eq!(label("1 /* s ends */"), "/* s ends */");
+        assert_eq!(
+            label("i >= 0 && i <= n /* a[0] to a[i - 1] are initialised */"),
+            "i >= 0 && i <= n\n/* a[0] to a[i - 1] are\ninitialised */"
+        );
         assert_eq!(label("1 <= i"), "1 <= i");
         let long = label(&["counter <= limit_of_it"; 9].join(" && "));
-        assert!(long.lines().count() == 3 && long.ends_with("&& …"), "{long}");
+        assert!(long.lines().count() == 4 && long.ends_with("&& …"), "{long}");
     }
 }

@@ -17,7 +17,11 @@ const GAP: f64 = 16.0;
 pub(super) fn arrange(items: &mut [Item]) -> Rect {
     let (roots, children) = family(items);
     choose_flanks(items, &children);
-    let mut layout = Layout { outlines: vec![Outline::default(); items.len()], items };
+    let head = |(index, item): (usize, &Item)| {
+        Some((index, *item.links.first().filter(|_| item.glyph == Glyph::Fold)?))
+    };
+    let folds: Vec<_> = items.iter().enumerate().filter_map(head).collect();
+    let mut layout = Layout { outlines: vec![Outline::default(); items.len()], items, folds: &folds };
     for (index, children) in children.iter().enumerate().rev() {
         layout.subtree(index, children);
     }
@@ -38,7 +42,11 @@ pub(super) fn arrange(items: &mut [Item]) -> Rect {
     for item in items.iter().filter(|item| item.glyph == Glyph::Merged) {
         bounds = item.links.iter().fold(bounds, |all, &twin| all.union(arrow::bounds(item, items[twin].at)));
     }
-    bounds = fold::choose_lanes(items, bounds);
+    for &(fold, head) in &folds {
+        let below = fold::rows_below(&items[fold]) as f64 * ROW;
+        let corner = Point::new(items[head].at.x + items[fold].lane, items[fold].at.y + below);
+        bounds = bounds.union(Rect::around(corner, Point::new(8.0, 0.0)));
+    }
     measure_crowding(items, bounds.min.x);
     bounds
 }
@@ -124,6 +132,8 @@ fn edge_rows(item: &Item) -> usize {
     match item.glyph {
         _ if item.parent.is_none() => 0,
         _ if is_beside_rung(item) => 1,
+        // Its box is wide, so it stands below the leaves next to it.
+        Glyph::Fold if is_boxed(item) && !item.label.is_empty() => 6,
         _ if is_boxed(item) && item.label.is_empty() => 3,
         _ if is_boxed(item) => 5,
         _ if item.label.is_empty() => 2,
@@ -147,7 +157,7 @@ fn width(item: &Item) -> f64 {
 }
 
 /// How far an item and its caption reach to the left and to the right.
-pub(super) fn reach(item: &Item) -> (f64, f64) {
+fn reach(item: &Item) -> (f64, f64) {
     // What ends in a rung stands at its side, so it needs the room of that.
     let near = if is_beside_rung(item) { 3.0 * BESIDE } else { BESIDE };
     match item.caption_flank() {
@@ -165,6 +175,8 @@ struct Layout<'a> {
     items: &'a mut [Item],
     /// Of each subtree with the edge above it, until its parent takes it.
     outlines: Vec<Outline>,
+    /// Each with its head.
+    folds: &'a [(usize, usize)],
 }
 
 impl Layout<'_> {
@@ -185,8 +197,26 @@ impl Layout<'_> {
             (0..rows).for_each(|_| outline.push_centered(width(item)));
         }
         outline.push(reach(item));
-        (1..edge_rows(item)).for_each(|_| outline.push_centered(edge_width(item).max(22.0)));
+        let (rows, edge) = (edge_rows(item), edge_width(item).max(22.0));
+        let nearest = if item.glyph == Glyph::Fold { width(item).max(edge) } else { edge };
+        for &(fold, _) in self.folds.iter().filter(|it| it.1 == index) {
+            self.items[fold].lane = self.keep_lane(fold, index, &mut outline);
+        }
+        (1..rows).for_each(|row| outline.push_centered(if row == 1 { nearest } else { edge }));
         self.outlines[index] = outline;
+    }
+
+    /// Widens a head's outline by the arrow that comes back to it, on the side that is nearer to the fold.
+    fn keep_lane(&self, fold: usize, head: usize, outline: &mut Outline) -> f64 {
+        let way = std::iter::successors(Some(fold), |&it| self.items[it].parent).take_while(|&it| it != head);
+        let at = way.fold(Point::default(), |sum, it| sum + self.items[it].at);
+        let rows = ((at.y / ROW).round() as usize).saturating_sub(1);
+        let (left, right) =
+            outline.top_down().take(rows).fold((0.0, 0.0), |a: (f64, f64), b| (a.0.min(b.0), a.1.max(b.1)));
+        let lane = if at.x - left <= right - at.x { left - fold::CLEARANCE } else { right + fold::CLEARANCE };
+        let own = lane - outline.shift;
+        outline.rows.iter_mut().rev().take(rows + 2).for_each(|row| *row = (row.0.min(own), row.1.max(own)));
+        lane
     }
 
     /// Places siblings under a parent at 0, and returns their outline from the row below the parent.
@@ -200,7 +230,9 @@ impl Layout<'_> {
             // The trunk waits for a twig to end, so that twigs stand under each other and do not fan out.
             let item = &self.items[sibling];
             let wait = if item.is_trunk && next.rows.len() > twig {
-                (twig + usize::from(item.glyph == Glyph::Rung)).saturating_sub(edge_rows(item))
+                let is_head = self.folds.iter().any(|it| it.1 == sibling);
+                (twig + if is_head { 2 } else { usize::from(item.glyph == Glyph::Rung) })
+                    .saturating_sub(edge_rows(item))
             } else {
                 0
             };

@@ -220,7 +220,7 @@ impl Painter<'_> {
     fn fold(&mut self, sprite: &Sprite) {
         let label = Label::new(&sprite.item, self.at(sprite), self.lens);
         if let Some(head) = sprite.item.links.first().map(|&head| &self.sprites[head]) {
-            let lane = self.lens.project(sprite.at() + Point::new(sprite.item.lane, 0.0)).x;
+            let lane = self.lens.project(head.at() + Point::new(sprite.item.lane, 0.0)).x;
             let gap = (head.item.glyph.width(&head.item.caption) / 2.0 + 2.0) * self.lens.text_zoom();
             let pen = Pen::stroke(Ink::Fold, self.width(2.6)).faded(sprite.alpha() * sprite.link_progress());
             label.draw_arrow(lane, self.at(head), gap, pen, &mut self.marks);

@@ -12,6 +12,8 @@ use crate::run::{Run, Spot};
 const WHOLE: TreeId = 2500;
 /// It does so unasked if no path has more forks than fit under each other in a pane.
 const SHALLOW: u32 = 12;
+/// About the height of a pane, in a tree that is squeezed to fit it.
+const NEAR: f64 = 900.0;
 
 /// Which part of a run to show.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -108,7 +110,7 @@ pub struct Item {
     pub part: Option<Part>,
     /// The index of a fold's invariant.
     pub fold: Option<usize>,
-    /// How far to the side a fold's arrow goes back up.
+    /// How far to the side of its head a fold's arrow goes back up.
     pub(super) lane: f64,
     /// Whether it stands right under its parent.
     pub(super) is_trunk: bool,
@@ -138,6 +140,14 @@ impl Scene {
         scene.link(run, viewpoint);
         scene.bounds = layout::arrange(&mut scene.items);
         scene
+    }
+
+    /// Where reading starts: at the root, or between it and a fold that is near enough to be seen with it.
+    pub fn top(&self) -> Point {
+        let root = self.items.first().map(|root| root.at).unwrap_or_default();
+        let is_near =
+            |it: &&Item| it.glyph == Glyph::Fold && !it.links.is_empty() && (it.at - root).length() < NEAR;
+        self.items.iter().find(is_near).map_or(root, |fold| Point::new(root.towards(fold.at, 0.8).x, root.y))
     }
 
     /// The items that are not ghosts, in reading order, each with the number of forks above it.

@@ -233,7 +233,7 @@ fn a_proved_loop_bends_back_into_its_head_clear_of_the_tree() {
         let fold = scene.items.iter().find(|item| item.glyph == Glyph::Fold).unwrap();
         let target = &scene.items[fold.links[0]];
         assert_eq!((fold.caption.as_str(), target.glyph, target.spot.node), ("x >= 0", Glyph::Fork, 1));
-        let lane = fold.at.x + fold.lane;
+        let lane = target.at.x + fold.lane;
         assert!(scene.bounds.min.x < lane && scene.items.iter().all(|item| lane < item.at.x));
         assert_eq!(run.structure.contents(0..run.tree.len()).cuts, 0);
         assert!(!run.knows_dead_code(0), "the tree lacks the rounds that the proof covers");

@@ -81,11 +81,6 @@ impl Run {
         })
     }
 
-    /// What is to be said at the end of a tree that a proof carries on.
-    fn proof_remark(&self) -> &'static str {
-        if self.is_settled() && !self.invariants().is_empty() { " A proof covers the rest." } else { "" }
-    }
-
     /// What happens at a moment. Plain steps have no sentence here: only the engine knows what they did.
     pub fn narrate(&self, moment: &Moment) -> Option<String> {
         let node = &self.tree[moment.spot.node];
@@ -130,6 +125,13 @@ impl Run {
                 };
                 format!("This stage is over: {paths} and {merges}, {rounds}.")
             }
+            // The report counts only what the search did until the proof was there.
+            (Happening::Finish, _) if self.is_proved() => {
+                format!(
+                    "The tree ends here, with {}.",
+                    counted(self.tree.tally(self.tree.len()).paths.into(), "path")
+                )
+            }
             (Happening::Finish, _) => {
                 let (paths, merges) =
                     (counted(self.stats.paths, "path"), counted(self.stats.merged, "merge"));
@@ -137,7 +139,11 @@ impl Run {
             }
             _ => self.describe(moment.spot),
         };
-        Some(if moment.what == Happening::Finish { told + self.proof_remark() } else { told })
+        Some(if moment.what == Happening::Finish && self.is_proved() {
+            told + " A proof covers the rest."
+        } else {
+            told
+        })
     }
 }
 

@@ -41,6 +41,10 @@ impl Run {
         self.report.as_ref().is_some_and(|it| it.complete || it.is_open_only_on_checks())
     }
 
+    pub fn is_proved(&self) -> bool {
+        self.is_settled() && !self.invariants().is_empty()
+    }
+
     pub fn sequel(&self, node: &Node) -> Option<Sequel> {
         let (TreeKind::Cut { cut, .. }, Some(report)) = (&node.kind, &self.report) else { return None };
         let is_at_bound = matches!(cut.reason, CutReason::LoopBound | CutReason::InputBound);

@@ -77,11 +77,7 @@ impl TreePane {
         {
             let needs_overview = scene.is_compact && bearings.is_some();
             stage.camera.frame_as(scene.is_compact, needs_overview);
-            stage.camera.show(
-                scene.bounds,
-                scene.items.first().map(|root| root.at).unwrap_or_default(),
-                focus,
-            );
+            stage.camera.show(scene.bounds, scene.top(), focus);
             let subject = &mut stage.subject;
             subject.motion.point_at(cursor);
             // A compact tree is another picture at each beat, and gliding would only smear them together.

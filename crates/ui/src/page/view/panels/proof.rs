@@ -2,7 +2,7 @@
 
 use pathfold_ui::app::{Felling, Status, fellings};
 use pathfold_ui::text::fault_title;
-use pathfold_wire::{CutReason, Guess, Invariant, Kind, Place, Report};
+use pathfold_wire::{CutReason, Guess, Invariant, Place, Report};
 use yew::prelude::*;
 
 use crate::view::findings::{remedy, whereabouts};
@@ -69,7 +69,6 @@ fn checks(ui: &Ui, report: &Report) -> Html {
             .run
             .site_at(&it.place.file, it.place.line, it.place.column)
             .and_then(|site| ui.app.run.graph_node(site));
-        let text = text.filter(|node| it.kind == Kind::Assertion && node.place == it.place);
         let text = text
             .map_or_else(|| "Proved: the assertion".to_owned(), |node| format!("Proved: `{}`", node.label));
         row(ui, "proved", &text, &it.place)
@@ -129,7 +128,7 @@ fn rounds(guesses: &[Guess]) -> Html {
 }
 
 fn group(title: &str, count: usize, open: bool, content: Html) -> Html {
-    html! { <details {open}><summary>{ title }{ " " }<small>{ count }</small></summary>{ content }</details> }
+    html! { <details {open}><summary>{ title }{ " " }<small>{ format!("· {count} guess{}", if count == 1 { "" } else { "es" }) }</small></summary>{ content }</details> }
 }
 
 fn felling(felling: &Felling) -> Html {
