@@ -61,7 +61,7 @@ struct Builder<'a> {
     stems: VecDeque<Stem>,
     ghosts: usize,
     forks: usize,
-    /// The loops that have no cut, and whose invariant hangs from a rung.
+    /// The loops whose invariant has its place.
     folded: Vec<usize>,
 }
 
@@ -154,7 +154,12 @@ impl Builder<'_> {
             kind => match self.run.sequel(node) {
                 Some(Sequel::Fold(index)) => {
                     let first = self.run.proved_loops.get(index).and_then(|it| it.first_cut);
-                    self.fold(&stem, spot, index, first == Some(node.id) && !is_ghostly);
+                    self.fold(
+                        &stem,
+                        spot,
+                        index,
+                        first == Some(node.id) && !is_ghostly && !self.folded.contains(&index),
+                    );
                 }
                 Some(Sequel::Covered) => drop(self.end(&stem, Glyph::Onward, spot, caption)),
                 None => drop(self.end(&stem, Glyph::of(kind), spot, caption)),
@@ -165,20 +170,21 @@ impl Builder<'_> {
     fn fold(&mut self, stem: &Stem, spot: Spot, index: usize, is_labelled: bool) -> &mut Item {
         let caption =
             if is_labelled { fold::label(&self.run.invariants()[index].invariant) } else { String::new() };
+        self.folded.extend(is_labelled.then_some(index));
         let item = self.end(stem, Glyph::Fold, spot, String::new());
         (item.fold, item.caption) = (Some(index), caption);
         item
     }
 
-    /// A proof may end the search before any bound does. Then the loop's first rung is what folds.
+    /// If the trunk does not end in a cut of the loop, its first rung is what folds.
     fn fold_rung(&mut self, stem: &Stem, rung: usize) {
         let spot = self.items[rung].spot;
         let Some(index) = self.run.proved_loop_at(self.run.tree[spot.node].site) else { return };
-        if self.run.proved_loops[index].first_cut.is_none()
-            && !self.folded.contains(&index)
+        let mut trunk = std::iter::successors(Some(&self.run.tree[spot.node]), |it| self.chooser.heir(it));
+        if !self.folded.contains(&index)
             && stem.copy.is_none()
+            && self.run.proved_loops[index].first_cut.is_none_or(|cut| trunk.all(|it| it.id != cut))
         {
-            self.folded.push(index);
             let beside = Self::below(stem, rung, spot, Decision::Side(u32::MAX - 1));
             self.fold(&Stem { decision: None, ..beside }, spot, index, true).is_aside = true;
         }
