@@ -261,6 +261,7 @@ impl<'p> State<'p> {
     pub fn drop_forgotten_objects(&mut self) {
         while let Some(last) = self.objects.values().next_back()
             && matches!(last.header.life, Life::Forgotten)
+            && !matches!(last.origin, Origin::Null)
             && !self.log.guards(last.born)
         {
             self.objects.truncate(self.objects.len() - 1);
