@@ -46,7 +46,8 @@ use self::objects::Fixed;
 
 /// The library of one program. Each fact about that is worked out when first needed.
 pub struct Libc {
-    models: Table<FunctionId, OnceCell<Model>>,
+    /// With whether the function only shares its name with one of the library.
+    models: Table<FunctionId, OnceCell<(Model, bool)>>,
     null_tests: OnceCell<RefCell<NullTests>>,
     /// Whether a generator may be seeded after it has given a number.
     reseeds: OnceCell<bool>,
@@ -69,11 +70,12 @@ impl Library for Libc {
     ) -> Step<Value> {
         let program = machine.program;
         let name = callee.map_or("(*function)", |callee| plain_name(&program.functions[callee].name));
-        let model =
-            callee.map_or(UNKNOWN, |callee| *self.models[callee].get_or_init(|| model(program, callee)));
+        let (model, is_namesake) = callee.map_or((UNKNOWN, true), |callee| {
+            *self.models[callee].get_or_init(|| (model(program, callee), program.is_namesake(callee)))
+        });
         let mut call = Call::new(machine, self, name, site, arguments);
         if call.is_proof()
-            && callee.is_some_and(|callee| !program.is_namesake(callee))
+            && !is_namesake
             && let Some(result) = loose::call(&mut call)?
         {
             return Ok(result);
