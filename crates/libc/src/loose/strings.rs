@@ -11,6 +11,7 @@ pub(super) fn model(name: &str) -> Option<Model> {
     Some(match name {
         "strlen" => |call| Ok(call.loose_length(call.argument(0))?.map(Value::from)),
         "strcpy" | "strcat" => copy,
+        "strncpy" | "strncat" => copy_part_of_input,
         "strcmp" | "strcasecmp" | "strcoll" => |call| Ok(lengths(call)?.map(|_| call.unknown(32).into())),
         "strcspn" | "strspn" => |call| Ok(lengths(call)?.map(|(length, _)| call.up_to(length).into())),
         "strchr" | "strrchr" => find,
@@ -37,6 +38,27 @@ fn copy(call: &mut Call) -> Step<Option<Value>> {
     let size = call.add(length, Word::size(1));
     call.store_loose_string(Word::TRUE, call.advanced(target, old), length)?;
     call.check_apart((target, call.add(old, size)), (source, size))?;
+    Ok(Some(target))
+}
+
+/// Only of an input string, since another need not be terminated.
+fn copy_part_of_input(call: &mut Call) -> Step<Option<Value>> {
+    let (target, source) = (call.pointer_argument(0)?, call.pointer_argument(1)?);
+    let Some((_, length)) = call.untouched_string(source)? else { return Ok(None) };
+    let most = call.size_argument(2)?;
+    let is_whole = call.below(length, most);
+    let read = call.ite(is_whole, call.add(length, Word::size(1)), most);
+    let written = if call.name == "strncat" {
+        let (old, added) = (call.any_string_length(target)?, call.ite(is_whole, length, most));
+        call.store_loose_string(Word::TRUE, call.advanced(target, old), added)?;
+        call.add(call.add(old, added), Word::size(1))
+    } else {
+        let area = call.access(target, most, Access::Write)?;
+        call.fill_arbitrarily(&area, most)?;
+        call.store_loose_string(is_whole, target, length)?;
+        most
+    };
+    call.check_apart((target, written), (source, read))?;
     Ok(Some(target))
 }
 
