@@ -75,3 +75,13 @@ scenario("a phone, an error and the embedded view pass axe", async (visit) => {
   await user.open(`?embed${linkTo(NESTED)}`);
   assert.deepEqual([...found, ...(await violations(user))], []);
 });
+
+scenario("the Proof panel passes axe in both themes", async (visit) => {
+  const user = await visit({ reducedMotion: "reduce", viewport: { width: 1920, height: 1800 } });
+  const counting = "int main(void) { int n = 0; while (__VERIFIER_nondet_bool()) n++; assert(n >= 0); }";
+  await user.open(linkTo(counting, { merge: "none" }, { panels: ["proof"] }));
+  await user.sees(".felling");
+  const found = await violations(user, ".panes");
+  await user.press("t");
+  assert.deepEqual([...found, ...(await violations(user, ".panes"))], []);
+});
