@@ -98,7 +98,10 @@ fn recording_changes_no_result_and_nodes_can_be_found_again() {
             let (plain, recorded) = (fixture.analyse(merge), recording.analysis.report());
             let summary = |report: &pathfold::Report| {
                 let places: Vec<_> = report.findings.iter().map(|it| (it.kind, it.place.clone())).collect();
-                (places, report.stats.paths, report.stats.merged, report.stats.steps, report.stats.queries)
+                let counts =
+                    (report.stats.paths, report.stats.merged, report.stats.steps, report.stats.queries);
+                // A proof breaks the walk off after an amount of work, which recording moves by a few units.
+                (places, report.verdict, report.complete, report.invariants.is_empty().then_some(counts))
             };
             if summary(&plain) != summary(&recorded) {
                 problems.push(format!("{merge}: {:?} became {:?}", summary(&plain), summary(&recorded)));
