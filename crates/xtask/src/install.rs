@@ -31,8 +31,8 @@ const PROGRAM: &str = "\
 #include <assert.h>
 #include <stdlib.h>
 #include <sys/types.h>
-int mix(unsigned a, unsigned b, unsigned char c) {
-    assert((a | b) + (a & b) == a + b || c);
+int mix(float a, float b, unsigned char c) {
+    assert(!(a > 1 && b > 1) || a * b >= a || c);
     return div(7, 7).quot / (c - 1);
 }
 ";
