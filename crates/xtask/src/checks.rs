@@ -1,6 +1,7 @@
 //! `cargo xtask test`: every lint and test, the quickest first.
 
 use std::ffi::OsString;
+use std::thread;
 
 use anyhow::Result;
 
@@ -19,9 +20,13 @@ pub(crate) fn all(shell: &mut Shell) -> Result<()> {
     shell.command("cargo clippy --workspace --all-targets").args(deny).run()?;
     shell.command("cargo clippy --target").arg(setup::WASM).args(site::PACKAGES).args(deny).run()?;
     shell.command("cargo test --workspace --no-fail-fast").run()?;
-    install::check(shell)?;
 
-    site::build(shell)?;
+    // Linking the site leaves a core idle for minutes.
+    let other = shell.clone();
+    let installing = thread::spawn(move || install::check(&other));
+    let built = site::build(shell);
+    installing.join().expect("the check does not panic").and(built)?;
+
     let mut browser_tests = shell.command("npm test");
     browser_tests
         .current_dir(shell.www())

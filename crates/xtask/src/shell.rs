@@ -7,6 +7,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 
 /// The checkout, the cache, and a search path that grows as tools are installed.
+#[derive(Clone)]
 pub(crate) struct Shell {
     pub(crate) root: PathBuf,
     pub(crate) cache: PathBuf,
