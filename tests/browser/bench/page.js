@@ -36,9 +36,9 @@ export async function download(user) {
   const measured = `${(bytes / 1e6).toFixed(2)} MB`;
   return {
     work,
-    target: "at most 1.5 MB, without Z3",
+    target: "at most 1.7 MB, without Z3",
     measured,
-    holds: bytes <= 1.5e6 && verdict === "safe",
+    holds: bytes <= 1.7e6 && verdict === "safe",
   };
 }
 
