@@ -49,8 +49,10 @@ export async function mainFlows(t, tab) {
     await user.click(".editor");
     await tab.press(["Control", "a"]);
     await tab.evaluate(`document.execCommand("insertText", false, ${JSON.stringify(HASH)})`);
-    await user.sees("body[data-verdict=faulty] .witness", "key = ");
+    // A click goes to a point, and the layout moves when the run ends.
+    await user.sees("body[data-status=done][data-verdict=faulty] .witness", "key = ");
     await user.click(".finding .heading");
+    await user.sees(".finding.selected");
     await user.click("[title=Inspect]");
     await user.sees("[data-panel=state]", "hash");
     await user.click(".witness button", "Try it");
