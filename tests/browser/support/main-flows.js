@@ -49,7 +49,6 @@ export async function mainFlows(t, tab) {
     await user.click(".editor");
     await tab.press(["Control", "a"]);
     await tab.evaluate(`document.execCommand("insertText", false, ${JSON.stringify(HASH)})`);
-    // A click goes to a point, and the layout moves when the run ends.
     await user.sees("body[data-status=done][data-verdict=faulty] .witness", "key = ");
     await user.click(".finding .heading");
     await user.sees(".finding.selected");
@@ -148,8 +147,23 @@ class Visitor {
     return /** @type {[number, number]} */ (centre);
   }
 
-  /** @param {string} selector */
+  /**
+   * A click goes to a point, and the layout may move before it arrives. One that misses is swallowed and made again.
+   * @param {string} selector
+   */
   async click(selector, text = "") {
-    await this.tab.clickAt(...(await this.sees(selector, text)));
+    await this.tab.evaluate(`(window.hasHit = false, window.aiming = new AbortController(),
+      ["pointerdown", "mousedown", "pointerup", "mouseup", "click"].forEach((type) =>
+        addEventListener(type, (event) => {
+          if (!event.isTrusted) return;
+          if (event.target.closest(${JSON.stringify(selector)})) hasHit ||= type === "click";
+          else (event.preventDefault(), event.stopPropagation());
+        }, { capture: true, signal: aiming.signal })))`);
+    const start = Date.now();
+    do {
+      assert.ok(Date.now() - start < PATIENCE, `no click reaches ${selector}`);
+      await this.tab.clickAt(...(await this.sees(selector, text)));
+    } while (!(await this.tab.evaluate("hasHit")));
+    await this.tab.evaluate("(aiming.abort(), true)");
   }
 }
