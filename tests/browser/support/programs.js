@@ -37,9 +37,11 @@ int main(void) {
     return count;
 }`;
 
-/** A fault that is found at once, and then more work than any test waits for. No proof folds a loop that never forks. */
-export const ENDLESS = `int nondet_int(void);
+/** A fault that is found at once, and then more work than any test waits for. No proof covers `ungetc`. */
+export const ENDLESS = `#include <stdio.h>
+int nondet_int(void);
 int main(void) {
     int quotient = 100 / nondet_int();
+    ungetc('a', stdin);
     for (unsigned long i = 0; ; i++) quotient ^= 1;
 }`;

@@ -134,7 +134,8 @@ int main(int count, char **words) {
 #[test]
 fn the_timeout_ends_an_endless_loop() {
     let project = Project::new("int main(void) { for (unsigned long i = 0;; i++); }");
-    project.run("check a.c --timeout 1 --max-steps 1000000000000").exits(3).says("timeout");
+    // A bound that is set rules out a proof, which would race the clock.
+    project.run("check a.c --timeout 1 --max-steps 1000000000000 --loop-bound 64").exits(3).says("timeout");
 }
 
 #[test]
