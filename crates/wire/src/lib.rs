@@ -11,6 +11,7 @@ pub mod protocol;
 mod report;
 mod request;
 mod snapshot;
+mod suite;
 mod triage;
 mod verdict;
 pub mod wording;
@@ -22,6 +23,7 @@ pub use proof::*;
 pub use report::*;
 pub use request::*;
 pub use snapshot::*;
+pub use suite::*;
 pub use triage::*;
 pub use verdict::*;
 

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Alarm, Diagnostic, Event, File, Finding, FlowGraph, Invariant, Outline, Position, Report, Request,
-    Snapshot, Stage, Stats, Triaged, Trial, Witness,
+    Snapshot, Stage, Stats, Suite, Triaged, Trial, Witness,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,6 +27,8 @@ pub enum Command {
     Try(Witness),
     /// Asks for the invariants of a run that is over, with their guesses.
     Explain,
+    /// Asks for a suite of tests, with one for each of these findings.
+    Test(Vec<Finding>),
     Write(Writing),
 }
 
@@ -35,6 +37,8 @@ pub enum Command {
 pub enum Writing {
     Reproducer(Box<Finding>),
     Sarif(Box<Report>),
+    /// Its files, as one archive.
+    Suite(Box<Suite>),
     /// The verdicts on the first so many reports, as SARIF or else as JSON.
     Verdicts {
         inquiry: Inquiry,
@@ -116,6 +120,11 @@ pub enum News {
     Retraced(Position, Vec<Event>),
     Tried(Box<Trial>),
     Explained(Vec<Invariant>),
+    Tested(Box<Suite>),
+    Archived {
+        name: String,
+        bytes: Vec<u8>,
+    },
     /// The reports, or why there are none.
     Alarms(Result<Listing, String>),
     Judged(usize, Box<Triaged>),

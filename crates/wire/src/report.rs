@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Convention, Invariant, Proved, Size, named_enum};
+use crate::{Convention, Expected, Invariant, PathCondition, Proved, Size, TestCoverage, named_enum};
 
 /// The result of an analysis. As JSON, it is what `pathfold check --format json` prints.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,9 +38,15 @@ pub struct Report {
     pub notes: Vec<String>,
     /// The compiler's warnings.
     pub warnings: Vec<Diagnostic>,
-    /// An input for each finished path, if [`Options::tests`](crate::Options::tests) asks for them.
+    /// Those of a [`Suite`](crate::Suite), if [`Options::tests`](crate::Options::tests) asks for one.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tests: Vec<Witness>,
+    /// What those tests reach.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub coverage: Option<TestCoverage>,
+    /// The paths of the main search, if they were asked for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub paths: Vec<PathCondition>,
     /// The first decisions that concolic search has negated, in order.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub negations: Vec<Remark>,
@@ -64,6 +70,8 @@ impl Default for Report {
             notes: Vec::new(),
             warnings: Vec::new(),
             tests: Vec::new(),
+            coverage: None,
+            paths: Vec::new(),
             negations: Vec::new(),
             stats: Stats::default(),
         }
@@ -190,6 +198,9 @@ pub struct Witness {
     pub stdin: Vec<u8>,
     /// What the run prints, up to its fault or its end.
     pub output: String,
+    /// Of a test: how its run ends.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expected: Option<Box<Expected>>,
 }
 
 /// One value of a [`Witness`].

@@ -87,7 +87,7 @@ pub struct Options {
     pub max_links: u32,
     /// Whether a pointer parameter may be null even if the function never tests it.
     pub null_parameters: bool,
-    /// Whether to report an input for every finished path.
+    /// Whether to report a suite of tests, and its coverage.
     pub tests: bool,
 }
 

@@ -50,7 +50,7 @@ impl Engine {
             (Command::Try(witness), Some(session)) => session.try_input(&witness),
             (Command::Explain, Some(session)) => session.explain(),
             (Command::Write(writing), Some(session)) => session.write(&writing),
-            (_, None) => {}
+            (Command::Test(_), _) | (_, None) => {}
         }
         Ok(())
     }

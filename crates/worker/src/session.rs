@@ -199,6 +199,7 @@ impl Session {
         let (name, text) = match writing {
             Writing::Reproducer(finding) => ("reproducer.c", self.program.reproducer(finding)),
             Writing::Sarif(report) => ("report.sarif", self.program.sarif(report)),
+            Writing::Suite(_) => return,
             Writing::Verdicts { inquiry, verdicts, as_sarif } => {
                 let write =
                     |judge: Judge| (judge.write)(&self.program, &self.options, inquiry, verdicts, *as_sarif);

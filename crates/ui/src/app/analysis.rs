@@ -189,6 +189,7 @@ impl App {
             News::Retraced(route, events) => self.retraced(route, events),
             News::Tried(trial) => self.tried(*trial),
             News::Explained(invariants) => self.analysis.explanation = Explanation::Given(invariants),
+            News::Tested(_) | News::Archived { .. } => {}
             News::Written { name, text } => self.save(&name, Content::Text(text)),
             News::Restaging => {
                 (self.analysis.status, self.analysis.is_busy) = (Status::Running, true);
