@@ -9,17 +9,27 @@ import { fileURLToPath } from "node:url";
 import * as esbuild from "esbuild";
 
 import { packZ3 } from "./pack-z3.js";
+import { openGlue, splitEngine } from "./split-engine.js";
 
 const www = dirname(fileURLToPath(import.meta.url));
 const site = process.env.TRUNK_STAGING_DIR ?? "";
 if (!site) throw new Error("Run `trunk build`, which calls this script.");
 const app = join(site, "app");
-/** One script, around each of the programs of `crates/worker`. */
-const ENGINES = ["engine-worker", "triage-worker"];
+const glue = join(site, "engine-worker.js");
+const isRelease = process.env.TRUNK_PROFILE === "release";
 
 const z3 = await packZ3(site);
+await openGlue(glue);
 await bundle({ ...z3, folder: `../${z3.folder}/` });
-for (const name of ["page", ...ENGINES]) await moveWasm(name);
+if (isRelease) {
+  await splitEngine({
+    wasm: join(site, "engine-worker_bg.wasm"),
+    glue,
+    rest: join(app, "engine-rest.wasm"),
+    www,
+  });
+}
+for (const name of ["page", "engine-worker"]) await moveWasm(name);
 await copyFile(join(www, "icon.svg"), join(app, "icon.svg"));
 await addServiceWorker(await nameAfterContents(), z3.folder);
 
@@ -32,7 +42,7 @@ async function bundle(z3) {
     entryNames: "[name]",
     assetNames: "[name]",
     bundle: true,
-    minify: process.env.TRUNK_PROFILE === "release",
+    minify: isRelease,
     target: ["es2022", "chrome111", "firefox115", "safari16.4"],
     loader: { ".woff2": "file" },
     // wasm-bindgen lists a module once for each thing that is imported from it.
@@ -41,6 +51,7 @@ async function bundle(z3) {
       "pathfold-host": "./src/host.ts",
       "pathfold-worker-host": "./src/workers/worker-host.ts",
       "pathfold-page": join(site, "page.js"),
+      "pathfold-worker": glue,
     },
   };
   const define = { Z3: JSON.stringify(z3) };
@@ -49,16 +60,8 @@ async function bundle(z3) {
   // Classic workers, since Z3's script can only be loaded with `importScripts`.
   /** @type {esbuild.BuildOptions} */
   const worker = { ...shared, define: { ...define, "import.meta.url": "location.href" }, format: "iife" };
-  await esbuild.build({ ...worker, entryPoints: ["src/workers/layout-worker.ts"] });
-  for (const name of ENGINES) {
-    const alias = { ...shared.alias, "pathfold-worker": join(site, `${name}.js`) };
-    await esbuild.build({
-      ...worker,
-      alias,
-      entryNames: name,
-      entryPoints: ["src/workers/engine-worker.ts"],
-    });
-  }
+  const entryPoints = ["src/workers/layout-worker.ts", "src/workers/engine-worker.ts"];
+  await esbuild.build({ ...worker, entryPoints });
 }
 
 /** @param {string} name */

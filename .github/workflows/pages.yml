@@ -30,6 +30,7 @@ jobs:
           key: site-${{ hashFiles('Cargo.lock') }}
           restore-keys: site-
       - run: rustup update stable --no-self-update
+      - uses: mamba-org/setup-micromamba@v2
       - run: cargo xtask dist
       - uses: actions/upload-pages-artifact@v3
         with:

@@ -85,6 +85,22 @@ scenario("a Z3 that fails to download, and then one that dies, never gives `safe
   assert.equal(await user.text(), HASH);
 });
 
+scenario(
+  "the rest of the engine is fetched when a program needs it, and again if that fails",
+  async (visit) => {
+    const user = await visit();
+    await user.page.context().route(/engine-rest/, (route) => route.abort());
+    assert.equal((await user.open()).verdict, "safe");
+    const rare = '#include <wchar.h>\nint main(void) { wchar_t s[2]; wcscpy(s, L"long"); }\n';
+    await user.page.goto("about:blank");
+    assert.equal((await user.open(linkTo(rare))).status, "error");
+    await user.sees(".notice", "a part of it could not be downloaded");
+    await user.page.context().unrouteAll();
+    await user.click("Run again");
+    assert.equal((await user.result()).verdict, "faulty");
+  },
+);
+
 for (const [trouble, script] of Object.entries({
   forbidden:
     "Object.defineProperty(window, 'localStorage', { get() { throw new DOMException('no', 'SecurityError'); } })",

@@ -8,7 +8,6 @@ type Listener = (text: string) => void;
 
 export class Engine {
   private worker?: Worker;
-  private script: "engine-worker.js" | "triage-worker.js" = "engine-worker.js";
 
   /** `onZ3Download` is given a percentage, or nothing once Z3 is ready. */
   constructor(
@@ -23,12 +22,6 @@ export class Engine {
     this.worker.postMessage({ command } satisfies ToWorker);
   }
 
-  /** Changes to the larger worker, which can also judge static reports. A program must be loaded next. */
-  needTriage(): void {
-    if (this.script !== "triage-worker.js") this.end();
-    this.script = "triage-worker.js";
-  }
-
   /** The only way to interrupt a query of Z3's. The next command starts a new worker. */
   end(): void {
     this.worker?.terminate();
@@ -36,7 +29,7 @@ export class Engine {
   }
 
   private start(): Worker {
-    const worker = new Worker(new URL(this.script, import.meta.url));
+    const worker = new Worker(new URL("engine-worker.js", import.meta.url));
     const receive = (message: FromWorker) => {
       if (worker !== this.worker) return;
       if ("reply" in message) this.onReply(message.reply);

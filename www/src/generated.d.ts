@@ -5,7 +5,14 @@ declare module "pathfold-page" {
 }
 
 declare module "pathfold-worker" {
-  export default function load(): Promise<unknown>;
+  /** What the module imports. This and the next two are the glue's own, and `split-engine.js` exports them. */
+  export function imports(): WebAssembly.Imports;
+  export function instantiate(
+    wasm: Response | BufferSource,
+    imports: WebAssembly.Imports,
+  ): Promise<WebAssembly.WebAssemblyInstantiatedSource>;
+  /** Lets `Engine` use an instance. */
+  export function adopt(instance: WebAssembly.Instance, module: WebAssembly.Module): void;
 
   /** See `crates/worker`. */
   export class Engine {

@@ -33,11 +33,6 @@ extern "C" {
     fn evaluate(script: &str) -> Result<Option<String>, JsValue>;
     #[wasm_bindgen(js_name = forgive)]
     fn forgive_z3();
-}
-
-#[wasm_bindgen]
-extern "C" {
-    /// In milliseconds.
-    #[wasm_bindgen(js_namespace = performance)]
+    /// In milliseconds, without those spent waiting for the engine's own code.
     pub(crate) fn now() -> f64;
 }

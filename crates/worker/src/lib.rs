@@ -17,10 +17,10 @@ pub fn start() {
     std::panic::set_hook(Box::new(|panic| host::crash(&panic.to_string())));
 }
 
-/// Only a program that calls this has the code for triage linked into it.
-pub fn start_with_triage() {
-    start();
-    session::JUDGE.set(Some(session::Judge { start: triager::start, write: triager::write }));
+/// As the page sends them, for the build's rehearsal in `www/split-engine.js`.
+#[wasm_bindgen(js_name = defaultOptions)]
+pub fn default_options() -> String {
+    serde_json::to_string(&pathfold_wire::Options::default()).expect("options are plain data")
 }
 
 #[wasm_bindgen]

@@ -1,12 +1,11 @@
 //! One program: its exploration, and the page's questions about it.
 
-use std::cell::Cell;
-
 use pathfold::{Analysis, Inspection, Program, Progress};
-use pathfold_wire::protocol::{Inquiry, News, Task, Writing};
-use pathfold_wire::{CutReason, Event, Options, Position, Request, Stage, Triaged, Witness};
+use pathfold_wire::protocol::{News, Task, Writing};
+use pathfold_wire::{CutReason, Event, Options, Position, Request, Stage, Witness};
 
 use crate::host;
+use crate::triager::{self, Triager};
 
 /// Milliseconds of work between two looks at the page's commands.
 pub(crate) const SLICE: f64 = 12.0;
@@ -17,34 +16,13 @@ const EVENTS_PER_MESSAGE: usize = 1500;
 /// Milliseconds between two messages about a run that is still going.
 const NEWS_INTERVAL: f64 = 100.0;
 
-/// The judging of a program's static reports.
-pub(crate) trait Judging {
-    /// Works for one slice.
-    fn work(&mut self) -> Progress;
-    /// The search that best shows the selected report's verdict.
-    fn into_search(self: Box<Self>) -> Option<Analysis>;
-}
-
-type StartJudging = fn(u32, &Program, &Options, &Inquiry) -> Option<Box<dyn Judging>>;
-type WriteVerdicts = fn(&Program, &Options, &Inquiry, &[Triaged], bool) -> Option<String>;
-
-#[derive(Clone, Copy)]
-pub(crate) struct Judge {
-    pub(crate) start: StartJudging,
-    pub(crate) write: WriteVerdicts,
-}
-
-thread_local! {
-    pub(crate) static JUDGE: Cell<Option<Judge>> = const { Cell::new(None) };
-}
-
 pub(crate) struct Session {
     run: u32,
     program: Program,
     options: Options,
     analysis: Analysis,
     /// Goes first, and may put a search in place of the analysis.
-    triager: Option<Box<dyn Judging>>,
+    triager: Option<Triager>,
     is_exploring: bool,
     is_racing: bool,
     stage: Option<Stage>,
@@ -68,9 +46,7 @@ impl Session {
         let (analysis, program) =
             loaded.map_err(|errors| host::reply(run, News::Rejected(errors.into()))).ok()?;
         let triager = match task {
-            Task::Triage(inquiry) => {
-                JUDGE.get().and_then(|judge| (judge.start)(run, &program, &request.options, inquiry))
-            }
+            Task::Triage(inquiry) => triager::start(run, &program, &request.options, inquiry),
             _ => None,
         };
         let mut session = Self {
@@ -110,7 +86,7 @@ impl Session {
                 Progress::Done => {}
                 progress => return progress == Progress::Running,
             }
-            if let Some(search) = self.triager.take().and_then(Judging::into_search) {
+            if let Some(search) = self.triager.take().and_then(Triager::into_search) {
                 (self.analysis, self.stage) = (search, Some(Stage::Full));
             }
             self.begin(true);
@@ -201,9 +177,8 @@ impl Session {
             Writing::Sarif(report) => ("report.sarif", self.program.sarif(report)),
             Writing::Suite(_) => return,
             Writing::Verdicts { inquiry, verdicts, as_sarif } => {
-                let write =
-                    |judge: Judge| (judge.write)(&self.program, &self.options, inquiry, verdicts, *as_sarif);
-                let Some(text) = JUDGE.get().and_then(write) else { return };
+                let written = triager::write(&self.program, &self.options, inquiry, verdicts, *as_sarif);
+                let Some(text) = written else { return };
                 (if *as_sarif { "verdicts.sarif" } else { "verdicts.json" }, text)
             }
         };

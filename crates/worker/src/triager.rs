@@ -7,12 +7,12 @@ use pathfold_wire::protocol::{Inquiry, Listing, News};
 use pathfold_wire::{Options, TriageOptions, Triaged};
 
 use crate::host;
-use crate::session::{Judging, SLICE, STRIDE};
+use crate::session::{SLICE, STRIDE};
 
 /// A report file for a large project can have many more, of which few concern the files in the page.
 const MOST_REPORTS: usize = 500;
 
-struct Triager {
+pub(crate) struct Triager {
     run: u32,
     triage: Triage,
     z3: Z3,
@@ -24,12 +24,7 @@ struct Triager {
     search: Option<Analysis>,
 }
 
-pub(crate) fn start(
-    run: u32,
-    program: &Program,
-    options: &Options,
-    inquiry: &Inquiry,
-) -> Option<Box<dyn Judging>> {
+pub(crate) fn start(run: u32, program: &Program, options: &Options, inquiry: &Inquiry) -> Option<Triager> {
     let triage = read(program, options, inquiry).and_then(unless_misleading);
     let triage = triage.map_err(|why| host::reply(run, News::Alarms(Err(why)))).ok()?;
     let alarms: Vec<_> = triage.alarms().take(MOST_REPORTS).cloned().collect();
@@ -39,7 +34,7 @@ pub(crate) fn start(
     let stale = (0..alarms.len() as u32).filter(|&index| triage.is_stale(index as usize)).collect();
     let omitted = triage.alarms().len() - alarms.len();
     host::reply(run, News::Alarms(Ok(Listing { alarms, omitted, stale })));
-    Some(Box::new(Triager {
+    Some(Triager {
         run,
         triage,
         z3: host::z3(),
@@ -48,7 +43,7 @@ pub(crate) fn start(
         waiting,
         current: None,
         search: None,
-    }))
+    })
 }
 
 /// As `pathfold triage` prints them.
@@ -86,12 +81,14 @@ fn unless_misleading(triage: Triage) -> Result<Triage, String> {
     }
 }
 
-impl Judging for Triager {
-    fn into_search(self: Box<Self>) -> Option<Analysis> {
+impl Triager {
+    /// The search that best shows the selected report's verdict.
+    pub(crate) fn into_search(self) -> Option<Analysis> {
         self.search
     }
 
-    fn work(&mut self) -> Progress {
+    /// Works for one slice.
+    pub(crate) fn work(&mut self) -> Progress {
         let start = host::now();
         while host::now() - start < SLICE {
             let Some((index, investigation)) = &mut self.current else {

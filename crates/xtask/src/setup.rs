@@ -10,6 +10,8 @@ use crate::shell::{Run, Shell};
 
 pub(crate) const WASM: &str = "wasm32-unknown-unknown";
 const TRUNK: &str = "trunk@0.21.14";
+/// `www/split-engine.js` is tested with this one.
+const BINARYEN: &str = "binaryen=121";
 /// The version that the npm package `z3-solver` holds, so that the page and the command line agree.
 const Z3: &str = "z3-solver==5.1.0.0";
 
@@ -120,7 +122,7 @@ fn wasm_opt(shell: &mut Shell) {
     if shell.find(&["wasm-opt"]).is_some() {
         return;
     }
-    if shell.find(&["micromamba"]).is_none() || from_conda_forge(shell, "binaryen", &home).is_err() {
+    if shell.find(&["micromamba"]).is_none() || from_conda_forge(shell, BINARYEN, &home).is_err() {
         eprintln!("Trunk will fetch wasm-opt from GitHub. To do without, install the package `binaryen`.");
     }
 }

@@ -1,13 +1,14 @@
 // Runs the engine in slices, with a turn for new commands between them.
 
-import load, { Engine } from "pathfold-worker";
+import { Engine } from "pathfold-worker";
 
 import { describe } from "../errors";
 import * as z3 from "../z3/instance";
+import { loadEngine } from "./engine-code";
 import type { ToWorker } from "./messages";
 import { crash, hasCrashed, post } from "./worker-host";
 
-const loaded = load().then(() => new Engine());
+const loaded = loadEngine().then(() => new Engine());
 // Unlike a timeout, a message to oneself is not throttled.
 const turns = new MessageChannel();
 let isScheduled = false;

@@ -1,4 +1,4 @@
-//! The worker that every visitor downloads.
+//! The worker's program. `www/split-engine.js` cuts it in two.
 
 fn main() {
     #[cfg(target_arch = "wasm32")]

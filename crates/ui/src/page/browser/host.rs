@@ -15,8 +15,6 @@ extern "C" {
     ) -> Engine;
     #[wasm_bindgen(method)]
     pub(crate) fn send(this: &Engine, command: &str);
-    #[wasm_bindgen(method, js_name = needTriage)]
-    pub(crate) fn need_triage(this: &Engine);
     #[wasm_bindgen(method)]
     pub(crate) fn end(this: &Engine);
 

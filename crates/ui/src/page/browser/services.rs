@@ -3,7 +3,6 @@
 use gloo_events::{EventListener, EventListenerOptions};
 use gloo_timers::callback::Timeout;
 use pathfold_ui::app::{Alarm, App, Effect, Status};
-use pathfold_wire::protocol::{Command, Task};
 use rustc_hash::FxHashMap;
 use wasm_bindgen::prelude::*;
 
@@ -57,9 +56,6 @@ impl Services {
         for effect in app.settle() {
             match effect {
                 Effect::Send(command) => {
-                    if matches!(command, Command::Load { task: Task::Triage(_), .. }) {
-                        self.engine.need_triage();
-                    }
                     self.engine.send(&serde_json::to_string(&command).unwrap_or_default())
                 }
                 Effect::EndWorker => self.engine.end(),
