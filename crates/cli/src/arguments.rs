@@ -127,6 +127,9 @@ pub(crate) struct AnalysisArguments {
     /// Start in this function [default: main, or else each function that no other calls]
     #[arg(long, value_name = "NAME")]
     entry: Option<String>,
+    /// Start in every function that is not static, even beside a main
+    #[arg(long, conflicts_with = "entry")]
+    all_entries: bool,
     /// Where paths are merged; every mode finds the same faults
     #[arg(long, value_name = "MODE", value_parser = one_of(Merge::ALL, Merge::name))]
     #[arg(default_value_t = Options::default().merge)]
@@ -166,6 +169,12 @@ pub(crate) struct AnalysisArguments {
     #[arg(long, value_name = "SECONDS", default_value_t = Options::default().timeout, help_heading = "Budgets")]
     timeout: u32,
 
+    /// Explore only the inputs that meet this condition in C, on parameters or on variables that are read; may repeat
+    #[arg(long, value_name = "EXPRESSION", allow_hyphen_values = true, help_heading = "Inputs")]
+    assume: Vec<String>,
+    /// Each read finds what its format asks for, unless the program tests its result; files open
+    #[arg(long, help_heading = "Inputs")]
+    valid_input: bool,
     /// Arguments in argv, after the program's name [default: fitted to the program]
     #[arg(long, value_name = "N", help_heading = "Inputs")]
     max_args: Option<u32>,
@@ -183,6 +192,12 @@ pub(crate) struct AnalysisArguments {
     /// A pointer parameter may be null even if the function never tests it
     #[arg(long, help_heading = "Inputs")]
     null_parameters: bool,
+    /// Pointer parameters may point to the same object
+    #[arg(long, help_heading = "Inputs")]
+    alias_parameters: bool,
+    /// Calls in a sequence, for functions that share globals [default: fitted to the program]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), help_heading = "Inputs")]
+    max_calls: Option<u32>,
 }
 
 impl AnalysisArguments {
@@ -211,6 +226,11 @@ impl AnalysisArguments {
         options.max_elements = self.max_elements.unwrap_or(Options::FITTED);
         options.max_links = self.max_links.unwrap_or(Options::FITTED);
         options.null_parameters = self.null_parameters;
+        options.alias_parameters = self.alias_parameters;
+        options.max_calls = self.max_calls.unwrap_or(Options::FITTED);
+        options.all_entries = self.all_entries;
+        options.assume.clone_from(&self.assume);
+        options.valid_input = self.valid_input;
         Ok(options)
     }
 }

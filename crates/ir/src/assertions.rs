@@ -3,7 +3,8 @@
 use crate::{Callee, FunctionId, Op, Program, Span, is_error_call};
 
 /// The functions that are given a condition which must hold.
-pub const ASSERTS: [&str; 7] = [
+pub const ASSERTS: [&str; 8] = [
+    "__pathfold_ensures",
     "__pathfold_assert",
     "__CPROVER_assert",
     "__VERIFIER_assert",

@@ -29,6 +29,7 @@ pub struct Body {
     /// The only node that returns.
     pub exit: NodeId,
     pub invariants: Vec<StatedInvariants>,
+    pub clauses: Vec<Clause>,
     /// The `volatile` lvalues that it reads or writes.
     pub volatile_accesses: Vec<Span>,
 }
@@ -41,6 +42,27 @@ pub struct StatedInvariants {
     pub head: NodeId,
     /// The connector before the loop's test, or before the body of a `do`.
     pub end: NodeId,
+}
+
+/// A condition that the function's contract, its text or the options state. The code for it lies within the span.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Clause {
+    pub kind: ClauseKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ClauseKind {
+    /// It is assumed of the call with which a run starts, and checked at every other.
+    Requires,
+    /// It is checked.
+    Ensures,
+    /// An option assumes it of the call with which a run starts.
+    OfParameters,
+    /// An option assumes it after a read.
+    OfInput,
+    /// The part of a call of `assume` that says how much lies behind a pointer.
+    Extent,
 }
 
 /// What a `va_list` holds when it points to no argument.
@@ -60,6 +82,8 @@ pub enum DeclaredExtent {
     AtLeast(u64),
     /// `a[n]`, with the index of `n` among the parameters.
     Parameter(usize),
+    /// A precondition here says it instead.
+    Stated(Span),
     /// Any other expression.
     Other,
 }

@@ -16,8 +16,8 @@ mod verify;
 
 pub use assertions::{ASSERTS, FAILURES};
 pub use body::{
-    Body, Case, Condition, DeclaredExtent, InputPath, ListState, Node, NodeId, NodeKind, Slot, SlotId,
-    StatedInvariants, Storage, Terminator,
+    Body, Case, Clause, ClauseKind, Condition, DeclaredExtent, InputPath, ListState, Node, NodeId, NodeKind,
+    Slot, SlotId, StatedInvariants, Storage, Terminator,
 };
 pub use index::{Id, Table};
 pub use instr::{

@@ -53,8 +53,8 @@ pub use pathfold_smt::{Z3Process, Z3Stopper};
 pub use pathfold_triage::{Disk, Log as SarifLog};
 pub use pathfold_wire::{
     Alarm, Calls, Conflict, Convention, Coverage, Cut, CutReason, Diagnostic, File, Finding, Fix, Input,
-    Invariant, Judgement, Kind, Merge, OnFault, Options, Place, Proved, Remark, Report, Request, SearchOrder,
-    Severity, Size, Stats, TriageOptions, TriageReport, Triaged, Verdict, Witness,
+    Invariant, Judgement, Kind, Merge, OnFault, Options, Place, Precondition, Proved, Remark, Report,
+    Request, SearchOrder, Severity, Size, Stats, TriageOptions, TriageReport, Triaged, Verdict, Witness,
 };
 
 pub use self::analysis::{Analysis, Z3};

@@ -60,6 +60,9 @@ cells! { PATH, Logged::PerPath;
     ENVIRONMENT: Option<ObjectId>, WhenRead, Apart, "the environment";
     EXIT_HANDLERS: Option<ObjectId>, WhenRead, Apart, "the functions given to atexit";
     FAILED_ALLOCATION: bool, WhenRead, Apart, "whether an allocation has failed";
+    /// The first call on the path that has failed with nobody looking, and which of its targets were unset then.
+    FAILED_CALL: Option<u64>, AtCut, Apart, "the unchecked call that has failed";
+    UNSET_TARGETS: u64, Never, Apart, "what that call has left unset";
     /// This and the next four are objects that are made when they are first needed.
     ORDERS: Option<ObjectId>, WhenRead, Apart, "the orders of evaluation";
     GENERATOR: Option<ObjectId>, WhenRead, Apart, "the state of rand";
@@ -137,7 +140,7 @@ pub enum Logged {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Keyed {
     WhenRead,
-    /// Only if the future is cut because of it, as [`State::depend_on`] says. It bounds the search, not the program.
+    /// Only if the future is cut or blamed on it, as [`State::depend_on`] says. It bears on the report, not the program.
     AtCut,
     Never,
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use pathfold_ir::{InputPath, TypeId};
+use pathfold_ir::{FunctionId, InputPath, TypeId};
 use pathfold_wire::Size;
 
 use crate::{Ask, Word};
@@ -69,6 +69,7 @@ impl LazyPointer {
 /// Where an input lies among those of the entry function, and the counts that were made before it.
 #[derive(Clone)]
 pub struct Lineage {
+    pub function: FunctionId,
     pub path: InputPath,
     pub counts: Rc<[Count]>,
 }

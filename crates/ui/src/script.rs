@@ -27,6 +27,7 @@ pub(crate) fn outline() -> Outline {
         successors,
     });
     Outline {
+        parameters: Vec::new(),
         functions: vec![Graph { name: "main".into(), place: Place::default(), nodes: nodes.collect() }],
         entries: vec![0],
     }

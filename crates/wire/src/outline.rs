@@ -10,6 +10,21 @@ pub struct Outline {
     pub functions: Vec<Graph>,
     /// The functions in which the exploration starts, one after the other.
     pub entries: Vec<u32>,
+    /// Those of the entry functions.
+    pub parameters: Vec<Parameter>,
+}
+
+/// What a run takes a parameter for.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Parameter {
+    pub function: String,
+    pub name: String,
+    pub ty: String,
+    /// Such as "`n` elements" or "a string".
+    pub meaning: String,
+    /// Whether an assumption can say how much it points to, and whether that can be a string.
+    pub has_extent: bool,
+    pub may_be_string: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

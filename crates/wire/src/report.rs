@@ -16,8 +16,11 @@ pub struct Report {
     pub verdict: Verdict,
     /// Whether nothing was cut, unsupported or left undecided by the solver.
     pub complete: bool,
-    /// One for each kind and place, in the order in which they were found.
+    /// One for each kind and place: those on ordinary input, those that need an extreme value, and those with a cause.
     pub findings: Vec<Finding>,
+    /// If some finding has a cause: the verdict on the runs in which no unchecked call fails.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub well_formed: Option<Verdict>,
     pub cuts: Vec<Cut>,
     /// Of an incomplete run: the sizes up to which every input was explored.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -32,6 +35,9 @@ pub struct Report {
     pub assumptions: Vec<String>,
     /// The assumptions that a correct caller or machine may well break.
     pub conventions: Vec<Convention>,
+    /// The conditions that the options or the entry functions' contracts put on the input.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub preconditions: Vec<String>,
     /// The kinds of fault that were not looked for.
     pub unchecked: Vec<Kind>,
     /// Advice, such as how to give inputs to a program that has none.
@@ -60,6 +66,8 @@ impl Default for Report {
             verdict: Verdict::Unknown,
             complete: false,
             findings: Vec::new(),
+            well_formed: None,
+            preconditions: Vec::new(),
             cuts: Vec::new(),
             covered: BTreeMap::new(),
             proved: Vec::new(),
@@ -160,12 +168,39 @@ pub struct Finding {
     /// Whether a concrete run on the witness met the same fault. If not, that is a bug in Pathfold.
     #[serde(default)]
     pub replayed: bool,
+    /// The unchecked call, if the finding needs that to fail, and what follows from its failure.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<Remark>,
+    /// Whether the only inputs that were found for it have a huge number, an infinity or a NaN.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub extreme: bool,
+    /// A condition on the entry function's arguments under which the fault is not met.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub precondition: Option<Precondition>,
+}
+
+/// What a caller could promise, to rule a finding out.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Precondition {
+    /// For [`Options::assume`](crate::Options::assume).
+    pub assume: String,
+    /// Whether that is shown for inputs of any size. Otherwise a search has not met the fault under it.
+    pub proved: bool,
+}
+
+#[doc(hidden)]
+impl Precondition {
+    pub fn new(assume: String, proved: bool) -> Self {
+        Self { assume, proved }
+    }
 }
 
 #[doc(hidden)]
 impl Finding {
     pub fn new(kind: Kind, place: Place, message: String, witness: Witness) -> Self {
-        Self { kind, place, message, related: Vec::new(), callers: Vec::new(), witness, replayed: false }
+        let (related, callers, replayed, cause, extreme, precondition) = Default::default();
+        Self { kind, place, message, related, callers, witness, replayed, cause, extreme, precondition }
     }
 }
 
@@ -190,7 +225,7 @@ impl Remark {
 #[serde(default)]
 #[non_exhaustive]
 pub struct Witness {
-    /// The function in which the run starts.
+    /// The function in which the run starts, or [`Self::SEQUENCE`].
     pub entry: String,
     /// In the order in which the program asks for them.
     pub inputs: Vec<Input>,
@@ -201,6 +236,12 @@ pub struct Witness {
     /// Of a test: how its run ends.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expected: Option<Box<Expected>>,
+}
+
+impl Witness {
+    /// The entry of a run that calls several functions in turn. Each call is an input whose source is [`Input::CALL`],
+    /// and the names of its parameters end in its number: `x_3`.
+    pub const SEQUENCE: &str = "a sequence of calls";
 }
 
 /// One value of a [`Witness`].
@@ -216,13 +257,17 @@ pub struct Input {
     /// The C type.
     #[serde(rename = "type")]
     pub ty: String,
-    /// The function that gave the value, or `parameter`, `global`, `file` or `uninitialized`.
+    /// The function that gave the value, or `parameter`, `global`, `file`, `uninitialized`, `call` or `alias`.
     pub source: String,
 }
 
 impl Input {
     /// The value of a pointer that is not null, but points to an array of no elements.
     pub const EMPTY: &str = "empty";
+    /// The source of a call in a sequence, whose name is the call as C: `push(x_3)`.
+    pub const CALL: &str = "call";
+    /// The source of the fact that two pointer parameters are equal, whose name says so: `b == a`.
+    pub const ALIAS: &str = "alias";
 
     pub fn new(name: impl Into<String>, value: impl Into<String>) -> Self {
         Self { name: name.into(), value: value.into(), ..Self::default() }

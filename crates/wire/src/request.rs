@@ -53,6 +53,13 @@ pub struct Options {
     pub defines: Vec<String>,
     /// Where to start. By default `main`, or else each function that no other calls.
     pub entry: Option<String>,
+    /// Whether every function that is not static is an entry, even beside a `main`.
+    pub all_entries: bool,
+    /// Conditions in C on the parameters of an entry function, or on variables where they are read from input. One that
+    /// starts with `NAME:` is only for that function. Like [`Self::defines`], they are compiled into the program.
+    pub assume: Vec<String>,
+    /// Whether each read finds what its format asks for, unless the program tests its result, and files open.
+    pub valid_input: bool,
     pub merge: Merge,
     pub coverage: Coverage,
     pub search: SearchOrder,
@@ -87,6 +94,11 @@ pub struct Options {
     pub max_links: u32,
     /// Whether a pointer parameter may be null even if the function never tests it.
     pub null_parameters: bool,
+    /// Whether pointer parameters may point to the same object.
+    pub alias_parameters: bool,
+    /// The most calls in a sequence, for functions that share globals, or [`Self::FITTED`].
+    #[serde(with = "fitted")]
+    pub max_calls: u32,
     /// Whether to report a suite of tests, and its coverage.
     pub tests: bool,
 }
@@ -116,6 +128,9 @@ impl Default for Options {
             include_dirs: Vec::new(),
             defines: Vec::new(),
             entry: None,
+            all_entries: false,
+            assume: Vec::new(),
+            valid_input: false,
             merge: Merge::Values,
             coverage: Coverage::Paths,
             search: SearchOrder::Deepening,
@@ -132,6 +147,8 @@ impl Default for Options {
             max_elements: Self::FITTED,
             max_links: Self::FITTED,
             null_parameters: false,
+            alias_parameters: false,
+            max_calls: Self::FITTED,
             tests: false,
         }
     }

@@ -1,6 +1,6 @@
 //! What a verdict covers and what it takes for granted, and the one sentence that says so.
 
-use crate::{CutReason, Report, Verdict, named_enum};
+use crate::{CutReason, Rank, Report, Verdict, items, named_enum};
 
 named_enum! {
     /// A measure of the input, which a run may bound.
@@ -51,6 +51,8 @@ named_enum! {
         AllocationsSucceed = "allocations-succeed",
         SeparatePointers = "separate-pointers",
         NonNullPointers = "non-null-pointers",
+        /// Only where [`Options::valid_input`](crate::Options::valid_input) asks for it.
+        ValidInput = "valid-input",
     }
 }
 
@@ -61,6 +63,7 @@ impl Convention {
             Self::AllocationsSucceed => "untested allocations succeed",
             Self::SeparatePointers => "pointer inputs point to separate objects",
             Self::NonNullPointers => "untested pointer inputs are not null",
+            Self::ValidInput => "the input is well-formed",
         }
     }
 }
@@ -68,7 +71,10 @@ impl Convention {
 impl Report {
     /// What follows the verdict's word: what was found or covered, and on what conditions.
     pub fn sentence(&self) -> String {
-        let findings = counted(self.findings.len() as u64, "finding");
+        if let Some(sentence) = self.only_unchecked_calls() {
+            return sentence;
+        }
+        let findings = self.tally();
         let claim = match (self.verdict, self.coverage()) {
             (verdict, _) if let Some(open) = self.open_checks() => match (verdict, self.proved.len()) {
                 (Verdict::Faulty, _) => format!("{findings}; {open}"),
@@ -84,6 +90,49 @@ impl Report {
             (Verdict::Faulty, None) => format!("{findings}, and some paths were left unexplored"),
         };
         claim + &self.provisos()
+    }
+
+    /// How many findings are on ordinary input, how many need an extreme value, and how many calls are unchecked.
+    #[doc(hidden)]
+    pub fn ranks(&self) -> [u64; 3] {
+        let mut counts = [0; 3];
+        items(&self.findings)
+            .iter()
+            .for_each(|it| counts[self.findings[it.findings[0]].rank() as usize] += 1);
+        counts
+    }
+
+    fn tally(&self) -> String {
+        let [ordinary, extreme, calls] = self.ranks();
+        if extreme + calls == 0 {
+            return counted(ordinary, "finding");
+        }
+        let verb = if extreme == 1 { "needs" } else { "need" };
+        let subject = if ordinary == 0 { counted(extreme, "finding") } else { extreme.to_string() };
+        let parts = [
+            (ordinary, format!("{} on ordinary input", counted(ordinary, "finding"))),
+            (extreme, format!("{subject} that {verb} an extreme value")),
+            (calls, counted(calls, "unchecked call")),
+        ];
+        Vec::from_iter(parts.into_iter().filter(|it| it.0 > 0).map(|it| it.1)).join("; ")
+    }
+
+    /// The whole sentence, if every finding needs an unchecked call to fail.
+    #[doc(hidden)]
+    pub fn only_unchecked_calls(&self) -> Option<String> {
+        self.findings.iter().map(|it| it.rank()).min().filter(|&rank| rank == Rank::UncheckedCall)?;
+        let (claim, rest) = match (self.well_formed, self.coverage()) {
+            (Some(Verdict::Safe), _) => ("no fault on well-formed input".to_owned(), String::new()),
+            (_, _) if let Some(open) = self.open_checks() => {
+                ("no fault found on well-formed input".to_owned(), format!("; {open}"))
+            }
+            (_, Some(covered)) => (format!("no fault on well-formed input for {covered}"), String::new()),
+            (_, None) => (
+                "no fault found on well-formed input".to_owned(),
+                "; some paths were left unexplored".to_owned(),
+            ),
+        };
+        Some(format!("{claim}{}; {}{rest}{}", self.conditions(true), self.tally(), self.checks_left_out()))
     }
 
     /// Whether a proof covers every path, and all that is missing are checks that it has left open.
@@ -112,12 +161,26 @@ impl Report {
     /// The end of the verdict's sentence. A fault that is found is one whatever the conventions are.
     #[doc(hidden)]
     pub fn provisos(&self) -> String {
-        let conventions = self.conventions.iter().filter(|_| self.verdict != Verdict::Faulty);
-        let conventions = listed(conventions.map(|it| it.clause().to_owned()));
-        let unchecked = listed(self.unchecked.iter().map(ToString::to_string));
+        self.conditions(self.verdict != Verdict::Faulty) + &self.checks_left_out()
+    }
+
+    /// What the user has asked for is always said. Conventions only weaken a claim that there is no fault.
+    fn conditions(&self, claims_safety: bool) -> String {
+        const MOST: usize = 3;
+        let stated = self.preconditions.iter().take(MOST).map(|it| format!("`{it}`"));
+        let rest = self.preconditions.len().saturating_sub(MOST) as u64;
+        let verb = if rest == 1 { "holds" } else { "hold" };
+        let rest = (rest > 0).then(|| format!("{} {verb}", counted(rest, "more precondition")));
+        let conventions =
+            self.conventions.iter().filter(|&&it| claims_safety || it == Convention::ValidInput);
+        let all = listed(stated.chain(rest).chain(conventions.map(|it| it.clause().to_owned())));
+        all.map(|it| format!(", {} {it}", if claims_safety { "if" } else { "even if" })).unwrap_or_default()
+    }
+
+    fn checks_left_out(&self) -> String {
         let verb = if self.unchecked.len() == 1 { "is" } else { "are" };
-        conventions.map(|it| format!(", if {it}")).unwrap_or_default()
-            + &unchecked.map(|it| format!("; {it} {verb} not checked")).unwrap_or_default()
+        let unchecked = listed(self.unchecked.iter().map(ToString::to_string));
+        unchecked.map(|it| format!("; {it} {verb} not checked")).unwrap_or_default()
     }
 }
 
@@ -126,7 +189,8 @@ fn counted(number: u64, noun: &str) -> String {
 }
 
 /// `a, b and c`
-fn listed(items: impl Iterator<Item = String>) -> Option<String> {
+#[doc(hidden)]
+pub fn listed(items: impl Iterator<Item = String>) -> Option<String> {
     let mut items: Vec<_> = items.collect();
     let last = items.pop()?;
     Some(if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) })

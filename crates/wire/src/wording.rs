@@ -7,7 +7,44 @@ const MOST_BYTES: usize = 400;
 
 /// `head = NULL` or `s[0] to s[2] = "abc"`, each with its type.
 pub fn input_rows(inputs: &[Input]) -> impl Iterator<Item = (String, &str)> {
-    inputs.chunk_by(is_next_element).map(|row| (row_in_words(row), row[0].ty.as_str()))
+    let rows = inputs.chunk_by(is_next_element).filter(|row| row[0].source != Input::CALL);
+    rows.filter(|row| !is_in_call(&row[0], inputs)).map(|row| match row[0].source.as_str() {
+        Input::ALIAS => (row[0].name.clone(), ""),
+        _ => (row_in_words(row), row[0].ty.as_str()),
+    })
+}
+
+/// `init(); push(3); put(s_3)`, or nothing if the inputs are those of one call. Numbers stand in their places, and
+/// [`input_rows`] has the other arguments.
+pub fn sequence(inputs: &[Input]) -> Option<String> {
+    let call = |(index, call): (usize, &Input)| {
+        let later = || inputs[index + 1..].iter().take_while(|it| it.source != Input::CALL);
+        let value = |name: &str| {
+            later().find(|it| it.name == name && is_number(it)).map_or(name, |it| &it.value).to_owned()
+        };
+        let (function, arguments) = call_parts(call);
+        format!("{function}({})", Vec::from_iter(arguments.map(value)).join(", "))
+    };
+    let calls = Vec::from_iter(inputs.iter().enumerate().filter(|it| it.1.source == Input::CALL).map(call));
+    let run = |run: &[String]| match run {
+        [call, _, _, _, ..] => format!("{call} × {}", run.len()),
+        _ => run.join("; "),
+    };
+    (!calls.is_empty()).then(|| Vec::from_iter(calls.chunk_by(String::eq).map(run)).join("; "))
+}
+
+/// The function of a call in a sequence, and the names of its arguments.
+pub fn call_parts(call: &Input) -> (&str, impl Iterator<Item = &str>) {
+    let (function, arguments) = call.name.trim_end_matches(')').split_once('(').unwrap_or((&call.name, ""));
+    (function, arguments.split(", ").filter(|it| !it.is_empty()))
+}
+
+fn is_number(input: &Input) -> bool {
+    input.source == "parameter" && !input.ty.contains('*') && !input.name.contains(['[', '.', '-'])
+}
+
+fn is_in_call(input: &Input, inputs: &[Input]) -> bool {
+    is_number(input) && inputs.iter().any(|it| it.source == Input::CALL)
 }
 
 /// The array and the index that an input is named after.

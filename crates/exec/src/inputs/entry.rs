@@ -74,7 +74,8 @@ impl<'p> Machine<'_, 'p> {
     }
 
     fn make_parameters(&mut self, body: &'p Body) -> Step {
-        let (types, signature) = (&self.program.types, self.program.signature(self.entry));
+        let function = self.state.frame().function;
+        let (types, signature) = (&self.program.types, self.program.signature(function));
         let parameters = body.parameters.iter().enumerate().map(|(index, &slot)| {
             let ty = signature.parameters.get(index).copied().unwrap_or(body.slots[slot].ty);
             (InputPath::parameter(index), slot, ty, Ask::new(body.parameter_name(slot), PARAMETER))
@@ -84,8 +85,11 @@ impl<'p> Machine<'_, 'p> {
             let value = match (&types[ty], &types[body.slots[slot].ty]) {
                 (Type::Pointer(_), _) => continue,
                 (Type::Record(_), _) => {
-                    let lineage =
-                        Lineage { path, counts: self.admit_counts(&std::mem::take(&mut integers), &counts) };
+                    let lineage = Lineage {
+                        function,
+                        path,
+                        counts: self.admit_counts(&std::mem::take(&mut integers), &counts),
+                    };
                     counts = lineage.counts.clone();
                     self.record_parameter(ask, &body.slots[slot], ty, lineage)?
                 }
@@ -101,7 +105,7 @@ impl<'p> Machine<'_, 'p> {
         let counts = self.admit_counts(&integers, &counts);
         for (path, slot, _, ask) in parameters.filter(|&(_, _, ty, _)| matches!(types[ty], Type::Pointer(_)))
         {
-            let lineage = Some(Lineage { path, counts: counts.clone() });
+            let lineage = Some(Lineage { function, path, counts: counts.clone() });
             let lazy = LazyPointer { lineage, ..LazyPointer::new(ask, body.slots[slot].ty) };
             self.assume_count(&lazy);
             let value = self.lazy_pointer(lazy);

@@ -54,10 +54,8 @@ impl Machine<'_, '_> {
             }
             self.relate_members(filling, element, stride);
             let lineage = filling.lineage.as_ref().filter(|_| !pointers.is_empty());
-            let lineage = lineage.map(|it| Lineage {
-                counts: self.admit_counts(&integers, &it.counts),
-                path: it.path.clone(),
-            });
+            let lineage =
+                lineage.map(|it| Lineage { counts: self.admit_counts(&integers, &it.counts), ..it.clone() });
             for leaf in pointers {
                 let name = filling.name(leaf);
                 let mut lazy = LazyPointer::inside(
@@ -65,10 +63,14 @@ impl Machine<'_, '_> {
                     Ask { name: &name, ..filling.ask },
                     leaf.ty,
                 );
-                lazy.lineage = lineage.clone().map(|Lineage { path, counts }| {
+                lazy.lineage = lineage.clone().map(|Lineage { function, path, counts }| {
                     // Every link of a list is like the first.
                     let is_link = filling.owner.as_ref().is_some_and(|owner| owner.ty == leaf.ty);
-                    Lineage { path: if is_link { path } else { path.then(leaf.offset % stride) }, counts }
+                    Lineage {
+                        function,
+                        path: if is_link { path } else { path.then(leaf.offset % stride) },
+                        counts,
+                    }
                 });
                 let lazy = self.lazy_pointer(lazy);
                 self.write_if(Word::TRUE, &filling.area.part(self, leaf.offset), 8, lazy)?;

@@ -129,7 +129,7 @@ impl<'a> Entry<'a> {
         match declared {
             Some(DeclaredExtent::Constant(length)) => extent.declared = Some(length),
             Some(DeclaredExtent::Parameter(index)) => extent.count = Some(InputPath::parameter(index)),
-            Some(DeclaredExtent::Other) => {}
+            Some(DeclaredExtent::Other | DeclaredExtent::Stated(_)) => {}
             Some(DeclaredExtent::AtLeast(length)) => {
                 (extent.declared, extent.is_least) = (Some(length), true);
                 self.find_count(pointer, &uses, &mut extent);

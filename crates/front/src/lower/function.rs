@@ -89,6 +89,7 @@ pub(super) fn lower<'a, 't>(
         start: NodeId(0),
         exit,
         invariants,
+        clauses: Vec::new(),
         volatile_accesses,
     }
 }

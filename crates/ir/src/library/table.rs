@@ -61,6 +61,14 @@ pub(super) const TABLE: &[LibraryFunction] = &[
     named("gettimeofday").takes("o"),
     named("__errno_location __ctype_b_loc strerror").takes("-").returns(Static),
     named("__VERIFIER_assume klee_assume __CPROVER_assume __pathfold_assert").takes("-").role(Assume),
+    named("assume").takes("-").role(Assume).everyday("i"),
+    named("__pathfold_assumes").takes("-").role(Assume),
+    named("__pathfold_requires __pathfold_ensures").takes("-").role(Assume).indifferent(),
+    named("__pathfold_is_entry __pathfold_extent __pathfold_string __pathfold_apart")
+        .takes("-")
+        .buffers(0..ALL),
+    named("__CPROVER_r_ok __CPROVER_w_ok __CPROVER_rw_ok __CPROVER_is_fresh").takes("-").buffers(0..1),
+    named("__pathfold_next_call").takes("-").input(Consumes),
     named("setjmp _setjmp sigsetjmp __sigsetjmp").takes("w-").role(SetJump),
     named("longjmp _longjmp siglongjmp _exit _Exit abort __assert_fail").takes("-").role(Leave),
     named("exit").takes("-").role(Leave).indifferent(),

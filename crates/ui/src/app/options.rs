@@ -31,6 +31,8 @@ pub enum Control {
     Words {
         placeholder: &'static str,
     },
+    /// Conditions in C, which have a panel of their own. Its text has one on each line.
+    Conditions,
     /// A switch for each kind of fault, of which those that are off are listed.
     Checks,
     /// An input, which is typed in its own panel. Its text is JSON.
@@ -40,8 +42,9 @@ pub enum Control {
 const NUMBER: Control = Control::Number { placeholder: "" };
 const BOUND: Control = Control::Number { placeholder: "fitted" };
 
-pub const FIELDS: [Field; 20] = [
+pub const FIELDS: [Field; 25] = [
     field("entry", "Entry function", Control::Name { placeholder: "main" }),
+    field("assume", "Assume", Control::Conditions),
     field("merge", "Merging", Control::Choice(&["none", "exit", "join", "values"])),
     field("coverage", "Cover all", Control::Choice(&["paths", "branches"])),
     field("search", "Search order", Control::Choice(&["deepening", "dfs", "bfs", "random", "concolic"])),
@@ -56,7 +59,11 @@ pub const FIELDS: [Field; 20] = [
     field("max_string", "Longest input string", BOUND),
     field("max_elements", "Most array elements", BOUND),
     field("max_links", "Longest pointer chain", BOUND),
+    field("max_calls", "Longest sequence of calls", BOUND),
     field("stack_size", "Stack size (bytes)", NUMBER),
+    field("valid_input", "The input is well-formed", Control::Switch),
+    field("all_entries", "Start in every function", Control::Switch),
+    field("alias_parameters", "Pointer parameters may be equal", Control::Switch),
     field("malloc_may_fail", "Every allocation may fail", Control::Switch),
     field("null_parameters", "Pointer parameters may be null", Control::Switch),
     field("tests", "Report an input for each path", Control::Switch),
@@ -78,7 +85,10 @@ impl Field {
         let spell = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         match &serde_json::to_value(options).unwrap_or_default()[self.key] {
             Value::Null => String::new(),
-            Value::Array(words) => words.iter().map(spell).collect::<Vec<_>>().join(" "),
+            Value::Array(words) => {
+                let gap = if self.control == Control::Conditions { "\n" } else { " " };
+                words.iter().map(spell).collect::<Vec<_>>().join(gap)
+            }
             value => spell(value),
         }
     }
@@ -92,6 +102,7 @@ impl Field {
             Control::Number { .. } => text.parse::<u64>().ok()?.into(),
             Control::Switch => (text == "true").into(),
             Control::Name { .. } | Control::Choice(_) => text.into(),
+            Control::Conditions => text.lines().map(str::trim).filter(|it| !it.is_empty()).collect(),
             Control::Words { .. } | Control::Checks => text.split_whitespace().collect(),
         };
         serde_json::from_str(&json.to_string()).ok()

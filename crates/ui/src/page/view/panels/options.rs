@@ -28,6 +28,10 @@ fn field(ui: &Ui, field: &'static Field) -> Html {
         Control::Number { placeholder } => text(placeholder, None, "numeric"),
         Control::Name { placeholder } => text(placeholder, Some("functions"), "text"),
         Control::Words { placeholder } => text(placeholder, None, "text"),
+        Control::Conditions => {
+            let value = ui.app.typed_in(field.key).unwrap_or(&value).to_owned();
+            html! { <textarea rows="1" {value} {oninput} {onchange} {onblur} placeholder="n >= 1" spellcheck="false" /> }
+        }
         Control::Choice(choices) => {
             let option =
                 |choice: &&'static str| html! { <option selected={*choice == value}>{ *choice }</option> };
