@@ -78,6 +78,11 @@ impl<'p> Machine<'_, 'p> {
         at: Span,
         explain: Explain<'_, 'p>,
     ) -> Step<bool> {
+        if self.is_reference() {
+            return self
+                .assume(self.not(fault), |_| format!("the reference meets a fault of the kind {kind}"))
+                .and(Ok(false));
+        }
         let possible = self.ask(fault, Purpose::Fault(kind))?;
         if possible != Answer::Unsat {
             let is_possible = possible == Answer::Sat;

@@ -98,6 +98,11 @@ impl<'p> Machine<'_, 'p> {
 
     /// Goes on only with the inputs that meet a condition, if there are any.
     pub fn assume(&mut self, condition: Word, what: impl FnOnce(&Path<'p>) -> String) -> Step {
+        if self.is_submission() && self.may(self.not(condition))? {
+            let message =
+                format!("the submission leaves out inputs that the reference handles: {}", what(self));
+            return self.cut_inputs(self.not(condition), CutReason::Unsupported, &message);
+        }
         match self.ask(condition, Purpose::Assumption)? {
             Answer::Sat => self.constrain(condition),
             Answer::Unsat => return self.drop_path(what(self)),

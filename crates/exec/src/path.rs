@@ -62,6 +62,8 @@ pub struct Path<'p> {
     pub z3: SharedZ3,
     /// The inputs of a concrete run.
     pub given: Option<Given<'p>>,
+    /// In a comparison: where the library keeps what the two programs read and print.
+    pub transcript: Option<Rc<dyn std::any::Any>>,
     pub ledger: Ledger,
     pub(crate) attempt: Attempt,
 }
@@ -88,6 +90,7 @@ impl<'p> Path<'p> {
             solver: Solver::new(z3.clone()),
             z3,
             given,
+            transcript: None,
             ledger,
             attempt,
         }

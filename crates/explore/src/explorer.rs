@@ -199,6 +199,25 @@ impl<'p> Explorer<'p> {
         Machine::new(&mut self.path, &mut self.search)
     }
 
+    /// For a [`Semantics`] that puts a host of its own before the search.
+    pub fn path_and_host(&mut self) -> (&mut Path<'p>, &mut dyn Host) {
+        (&mut self.path, &mut self.search)
+    }
+
+    /// Whether it must be told of each step, so that the machine may not run on by itself.
+    pub fn minds_each_step(&self) -> bool {
+        self.search.minds_each_step()
+    }
+
+    /// Whether the strategies would let another step begin.
+    pub fn goes_on(&mut self) -> bool {
+        self.search.strategies.iter_mut().all(|it| it.goes_on(&self.path))
+    }
+
+    pub fn observer(&self) -> Option<&SharedObserver> {
+        self.search.observer.as_ref()
+    }
+
     pub fn results(&self) -> &Results {
         &self.search.results
     }

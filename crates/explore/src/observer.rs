@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use pathfold_exec::{Ending, Fork, Notice, Path, Step};
 use pathfold_state::{Location, Word};
-use pathfold_wire::{Cut, Finding, Merge, TreeId};
+use pathfold_wire::{Cut, Finding, Leaf, Merge, TreeId};
 
 use crate::Live;
 
@@ -52,6 +52,9 @@ pub trait Observer {
     fn end(&mut self, path: &Path, ending: Ending) -> Step {
         Ok(())
     }
+
+    /// In a comparison, in place of a fault or an end.
+    fn compared(&mut self, path: &Path, leaf: Leaf, is_partial: bool) {}
 
     /// The path has found no twin, not even the closest, and goes on. What is live may be known only later.
     fn merge_point(&mut self, path: &Path, closest: Option<TreeId>, live: Option<&Live>) -> TreeId {

@@ -23,7 +23,7 @@ mod view;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use pathfold_explore::{Exploration, Explorer, Progress};
+use pathfold_explore::{Exploration, Explorer, Progress, SharedObserver};
 use pathfold_wire::{Event, Position, Snapshot};
 
 use self::guide::{Guide, Retrace};
@@ -52,7 +52,12 @@ pub struct Recording<'p> {
 impl<'p> Recording<'p> {
     /// Collects events from now on. Call it before the run first advances.
     pub fn start(&self, run: &mut Exploration) {
-        run.observe(Rc::new(RefCell::new(Recorder::new(self.events.clone(), None))));
+        run.observe(self.observer());
+    }
+
+    /// One that adds a tree to the events.
+    pub fn observer(&self) -> SharedObserver {
+        Rc::new(RefCell::new(Recorder::new(self.events.clone(), None)))
     }
 
     pub fn take_events(&self) -> Vec<Event> {
@@ -61,7 +66,11 @@ impl<'p> Recording<'p> {
 
     /// The state at a position.
     pub fn inspect(&mut self, run: &Exploration<'p>, position: &Position) -> Inspection {
-        let Some(retracer) = run.retracer(position) else { return Inspection::Missing };
+        run.retracer(position).map_or(Inspection::Missing, |retracer| self.inspect_with(retracer, position))
+    }
+
+    /// The same with an explorer that is set up like the one that has been there.
+    pub fn inspect_with(&mut self, retracer: Explorer<'p>, position: &Position) -> Inspection {
         let Some((recorder, retracer)) = self.follow(retracer, position) else { return Inspection::NeedsZ3 };
         let mut recorder = recorder.borrow_mut();
         let Some(guide) = recorder.guide.take().filter(Guide::has_followed_all) else {
@@ -73,7 +82,10 @@ impl<'p> Recording<'p> {
 
     /// The events of the one path to a position. Nothing while Z3 is needed and not there.
     pub fn retrace(&mut self, run: &Exploration<'p>, position: &Position) -> Option<Vec<Event>> {
-        let Some(retracer) = run.retracer(position) else { return Some(Vec::new()) };
+        run.retracer(position).map_or(Some(Vec::new()), |retracer| self.retrace_with(retracer, position))
+    }
+
+    pub fn retrace_with(&mut self, retracer: Explorer<'p>, position: &Position) -> Option<Vec<Event>> {
         Some(self.follow(retracer, position)?.0.borrow().events.take())
     }
 

@@ -111,8 +111,12 @@ impl Recorder {
         self.guide.iter_mut().for_each(|guide| guide.note_node(&kind));
         let is_end = matches!(kind, TreeKind::End { .. } | TreeKind::Fault { certain: true, .. });
         let paths = if is_end && self.guide.is_none() { self.count_paths(path) } else { None };
-        let is_aside =
-            matches!(kind, TreeKind::Fault { certain: false, .. } | TreeKind::Cut { partial: true, .. });
+        let is_aside = matches!(
+            kind,
+            TreeKind::Fault { certain: false, .. }
+                | TreeKind::Cut { partial: true, .. }
+                | TreeKind::Compared { partial: true, .. }
+        );
         let Self { parent, decision, steps_since_decision: steps, nodes: id, .. } = *self;
         self.send(Event::Node(Box::new(TreeNode {
             parent,
@@ -272,6 +276,10 @@ impl Observer for Recorder {
         };
         self.send_node(path, kind);
         Ok(())
+    }
+
+    fn compared(&mut self, path: &Path, leaf: wire::Leaf, partial: bool) {
+        self.add_node(path, |_| TreeKind::Compared { leaf: Box::new(leaf), partial });
     }
 
     fn merge_point(&mut self, path: &Path, closest: Option<TreeId>, live: Option<&Live>) -> TreeId {

@@ -69,6 +69,8 @@ fn about_node(node: &TreeKind, side: Option<u32>, findings: &[Finding]) -> Optio
             "This path goes on by itself: combining it with the others would not pay.".to_owned()
         }
         TreeKind::End { how, .. } => format!("The path ends: {how}."),
+        TreeKind::Compared { leaf, partial: true } => format!("On some inputs, {}.", leaf.message),
+        TreeKind::Compared { leaf, .. } => format!("The path ends: {}.", leaf.message),
         TreeKind::Skipped { callee, .. } => format!("The call of `{callee}` is skipped."),
         TreeKind::Dropped { why } => format!("The path is dropped: {why}."),
         TreeKind::Cut { cut, .. } => format!("The path is cut: {}.", cut.message),

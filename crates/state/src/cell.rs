@@ -75,6 +75,10 @@ cells! { PATH, Logged::PerPath;
     WAYPOINT: u32, WhenRead, Apart, "the progress along the report";
     HELD: Value, WhenRead, Apart, "the place of the reported pointer";
     HELD_SIZE: u64, WhenRead, Apart, "the extent of the reported pointer";
+    /// This and the next two belong to a comparison, which makes no keys, and leaves a region before it changes them.
+    IS_SUBMISSION: bool, Never, Dropped, "whether the submission has begun";
+    TRANSCRIPT: u32, Never, Dropped, "what the two programs have read and printed";
+    COURSE: u32, Never, Dropped, "how far the two programs have come";
 }
 
 cells! { CALL, Logged::PerCall;

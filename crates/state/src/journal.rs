@@ -89,12 +89,14 @@ type Spell = Rc<dyn Fn(&[u64]) -> Vec<u8>>;
 pub struct Text {
     pub words: Rc<[Word]>,
     spell: Spell,
+    /// In a comparison: the output before it is the reference's, and is no longer shown.
+    pub is_divider: bool,
 }
 
 impl Text {
     /// `spell` is given the values of `words`.
     pub fn new(words: Vec<Word>, spell: impl Fn(&[u64]) -> Vec<u8> + 'static) -> Self {
-        Self { words: words.into(), spell: Rc::new(spell) }
+        Self { words: words.into(), spell: Rc::new(spell), is_divider: false }
     }
 
     pub fn spell(&self, values: &[u64]) -> Vec<u8> {

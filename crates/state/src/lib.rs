@@ -228,6 +228,11 @@ impl<'p> State<'p> {
         self.at.base = self.frame().base;
     }
 
+    /// For another entry function to begin. The objects of the calls stay.
+    pub fn drop_frames(&mut self) {
+        self.at.depth = 0;
+    }
+
     pub fn add_object(&mut self, origin: Origin<'p>, header: Header) -> ObjectId {
         self.update(LIVE_BLOCKS, |count| count + u32::from(matches!(origin, Origin::Heap(_))));
         self.objects.push(Object::new(origin, header, self.log.now))

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Cut, Finding, Kind, Place, Site, Witness};
+use crate::{Cut, Finding, Kind, Leaf, Place, Site, Witness};
 
 /// Tree nodes are numbered from 0 in the order of their [`Event::Node`]s.
 pub type TreeId = u32;
@@ -103,6 +103,12 @@ pub enum TreeKind {
     End {
         how: String,
         witness: Witness,
+    },
+    /// A leaf of a comparison, in place of `End` and `Fault`. If it is `partial`, the path stays at the parent and
+    /// goes on.
+    Compared {
+        leaf: Box<Leaf>,
+        partial: bool,
     },
     /// A leaf: an assumption does not hold, or the path meets a fault whose check is switched off.
     Dropped {

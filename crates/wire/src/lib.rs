@@ -3,6 +3,7 @@
 //! [`Request`], [`Report`] and permalinks are versioned formats: add to them, but never rename or remove.
 //! Events, outlines and snapshots only travel between a page and the worker of the same build.
 
+mod comparison;
 mod event;
 mod outline;
 pub mod permalink;
@@ -17,6 +18,7 @@ mod triage;
 mod verdict;
 pub mod wording;
 
+pub use comparison::*;
 pub use event::*;
 pub use outline::*;
 pub use permalink::View;

@@ -45,6 +45,9 @@ impl Machine<'_, '_> {
             _ => self.make_pointee(lazy)?.into(),
         };
         self.write_at(holder, 0, 8, pointer);
+        if self.transcript.is_some() {
+            self.make_twin(holder, pointer);
+        }
         Ok(pointer)
     }
 

@@ -13,6 +13,7 @@ mod interface;
 mod lazy;
 mod members;
 mod strings;
+mod twins;
 mod uninitialised;
 mod witness;
 
@@ -47,6 +48,9 @@ impl Machine<'_, '_> {
         let width = ty.scalar().bits();
         if ask.guard == Word::FALSE {
             return Word::new(0, width);
+        }
+        if let Some(value) = self.drawn_again(ask, ty) {
+            return value;
         }
         let (value, symbol) = match &mut self.given {
             Some(given) => (Word::new(given.next_input(ask, ty), bits), None),

@@ -116,6 +116,7 @@ impl Path<'_> {
             };
             match &entry.what {
                 Happening::Stdin(text) => spell(text, &mut witness.stdin),
+                Happening::Output(text) if text.is_divider => output.clear(),
                 Happening::Output(text) => spell(text, &mut output),
                 Happening::File(file, name) => {
                     files.push((*file, witness.inputs.len(), Vec::new()));

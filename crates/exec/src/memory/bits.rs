@@ -29,7 +29,7 @@ fn pieces(field: BitField) -> impl Iterator<Item = Piece> {
 }
 
 impl Machine<'_, '_> {
-    pub(crate) fn load_bits(&mut self, address: Value, ty: Scalar, field: BitField) -> Step<Value> {
+    pub fn load_bits(&mut self, address: Value, ty: Scalar, field: BitField) -> Step<Value> {
         let area = self.access(address, Word::size(pieces(field).count() as u64), Access::Read)?;
         let mut bits: Option<Shadowed> = None;
         for piece in pieces(field) {

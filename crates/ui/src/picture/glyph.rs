@@ -59,7 +59,7 @@ impl Glyph {
             TreeKind::Parked => Self::Parked,
             TreeKind::Combined { .. } => Self::Combined,
             TreeKind::Fault { .. } => Self::Fault,
-            TreeKind::End { .. } => Self::End,
+            TreeKind::End { .. } | TreeKind::Compared { .. } => Self::End,
             TreeKind::Dropped { .. } => Self::Dropped,
             TreeKind::Cut { .. } => Self::Cut,
         }

@@ -58,6 +58,7 @@ impl Run {
                     format!("The path ends: {how}. For example with `{}`.", text::shortened(&inputs, 160))
                 }
             },
+            TreeKind::Compared { leaf, .. } => sentence(&leaf.message),
             TreeKind::Skipped { callee, .. } => format!("The call of `{callee}` is skipped."),
             TreeKind::Dropped { why } => format!("The path is dropped: {}.", why.trim_end_matches('.')),
             TreeKind::Cut { cut, .. } => match self.sequel(node) {

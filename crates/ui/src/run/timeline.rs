@@ -126,9 +126,11 @@ impl Timeline {
             TreeKind::Merged { .. } => Happening::Meeting,
             TreeKind::Combined { .. } => Happening::Combination,
             TreeKind::Fault { .. } => Happening::Fault,
-            TreeKind::Parked | TreeKind::End { .. } | TreeKind::Dropped { .. } | TreeKind::Cut { .. } => {
-                Happening::Leaf
-            }
+            TreeKind::Parked
+            | TreeKind::End { .. }
+            | TreeKind::Compared { .. }
+            | TreeKind::Dropped { .. }
+            | TreeKind::Cut { .. } => Happening::Leaf,
         };
         if !node.is_aside() {
             self.path = id.into();

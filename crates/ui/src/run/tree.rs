@@ -224,7 +224,12 @@ impl Node {
 
     /// Whether it is a leaf beside the path, which goes on without it.
     pub fn is_aside(&self) -> bool {
-        matches!(self.kind, TreeKind::Fault { certain: false, .. } | TreeKind::Cut { partial: true, .. })
+        matches!(
+            self.kind,
+            TreeKind::Fault { certain: false, .. }
+                | TreeKind::Cut { partial: true, .. }
+                | TreeKind::Compared { partial: true, .. }
+        )
     }
 
     /// Whether it is a merge point that would add nothing to the picture.

@@ -1,0 +1,154 @@
+//! The result of comparing a submission with a reference, which is also the output of `pathfold compare --format json`.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::wording::{input_rows, quoted};
+use crate::{Cut, Diagnostic, Finding, Input, Place, Position, Size, named_enum};
+
+/// The options of `pathfold compare`, besides those of `check`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct CompareOptions {
+    pub ignore: Vec<Ignore>,
+}
+
+named_enum! {
+    /// What two outputs may differ in.
+    #[non_exhaustive]
+    Ignore {
+        /// But two digits stay apart.
+        Whitespace = "whitespace",
+        Case = "case",
+        /// The literal text around the values that are printed.
+        Text = "text",
+    }
+}
+
+named_enum! {
+    /// What a comparison says of a submission.
+    #[derive(Default)]
+    Likeness {
+        /// It is proved to agree with the reference on every valid input.
+        Same = "same",
+        Different = "different",
+        /// It meets a fault on an input that the reference handles.
+        Faulty = "faulty",
+        /// No difference was found, but there is a cut.
+        #[default]
+        Unknown = "unknown",
+        /// It does not compile, or lacks the function that is compared.
+        Rejected = "rejected",
+    }
+}
+
+/// As JSON, it is what `pathfold compare --format json` prints.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ComparisonReport {
+    /// The version of the JSON format.
+    pub version: u32,
+    pub results: Vec<Compared>,
+}
+
+impl ComparisonReport {
+    pub fn new(results: Vec<Compared>) -> Self {
+        Self { version: 1, results }
+    }
+}
+
+/// The result for one submission.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Compared {
+    pub file: String,
+    pub verdict: Likeness,
+    /// What follows the verdict's word.
+    pub message: String,
+    /// Empty unless it is different or faulty.
+    #[serde(flatten)]
+    pub difference: Difference,
+    /// Why it is unknown.
+    pub cuts: Vec<Cut>,
+    /// If it is unknown: the sizes up to which the two agree.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub covered: BTreeMap<Size, u64>,
+    /// What an agreement takes for granted.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub assumptions: Vec<String>,
+    /// Why it is rejected.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Compared {
+    /// Of a submission that can't be compared.
+    pub fn rejected(file: impl Into<String>, diagnostics: Vec<Diagnostic>) -> Self {
+        let error = diagnostics.iter().find(|it| it.severity == crate::Severity::Error);
+        let message = error.map(|it| it.message.clone()).unwrap_or_default();
+        let line = error.map(|it| it.place.line).filter(|&line| line > 0);
+        let difference = Difference { line, ..Difference::default() };
+        Self {
+            file: file.into(),
+            verdict: Likeness::Rejected,
+            message,
+            difference,
+            diagnostics,
+            ..Self::default()
+        }
+    }
+}
+
+/// An input, and what a concrete run of each program gives on it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Difference {
+    pub stdin: Vec<u8>,
+    pub inputs: Vec<Input>,
+    /// What the reference prints. For a function its result follows, and a line for each argument that ends up
+    /// differently.
+    pub expected: String,
+    /// The same for the submission, up to its fault.
+    pub got: String,
+    /// That of `place`.
+    pub line: Option<u32>,
+    /// Where the submission prints the first difference, meets its fault or returns.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub place: Option<Place>,
+    /// Where the reference prints what was expected there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reference_place: Option<Place>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fault: Option<Finding>,
+    /// For the page: the end of the run of both programs.
+    #[doc(hidden)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub route: Option<Position>,
+}
+
+impl Difference {
+    /// The input on one line: `"3 1\n"`, or `n = 3, m = 1`.
+    pub fn input_text(&self) -> String {
+        let stdin = (self.inputs.is_empty() || !self.stdin.is_empty()).then(|| quoted(&self.stdin));
+        // The elements that follow a pointer say how many it has.
+        let is_counted = |input: &Input| {
+            let next = format!("{}[0]", input.name);
+            input.ty.contains('*') && self.inputs.iter().any(|it| it.name == next)
+        };
+        let inputs = Vec::from_iter(self.inputs.iter().filter(|it| !is_counted(it)).cloned());
+        Vec::from_iter(input_rows(&inputs).map(|row| row.0).chain(stdin)).join(", ")
+    }
+}
+
+/// How the two programs compare on one path.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Leaf {
+    pub verdict: Likeness,
+    /// One input of the path. If they differ on any, it is such a one.
+    pub example: Difference,
+    pub message: String,
+}
