@@ -22,7 +22,7 @@ fn field(ui: &Ui, field: &'static Field) -> Html {
     let (oninput, onchange, onblur) = ui.entering(field.key, |app, text| app.set_option(field, text));
     let text = |placeholder: &'static str, list: Option<&'static str>, inputmode: &'static str| {
         let value = ui.app.typed_in(field.key).unwrap_or(&value).to_owned();
-        html! { <input {value} {oninput} onchange={onchange.clone()} {onblur} {placeholder} {list} {inputmode} spellcheck="false" /> }
+        html! { <input {value} oninput={oninput.clone()} onchange={onchange.clone()} onblur={onblur.clone()} {placeholder} {list} {inputmode} spellcheck="false" /> }
     };
     let control = match field.control {
         Control::Number { placeholder } => text(placeholder, None, "numeric"),
