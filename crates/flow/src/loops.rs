@@ -7,6 +7,9 @@ use crate::graph;
 
 id!(pub LoopId);
 
+/// Keeps the work linear where thousands of empty nodes follow each other.
+const MOST_SKIPPED: u32 = 8;
+
 pub struct Loops {
     loops: Table<LoopId, Loop>,
     nodes: Table<NodeId, Membership>,
@@ -24,6 +27,7 @@ struct Membership {
     innermost: Option<LoopId>,
     is_head: bool,
     test: Option<u32>,
+    past_empty: (NodeId, u32),
 }
 
 impl Loops {
@@ -38,12 +42,13 @@ impl Loops {
                 members.sort_by_key(|node| std::cmp::Reverse(ranks[node.index()]));
                 let Some(head) = members.pop() else { continue };
                 let innermost = Some(loops.loops.push(Loop { head, parent, tests: Vec::new() }));
-                loops.nodes[head] = Membership { innermost, is_head: true, test: None };
+                loops.nodes[head] = Membership { innermost, is_head: true, ..Membership::default() };
                 members.iter().for_each(|&node| loops.nodes[node].innermost = innermost);
                 pending.push((members, innermost));
             }
         }
         loops.number_tests(body);
+        loops.skip_empty_nodes(body);
         loops
     }
 
@@ -84,12 +89,31 @@ impl Loops {
         Some((membership.test? as usize, membership.innermost?))
     }
 
+    /// The first node from this one on that does anything or leads over a boundary, and how many come before it.
+    #[inline]
+    pub fn past_empty_nodes(&self, node: NodeId) -> (NodeId, u32) {
+        self.nodes[node].past_empty
+    }
+
     pub fn tests(&self, of: LoopId) -> impl Iterator<Item = usize> {
         self.loops[of].tests.iter().copied()
     }
 
     pub fn test_count(&self) -> usize {
         self.tests as usize
+    }
+
+    fn skip_empty_nodes(&mut self, body: &Body) {
+        for id in body.nodes.ids() {
+            let next = |&from: &NodeId| match body.nodes[from].terminator {
+                Terminator::Jump(to) if body.nodes[from].instrs.is_empty() => {
+                    (!self.is_boundary(from, to)).then_some(to)
+                }
+                _ => None,
+            };
+            let chain = std::iter::successors(Some(id), next).zip(0..=MOST_SKIPPED);
+            self.nodes[id].past_empty = chain.last().unwrap_or((id, 0));
+        }
     }
 
     fn number_tests(&mut self, body: &Body) {

@@ -329,7 +329,7 @@ impl<'p> State<'p> {
     }
 
     /// The low bytes of a concrete number.
-    #[inline]
+    #[inline(always)]
     pub fn set_known_bytes(&mut self, id: ObjectId, offset: u64, size: u8, bits: u64) {
         self.write(id, offset, size.into(), |index| Byte::Known((bits >> (8 * index)) as u8));
     }
@@ -344,8 +344,8 @@ impl<'p> State<'p> {
         while done < count {
             for place in object.places(start.wrapping_add(done as u64), count - done, &mut self.bytes) {
                 if may_log && self.log.wants(place.written) {
-                    let undo = Undo::Byte(id, start.wrapping_add(done as u64), place.content);
-                    self.log.push(place.written.max(born), undo);
+                    let offset = start.wrapping_add(done as u64);
+                    self.log.push_byte(place.written.max(born), id, offset, &place.content);
                 }
                 (place.content, place.written) = (byte(done), now);
                 done += 1;

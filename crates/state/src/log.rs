@@ -75,7 +75,8 @@ impl<'p> Log<'p> {
         self.guards(written) || self.is_verbose
     }
 
-    #[inline(never)]
+    /// Inlined, since passing an entry through memory stalls the processor.
+    #[inline(always)]
     pub(crate) fn push(&mut self, written: Epoch, undo: Undo<'p>) {
         self.entries.push((written, undo));
     }
@@ -84,6 +85,12 @@ impl<'p> Log<'p> {
     #[inline(never)]
     pub(crate) fn push_slot(&mut self, index: usize, slot: &Tracked<Value>) {
         self.push(slot.written, Undo::Slot(index as u32, slot.content));
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn push_byte(&mut self, written: Epoch, object: ObjectId, offset: u64, old: &Byte) {
+        self.push(written, Undo::Byte(object, offset, *old));
     }
 
     pub fn length(&self) -> u32 {

@@ -24,6 +24,20 @@ impl Machine<'_, '_> {
         Ok(())
     }
 
+    /// Follows the edge, and gives true, if it ends an iteration that has only counted.
+    #[inline(always)]
+    pub(super) fn count_on(&mut self, loops: &Loops, from: NodeId, to: NodeId) -> bool {
+        let Some(of) = loops.innermost(from).filter(|&of| loops.head(of) == to) else { return false };
+        let has_counted_down = HAS_COUNTED_DOWN.of(of.index());
+        if self.has_forked_in(of) || !self.state.peek(has_counted_down) {
+            return false;
+        }
+        self.note_round(of, true);
+        self.state.set(LAST_ITERATION_FORKED, false);
+        self.state.set(has_counted_down, false);
+        true
+    }
+
     pub fn enter_loop(&mut self, entered: LoopId) {
         self.state.set(FORKING_ITERATIONS.of(entered.index()), 0);
         self.state.set(IDLE_ITERATIONS.of(entered.index()), 0);

@@ -18,11 +18,11 @@ impl Machine<'_, '_> {
     #[inline(always)]
     pub(super) fn run_quickly(&mut self, mut further: u64, passes_joins: bool) -> Step<Option<NodeId>> {
         let (nodes, loops, mut id) = (&self.state.frame().body.nodes, self.loops(), self.state.at().node);
-        let (mut node, mut uncounted) = (&nodes[id], further);
+        let (mut node, mut uncounted, is_watched) = (&nodes[id], further, further == 0);
         let mut rest = node.instrs.get(self.state.at().instr as usize..).unwrap_or_default();
         let next = 'nodes: loop {
             while let [instr, later @ ..] = rest {
-                if self.execute_quickly(&instr.op).is_none() {
+                if self.execute_quickly(&instr.op, is_watched).is_none() {
                     break 'nodes None;
                 }
                 rest = later;
@@ -41,13 +41,16 @@ impl Machine<'_, '_> {
             if further == 0 || (!passes_joins && nodes[next].kind == NodeKind::Connector) {
                 break Some(next);
             }
-            if loops.is_boundary(id, next) {
+            if loops.is_boundary(id, next) && !self.count_on(loops, id, next) {
                 self.ledger.steps += std::mem::replace(&mut uncounted, further) - further;
                 self.state.move_to(next, 0);
                 self.cross_loop_boundary(loops, id, next)?;
             }
-            node = &nodes[next];
-            (id, rest, further) = (next, &node.instrs, further - 1);
+            let (busy, empty) = loops.past_empty_nodes(next);
+            let skips = passes_joins && u64::from(empty) < further && !self.state.peek(IS_LOOK_DUE);
+            (id, further) = if skips { (busy, further - 1 - u64::from(empty)) } else { (next, further - 1) };
+            node = &nodes[id];
+            rest = &node.instrs;
         };
         self.ledger.steps += uncounted - further;
         self.state.move_to(id, (node.instrs.len() - rest.len()) as u32);
@@ -55,9 +58,10 @@ impl Machine<'_, '_> {
         Ok(next)
     }
 
-    /// Gives nothing if the instruction is left to the general rule.
+    /// Gives nothing if the instruction is left to the general rule. A host that lets the machine run on by itself need
+    /// not hear of stores.
     #[inline(always)]
-    fn execute_quickly(&mut self, op: &Op) -> Option<()> {
+    fn execute_quickly(&mut self, op: &Op, is_watched: bool) -> Option<()> {
         match *op {
             Op::Arithmetic { to, op, ty: Scalar::Int { bits, signed }, left, right } => {
                 let (left, right) = (self.known(left, bits, signed)?, self.known(right, bits, signed)?);
@@ -91,6 +95,10 @@ impl Machine<'_, '_> {
             Op::Load { to, ty, address, bits: None } => {
                 let (address, size) = (self.operand(address), ty.size());
                 let (object, offset) = self.plain_place(address, size, Access::Read)?;
+                if let Some(bits) = self.state.known_bytes(object, offset, size as u8) {
+                    self.assign(to, Value::Known(bits));
+                    return Some(());
+                }
                 let value = self.read_at(object, offset, size as u8);
                 if ty == Scalar::Pointer && !matches!(value, Value::Pointer(_) | Value::Known(_)) {
                     return None;
@@ -101,8 +109,18 @@ impl Machine<'_, '_> {
             Op::Store { address, ty, value, bits: None } => {
                 let (address, value, size) = (self.operand(address), self.operand(value), ty.size());
                 let (object, offset) = self.plain_place(address, size, Access::Write)?;
-                self.state.note_kept(value);
-                self.write_at(object, offset, size as u8, value);
+                match (value, size) {
+                    (Value::Known(bits), 1) if !is_watched => {
+                        self.state.set_known_bytes(object, offset, 1, bits)
+                    }
+                    (Value::Known(bits), 4) if !is_watched => {
+                        self.state.set_known_bytes(object, offset, 4, bits)
+                    }
+                    _ => {
+                        self.state.note_kept(value);
+                        self.write_at(object, offset, size as u8, value);
+                    }
+                }
             }
             Op::CheckPointer { pointer, target, align, is_accessed, through } => {
                 let Value::Pointer(pointer) = self.operand(pointer) else { return None };

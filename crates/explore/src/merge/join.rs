@@ -155,10 +155,11 @@ impl Search {
     }
 
     /// Whether the join has spent more than so many times its budget.
-    fn has_spent(&mut self, path: &Path, times: u64) -> bool {
-        let share = path.work() / JOIN_SHARE;
-        let account = self.account(path);
-        account.spent / times > account.saved.saturating_add(JOIN_ALLOWANCE + share)
+    #[inline(always)]
+    fn has_spent(&self, path: &Path, times: u64) -> bool {
+        let allowance = JOIN_ALLOWANCE + path.work() / JOIN_SHARE;
+        let account = self.joins.accounts.get(&(path.state.frame().function, path.state.at().node));
+        account.is_some_and(|it| it.spent / times > it.saved.saturating_add(allowance))
     }
 }
 
