@@ -10,6 +10,9 @@ use crate::plan::Plan;
 use crate::survey::Survey;
 use crate::variable::Number;
 
+/// Stands for a depth of recursion that nothing bounds, so it must overflow the stack.
+pub(crate) const COUNTLESS_CALLS: u64 = 1 << 32;
+
 /// Those that are tried besides the loop's own steps: a count, a digit, a byte.
 const STRIDES: [i64; 3] = [1, 16, 256];
 
@@ -139,7 +142,7 @@ impl Motion {
 
     /// A bound on the calls of a recursion that lead from the outermost to one with these parameters.
     pub(crate) fn depth(&self, path: &Path, entry: &[Number], now: &[Number]) -> Word {
-        const FAR: Word = Word::size(1 << 32);
+        const FAR: Word = Word::size(COUNTLESS_CALLS);
         let distance = |measure: &Measure| {
             let &Measure::Value(it, rises) = measure else { return FAR };
             let (old, new) = (entry[it].wide(path), now[it].wide(path));

@@ -9,7 +9,7 @@ use pathfold_state::{Value, Word};
 
 use super::{MOST_PLAIN_ROUNDS, MOST_SHAPES, Treatment, Visit, Walk, visit_count};
 use crate::fact::{self, Fact};
-use crate::progress::Reckoning;
+use crate::progress::{COUNTLESS_CALLS, Reckoning};
 use crate::summary::{Moment, Round, Summary};
 use crate::variable::{Home, Number};
 use crate::{may, writes};
@@ -35,6 +35,11 @@ impl Walk {
                 if let Some(index) = self.open_recursion(machine) {
                     return self.end_descent(machine, index);
                 }
+                // What the first call's tests establish, such as `n > 0`, then holds for all the others.
+                let is_first = machine.state.frames().filter(|it| it.function == frame.function).count() == 1;
+                if self.brief.is_thorough && is_first {
+                    return Ok(());
+                }
                 let is_peeled = |it: &Summary| {
                     it.site.function == frame.function
                         && matches!(it.round, Round::Peeled)
@@ -50,7 +55,7 @@ impl Walk {
                     })
                     && frame.body.variadic.is_none()
                     && frame.body.nodes[frame.body.exit].instrs.is_empty();
-                if !is_plain || shapes >= MOST_SHAPES {
+                if !is_plain || machine.options().stack_size >= COUNTLESS_CALLS || shapes >= MOST_SHAPES {
                     return self.give_up();
                 }
                 self.summarise(machine, None, None)
