@@ -146,7 +146,8 @@ impl<'p> Exploration<'p> {
         let undecided: Vec<_> = proof.undecided(&self.findings).map(|it| it.rounds).collect();
         schedule.deep.needed_rounds.clone_from(&undecided);
         let is_last = schedule.proving.attempts > 1 && schedule.proving.running.is_none();
-        proof.cuts.is_empty() && undecided.iter().all(|&rounds| is_last && rounds > ENDLESS_ROUNDS)
+        let is_out_of_reach = |&rounds: &u64| is_last && rounds > ENDLESS_ROUNDS && !schedule.may_try_whole();
+        proof.cuts.is_empty() && undecided.iter().all(is_out_of_reach)
     }
 
     /// The place of a finding of the current entry that the proof says cannot be.

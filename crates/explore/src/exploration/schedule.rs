@@ -88,6 +88,12 @@ impl<'p> Schedule<'p> {
         self.walks[Lane::Main as usize].as_ref().map(|walk| &*walk.explorer)
     }
 
+    /// Whether every value of the inputs may yet be run, which decides what no proof does.
+    pub(super) fn may_try_whole(&self) -> bool {
+        let has_few_inputs = self.main().map_or(self.has_few_inputs, |main| main.path.ledger.has_few_inputs);
+        self.walks[Lane::Whole as usize].is_some() || (has_few_inputs && !self.has_tried_whole)
+    }
+
     fn spent(&self, lane: Lane) -> u64 {
         self.spent[lane as usize]
     }
