@@ -2,7 +2,7 @@
 
 use pathfold_ir::{Slot, SlotId, Span};
 use pathfold_state::cell::LIVE_BLOCKS;
-use pathfold_state::{Background, Byte, Life, Location, ObjectId, Origin, Pointer, Value, Word};
+use pathfold_state::{Byte, Life, Location, ObjectId, Origin, Pointer, Value, Word};
 use pathfold_wire::Kind;
 use rustc_hash::FxHashMap;
 
@@ -136,10 +136,14 @@ impl Machine<'_, '_> {
         if !self.can_keep_blocks(from) {
             self.state.note_read(Location::Contents(from));
         }
-        let mut bytes: Vec<_> = self.pointer_bytes(from).into_iter().map(|(_, byte)| byte).collect();
-        add_layered_bytes(&self.state[from].header.background, &mut bytes);
         // The first byte of a pointer stands for all of it.
-        self.links_in(bytes.into_iter().map(Byte::source).filter(|it| it.1 == 0).map(|it| it.0).collect())
+        let bytes = self.pointer_bytes(from).into_iter().map(|(_, byte)| byte.source());
+        let mut links = self.links_in(bytes.filter(|it| it.1 == 0).map(|it| it.0).collect())?;
+        for (shows, pointer) in self.pointers_in_layers(from) {
+            let own = self.links_in(vec![pointer])?;
+            links.extend(own.into_iter().map(|(to, guard)| (to, self.and(shows, guard))));
+        }
+        Ok(links)
     }
 
     fn links_in(&mut self, values: Vec<Value>) -> Step<Vec<(ObjectId, Word)>> {
@@ -172,17 +176,11 @@ impl Path<'_> {
         if !object.may_hold_pointers() {
             return Vec::new();
         }
-        let is_pointer = |byte| {
-            matches!(byte, Byte::Pointer(..) | Byte::Compound(..)) && self.byte_as_number(byte).is_none()
-        };
-        object.written_bytes().filter(|&(_, byte)| is_pointer(byte)).collect()
+        object.written_bytes().filter(|&(_, byte)| self.may_be_of_pointer(byte)).collect()
     }
-}
 
-fn add_layered_bytes(background: &Background, bytes: &mut Vec<Byte>) {
-    for layer in background.layers() {
-        bytes.extend(layer.image.bytes.iter().map(|&(_, byte)| byte));
-        add_layered_bytes(&layer.image.background, bytes);
+    pub(super) fn may_be_of_pointer(&self, byte: Byte) -> bool {
+        matches!(byte, Byte::Pointer(..) | Byte::Compound(..)) && self.byte_as_number(byte).is_none()
     }
 }
 

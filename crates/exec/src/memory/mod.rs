@@ -5,6 +5,7 @@ mod address;
 mod arbitrary;
 mod bits;
 mod bulk;
+mod buried;
 mod describe;
 mod globals;
 mod layers;
