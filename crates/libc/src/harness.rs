@@ -132,9 +132,10 @@ fn make_symbolic(call: &mut Call) -> Step<Value> {
     // A replay knows the size and the place, and must ask for the same inputs. Their types depend on both.
     let is_constant = matches!(call.site.arguments.get(1).map(|it| it.value), Some(Operand::Constant(_)));
     if (is_klee || is_constant) && call.object_type(area.pointer.object).is_some() {
-        let end = call.hull(area.pointer).end;
+        let (end, largest) =
+            if area.may_overflow { (u64::MAX, u64::MAX) } else { (call.hull(area.pointer).end, most) };
         (area.offset, most) =
-            (Word::size(each_value(call, area.offset, end)?), each_value(call, size, most)?);
+            (Word::size(each_value(call, area.offset, end)?), each_value(call, size, largest)?);
         size = Word::size(most);
         if let Some(ty) = call.plain_type_at(&area, most) {
             return call.fill_with_inputs(ask, &area, ty, size, most).and(VOID);
