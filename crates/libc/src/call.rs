@@ -77,6 +77,8 @@ impl<'c, 'p> Call<'c, 'p> {
             pub(crate) fn prepare_string_for_write(&mut self, object: ObjectId);
             pub(crate) fn is_unmade(&mut self, object: ObjectId, offset: Word, length: Word) -> Word;
             pub(crate) fn keep_to_made(&mut self, object: ObjectId, is_unmade: Word) -> Step;
+            pub(crate) fn is_guessed(&mut self, object: ObjectId, offset: Word, length: Word) -> Word;
+            pub(crate) fn own_up_to_guess(&mut self, object: ObjectId, is_guessed: Word) -> Step;
             pub(crate) fn fits(&self, offset: Word, length: Word, start: Word, size: Word) -> Word;
             pub(crate) fn in_bounds(&mut self, pointer: Pointer, offset: Word, length: Word) -> Word;
             pub(crate) fn hull(&mut self, pointer: Pointer) -> std::ops::Range<u64>;

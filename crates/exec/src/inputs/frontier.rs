@@ -29,6 +29,21 @@ impl Machine<'_, '_> {
         self.cut_at_bound(frontier.size, frontier.most, is_unmade)
     }
 
+    /// Whether an access touches what the caller may not have given.
+    pub fn is_guessed(&mut self, object: ObjectId, offset: Word, length: Word) -> Word {
+        let header = self.state.header(object);
+        let certain = header.frontier.as_ref().filter(|_| header.is_elastic).map(|frontier| frontier.certain);
+        certain.map_or(Word::FALSE, |certain| self.not(self.fits(offset, length, Word::size(0), certain)))
+    }
+
+    /// Notes a cut if on some input an access does, as [`Self::is_guessed`] says.
+    pub fn own_up_to_guess(&mut self, object: ObjectId, is_guessed: Word) -> Step {
+        if self.may(is_guessed)? {
+            self.lose(Loss::Certainty, CutReason::Extent, &self.about_extent(object))?;
+        }
+        Ok(())
+    }
+
     /// An access to an object whose size only the caller knows. It goes on as if that were enough.
     pub(crate) fn check_guessed_extent(
         &mut self,
@@ -46,15 +61,11 @@ impl Machine<'_, '_> {
             let verb = if how == Access::Read { "reads" } else { "writes" };
             format!("{verb} {name}[{index}], which lies before the start of {name}")
         })?;
-        let header = self.state.header(object);
-        let (size, certain) = (header.size, header.frontier.as_ref().map(|frontier| frontier.certain));
+        let size = self.state.header(object).size;
         let leaves =
             |path: &Path, size| path.and(guard, path.not(path.fits(offset, length, Word::size(0), size)));
-        if let Some(certain) = certain
-            && self.may(leaves(self, certain))?
-        {
-            self.lose(Loss::Certainty, CutReason::Extent, &self.about_extent(object))?;
-        }
+        let is_guessed = self.is_guessed(object, offset, length);
+        self.own_up_to_guess(object, self.and(guard, is_guessed))?;
         let is_unmade = self.is_unmade(object, offset, length);
         self.keep_to_made(object, self.and(guard, is_unmade))?;
         if self.may(leaves(self, size))? {

@@ -33,7 +33,8 @@ impl Machine<'_, '_> {
         }
     }
 
-    /// Characters that are not zero, then the terminator, which ends the object unless that has room of its own.
+    /// Characters that are not zero, then the terminator. That ends the object, unless it has room for a tail of any
+    /// bytes.
     pub(super) fn make_string(&mut self, lazy: Rc<LazyPointer>, room: Room) -> Step<Pointer> {
         if self.given.is_some() {
             return Ok(self.given_string(lazy, room));
@@ -77,22 +78,49 @@ impl Machine<'_, '_> {
             return Ok(Pointer::to(object));
         }
         let mut has_name = Word::truth(lazy.kind != PointerKind::Variable || made < 2);
+        let mut tail = Vec::new();
         for index in 0..made {
             let guard = self.below(Word::size(index), length);
             let character = self.character(&lazy, index, guard);
             self.constrain(self.not(self.is(character, 0)));
-            self.write_at(object, index, 1, self.ite(guard, character, Word::new(0, 8)).into());
+            let beyond = if is_whole { Word::new(0, 8) } else { self.tail_byte(&lazy, index, length) };
+            tail.push(beyond);
+            self.write_at(object, index, 1, self.ite(guard, character, beyond).into());
             if index > 0 && has_name != Word::TRUE {
                 has_name = self.or(has_name, self.and(guard, self.is(character, b'='.into())));
             }
+        }
+        if !is_whole {
+            tail.push(self.tail_byte(&lazy, made, length));
+            self.write_at(object, made, 1, tail[made as usize].into());
         }
         self.constrain(has_name);
         self.notice(Notice::Definitions(first_clause));
         self.ledger.extra_work += made;
         self.ledger.sized.insert(Size::Characters);
-        let rest = Rest { lazy, element: None, made, count: length, room: (!is_whole).then_some(size) };
+        let rest = Rest {
+            lazy: lazy.clone(),
+            element: None,
+            made,
+            count: length,
+            room: (!is_whole).then_some(size),
+        };
         self.note(Word::TRUE, Happening::Rest(Rc::new(rest)));
+        for (index, byte) in (0..).zip(tail).filter(|it| it.1.known().is_none()) {
+            let guard = self.and(self.below(Word::size(index), size), self.not(self.is(byte, 0)));
+            let ask = Ask { name: &format!("{}[{index}]", lazy.name), source: &lazy.source, guard };
+            self.note_input(ask, InputType::Int(IntKind::Char), byte, None);
+        }
         Ok(Pointer::to(object))
+    }
+
+    /// Any byte if the index is past the terminator, and else 0. A witness lists it only if it is not 0.
+    fn tail_byte(&mut self, lazy: &LazyPointer, index: u64, length: Word) -> Word {
+        if index == 0 {
+            return Word::new(0, 8);
+        }
+        let byte = self.hidden_input(format!("{}[{index}]", lazy.name), InputType::Int(IntKind::SignedChar));
+        self.ite(self.below(length, Word::size(index)), byte, Word::new(0, 8))
     }
 
     fn size_with_room(&self, end: Word, room: Room) -> Word {
@@ -108,7 +136,8 @@ impl Machine<'_, '_> {
         self.input(Ask { name: &name, source: &lazy.source, guard }, InputType::Int(IntKind::Char))
     }
 
-    /// In a concrete run. Where there is room to spare, a listed terminator ends the characters.
+    /// In a concrete run. Where there is room to spare, a listed terminator ends the characters, and the tail is
+    /// found by name.
     fn given_string(&mut self, lazy: Rc<LazyPointer>, room: Room) -> Pointer {
         let listed = self.given_count(&lazy).clamp(1, LARGEST_SHOWN + 1);
         // A stored test may list the characters as an array, without a terminator.
@@ -119,12 +148,19 @@ impl Machine<'_, '_> {
         let header = Header { is_text: true, ..Header::new(size, Byte::Known(0)) };
         let object = self.state.add_object(Origin::Input(lazy.clone()), header);
         let (size, is_whole) = (size.known().unwrap_or(1), matches!(room, Room::Unknown));
-        for index in 0..size - u64::from(is_whole) {
+        let mut indices = 0..size - u64::from(is_whole);
+        for index in indices.by_ref() {
             let character = self.character(&lazy, index, Word::TRUE);
             if !is_whole && (character.known() == Some(0) || index + 1 == size) {
                 break;
             }
             self.write_at(object, index, 1, character.into());
+        }
+        for index in indices.take_while(|&index| index <= MOST_CHARACTERS) {
+            if self.given.as_ref().is_some_and(|given| given.is_listed(&format!("{}[{index}]", lazy.name))) {
+                let byte = self.character(&lazy, index, Word::TRUE);
+                self.write_at(object, index, 1, byte.into());
+            }
         }
         Pointer::to(object)
     }

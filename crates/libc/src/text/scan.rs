@@ -50,6 +50,8 @@ struct Source {
     first_outside: Word,
     /// The inputs on which it reaches a part of an input that was not made.
     is_unmade: Word,
+    /// Those on which it reaches a part that the caller may not have given.
+    is_guessed: Word,
 }
 
 impl Scan {
@@ -162,9 +164,11 @@ impl Scan {
             self.is_inside = call.and(self.is_inside, is_inside);
         }
         let is_unmade = call.is_unmade(area.pointer.object, area.offset, Word::size(size));
-        if is_unmade != Word::FALSE {
+        let is_guessed = call.is_guessed(area.pointer.object, area.offset, Word::size(size));
+        if (is_unmade, is_guessed) != (Word::FALSE, Word::FALSE) {
             let is_read = call.and(self.guard, self.is_inside);
             source.is_unmade = call.or(source.is_unmade, call.and(is_read, is_unmade));
+            source.is_guessed = call.or(source.is_guessed, call.and(is_read, is_guessed));
         }
         Ok((is_inside != Word::FALSE).then_some(area))
     }
@@ -213,7 +217,10 @@ impl Scan {
     /// Reports what went wrong on the way.
     pub(crate) fn finish(self, call: &mut Call) -> Step {
         let sources = || self.sources.iter().filter_map(|source| Some((source, source.area?)));
-        sources().try_for_each(|(source, area)| call.keep_to_made(area.pointer.object, source.is_unmade))?;
+        for (source, area) in sources() {
+            call.keep_to_made(area.pointer.object, source.is_unmade)?;
+            call.own_up_to_guess(area.pointer.object, source.is_guessed)?;
+        }
         for (source, area) in sources().filter(|(source, _)| source.meets_uninitialised != Word::FALSE) {
             let suspicion = call.term(source.suspicion);
             let is_easy = call.terms().only_symbol(suspicion).is_some();
@@ -253,6 +260,7 @@ impl Source {
             overflows: Word::FALSE,
             first_outside: Word::size(0),
             is_unmade: Word::FALSE,
+            is_guessed: Word::FALSE,
         })
     }
 }
