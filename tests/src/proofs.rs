@@ -96,8 +96,11 @@ fn a_stated_invariant_is_used_and_judged() {
             "",
         )
     };
-    assert_eq!(squares("square == (unsigned char)(i * i)").verdict, Verdict::Safe);
+    let strong = squares("square == (unsigned char)(i * i)");
+    assert_eq!(strong.verdict, Verdict::Safe);
+    assert!(strong.invariants[0].invariant.ends_with("/* as stated: square == (unsigned char)(i * i) */"));
     let (weak, loose) = (squares("1"), squares("square != 2"));
+    assert!(!loose.invariants[0].invariant.contains("as stated"));
     assert!(
         unproved(&weak)[0].1.ends_with("the stated invariant is too weak to rule that out"),
         "{:?}",

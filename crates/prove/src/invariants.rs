@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use pathfold_exec::Path;
-use pathfold_ir::Span;
+use pathfold_explore::OpenCheck;
+use pathfold_ir::{Id, NodeId, Op, Span};
 use pathfold_smt::Symbol;
 use pathfold_state::Word;
 use pathfold_wire::{Guess, Invariant};
@@ -25,6 +26,8 @@ struct Common {
     /// Those of the first summary.
     guesses: Vec<Guess>,
     is_after_first_round: bool,
+    /// The parts of the invariant that the program states.
+    stated: Vec<Span>,
 }
 
 impl Invariants {
@@ -40,6 +43,7 @@ impl Invariants {
             own.extend((!matches!(fact, Fact::IsSet(_) | Fact::IsAllSet(_))).then_some(spelled));
         }
         common.is_after_first_round = is_after_first_round;
+        common.stated = stated_parts(path, summary);
         common.facts = Some(match common.facts.take() {
             Some(known) => {
                 known.iter().filter_map(|it| own.iter().find_map(|own| weaker(it, own))).cloned().collect()
@@ -52,17 +56,32 @@ impl Invariants {
     }
 
     /// It uses the path's solver, whose clauses it drops.
-    pub(crate) fn into_list(self, path: &mut Path) -> Vec<Invariant> {
+    pub(crate) fn into_list(self, path: &mut Path, open: &[OpenCheck]) -> Vec<Invariant> {
         path.solver.truncate(0);
         let invariant = |(at, common): (Span, Common)| {
-            let mut invariant = Invariant::default();
-            (invariant.place, invariant.invariant) =
-                (path.code.place(at), text(path, &common.names, common.facts.unwrap_or_default()));
+            let (mut invariant, mut facts) = (Invariant::default(), common.facts.unwrap_or_default());
+            let is_open = |part: &Span| {
+                open.iter()
+                    .any(|it| it.at.file == part.file && (part.start..=part.end).contains(&it.at.start))
+            };
+            if !common.stated.is_empty() && !common.stated.iter().any(is_open) {
+                let parts = Vec::from_iter(common.stated.iter().map(|&it| path.program.sources.excerpt(it)));
+                // An annotation need not be C, so it goes into the comment.
+                facts.push(Spelled::Words(format!("as stated: {}", parts.join(", ")).replace("*/", "* /")));
+            }
+            (invariant.place, invariant.invariant) = (path.code.place(at), text(path, &common.names, facts));
             (invariant.after_first_round, invariant.guesses) = (common.is_after_first_round, common.guesses);
             invariant
         };
         self.0.into_iter().map(invariant).collect()
     }
+}
+
+fn stated_parts(path: &Path, summary: &Summary) -> Vec<Span> {
+    let (head, body) = (summary.site.head, path.state.frame().body);
+    let nodes = head.index()..summary.site.stated_until.unwrap_or(head).index();
+    let instrs = nodes.flat_map(|node| &body.nodes[NodeId::new(node)].instrs);
+    instrs.filter(|it| matches!(it.op, Op::Invariant { .. })).map(|it| it.span).collect()
 }
 
 /// The one that follows from both, if that is plain to see.

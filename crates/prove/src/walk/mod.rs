@@ -349,16 +349,16 @@ impl Walk {
 
     pub(crate) fn conclude(&mut self, path: &mut Path) -> Option<Proof> {
         let (open, cuts, invariants) = (
-            std::mem::take(&mut self.open),
+            std::mem::take(&mut self.open).into_list(),
             std::mem::take(&mut self.cuts),
             std::mem::take(&mut self.invariants),
         );
         (!self.has_failed).then(|| Proof {
-            open: open.into_list(),
+            invariants: invariants.into_list(path, &open),
+            open,
             cuts,
             has_summaries: self.has_summaries,
             is_thorough: self.brief.is_thorough,
-            invariants: invariants.into_list(path),
         })
     }
 
