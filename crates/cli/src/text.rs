@@ -3,13 +3,15 @@
 use annotate_snippets::Level;
 use clap::builder::styling::AnsiColor;
 use pathfold::{Cut, CutReason, Finding, Invariant, Kind, Remark, Report, Stats, Verdict, Witness};
-use pathfold_wire::wording::{input_rows, quoted};
+use pathfold_wire::items;
+use pathfold_wire::wording::{input_rows, quoted, sequence};
 
 use crate::excerpts::{Excerpts, Message};
 use crate::terminal::harmless;
 
 // What is left out here is in the JSON report.
 const MOST_CALLERS: usize = 6;
+const MOST_CONSEQUENCES: usize = 4;
 const MOST_CUTS: usize = 10;
 const MOST_INPUTS: usize = 64;
 
@@ -18,7 +20,11 @@ pub(crate) fn report(report: &Report, excerpts: &Excerpts<'_>) -> String {
     let negation = |it: &Remark| format!("{}\n", harmless(&format!("{}: {}", it.place, it.message)));
     text.extend(report.negations.iter().map(negation));
     text += if report.negations.is_empty() { "" } else { "\n" };
-    text.extend(report.findings.iter().map(|it| finding(it, excerpts)));
+    text.extend(items(&report.findings).iter().map(|item| {
+        let findings: Vec<_> = item.findings.iter().map(|&index| &report.findings[index]).collect();
+        item.cause
+            .map_or_else(|| finding(findings[0], excerpts), |it| unchecked_call(it, &findings, excerpts))
+    }));
     text.extend(report.cuts.iter().take(MOST_CUTS).map(|it| cut(it, excerpts)));
     if report.cuts.len() > MOST_CUTS {
         text += &format!("and {}\n\n", count((report.cuts.len() - MOST_CUTS) as u64, "more cut"));
@@ -37,7 +43,39 @@ fn invariant(Invariant { place, invariant, after_first_round, .. }: &Invariant) 
 pub(crate) fn finding(finding: &Finding, excerpts: &Excerpts<'_>) -> String {
     let mut message = fault(finding);
     message.footers = witness(&finding.witness);
+    message.footers.extend(finding.extreme.then(|| ("note", "this needs an extreme value".to_owned())));
+    message.footers.extend(finding.precondition.as_ref().map(|it| {
+        let outcome = if it.proved { "rules this out" } else { "rules this out for all that was explored" };
+        ("help", format!("--assume '{}' {outcome}", it.assume))
+    }));
     excerpts.message(message)
+}
+
+/// All the findings that need one call to fail, with the input of the first.
+fn unchecked_call(cause: &Remark, findings: &[&Finding], excerpts: &Excerpts<'_>) -> String {
+    let consequence = |it: &&Finding| Remark::new(it.place.clone(), format!("{}: {}", it.kind, it.message));
+    let consequences: Vec<_> = findings.iter().take(MOST_CONSEQUENCES).map(consequence).collect();
+    let (mut footers, others) = (witness(&findings[0].witness), findings.len() - consequences.len());
+    if findings[0].witness.stdin.is_empty() && findings[0].witness.inputs.is_empty() {
+        footers.insert(0, ("stdin", quoted(b"")));
+    }
+    footers.extend(
+        (others > 0).then(|| ("note", format!("that leads to {}", count(others as u64, "more fault")))),
+    );
+    let option = if findings[0].is_about_input() {
+        ", or take well-formed input for granted with --valid-input"
+    } else {
+        ""
+    };
+    footers.push(("help", format!("test its result{option}")));
+    excerpts.message(Message {
+        level: Level::ERROR,
+        code: Some("unchecked-call"),
+        title: &cause.message,
+        place: &cause.place,
+        remarks: consequences.iter().collect(),
+        footers,
+    })
 }
 
 /// A finding without its witness.
@@ -57,10 +95,15 @@ pub(crate) fn cut(cut: &Cut, excerpts: &Excerpts<'_>) -> String {
         CutReason::LoopBound => Some("raise --loop-bound, or limit the input that the loop depends on"),
         CutReason::MaxSteps => Some("raise --max-steps"),
         CutReason::Timeout => Some("raise --timeout"),
-        CutReason::InputBound => {
-            Some("state a precondition, as in `__VERIFIER_assume(n <= 4);`, or raise the bound")
+        CutReason::InputBound if cut.message.ends_with("calls") || cut.message.ends_with("call") => {
+            Some("raise --max-calls")
         }
-        CutReason::Extent => Some("declare the length, as in `int a[10]` or `int n, int a[n]`"),
+        CutReason::InputBound => {
+            Some("state a precondition, as in `assume(n <= 4);` or --assume 'n <= 4', or raise the bound")
+        }
+        CutReason::Extent => Some(
+            "declare the length, as in `int a[10]` or `int n, int a[n]`, or state it, as in --assume '\\valid(a + (0 .. 9))'",
+        ),
         CutReason::Unproved if cut.rounds == Some(0) && cut.kind != Some(Kind::EndlessLoop) => Some(
             "no input was found that does so; state what the loop keeps true, as in `//@ loop invariant i <= n;`",
         ),
@@ -99,7 +142,9 @@ fn verdict(report: &Report) -> String {
 
 pub(crate) fn witness(witness: &Witness) -> Vec<(&'static str, String)> {
     let mut lines = Vec::new();
-    if witness.entry != "main" && !witness.entry.is_empty() {
+    if let Some(calls) = sequence(&witness.inputs) {
+        lines.push(("calls", calls));
+    } else if witness.entry != "main" && !witness.entry.is_empty() {
         lines.push(("entry", witness.entry.clone()));
     }
     let rows: Vec<_> = input_rows(&witness.inputs).collect();

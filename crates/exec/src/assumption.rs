@@ -16,6 +16,8 @@ pub enum Assumption {
     FirstCall(String),
     UndefinedGlobal(String),
     FixedAddresses,
+    /// Under `--alias-parameters`.
+    WholeAliases,
     FewTests(usize),
     Count {
         pointer: String,
@@ -63,6 +65,9 @@ impl Display for Assumption {
             Self::FixedAddresses => out.write_str(
                 "an object whose address is computed with lies at one fixed address, and does not leak",
             ),
+            Self::WholeAliases => {
+                out.write_str("two pointer parameters are equal or point to separate objects")
+            }
             Self::FewTests(most) => write!(out, "only the first {most} paths get a test input"),
             Self::Count { pointer, count } => write!(out, "{pointer} has {count} elements"),
             Self::Terminated(input) => write!(out, "the strings in {input} are terminated"),

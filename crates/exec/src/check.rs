@@ -44,21 +44,40 @@ impl<'p> Machine<'_, 'p> {
         if fault == Word::FALSE {
             return Ok(());
         }
-        self.check_possible(kind, fault, &|path, example| explain(path, example).into())
+        self.check_possible(kind, fault, None, &|path, example| explain(path, example).into())
     }
 
-    fn check_possible(&mut self, kind: Kind, fault: Word, explain: Explain<'_, 'p>) -> Step {
+    /// The same for a fault that is reported at another place.
+    pub(crate) fn check_at(&mut self, kind: Kind, fault: Word, at: Span, explain: Explain<'_, 'p>) -> Step {
+        self.check_possible(kind, fault, Some(at), explain)
+    }
+
+    /// A precondition does not hold where it has no meaning.
+    fn rule_out(&mut self, kind: Kind, fault: Word) -> Step {
+        self.assume(self.not(fault), |_| format!("a precondition meets a fault of the kind {kind}"))
+    }
+
+    fn check_possible(
+        &mut self,
+        kind: Kind,
+        fault: Word,
+        at: Option<Span>,
+        explain: Explain<'_, 'p>,
+    ) -> Step {
         let possible = self.ask(fault, Purpose::Fault(kind))?;
         if possible == Answer::Unsat {
             return Ok(());
         }
-        if !self.checks(kind) {
+        if self.is_assuming() {
+            return self.rule_out(kind, fault);
+        } else if !self.checks(kind) {
             self.ledger.assume(Assumption::Unchecked(kind));
             return self.assume(self.not(fault), |_| format!("{kind} is not checked"));
         }
         let avoidable = self.ask(self.not(fault), Purpose::NoFault(kind))?;
         let (is_possible, is_certain) = (possible == Answer::Sat, avoidable == Answer::Unsat);
-        self.report(&Fault { kind, at: self.caret(), condition: fault, is_possible, is_certain, explain })?;
+        let at = at.unwrap_or_else(|| self.caret());
+        self.report(&Fault { kind, at, condition: fault, is_possible, is_certain, explain })?;
         match avoidable {
             Answer::Sat => self.constrain(self.not(fault)),
             Answer::Unsat => return self.end(Ending::Fault),
@@ -85,6 +104,9 @@ impl<'p> Machine<'_, 'p> {
         }
         let possible = self.ask(fault, Purpose::Fault(kind))?;
         if possible != Answer::Unsat {
+            if self.is_assuming() {
+                return self.rule_out(kind, fault).and(Ok(false));
+            }
             let is_possible = possible == Answer::Sat;
             self.report(&Fault { kind, at, condition: fault, is_possible, is_certain: false, explain })?;
         }

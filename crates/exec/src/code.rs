@@ -6,7 +6,7 @@ use std::sync::Arc;
 use pathfold_flow::{CallGraph, Drift, Liveness, LoopId, Loops, Regions, Steering};
 use pathfold_ir::{Body, Call, FunctionId, Id, Program, Span, Table};
 use pathfold_state::{Frame, Mark, Value};
-use pathfold_wire::{Diagnostic, Place, Severity};
+use pathfold_wire::{Diagnostic, Options, Place, Severity, Witness};
 
 use crate::inputs::Interfaces;
 use crate::{Machine, Step};
@@ -34,6 +34,7 @@ pub struct Code {
     calls: OnceCell<CallGraph>,
     steering: OnceCell<Steering>,
     may_be_interrupted: OnceCell<bool>,
+    has_clauses: OnceCell<bool>,
     pub(crate) interfaces: Interfaces,
 }
 
@@ -51,7 +52,7 @@ struct Routine {
 impl Code {
     pub fn new(program: Arc<Program>, library: Box<dyn Library>) -> Self {
         let routines = program.functions.ids().map(|_| Routine::default()).collect();
-        let (calls, steering, may_be_interrupted, interfaces) = Default::default();
+        let (calls, steering, may_be_interrupted, has_clauses, interfaces) = Default::default();
         Self {
             program,
             library_objects: library.objects().len(),
@@ -60,8 +61,35 @@ impl Code {
             calls,
             steering,
             may_be_interrupted,
+            has_clauses,
             interfaces,
         }
+    }
+
+    /// Those that the options ask for.
+    pub fn entries_for(&self, options: &Options) -> Result<Vec<FunctionId>, Box<Diagnostic>> {
+        let mut entries = self.entries(options.entry.as_deref())?;
+        if options.all_entries && options.entry.is_none() {
+            let is_public = |id: &FunctionId| !self.program.functions[*id].is_static;
+            let others: Vec<_> = self
+                .own_functions()
+                .into_iter()
+                .filter(is_public)
+                .filter(|it| !entries.contains(it))
+                .collect();
+            entries.extend(others);
+        }
+        Ok(entries)
+    }
+
+    /// In the order of the text.
+    fn own_functions(&self) -> Vec<FunctionId> {
+        let program = &self.program;
+        let own =
+            program.functions.iter().filter(|(_, it)| it.body.is_some() && !program.is_built_in(it.span));
+        let mut own: Vec<_> = own.filter(|(_, it)| it.name != Witness::SEQUENCE).map(|(id, _)| id).collect();
+        own.sort_by_key(|&function| program.functions[function].span);
+        own
     }
 
     /// The named function, or `main`, or else each of the user's functions that no other calls.
@@ -70,10 +98,7 @@ impl Code {
         if let Some(entry) = program.definition(name.unwrap_or("main")) {
             return Ok(vec![entry]);
         }
-        let own =
-            program.functions.iter().filter(|(_, it)| it.body.is_some() && !program.is_built_in(it.span));
-        let mut own: Vec<_> = own.map(|(id, _)| id).collect();
-        own.sort_by_key(|&function| program.functions[function].span);
+        let own = self.own_functions();
         let message = match name {
             Some(name) => format!("the entry function `{name}` is not defined"),
             None if own.is_empty() => "there is no function to analyse".to_owned(),
@@ -108,7 +133,7 @@ impl Code {
 
     /// Whether a loop has a test that could end it. One that has none is meant to be endless.
     pub fn loop_can_end(&self, frame: &Frame, of: LoopId) -> bool {
-        self.ending(frame, of).0
+        self.ending(frame, of).0 && self.program.functions[frame.function].name != Witness::SEQUENCE
     }
 
     pub(crate) fn drift(&self, frame: &Frame, of: LoopId) -> Drift {
@@ -121,6 +146,12 @@ impl Code {
             let mut library = self.program.functions.values().filter(|function| function.body.is_none());
             library.any(|it| matches!(&*it.name, "signal" | "sigaction" | "alarm" | "setitimer"))
         })
+    }
+
+    /// Whether anything states a precondition or a postcondition.
+    pub(crate) fn has_clauses(&self) -> bool {
+        let mut bodies = self.program.functions.values().flat_map(|function| &function.body);
+        *self.has_clauses.get_or_init(|| bodies.any(|body| !body.clauses.is_empty()))
     }
 
     fn ending(&self, frame: &Frame, of: LoopId) -> (bool, Drift) {

@@ -168,6 +168,20 @@ impl<'p> Machine<'_, 'p> {
     }
 
     fn take_outcomes(&mut self, outcomes: &[(&str, Word)], sides: Sides) -> Step<usize> {
+        self.answer(&Path::excerpt, outcomes, sides)
+    }
+
+    /// Outcomes of something that has no text in the program.
+    pub(crate) fn outcome_of(&mut self, question: &str, outcomes: &[(&str, Word)]) -> Step<usize> {
+        self.answer(&|_| question.to_owned(), outcomes, Sides::Outcomes)
+    }
+
+    fn answer(
+        &mut self,
+        question: &dyn Fn(&Path<'p>) -> String,
+        outcomes: &[(&str, Word)],
+        sides: Sides,
+    ) -> Step<usize> {
         let mut possible =
             outcomes.iter().enumerate().filter(|(_, (_, condition))| *condition != Word::FALSE);
         if let (Some((only, (label, Word::TRUE))), None) = (possible.next(), possible.next()) {
@@ -176,8 +190,8 @@ impl<'p> Machine<'_, 'p> {
         }
         self.host.escape()?;
         let conditions: Vec<_> = outcomes.iter().map(|&(_, condition)| condition).collect();
-        let labels = |path: &Path| ForkLabels {
-            question: path.excerpt(),
+        let labels = |path: &Path<'p>| ForkLabels {
+            question: question(path),
             sides: outcomes.iter().map(|(label, _)| label.to_string()).collect(),
         };
         self.fork(&conditions, sides, &labels)

@@ -134,6 +134,18 @@ pub(crate) const MOST_TESTS: usize = 100_000;
 /// About a millisecond, between two looks at the memory in use or at a replay's watcher.
 pub(crate) const WORK_BETWEEN_LOOKS: u64 = 1 << 15;
 
+// The order of findings
+
+/// So many further paths to a finding with an extreme value are asked for an ordinary one.
+pub(crate) const MOST_TRIES_FOR_ORDINARY: u8 = 4;
+/// How long the search goes on for a fault that is known, but only after an unchecked call has failed.
+pub(crate) const WELL_FORMED_WORK: u64 = 1 << 22;
+
+// Sequences of calls
+
+/// For all their walks, about half a second, unless the user says how long they are to be.
+pub(crate) const SEQUENCE_WORK: u64 = 1 << 23;
+
 // Replays
 
 /// For one kind and place. Each costs a whole concrete run, and the fault is a cut by then.

@@ -1,10 +1,12 @@
 //! From a fault that may be possible to a finding with an input, or else to a cut.
 
-use pathfold_exec::{Activation, Explanation, Fault, Host, Loss, Path, Step};
+use pathfold_exec::{Activation, Example, Explanation, Fault, Host, Loss, Path, Step};
 use pathfold_ir::Span;
 use pathfold_smt::Answer;
-use pathfold_wire::{Cut, CutReason, Finding, Place, Remark, Witness};
+use pathfold_state::Word;
+use pathfold_wire::{Cut, CutReason, Finding, Kind, Place, Rank, Remark, Witness};
 
+use crate::extremes::{Ordinary, are_small};
 use crate::search::Search;
 
 const MOST_CALLERS: usize = 16;
@@ -25,8 +27,7 @@ impl Search {
     pub(crate) fn report_fault<'p>(&mut self, path: &mut Path<'p>, fault: &Fault<'_, 'p>) -> Step {
         let number = match self.results.findings.number(fault.kind, fault.at) {
             _ if !fault.is_possible && !fault.is_certain => self.note_undecided(path, fault),
-            Some(number) if self.may_shorten(path, fault, number) => self.find(path, fault)?,
-            Some(number) => Some(number),
+            Some(number) => self.improve(path, fault, number).and(Ok(Some(number)))?,
             None if self.replays.has_given_up(fault) => self.note_unconfirmed(path, fault),
             None => self.find(path, fault)?,
         };
@@ -36,24 +37,68 @@ impl Search {
         Ok(())
     }
 
-    fn may_shorten(&self, path: &Path, fault: &Fault, number: u32) -> bool {
-        self.results.findings.is_longer(number, path, self.shortens_above)
-            && !self.replays.has_given_up(fault)
+    /// A known finding gets this path's input if that is more ordinary, or as ordinary and shorter.
+    fn improve<'p>(&mut self, path: &mut Path<'p>, fault: &Fault<'_, 'p>, number: u32) -> Step {
+        let findings = &mut self.results.findings;
+        let known = findings.list[number as usize].rank();
+        let is_shorter = findings.is_longer(number, path, self.shortens_above);
+        let is_blamed = (known != Rank::Ordinary || is_shorter) && path.has_failed_call();
+        if self.reporting == Reporting::Bare
+            || self.replays.has_given_up(fault)
+            || (is_blamed && known != Rank::UncheckedCall)
+        {
+            return Ok(());
+        }
+        let is_searching = self.reporting == Reporting::Replayed;
+        let example = if is_shorter || (known == Rank::UncheckedCall && !is_blamed) {
+            self.example(path, fault)?
+        } else if known == Rank::Extreme && is_searching && findings.takes_another_try(number) {
+            ordinary_example(path, fault.condition)
+        } else {
+            None
+        };
+        let Some((example, witness)) = example else { return Ok(()) };
+        let is_extreme = !Ordinary::new(path.code, path.entry).holds_for(&witness);
+        if known != Rank::Ordinary || !is_extreme {
+            self.explain(path, fault, &example, witness)?;
+        }
+        Ok(())
+    }
+
+    /// An input that meets the fault, and an ordinary one if that is easy to find.
+    fn example(&self, path: &mut Path, fault: &Fault) -> Step<Option<(Example, Witness)>> {
+        let Some(example) = path.example(fault.condition)? else { return Ok(None) };
+        let witness = path.witness(&example);
+        let is_extreme = self.is_searching() && !Ordinary::new(path.code, path.entry).holds_for(&witness);
+        Ok(is_extreme.then(|| ordinary_example(path, fault.condition)).flatten().or(Some((example, witness))))
     }
 
     /// Gives the number of the finding, unless it has made a cut instead.
     fn find<'p>(&mut self, path: &mut Path<'p>, fault: &Fault<'_, 'p>) -> Step<Option<u32>> {
-        let Fault { kind, at, condition, explain, .. } = *fault;
         if self.reporting == Reporting::Bare {
-            let finding = Finding::new(kind, Place::default(), String::new(), Witness::default());
-            return Ok(Some(self.results.findings.add(path, at, finding)));
+            let finding = Finding::new(fault.kind, Place::default(), String::new(), Witness::default());
+            return Ok(Some(self.results.findings.add(path, fault.at, finding)));
         }
-        let Some(example) = path.example(condition)? else { return self.note_no_example(path, fault) };
-        let witness = path.witness(&example);
+        match self.example(path, fault)? {
+            Some((example, witness)) => self.explain(path, fault, &example, witness),
+            None => self.note_no_example(path, fault),
+        }
+    }
+
+    fn explain<'p>(
+        &mut self,
+        path: &mut Path<'p>,
+        fault: &Fault<'_, 'p>,
+        example: &Example,
+        witness: Witness,
+    ) -> Step<Option<u32>> {
+        let Fault { kind, at, explain, .. } = *fault;
         if self.is_searching() && !self.confirms(path, fault, &witness)? {
             return Ok(self.note_unconfirmed(path, fault));
         }
-        let Explanation { message, related } = explain(path, &example);
+        let cause = path.has_failed_call().then(|| path.cause()).flatten();
+        let is_extreme = !Ordinary::new(path.code, path.entry).holds_for(&witness);
+        let Explanation { message, related } = explain(path, example);
         let remark = |(span, message): (Span, String)| Remark::new(path.code.place(span), message);
         let caller = |it: Activation| {
             (it.span(), format!("called from {}", path.program.functions[it.frame.function].name))
@@ -61,8 +106,12 @@ impl Search {
         let mut finding = Finding::new(kind, path.code.place(at), message, witness);
         finding.related =
             related.into_iter().filter(|(span, _)| !path.program.is_built_in(*span)).map(remark).collect();
-        finding.callers = path.own_activations().skip(1).take(MOST_CALLERS).map(caller).map(remark).collect();
-        finding.replayed = true;
+        let is_written = |it: &Activation| it.frame.function != path.entry || !path.is_sequence();
+        let is_elsewhere =
+            |it: &Activation| it.span().file != at.file || it.span().end != at.end || kind != Kind::Assertion;
+        let callers = path.own_activations().skip(1).skip_while(|it| !is_elsewhere(it)).filter(is_written);
+        finding.callers = callers.take(MOST_CALLERS).map(caller).map(remark).collect();
+        (finding.replayed, finding.cause, finding.extreme) = (true, cause, is_extreme);
         if let Some(number) = self.results.findings.number(kind, at) {
             self.tell(|it| it.shortened(path, number, &finding));
             self.results.findings.replace(number, path, finding);
@@ -110,4 +159,10 @@ impl Search {
         );
         None
     }
+}
+
+fn ordinary_example(path: &Path, condition: Word) -> Option<(Example, Witness)> {
+    let example = path.example_at_a_glance(path.and(condition, are_small(path)?))?;
+    let witness = path.witness(&example);
+    Ordinary::new(path.code, path.entry).holds_for(&witness).then_some((example, witness))
 }

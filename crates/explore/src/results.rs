@@ -8,6 +8,7 @@ use pathfold_wire::{Cut, CutReason, Finding, Kind, Remark, Witness};
 use rustc_hash::FxHashMap;
 
 use crate::long_inputs::LongInputs;
+use crate::policy::MOST_TRIES_FOR_ORDINARY;
 
 #[derive(Default)]
 pub struct Results {
@@ -75,6 +76,8 @@ pub struct Findings {
     pub list: Vec<Finding>,
     /// How often a loop or a recursion forks on the way to each.
     rounds: Vec<u64>,
+    /// How many further paths have looked for an ordinary input to each.
+    tries: Vec<u8>,
     numbers: FxHashMap<(Kind, FileId, u32), u32>,
 }
 
@@ -88,6 +91,7 @@ impl Findings {
         self.numbers.insert((finding.kind, at.file, at.start), number);
         self.list.push(finding);
         self.rounds.push(rounds(path));
+        self.tries.push(0);
         number
     }
 
@@ -100,6 +104,17 @@ impl Findings {
     pub(crate) fn is_longer(&self, number: u32, path: &Path, least: u64) -> bool {
         self.rounds[number as usize] > least.max(rounds(path))
             && self.list[number as usize].witness.entry == path.program.functions[path.entry].name
+    }
+
+    pub(crate) fn takes_another_try(&mut self, number: u32) -> bool {
+        let tries = &mut self.tries[number as usize];
+        *tries = tries.saturating_add(1);
+        *tries <= MOST_TRIES_FOR_ORDINARY
+    }
+
+    /// Whether there is such a finding, and it needs an unchecked call to fail.
+    pub(crate) fn has_cause(&self, kind: Kind, at: Span) -> bool {
+        self.number(kind, at).is_some_and(|number| self.list[number as usize].cause.is_some())
     }
 
     pub(crate) fn replace(&mut self, number: u32, path: &Path, finding: Finding) {

@@ -1,6 +1,6 @@
 //! What the front end tells the user about their text.
 
-use pathfold_ir::Span;
+use pathfold_ir::{FileId, Span};
 
 use crate::limits;
 
@@ -40,6 +40,10 @@ impl Problem {
     pub(crate) fn new(span: Span, message: impl Into<String>) -> Self {
         let (severity, message) = (Severity::Error, message.into());
         Self(Some(Box::new(Diagnostic { severity, message, span, notes: Vec::new(), fix: None })))
+    }
+
+    pub(crate) fn message(&self) -> &str {
+        self.0.as_ref().map_or("", |diagnostic| &diagnostic.message)
     }
 
     pub(crate) fn note(mut self, span: Span, note: impl Into<String>) -> Self {
@@ -100,11 +104,22 @@ impl Log {
     }
 
     /// Turns an error into the warning that an invariant is left out.
-    pub(crate) fn ignore_invariant(&mut self, mut problem: Problem) {
+    pub(crate) fn ignore_invariant(&mut self, problem: Problem) {
+        self.ignore("loop invariant", problem);
+    }
+
+    /// The same for any annotation.
+    pub(crate) fn ignore(&mut self, what: &str, mut problem: Problem) {
         if let Some(diagnostic) = &mut problem.0 {
-            diagnostic.message = format!("this loop invariant is ignored: {}", diagnostic.message);
+            diagnostic.message = format!("this {what} is ignored: {}", diagnostic.message);
         }
         self.warning(problem);
+    }
+
+    /// An error in an assumption from the options, which has no place in any of the user's files.
+    pub(crate) fn refuse_assumption(&mut self, text: &str, why: &str) {
+        let nowhere = Span { file: FileId(u32::MAX), start: 0, end: 0 };
+        self.error(Problem::new(nowhere, format!("`{text}` can't be assumed: {why}")));
     }
 
     pub(crate) fn replace_from(&mut self, first: usize, cause: Problem) {

@@ -103,7 +103,7 @@ pub(crate) fn lex<'a>(text: &'a str, file: FileId, arena: &'a Bump) -> Result<Ve
         (at, starts_line, follows_space) = (at + length, false, false);
     }
     let end = tokens.last().map_or(Span { file, start: 0, end: 0 }, Token::after);
-    tokens.push(Token { starts_line: true, ..Token::new(Kind::End, "", end) });
+    tokens.push(Token { starts_line: true, annotation, ..Token::new(Kind::End, "", end) });
     Ok(tokens)
 }
 
@@ -121,12 +121,19 @@ pub(crate) fn annotations_only(text: &str) -> String {
             return kept;
         }
         let end = kept.len() + length;
-        if length > 2 && rest.as_bytes()[2] == b'@' {
-            kept += "   ";
+        if length > 2 && rest.as_bytes()[2] == b'@' && is_acsl(&rest[3..length - close]) {
+            kept += "\n  ";
             kept += &rest[3..length - close].replace('@', " ");
         }
         kept += &" ".repeat(end - kept.len());
     }
+}
+
+/// Doxygen's `//@{` and Splint's `/*@null@*/` start alike.
+fn is_acsl(comment: &str) -> bool {
+    comment.starts_with(is_blank)
+        || comment.contains(';')
+        || ["requires", "ensures", "assert ", "loop "].iter().any(|keyword| comment.starts_with(keyword))
 }
 
 /// The kind and length of the token with which `text` starts.

@@ -5,6 +5,7 @@
 
 mod check;
 mod constant;
+mod contract;
 mod damage;
 mod diagnostic;
 mod files;
@@ -67,6 +68,11 @@ pub struct Config {
     pub include_dirs: Vec<String>,
     /// As for `-D`: `NAME` or `NAME=VALUE`.
     pub defines: Vec<String>,
+    /// As for `--assume`.
+    pub assume: Vec<String>,
+    /// These two say which functions' parameters an assumption may be about.
+    pub entry: Option<String>,
+    pub all_entries: bool,
     /// A function that can't be lowered loses its body with a warning, instead of failing the program.
     /// So a faulty declaration and a missing header are left out.
     pub lenient: bool,
@@ -110,6 +116,7 @@ fn attempt(
         }
     }
     if linker.log.errors == 0 {
+        linker.report_unused_clauses();
         linker.add_runtime();
     }
     let Linker { files: Files { sources, .. }, log, tree, .. } = linker;

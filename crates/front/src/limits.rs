@@ -24,7 +24,7 @@ pub(crate) const DEFINITION_SIZE: usize = 4_000_000;
 pub(crate) const REPEATED_VALUES: u64 = 1 << 20;
 /// Lifetimes that all the jumps of a program start or end.
 pub(crate) const CROSSED_VARIABLES: usize = 2_000_000;
-/// Tokens in one loop invariant.
+/// Tokens in one loop invariant, or one clause of a contract.
 pub(crate) const INVARIANT_TOKENS: usize = 1000;
 /// Errors that are listed, and as many warnings.
 pub(crate) const DIAGNOSTICS: usize = 50;

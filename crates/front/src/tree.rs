@@ -1,6 +1,8 @@
 //! The checked program: names are resolved and linked, and every conversion is explicit.
 
-use pathfold_ir::{Arithmetic, BitField, Comparison, FunctionId, GlobalId, Initial, Span, Table, Unary, id};
+use pathfold_ir::{
+    Arithmetic, BitField, Clause, Comparison, FunctionId, GlobalId, Initial, Span, Table, Unary, id,
+};
 
 use crate::types::{Array, Member, Ty};
 
@@ -43,6 +45,18 @@ pub(crate) struct Definition<'a> {
     pub(crate) lengths: Vec<Expr<'a>>,
     pub(crate) labels: Table<LabelId, Label<'a>>,
     pub(crate) body: Block<'a>,
+    pub(crate) contract: Contract<'a>,
+}
+
+/// What is stated of a function. The code for its preconditions is at the start of its body.
+#[derive(Default)]
+pub(crate) struct Contract<'a> {
+    pub(crate) clauses: Vec<Clause>,
+    /// The parameters whose extent a precondition states, and where.
+    pub(crate) extents: Vec<(LocalId, Span)>,
+    /// Runs after each `return`, with the result in this variable.
+    pub(crate) epilogue: Vec<Statement<'a>>,
+    pub(crate) result: Option<LocalId>,
 }
 
 pub(crate) struct Global<'a> {

@@ -31,6 +31,9 @@ pub(crate) struct Call<'c, 'p> {
     pub(crate) name: &'p str,
     pub(crate) site: &'p CallSite,
     pub(crate) arguments: Vec<Value>,
+    /// On well-formed input: the outcomes that it does not have, and whether its file opens.
+    pub(crate) ruled_out: &'static [&'static str],
+    pub(crate) must_open: bool,
 }
 
 impl<'c, 'p> Call<'c, 'p> {
@@ -41,7 +44,16 @@ impl<'c, 'p> Call<'c, 'p> {
         site: &'p CallSite,
         arguments: Vec<Value>,
     ) -> Self {
-        Self { program: machine.program, machine, libc, name, site, arguments }
+        Self {
+            program: machine.program,
+            machine,
+            libc,
+            name,
+            site,
+            arguments,
+            ruled_out: &[],
+            must_open: false,
+        }
     }
 
     delegate! {
@@ -134,7 +146,8 @@ impl<'c, 'p> Call<'c, 'p> {
             pub(crate) fn assume(&mut self, condition: Word, what: impl FnOnce(&Path<'p>) -> String) -> Step;
             pub(crate) fn constrain(&mut self, condition: Word);
             pub(crate) fn branch(&mut self, conditions: &[Word], labels: impl Fn(&Path<'p>) -> ForkLabels) -> Step<usize>;
-            pub(crate) fn outcome(&mut self, outcomes: &[(&str, Word)]) -> Step<usize>;
+            #[call(outcome)]
+            pub(crate) fn any_outcome(&mut self, outcomes: &[(&str, Word)]) -> Step<usize>;
             pub(crate) fn variation(&mut self, outcomes: &[(&str, Word)]) -> Step<usize>;
             pub(crate) fn rarely(&mut self, usual: &str, condition: Word, rare: &str) -> Step<bool>;
 
@@ -148,6 +161,18 @@ impl<'c, 'p> Call<'c, 'p> {
             pub(crate) fn note_cut(&mut self, reason: CutReason, message: &str) -> Step;
             pub(crate) fn unsupported<T>(&mut self, what: &str) -> Step<T>;
             pub(crate) fn limit<T>(&mut self, what: &str) -> Step<T>;
+
+            // Contracts, and the causes of faults.
+            pub(crate) fn require(&mut self, holds: Word) -> Step;
+            pub(crate) fn state_count(&mut self, pointer: Value, count: Word) -> Step;
+            pub(crate) fn state_string(&mut self, pointer: Value) -> Step;
+            pub(crate) fn is_assuming(&self) -> bool;
+            pub(crate) fn is_in_entry_call(&self) -> bool;
+            pub(crate) fn is_in_postcondition(&self) -> bool;
+            pub(crate) fn is_reference(&self) -> bool;
+            pub(crate) fn is_submission(&self) -> bool;
+            pub(crate) fn next_call(&mut self) -> Step<u64>;
+            pub(crate) fn note_failed_call(&mut self, targets: u32, unset: u32);
 
             // Control.
             pub(crate) fn end<T>(&mut self, ending: Ending) -> Step<T>;

@@ -19,7 +19,10 @@ pub(super) fn model(name: &str) -> Option<Model> {
         _ if pathfold_ir::FAILURES.contains(&name) || pathfold_ir::is_error_call(name) => fail,
         "klee_choose" => choose,
         "klee_is_symbolic" => |call| call.unsupported("klee_is_symbolic, which no real run can answer"),
-        "__VERIFIER_assume" | "klee_assume" | "__CPROVER_assume" | "assume_abort_if_not" => assume,
+        "__VERIFIER_assume" | "klee_assume" | "__CPROVER_assume" | "assume_abort_if_not" | "assume" => assume,
+        "unknown" | "unknown1" | "unknown2" | "unknown3" | "unknown4" | "unknown_int" | "unknown_uint" => {
+            unknown_value
+        }
         "klee_make_symbolic" | "__VERIFIER_nondet_memory" | "__CPROVER_havoc_slice" => make_symbolic,
         // KLEE picks one value that the argument can have. Going on with all of them covers its choice.
         "klee_get_valuef" | "klee_get_valued" | "klee_get_valuel" | "klee_get_valuell"
@@ -40,7 +43,7 @@ pub(super) fn model(name: &str) -> Option<Model> {
             let same = object_of(call, 0)? == object_of(call, 1)?;
             Ok(Value::Known(same.into()))
         },
-        "__CPROVER_r_ok" | "__CPROVER_w_ok" | "__CPROVER_rw_ok" => is_accessible,
+        "__CPROVER_r_ok" | "__CPROVER_w_ok" | "__CPROVER_rw_ok" | "__CPROVER_is_fresh" => is_accessible,
         "klee_int" => named_int,
         "klee_range" => range,
         "klee_silent_exit" => |call| call.drop_path("klee_silent_exit is called".to_owned()),
@@ -68,6 +71,11 @@ pub(super) fn model(name: &str) -> Option<Model> {
     })
 }
 
+/// A program's own function of such a name may have arguments, and change what they point to.
+fn unknown_value(call: &mut Call) -> Step<Value> {
+    if call.arguments.is_empty() { any_result(call) } else { super::UNKNOWN(call) }
+}
+
 /// Whether a name is reserved for a verifier.
 pub(super) fn has_prefix(name: &str) -> bool {
     ["klee_", "__VERIFIER_", "__CPROVER_", "nondet_"].iter().any(|prefix| name.starts_with(prefix))
@@ -81,7 +89,7 @@ pub(super) fn unknown(call: &mut Call) -> Step<Value> {
 }
 
 /// Whether the first argument is true, whatever scalar type it has.
-fn holds(call: &mut Call) -> Step<Word> {
+pub(super) fn holds(call: &mut Call) -> Step<Word> {
     if let Value::Pointer(_) = call.argument(0) {
         return Ok(Word::TRUE);
     }
@@ -101,7 +109,7 @@ fn fail(call: &mut Call) -> Step<Value> {
     VOID
 }
 
-fn assume(call: &mut Call) -> Step<Value> {
+pub(super) fn assume(call: &mut Call) -> Step<Value> {
     let holds = holds(call)?;
     call.assume(holds, |path| format!("`{}` does not hold", path.excerpt()))?;
     VOID
@@ -175,7 +183,7 @@ fn object_size(call: &mut Call) -> Step<Value> {
     Ok(call.header(object).size.into())
 }
 
-fn note_guessed_size(call: &mut Call, object: ObjectId, matters: Word) -> Step {
+pub(super) fn note_guessed_size(call: &mut Call, object: ObjectId, matters: Word) -> Step {
     if !call.is_concrete() && call.header(object).is_elastic && call.may(matters)? {
         let message =
             format!("{} asks how long {} is, and nothing says", call.name, call.object_name(object));
@@ -191,9 +199,10 @@ fn is_accessible(call: &mut Call) -> Step<Value> {
         [pointer] => Word::size(types.element(pointer.ty).and_then(|ty| types.size(ty)).unwrap_or(1)),
         _ => call.size_argument(1)?,
     };
+    let first_use = if call.is_assuming() { FirstUse::Promise } else { FirstUse::NullTest };
     let pointer = match call.one_target(call.argument(0))? {
         Value::Unset => Value::NULL,
-        pointer => call.use_pointer_if(Word::TRUE, pointer, FirstUse::NullTest, &|_| None)?,
+        pointer => call.use_pointer_if(Word::TRUE, pointer, first_use, &|_| None)?,
     };
     let Value::Pointer(pointer) = pointer else { return ZERO };
     let (only_reads, header) = (call.name == "__CPROVER_r_ok", call.header(pointer.object));

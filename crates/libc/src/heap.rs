@@ -68,7 +68,7 @@ impl Call<'_, '_> {
         Ok(fails)
     }
 
-    fn testing(&self) -> Testing {
+    pub(crate) fn testing(&self) -> Testing {
         let tests = self.libc.null_tests.get_or_init(|| RefCell::new(NullTests::new(self.program)));
         tests
             .borrow_mut()

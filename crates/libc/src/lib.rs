@@ -8,6 +8,7 @@ mod arguments;
 mod block;
 mod bodiless;
 mod call;
+mod contract;
 mod convert;
 mod ctype;
 mod descriptors;
@@ -30,6 +31,7 @@ mod socket;
 mod stream;
 mod string;
 mod text;
+mod unchecked;
 mod world;
 mod written;
 
@@ -40,14 +42,18 @@ use pathfold_flow::NullTests;
 use pathfold_ir::{FunctionId, Program, Table, Type, plain_name};
 use pathfold_state::{Ask, Value, Word};
 use pathfold_wire::CutReason;
+use rustc_hash::FxHashMap;
 
 use self::call::Call;
 use self::objects::Fixed;
+use self::unchecked::{Fallible, Site};
 
 /// The library of one program. Each fact about that is worked out when first needed.
 pub struct Libc {
-    /// With whether the function only shares its name with one of the library.
-    models: Table<FunctionId, OnceCell<(Model, bool)>>,
+    /// With whether the function only shares its name with one of the library, and how it may fail.
+    models: Table<FunctionId, OnceCell<(Model, bool, Option<Fallible>)>>,
+    /// By the address of the call. Only looked up, so it steers nothing.
+    sites: RefCell<FxHashMap<usize, Site>>,
     null_tests: OnceCell<RefCell<NullTests>>,
     /// Whether a generator may be seeded after it has given a number.
     reseeds: OnceCell<bool>,
@@ -56,7 +62,7 @@ pub struct Libc {
 impl Libc {
     pub fn new(program: &Program) -> Self {
         let models = program.functions.ids().map(|_| OnceCell::new()).collect();
-        Self { models, null_tests: OnceCell::new(), reseeds: OnceCell::new() }
+        Self { models, sites: RefCell::default(), null_tests: OnceCell::new(), reseeds: OnceCell::new() }
     }
 }
 
@@ -70,17 +76,19 @@ impl Library for Libc {
     ) -> Step<Value> {
         let program = machine.program;
         let name = callee.map_or("(*function)", |callee| plain_name(&program.functions[callee].name));
-        let (model, is_namesake) = callee.map_or((UNKNOWN, true), |callee| {
-            *self.models[callee].get_or_init(|| (model(program, callee), program.is_namesake(callee)))
+        let (model, is_namesake, fallible) = callee.map_or((UNKNOWN, true, None), |callee| {
+            let is_namesake = || program.is_namesake(callee);
+            *self.models[callee].get_or_init(|| (model(program, callee), is_namesake(), Fallible::of(name)))
         });
         let mut call = Call::new(machine, self, name, site, arguments);
-        if call.is_proof()
-            && !is_namesake
-            && let Some(result) = loose::call(&mut call)?
-        {
-            return Ok(result);
+        let run = |call: &mut Call| match call.is_proof() && !is_namesake {
+            true => loose::call(call)?.map_or_else(|| model(call), Ok),
+            false => model(call),
+        };
+        match fallible.filter(|_| !is_namesake) {
+            Some(kind) => call.run_fallible(&run, kind),
+            None => run(&mut call),
         }
-        model(&mut call)
     }
 
     fn objects(&self) -> &'static [(&'static str, u64)] {
@@ -114,6 +122,7 @@ pub(crate) fn model(program: &Program, function: FunctionId) -> Model {
 fn model_named(name: &str) -> Option<Model> {
     const AREAS: &[fn(&str) -> Option<Model>] = &[
         harness::model,
+        contract::model,
         heap::model,
         process::model,
         block::model,

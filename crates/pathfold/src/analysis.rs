@@ -71,13 +71,13 @@ impl Analysis {
     ///
     /// If the program has no entry function.
     pub fn new(program: &Program, options: &Options, z3: Z3) -> Result<Self, Rejection> {
-        let run = Run::try_new(program.code(), |code| {
-            code.entries(options.entry.as_deref()).map(|entries| {
-                let exploration = Exploration::new(code, Setup::new(options.clone()), entries, z3.0);
-                (exploration.with_prover(pathfold_prove::start), Recording::default())
-            })
-        })?;
-        Ok(Self { program: program.clone(), options: options.clone(), run })
+        let (program, entries) = program.with_entries(options)?;
+        Ok(Self::of(&program, options, |code| {
+            let exploration = Exploration::new(code, Setup::new(options.clone()), entries, z3.0);
+            exploration
+                .with_prover(pathfold_prove::start)
+                .with_sequence(code.program.definition(Witness::SEQUENCE))
+        }))
     }
 
     pub(crate) fn of(
@@ -154,7 +154,7 @@ impl Analysis {
     }
 
     pub fn outline(&self) -> Outline {
-        self.run.with_dependent(|_, (run, _)| pathfold_record::outline(self.program.ir(), run.entries()))
+        self.run.with_dependent(|_, (run, _)| pathfold_record::outline(self.program.ir(), &run.entries()))
     }
 
     pub fn inspect(&mut self, position: &Position) -> Inspection {
@@ -167,7 +167,7 @@ impl Analysis {
 
     pub fn try_input(&self, witness: &Witness) -> Trial {
         self.run.with_dependent(|code, (run, _)| {
-            let mut entries = run.entries().iter().copied();
+            let mut entries = run.entries().into_iter();
             let named = entries.find(|&entry| self.program.ir().functions[entry].name == witness.entry);
             pathfold_record::try_input(code, &self.options, named.unwrap_or(run.entries()[0]), witness)
         })

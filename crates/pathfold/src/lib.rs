@@ -32,6 +32,7 @@ mod analysis;
 mod bulletin;
 #[cfg(not(target_family = "wasm"))]
 mod check;
+mod entries;
 mod program;
 mod rejection;
 mod reproducer;

@@ -85,8 +85,9 @@ impl Program {
         let units = request.files.iter().filter(|file| !(has_units && file.is_header()));
         let units: Vec<_> =
             units.map(|file| front::File { name: file.name.clone(), text: file.text.clone() }).collect();
-        let Options { include_dirs, defines, .. } = request.options.clone();
-        let config = front::Config { include_dirs, defines, ..config };
+        let Options { include_dirs, defines, mut assume, entry, all_entries, .. } = request.options.clone();
+        assume.retain(|text| !text.trim().is_empty());
+        let config = front::Config { include_dirs, defines, assume, entry, all_entries, ..config };
         let compiled = front::compile(&units, &config, &find);
         let convert =
             |sources| compiled.diagnostics.iter().map(|it| diagnostic(sources, it)).collect::<Vec<_>>();
@@ -122,6 +123,9 @@ impl Program {
         let name = named.or(options.entry.as_deref()).unwrap_or("main");
         match self.ir.definition(name) {
             Some(entry) => pathfold_explore::replay(&self.code(), options, entry, witness),
+            None if name == Witness::SEQUENCE => self
+                .with_calls(witness)
+                .map_or_else(without_entry, |program| program.replay(options, witness)),
             None => without_entry(name),
         }
     }
@@ -139,6 +143,12 @@ impl Program {
     /// In the form that the pointer analyses need.
     pub(crate) fn for_triage(&self) -> Self {
         Self { ir: Arc::new(pathfold_flow::with_separate_temporaries(&self.ir)), ..self.clone() }
+    }
+
+    pub(crate) fn changed(&self, change: impl FnOnce(&mut pathfold_ir::Program)) -> Self {
+        let mut changed = self.clone();
+        change(Arc::make_mut(&mut changed.ir));
+        changed
     }
 
     pub(crate) fn shared_ir(&self) -> Arc<pathfold_ir::Program> {

@@ -20,6 +20,9 @@ pub struct LazyPointer {
     /// How many pointers lead to it from a parameter.
     pub links: u32,
     pub kind: PointerKind,
+    /// What a precondition says of it: how many elements it has, and whether they are a string.
+    pub stated_count: Option<Word>,
+    pub is_stated_string: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +50,8 @@ impl LazyPointer {
             length: None,
             links: 0,
             kind: PointerKind::Plain,
+            stated_count: None,
+            is_stated_string: false,
         }
     }
 

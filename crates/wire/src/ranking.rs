@@ -11,6 +11,16 @@ pub enum Rank {
 }
 
 impl Finding {
+    /// Whether its cause is a call that does not fail on well-formed input, as opposed to an allocation.
+    #[doc(hidden)]
+    pub fn is_about_input(&self) -> bool {
+        let is_other =
+            |message: &str| ["alloc`", "dup`", "getenv`"].iter().any(|name| message.contains(name));
+        self.cause
+            .as_ref()
+            .is_some_and(|cause| !is_other(cause.message.split(',').next().unwrap_or_default()))
+    }
+
     #[doc(hidden)]
     pub fn rank(&self) -> Rank {
         match (&self.cause, self.extreme) {

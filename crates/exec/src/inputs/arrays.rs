@@ -136,10 +136,11 @@ impl Machine<'_, '_> {
         let (types, bound) = (&self.program.types, self.bound(Size::Elements).max(1));
         let mut element = types.element(lazy.ty).unwrap_or(lazy.ty);
         let (mut row, mut longest_row, mut is_known) = (Word::size(1), 1u64, true);
-        let parameter =
-            lazy.lineage.as_ref().filter(|it| it.path.offsets.is_empty()).map(|it| it.path.parameter);
-        let body = self.state.frame_at(1).body;
-        let mut declared = parameter.into_iter().flat_map(|parameter| &body.row_extents[parameter]);
+        let (parameter, functions) =
+            (lazy.lineage.iter().filter(|it| it.path.offsets.is_empty()), &self.program.functions);
+        let rows = parameter
+            .filter_map(|it| functions[it.function].body.as_ref()?.row_extents.get(it.path.parameter));
+        let mut declared = rows.flatten();
         while let (&Type::Array(inner, length), None) = (&types[element], types.size(element)) {
             let counted = match declared.next() {
                 Some(&DeclaredExtent::Parameter(index)) => lazy.count(&InputPath::parameter(index)),

@@ -50,7 +50,7 @@ pub fn stated_bound(options: &Options, size: Size) -> Option<u64> {
         Size::Links => options.max_links,
         Size::Arguments => options.max_args,
         Size::Iterations | Size::Levels => options.loop_bound,
-        _ => 1,
+        _ => options.max_calls,
     };
     (bound != Options::FITTED).then_some(bound.into())
 }
@@ -93,11 +93,12 @@ impl Path<'_> {
     /// The most of something that this run explores.
     pub fn bound(&self, size: Size) -> u64 {
         let (bounds, stated) = (&self.settings.bounds, stated_bound(self.options(), size));
-        let is_count = matches!(size, Size::Iterations | Size::Levels);
+        let is_count = matches!(size, Size::Iterations | Size::Levels | Size::Calls);
         if let Some(stage) = bounds.stage {
             return stage.saturating_add(u64::from(!is_count)).min(stated.unwrap_or(u64::MAX));
         }
         let usual = || match size {
+            Size::Calls => 3,
             // A loop may go round once for each element.
             _ if is_count => {
                 bounds.raised.into_iter().fold(USUAL_ITERATIONS, |most, it| most.max(it.saturating_add(1)))

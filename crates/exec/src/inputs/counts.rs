@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use pathfold_flow::{Extent, Fill};
-use pathfold_ir::{DeclaredExtent, InputPath, IntKind};
+use pathfold_ir::{DeclaredExtent, FunctionId, InputPath, IntKind};
 use pathfold_smt::BinaryOp;
 use pathfold_state::{Count, LazyPointer, Values, Word};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -21,9 +21,14 @@ pub(super) struct Integer {
 
 impl Machine<'_, '_> {
     /// The counts among these integers, before the earlier ones that they do not replace.
-    pub(super) fn admit_counts(&mut self, integers: &[Integer], earlier: &[Count]) -> Rc<[Count]> {
-        let extents = self.extents();
-        let rows = self.state.frame_at(1).body.row_extents.iter().flatten();
+    pub(super) fn admit_counts(
+        &mut self,
+        function: FunctionId,
+        integers: &[Integer],
+        earlier: &[Count],
+    ) -> Rc<[Count]> {
+        let extents = self.code.extents(function);
+        let rows = self.program.functions[function].body.iter().flat_map(|body| &body.row_extents).flatten();
         let is_row = |path: &InputPath| {
             path.offsets.is_empty() && rows.clone().any(|&it| it == DeclaredExtent::Parameter(path.parameter))
         };
@@ -77,8 +82,21 @@ impl Machine<'_, '_> {
     }
 
     pub(super) fn extent_of(&self, lazy: &LazyPointer) -> Extent {
-        let extent = lazy.lineage.as_ref().and_then(|it| self.extents().pointers.get(&it.path).cloned());
-        extent.unwrap_or_default()
+        let extent = lazy
+            .lineage
+            .as_ref()
+            .and_then(|it| self.code.extents(it.function).pointers.get(&it.path).cloned());
+        let extent = extent.unwrap_or_default();
+        if lazy.stated_count.is_none() && !lazy.is_stated_string {
+            return extent;
+        }
+        Extent {
+            declared: None,
+            count: None,
+            unit: 1,
+            is_string: extent.is_string || lazy.is_stated_string,
+            ..extent
+        }
     }
 
     /// Lists the count that a pointer's size rests on.
@@ -88,13 +106,13 @@ impl Machine<'_, '_> {
         }
     }
 
-    /// The elements that a declaration or a count gives a pointer.
+    /// The elements that a precondition, a declaration or a count gives a pointer.
     pub(super) fn stated_count(&self, lazy: &LazyPointer) -> Option<Word> {
         let extent = self.extent_of(lazy);
         let counted = extent.count.and_then(|path| lazy.count(&path)).map(|count| count.elements);
         match (extent.declared.map(Word::size), counted) {
             (Some(least), Some(count)) => Some(self.ite(self.below(count, least), least, count)),
-            (declared, counted) => declared.or(counted),
+            (declared, counted) => lazy.stated_count.or(declared).or(counted),
         }
     }
 

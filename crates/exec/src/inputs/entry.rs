@@ -18,10 +18,9 @@ impl<'p> Machine<'_, 'p> {
         self.begin_path(body);
         self.make_external_globals()?;
         self.state.forget_writes();
+        let names: Vec<_> = body.parameters.iter().map(|&it| body.parameter_name(it)).collect();
         if let Some(given) = &mut self.given {
-            given.name_parameters(
-                &body.parameters.iter().map(|&it| body.parameter_name(it)).collect::<Vec<_>>(),
-            );
+            given.name_parameters(&names);
         }
         if function.name == "main" {
             self.make_main_parameters(body)?;
@@ -29,7 +28,7 @@ impl<'p> Machine<'_, 'p> {
             if self.has_variables() {
                 self.ledger.assume(Assumption::FirstCall(function.name.clone()));
             }
-            self.make_parameters(body)?;
+            self.make_parameters(body, &names)?;
         }
         if let Some(slot) = body.variadic {
             let none = self.create_with_bytes(body.span, &[]);
@@ -73,12 +72,12 @@ impl<'p> Machine<'_, 'p> {
         Ok(())
     }
 
-    fn make_parameters(&mut self, body: &'p Body) -> Step {
+    pub(super) fn make_parameters(&mut self, body: &'p Body, names: &[impl AsRef<str>]) -> Step {
         let function = self.state.frame().function;
         let (types, signature) = (&self.program.types, self.program.signature(function));
         let parameters = body.parameters.iter().enumerate().map(|(index, &slot)| {
             let ty = signature.parameters.get(index).copied().unwrap_or(body.slots[slot].ty);
-            (InputPath::parameter(index), slot, ty, Ask::new(body.parameter_name(slot), PARAMETER))
+            (InputPath::parameter(index), slot, ty, Ask::new(names[index].as_ref(), PARAMETER))
         });
         let (mut integers, mut counts) = (Vec::new(), Rc::default());
         for (path, slot, ty, ask) in parameters.clone() {
@@ -88,7 +87,7 @@ impl<'p> Machine<'_, 'p> {
                     let lineage = Lineage {
                         function,
                         path,
-                        counts: self.admit_counts(&std::mem::take(&mut integers), &counts),
+                        counts: self.admit_counts(function, &std::mem::take(&mut integers), &counts),
                     };
                     counts = lineage.counts.clone();
                     self.record_parameter(ask, &body.slots[slot], ty, lineage)?
@@ -102,7 +101,7 @@ impl<'p> Machine<'_, 'p> {
             };
             self.assign(slot, value);
         }
-        let counts = self.admit_counts(&integers, &counts);
+        let counts = self.admit_counts(function, &integers, &counts);
         for (path, slot, _, ask) in parameters.filter(|&(_, _, ty, _)| matches!(types[ty], Type::Pointer(_)))
         {
             let lineage = Some(Lineage { function, path, counts: counts.clone() });

@@ -54,8 +54,10 @@ impl Machine<'_, '_> {
             }
             self.relate_members(filling, element, stride);
             let lineage = filling.lineage.as_ref().filter(|_| !pointers.is_empty());
-            let lineage =
-                lineage.map(|it| Lineage { counts: self.admit_counts(&integers, &it.counts), ..it.clone() });
+            let lineage = lineage.map(|it| Lineage {
+                counts: self.admit_counts(it.function, &integers, &it.counts),
+                ..it.clone()
+            });
             for leaf in pointers {
                 let name = filling.name(leaf);
                 let mut lazy = LazyPointer::inside(

@@ -119,6 +119,11 @@ impl Given<'_> {
         self.inputs.front().is_some_and(|input| input.name == name)
     }
 
+    /// The next input, if it has this source.
+    pub(super) fn next_of(&self, source: &str) -> Option<&Input> {
+        self.inputs.front().filter(|input| input.source == source)
+    }
+
     /// What is left of an input file, or of standard input.
     pub fn unread(&mut self, file: Option<ObjectId>) -> &mut VecDeque<u8> {
         match file {

@@ -28,15 +28,15 @@ impl Code {
         let new = || Rc::new(Sizes::new(&self.program, &self.calls().callees_first(entry)));
         self.interfaces.sizes.borrow_mut().entry(entry).or_insert_with(new).clone()
     }
+
+    /// Of a function whose parameters are inputs.
+    pub fn extents(&self, function: FunctionId) -> Rc<Extents> {
+        let new = || Rc::new(Extents::new(&self.program, self.calls(), function));
+        self.interfaces.extents.borrow_mut().entry(function).or_insert_with(new).clone()
+    }
 }
 
 impl Path<'_> {
-    pub(super) fn extents(&self) -> Rc<Extents> {
-        let mut known = self.code.interfaces.extents.borrow_mut();
-        let new = || Rc::new(Extents::new(self.program, self.code.calls(), self.entry));
-        known.entry(self.entry).or_insert_with(new).clone()
-    }
-
     /// Enough arguments to get past the test with which most programs start.
     pub(super) fn first_argument_bound(&self) -> u64 {
         *self.code.interfaces.first_argument_bound.get_or_init(|| {

@@ -8,6 +8,8 @@ use pathfold_state::{
 };
 use pathfold_wire::{Convention, Size};
 
+use super::aliases::is_parameter;
+use super::stated::HOLDER_SIZE;
 use super::strings::Room;
 use crate::{Machine, Step};
 
@@ -18,13 +20,16 @@ const MOST_LINKS: u32 = 1024;
 pub enum FirstUse {
     NullTest,
     Access,
+    /// A precondition says that it points to something.
+    Promise,
 }
 
 impl Machine<'_, '_> {
     pub fn lazy_pointer(&mut self, lazy: LazyPointer) -> Value {
         self.ledger.has_inputs = true;
-        let holder =
-            self.state.add_object(Origin::Lazy(Rc::new(lazy)), Header::new(Word::size(8), Byte::Unset));
+        let holder = self
+            .state
+            .add_object(Origin::Lazy(Rc::new(lazy)), Header::new(Word::size(HOLDER_SIZE), Byte::Unset));
         self.compound_value(Compound::Lazy(holder))
     }
 
@@ -35,7 +40,9 @@ impl Machine<'_, '_> {
         let (Value::Unset, Origin::Lazy(lazy)) = (made, origin) else { return Ok(made) };
         self.begin_attempt();
         self.make_room()?;
+        let lazy = self.as_stated(holder, lazy);
         let pointer = match lazy.kind {
+            _ if let Some(pointer) = self.alias(holder, &lazy)? => pointer,
             PointerKind::Arguments => self.make_arguments(&lazy)?,
             _ if self.is_null(&lazy, first_use)? => {
                 self.given_count(&lazy);
@@ -54,11 +61,12 @@ impl Machine<'_, '_> {
     fn is_null(&mut self, lazy: &LazyPointer, first_use: FirstUse) -> Step<bool> {
         let is_always_nullable = self.options().null_parameters;
         let may_be_null = match lazy.kind {
+            _ if first_use == FirstUse::Promise && lazy.kind == PointerKind::Plain => false,
             PointerKind::Link | PointerKind::Optional => true,
             PointerKind::Plain => is_always_nullable || first_use == FirstUse::NullTest,
             PointerKind::NeverNull | PointerKind::Variable | PointerKind::Arguments => false,
         };
-        if lazy.kind == PointerKind::Plain && !may_be_null {
+        if lazy.kind == PointerKind::Plain && !may_be_null && first_use != FirstUse::Promise {
             self.ledger.assume(Convention::NonNullPointers);
         }
         let is_null = self.given.as_ref().map(|given| given.is_null(lazy.ask()) && may_be_null);
@@ -86,7 +94,7 @@ impl Machine<'_, '_> {
             return self.limit(&format!("a chain of pointer inputs with more than {MOST_LINKS} objects"));
         }
         if matches!(lazy.kind, PointerKind::Plain | PointerKind::Link) {
-            self.note_separate_object();
+            self.note_separate_object(&lazy);
         }
         self.assume_count(&lazy);
         let (types, room) = (&self.program.types, self.room_of(&lazy));
@@ -99,10 +107,11 @@ impl Machine<'_, '_> {
     }
 
     /// That matters once there is another object that it could be: another input, or a variable of the program.
-    fn note_separate_object(&mut self) {
-        if self.has_variables()
-            || self.state.objects().values().any(|it| matches!(it.origin, Origin::Input(_)))
-        {
+    fn note_separate_object(&mut self, lazy: &LazyPointer) {
+        let may_alias = self.options().alias_parameters && is_parameter(lazy);
+        let is_other =
+            |origin: &Origin| matches!(origin, Origin::Input(it) if !(may_alias && is_parameter(it)));
+        if self.has_variables() || self.state.objects().values().any(|it| is_other(&it.origin)) {
             self.ledger.assume(Convention::SeparatePointers);
         }
     }

@@ -11,7 +11,7 @@ impl Machine<'_, '_> {
     /// For one element, whose numbers have just been made.
     pub(super) fn relate_members(&mut self, filling: &Filling, element: &[Leaf], stride: u64) {
         let Some(lineage) = filling.lineage.as_ref().filter(|_| self.given.is_none()) else { return };
-        let extents = self.extents();
+        let extents = self.code.extents(lineage.function);
         let Some(members) = extents.pointers.get(&lineage.path).map(|it| &it.members) else { return };
         for &(offset, fill, length) in &members.fills {
             if let Some(leaf) =

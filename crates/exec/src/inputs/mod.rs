@@ -1,5 +1,6 @@
 //! Inputs: making them, keeping them in the path's journal, and reading them back as a witness.
 
+mod aliases;
 mod arguments;
 mod arrays;
 mod bounds;
@@ -12,6 +13,8 @@ mod interface;
 
 mod lazy;
 mod members;
+mod sequence;
+mod stated;
 mod strings;
 mod twins;
 mod uninitialised;

@@ -1,7 +1,7 @@
 //! Example inputs for a path, small and printable where the path allows.
 
 use pathfold_ir::{IntKind, Type};
-use pathfold_smt::{Model, Solver, Symbol, Wish, sign_extend};
+use pathfold_smt::{Model, Patience, Solver, Symbol, Wish, sign_extend};
 use pathfold_state::cell::SYMBOLS;
 use pathfold_state::{Happening, Input, InputType, Rest, Text, Values, Word};
 use pathfold_wire::{self as wire, Witness};
@@ -63,6 +63,15 @@ impl Path<'_> {
         other.truncate(common);
         clauses[common..].iter().for_each(|&clause| other.assume(terms, clause));
         Ok(other.small_model(terms, is_showable, &self.wishes())?.map(Example).unwrap_or_default())
+    }
+
+    /// Inputs that follow this path and meet the condition, if a glance finds some. That does not change the run.
+    pub fn example_at_a_glance(&self, condition: Word) -> Option<Example> {
+        let (condition, wishes) = (self.term(self.and(condition, self.is_showable())), self.wishes());
+        let (terms, mut other) = (&mut *self.terms_mut(), Solver::new(self.z3.clone()));
+        other.set_patience(Patience::Glance);
+        self.solver.constraints().iter().for_each(|&clause| other.assume(terms, clause));
+        other.small_model(terms, condition, &wishes).ok()?.map(Example)
     }
 
     /// Those that the witness lists, and those that it spells out as stdin.

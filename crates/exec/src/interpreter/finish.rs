@@ -22,9 +22,22 @@ impl Machine<'_, '_> {
         self.end(Ending::Return(status))
     }
 
+    #[cold]
+    pub(super) fn leave_sequenced_call(&mut self) -> Step {
+        let frame = *self.state.frame();
+        let result = frame.body.result.map(|slot| self.state.slot(frame.slot(slot)));
+        if self.settings.is_pedantic {
+            self.use_result(result)?;
+        }
+        result.into_iter().for_each(|result| self.keep_result(result));
+        self.end_attempt();
+        Ok(())
+    }
+
     /// The caller uses the result, and the pointers that the function has stored through its parameters.
     fn use_result(&mut self, result: Option<Value>) -> Step {
-        let (types, result_ty) = (&self.program.types, self.program.signature(self.entry).result);
+        let (types, result_ty) =
+            (&self.program.types, self.program.signature(self.state.frame().function).result);
         match (result, &types[result_ty]) {
             (Some(Value::Pointer(record)), Type::Record(_)) => {
                 self.check_record_is_set(record.object, result_ty)?;
@@ -65,7 +78,7 @@ impl Machine<'_, '_> {
         if !self.checks(Kind::UninitializedRead) {
             return Ok(());
         }
-        let (types, name) = (&self.program.types, &self.program.functions[self.entry].name);
+        let (types, name) = (&self.program.types, &self.program.functions[self.state.frame().function].name);
         let is_unset = self.is_unset_throughout(record, 0, types.size(ty).unwrap_or_default());
         self.check(Kind::UninitializedRead, is_unset, |_, _| {
             format!("{name} returns an uninitialised structure")
@@ -129,7 +142,7 @@ impl Machine<'_, '_> {
             self.check(kind, self.and(given, guard), |path, _| Explanation {
                 message: format!(
                     "{} {verb} a pointer to {}, which {fate}",
-                    path.program.functions[path.entry].name,
+                    path.program.functions[path.state.frame().function].name,
                     path.object_name(pointer.object)
                 ),
                 related: vec![(remark.0, remark.1.to_owned())],

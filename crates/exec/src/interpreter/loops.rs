@@ -77,7 +77,9 @@ impl Machine<'_, '_> {
             self.state.update(ROUNDS, |rounds| rounds.saturating_add(1));
         } else {
             let count = self.state.peek(counter) + 1;
-            self.count_round(Size::Iterations, count).inspect_err(|_| self.state.depend_on(counter))?;
+            let size =
+                if self.state.at().depth < self.entry_depth() { Size::Calls } else { Size::Iterations };
+            self.count_round(size, count).inspect_err(|_| self.state.depend_on(counter))?;
             self.state.update(counter, |_| count);
             self.note_few_inputs(count);
         }

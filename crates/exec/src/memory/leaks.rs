@@ -53,6 +53,9 @@ impl Machine<'_, '_> {
         }
         let remark = match self.program.functions[self.entry].name.as_str() {
             "main" => "main returns here, and no global leads to the block".to_owned(),
+            _ if self.is_sequence() => {
+                "after the last call, neither a global nor a result leads to the block".to_owned()
+            }
             name => format!("{name} returns here, and nothing that its caller has leads to the block"),
         };
         self.report_leaks(result.as_slice(), true, &remark)

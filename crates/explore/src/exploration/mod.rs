@@ -9,10 +9,12 @@ mod outcome;
 mod proving;
 mod report;
 mod schedule;
+mod sequences;
 mod showing;
 mod small;
 mod sweeps;
 mod walk;
+mod well_formed;
 
 use std::collections::BTreeSet;
 
@@ -35,6 +37,10 @@ pub struct Exploration<'p> {
     /// As the user has stated it.
     setup: Setup,
     entries: Vec<FunctionId>,
+    /// It becomes the last entry, if the others turn out to change what a later call reads.
+    sequence: Option<FunctionId>,
+    /// The work at which that is given up.
+    sequence_limit: u64,
     /// One for each entry that is over.
     outcomes: Vec<Outcome>,
     /// The walks of the next entry. Missing once the search is over.
@@ -68,6 +74,8 @@ impl<'p> Exploration<'p> {
             current: Some(Schedule::new(Plan::first(&setup), entries.len())),
             setup,
             entries,
+            sequence: None,
+            sequence_limit: u64::MAX,
             outcomes,
             showing,
             findings,
@@ -121,13 +129,17 @@ impl<'p> Exploration<'p> {
 
     fn search(&mut self, work: u64) -> Progress {
         let Some(mut schedule) = self.current.take() else { return Progress::Done };
-        let progress = self.take_turn(&mut schedule, work);
+        let progress = match self.sequence_limit.saturating_sub(self.work) {
+            0 => self.give_up_sequences(&mut schedule),
+            left => self.take_turn(&mut schedule, work.min(left)),
+        };
         if progress != Progress::Done {
             self.current = Some(schedule);
         } else {
             self.end_entry(*schedule);
             let has_next = self.outcomes.len() < self.entries.len() && !self.is_stopped();
             self.current = has_next.then(|| Schedule::new(Plan::first(&self.setup), self.entries.len()));
+            self.begin_sequences_if_due();
         }
         self.review_showing();
         progress
@@ -185,7 +197,8 @@ impl<'p> Exploration<'p> {
         Some(retracer)
     }
 
-    pub fn entries(&self) -> &[FunctionId] {
-        &self.entries
+    /// Those that are explored, or may yet be.
+    pub fn entries(&self) -> Vec<FunctionId> {
+        self.entries.iter().copied().chain(self.sequence.filter(|it| !self.entries.contains(it))).collect()
     }
 }

@@ -21,6 +21,8 @@ pub(super) struct Outcome {
     pub(super) proof: Option<Proof>,
     /// Whether that has left nothing for a search to find.
     pub(super) is_settled: bool,
+    /// Of the runs in which no unchecked read fails, if a finding's cause rests on that.
+    pub(super) well_formed_proof: Option<Proof>,
     /// Whether the run has ended here, for want of time or steps.
     pub(super) is_stopped: bool,
 }
@@ -28,7 +30,18 @@ pub(super) struct Outcome {
 impl Outcome {
     pub(super) fn new(plan: Plan) -> Self {
         let (cuts, covered, stats, tests, has_combined, proof, is_settled, is_stopped) = Default::default();
-        Self { cuts, covered, plan, stats, tests, has_combined, proof, is_settled, is_stopped }
+        Self {
+            cuts,
+            covered,
+            plan,
+            stats,
+            tests,
+            has_combined,
+            proof,
+            is_settled,
+            well_formed_proof: None,
+            is_stopped,
+        }
     }
 
     /// Notes how far a finished walk went, if nothing but bounds held it back.

@@ -7,7 +7,7 @@ use super::outcome::{Outcome, is_at_bound};
 use super::schedule::Schedule;
 use crate::policy::{
     ENDLESS_ROUNDS, LEAST_THOROUGH_PROOF, PATIENCE_WITH_COUNTED_LOOPS, PATIENCE_WITH_OPEN_LOOPS,
-    PATIENCE_WITH_PATHS, PROOF_WORK, THOROUGH_FACTOR,
+    PATIENCE_WITH_PATHS, PROOF_WORK, THOROUGH_FACTOR, WELL_FORMED_WORK,
 };
 use crate::results::Findings;
 use crate::{Brief, Exploration, Explorer, OpenCheck, Progress, Proof, Prover};
@@ -22,6 +22,11 @@ pub(super) struct Proving<'p> {
     pub(super) has_loops: bool,
     /// That of the latest attempt.
     work: u64,
+    /// Whether the attempt on well-formed input has begun, and whether it is the one that runs.
+    has_tried_well_formed: bool,
+    is_well_formed: bool,
+    /// The work of the run at which a finding's cause was first in doubt, with nothing else left to decide.
+    doubt_since: Option<u64>,
 }
 
 /// The work of a main walk from which a proof may take its place. One that may yet finish gets time to, since its tree
@@ -74,13 +79,14 @@ impl<'p> Exploration<'p> {
     /// Whoever sets a bound asks for a bounded run.
     fn wants_proofs(&self) -> bool {
         let options = &self.setup.settings.options;
-        let is_stated = |&size: &Size| size != Size::Calls && stated_bound(options, size).is_some();
+        let is_stated = |&size: &Size| stated_bound(options, size).is_some();
         options.coverage == Coverage::Paths && !Size::ALL.iter().any(is_stated)
     }
 
     /// Starts the next attempt if there is a reason for one. Gives the work that the current one has left.
     pub(super) fn proof_work(&self, schedule: &mut Schedule<'p>) -> Option<u64> {
-        let Proving { running, attempts, work, .. } = &mut schedule.proving;
+        let Proving { running, attempts, work, has_tried_well_formed, is_well_formed, .. } =
+            &mut schedule.proving;
         let is_open =
             schedule.outcome.proof.as_ref().is_some_and(|it| it.undecided(&self.findings).next().is_some());
         if running.is_none() && self.wants_proofs() && (*attempts == 0 || (*attempts == 1 && is_open)) {
@@ -95,6 +101,16 @@ impl<'p> Exploration<'p> {
             *running =
                 Some((self.start_prover?(self.code, self.setup.settings.clone(), entry, brief), limit));
             *attempts += 1;
+        } else if running.is_none()
+            && !*has_tried_well_formed
+            && schedule.outcome.doubts_a_cause(&self.findings)
+        {
+            let (settings, entry) =
+                (self.setup.settings.with(|it| it.valid_input = true), self.entries[self.outcomes.len()]);
+            let prover =
+                self.start_prover?(self.code, settings, entry, Brief { is_thorough: false, explains: false });
+            (*running, *has_tried_well_formed, *is_well_formed) =
+                (Some((prover, LEAST_THOROUGH_PROOF + *work * 2)), true, true);
         }
         running.as_ref().map(|(prover, limit)| limit.saturating_sub(prover.work()))
     }
@@ -110,7 +126,9 @@ impl<'p> Exploration<'p> {
         }
         schedule.proving.work = after;
         let proof = (progress == Progress::Done).then(|| prover.conclude()).flatten();
-        if let Some(mut proof) = proof {
+        if std::mem::take(&mut schedule.proving.is_well_formed) {
+            schedule.outcome.well_formed_proof = proof;
+        } else if let Some(mut proof) = proof {
             let Explorer { path, search, .. } = prover.explorer();
             search.results.note_if_pathless(path, &self.findings);
             proof.cuts.append(&mut search.results.cuts);
@@ -147,7 +165,10 @@ impl<'p> Exploration<'p> {
         schedule.deep.needed_rounds.clone_from(&undecided);
         let is_last = schedule.proving.attempts > 1 && schedule.proving.running.is_none();
         let is_out_of_reach = |&rounds: &u64| is_last && rounds > ENDLESS_ROUNDS && !schedule.may_try_whole();
-        proof.cuts.is_empty() && undecided.iter().all(is_out_of_reach)
+        proof.cuts.is_empty()
+            && undecided.iter().all(is_out_of_reach)
+            && (!schedule.outcome.doubts_a_cause(&self.findings)
+                || self.work - *schedule.proving.doubt_since.get_or_insert(self.work) > WELL_FORMED_WORK)
     }
 
     /// The place of a finding of the current entry that the proof says cannot be.

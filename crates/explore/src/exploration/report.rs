@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use pathfold_exec::Ledger;
-use pathfold_flow::read_globals;
+use pathfold_ir::ClauseKind;
 use pathfold_wire::{
-    Convention, Cut, CutReason, Invariant, Kind, Place, Proved, Report, Size, Stats, Verdict,
+    Convention, Cut, CutReason, Invariant, Kind, Place, Proved, Report, Size, Stats, Verdict, items,
 };
 
 use super::outcome::{Outcome, is_at_bound, stats_of};
@@ -79,8 +79,14 @@ impl<'p> Exploration<'p> {
             ledger.covered.extend((!later_calls.is_empty()).then_some((Size::Calls, 1)));
         }
         let tests = self.outcomes_so_far().map(|it| &it.tests).chain(live.map(|it| &it.tests));
+        let ranked = items(self.findings())
+            .into_iter()
+            .flat_map(|it| it.findings)
+            .map(|it| self.findings()[it].clone());
+        (report.well_formed, report.preconditions) =
+            (self.well_formed(report.complete), self.preconditions());
         (report.findings, report.cuts, report.tests) =
-            (self.findings().to_vec(), whole.cuts, tests.flatten().cloned().collect());
+            (ranked.collect(), whole.cuts, tests.flatten().cloned().collect());
         let assumptions = self
             .ledger
             .assumptions
@@ -88,6 +94,7 @@ impl<'p> Exploration<'p> {
             .chain(self.main().into_iter().flat_map(|it| &it.path.ledger.assumptions));
         assumptions.for_each(|assumption| ledger.assume(assumption.clone()));
         report.assumptions = ledger.assumptions.iter().map(ToString::to_string).collect();
+        report.assumptions.extend(report.preconditions.iter().map(|it| format!("`{it}`")));
         let is_assumed = |&convention: &Convention| ledger.assumptions.contains(&convention.into());
         report.conventions = Convention::ALL.iter().copied().filter(is_assumed).collect();
         let no_check = &self.setup.settings.options.no_check;
@@ -142,24 +149,18 @@ impl<'p> Exploration<'p> {
             .collect()
     }
 
-    /// A function other than `main` may be called again, and then finds the globals as the last call left them.
-    fn later_calls(&self) -> Vec<Cut> {
-        let (program, mut cuts) = (&self.code.program, Vec::new());
-        if self.changed_globals.is_empty() || program.functions[self.entries[0]].name == "main" {
-            return cuts;
+    /// What the options and the entry functions' contracts say of the input, each once.
+    fn preconditions(&self) -> Vec<String> {
+        let (program, mut all) = (&self.code.program, Vec::new());
+        let bodies = self.entries.iter().filter_map(|&entry| program.functions[entry].body.as_ref());
+        let required = bodies.flat_map(|body| &body.clauses).filter(|it| it.kind == ClauseKind::Requires);
+        let given = self.setup.settings.options.assume.iter().map(String::as_str);
+        for text in given.chain(required.map(|it| program.sources.text(it.span))) {
+            let words = text.split_whitespace().filter(|word| !matches!(*word, "@" | "//@"));
+            let text = Vec::from_iter(words).join(" ");
+            all.extend((!text.is_empty() && !all.contains(&text)).then_some(text));
         }
-        let functions: Vec<_> =
-            self.entries.iter().flat_map(|&it| self.code.calls().callees_first(it)).collect();
-        let read = read_globals(program, &functions);
-        let carried =
-            self.changed_globals.iter().filter(|it| read.contains(it)).map(|&it| &program.globals[it]);
-        for global in carried.filter(|global| !program.is_built_in(global.span)) {
-            let name = global.name.as_deref().unwrap_or("this object");
-            let message =
-                format!("a call changes {name} and a later one may read it, but the run covers a first call");
-            cuts.push(Cut::new(CutReason::InputBound, self.code.place(global.span), message));
-        }
-        cuts
+        all
     }
 }
 

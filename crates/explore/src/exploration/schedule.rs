@@ -4,6 +4,7 @@
 //! work, so a program that it finishes pays little for the others.
 
 use pathfold_exec::stated_bound;
+use pathfold_ir::Span;
 use pathfold_smt::Patience;
 use pathfold_wire::{Cut, CutReason, Merge, Size};
 
@@ -92,6 +93,13 @@ impl<'p> Schedule<'p> {
     pub(super) fn may_try_whole(&self) -> bool {
         let has_few_inputs = self.main().map_or(self.has_few_inputs, |main| main.path.ledger.has_few_inputs);
         self.walks[Lane::Whole as usize].is_some() || (has_few_inputs && !self.has_tried_whole)
+    }
+
+    /// Has the report describe the main walk as far as it has come, if it is under way. Gives its function's place.
+    pub(super) fn describe_main(&mut self) -> Option<Span> {
+        let main = &mut self.walks[Lane::Main as usize].as_mut()?.explorer;
+        self.outcome.describe(main);
+        Some(main.path.program.functions[main.path.entry].span)
     }
 
     fn spent(&self, lane: Lane) -> u64 {

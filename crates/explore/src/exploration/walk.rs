@@ -94,7 +94,7 @@ impl<'p> Exploration<'p> {
         self.ledger.has_rounds |= path.ledger.has_rounds;
         self.negations.extend_from_slice(&search.results.negations);
         self.ledger.has_inputs |= path.ledger.has_inputs;
-        if !self.is_single_pass {
+        if !self.is_single_pass && path.program.functions[path.entry].name != "main" {
             self.changed_globals.extend(path.changed_globals());
         }
         // A witness that did not replay shows that a walk went wrong, which a later one must not hush up.

@@ -30,6 +30,8 @@ pub struct Extents {
     pub pointers: BTreeMap<InputPath, Extent>,
     /// The integers that the function tests for being negative, and so expects to be.
     pub signed: Vec<InputPath>,
+    /// Those that take part in an index, each with its pointer.
+    pub indices: Vec<(InputPath, InputPath)>,
 }
 
 pub(super) struct Entry<'a> {
@@ -72,7 +74,12 @@ impl Extents {
         let extent =
             |(pointer, uses): (InputPath, Vec<_>)| entry.extent(&pointer, &uses).map(|it| (pointer, it));
         let signed = evidence.signed.iter().filter_map(|it| Some(entry.scalar(it)?.path)).collect();
-        Self { pointers: uses.into_iter().filter_map(extent).collect(), signed }
+        let index = |found: &Use| match &found.fact {
+            Fact::Integer(_, path) => Some((entry.integer(path)?.path, entry.scalar(&found.pointer)?.path)),
+            _ => None,
+        };
+        let indices = evidence.uses.iter().filter_map(index).collect();
+        Self { pointers: uses.into_iter().filter_map(extent).collect(), signed, indices }
     }
 }
 

@@ -8,6 +8,7 @@
 #include <locale.h>
 #include <math.h>
 #include <pathfold/builtins.h>
+#include <pathfold/contracts.h>
 #include <pathfold/int128.h>
 #include <pathfold/verifier.h>
 #include <setjmp.h>

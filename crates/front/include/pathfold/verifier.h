@@ -161,3 +161,13 @@ _Bool __CPROVER_rw_ok();
 _Bool __CPROVER_same_object(const void *, const void *);
 unsigned long __CPROVER_OBJECT_SIZE(const void *);
 long __CPROVER_POINTER_OFFSET(const void *);
+_Bool __CPROVER_is_fresh();
+/* What textbooks and sets of loop benchmarks call. */
+void assume(_Bool);
+int unknown(void);
+int unknown1(void);
+int unknown2(void);
+int unknown3(void);
+int unknown4(void);
+int unknown_int(void);
+unsigned unknown_uint(void);

@@ -12,11 +12,14 @@ use crate::types::Signature;
 
 impl<'a> Checker<'a, '_> {
     pub(super) fn call(&mut self, node: &Syntax<ast::CallExpression>) -> Result<Expr<'a>> {
-        if self.frame.invariant.is_some()
-            && let Some(value) = self.call_in_invariant(node)?
-        {
+        if let Some(value) = self.call_of_logic(node)? {
             return Ok(value);
         }
+        let call = self.plain_call(node)?;
+        Ok(self.after_call(self.index(&node.node.callee), call))
+    }
+
+    pub(super) fn plain_call(&mut self, node: &Syntax<ast::CallExpression>) -> Result<Expr<'a>> {
         let span = self.span(node);
         let callee = match &node.node.callee.node {
             Expression::Identifier(name) if self.names.get(self.token(name).text).is_none() => {

@@ -79,6 +79,9 @@ impl<'a> Checker<'a, '_> {
             return self.static_variable(name, specifiers.storage, declarator.ty, initializer);
         }
         steps.push(self.local_variable(name, declarator.ty, initializer)?);
+        if let Some(initializer) = initializer {
+            steps.extend(self.after_initializer(self.index(initializer)).map(Declared::Effect));
+        }
         if let Some(cleanup) = declarator.attributes.cleanup {
             steps.push(self.cleanup(name, cleanup)?);
         }

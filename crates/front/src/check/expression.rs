@@ -102,7 +102,8 @@ impl<'a> Checker<'a, '_> {
         let left = self.expression(&node.node.lhs)?;
         let right = self.value(&node.node.rhs)?;
         if operator == "=" {
-            return self.assign(left, right, place);
+            let assignment = self.assign(left, right, place)?;
+            return Ok(self.after_assignment(self.index(&node.node.operator), assignment));
         }
         if crate::parse::is_assignment(operator) {
             return self.update(&operator[..operator.len() - 1], left, right, false, place);
@@ -131,13 +132,19 @@ impl<'a> Checker<'a, '_> {
         self.with_lengths(|this| {
             let ty = this.type_name(&node.node.type_name)?;
             let operand = this.value(&node.node.expression)?;
+            let operand = if ty.is_void() { this.discarded(operand) } else { operand };
             this.cast(operand, ty, this.span(node).into())
         })
     }
 
     fn comma(&mut self, nodes: &[Syntax<Expression>], place: Place) -> Result<Expr<'a>> {
-        let operands = nodes.iter().map(|node| self.value(node)).collect::<Result<Vec<_>>>()?;
-        Ok(self.sequence(&operands[..operands.len() - 1], operands[operands.len() - 1], place))
+        if self.is_range(nodes) {
+            return fail(place.span, "a range can only stand in '\\valid' or '\\separated'");
+        }
+        let mut operands = nodes.iter().map(|node| self.value(node)).collect::<Result<Vec<_>>>()?;
+        let last = operands.len() - 1;
+        operands[..last].iter_mut().for_each(|operand| *operand = self.discarded(operand));
+        Ok(self.sequence(&operands[..last], operands[last], place))
     }
 
     fn size_of_value(&mut self, node: &Syntax<ast::SizeOfVal>) -> Result<Expr<'a>> {

@@ -53,6 +53,7 @@ impl<'a> Checker<'a, '_> {
             lengths: declarator.parameters.lengths,
             labels: std::mem::take(&mut self.frame.labels),
             body,
+            contract: std::mem::take(&mut self.frame.contract),
         };
         self.define(function, &name, declarator.ty, definition)
     }

@@ -4,27 +4,48 @@ use std::rc::Rc;
 
 use lang_c::ast::{self, BinaryOperator, Expression};
 
+use pathfold_ir::Span;
+
 use super::{Checker, Syntax};
 use crate::constant::{self, comparison};
 use crate::diagnostic::{Result, fail};
 use crate::parse::{ACSL_INVARIANT, Anchor};
-use crate::tree::{Expr, Invariants, Kind, Place};
+use crate::tree::{Expr, Invariants, Kind, LocalId, Node, Place};
 use crate::types::{Shape, Ty};
 
 type Binary = Syntax<ast::BinaryOperatorExpression>;
 /// The least and the greatest value.
-type Range = (i128, i128);
+pub(super) type Range = (i128, i128);
 
-/// The state within one invariant.
+/// The state within one invariant, or another claim.
 #[derive(Default)]
 pub(super) struct Invariant<'a> {
-    is_acsl: bool,
+    pub(super) is_acsl: bool,
+    pub(super) role: Role,
+    /// The variables of the quantifiers around, each with its values.
+    pub(super) bound: Vec<(LocalId, Range)>,
     /// Whether a jump may enter the loop's body, past what is done on entry.
     has_labels: bool,
     is_in_chain: bool,
-    on_entry: Vec<Expr<'a>>,
+    pub(super) on_entry: Vec<Expr<'a>>,
     /// Of the results of arithmetic.
     ranges: Vec<(Expr<'a>, Range)>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Role {
+    #[default]
+    Invariant,
+    /// It may be assumed, and then says how much lies behind a pointer.
+    Precondition,
+    Postcondition,
+    Assertion,
+}
+
+impl Invariant<'_> {
+    pub(super) fn new(role: Role, is_acsl: bool) -> Self {
+        Self { role, is_acsl, ..Self::default() }
+    }
 }
 
 impl<'a> Checker<'a, '_> {
@@ -61,11 +82,11 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    fn is_in_acsl(&self) -> bool {
+    pub(super) fn is_in_acsl(&self) -> bool {
         self.frame.invariant.as_ref().is_some_and(|invariant| invariant.is_acsl)
     }
 
-    fn invariant(&mut self) -> &mut Invariant<'a> {
+    pub(super) fn invariant(&mut self) -> &mut Invariant<'a> {
         self.frame.invariant.get_or_insert_default()
     }
 
@@ -88,16 +109,26 @@ impl<'a> Checker<'a, '_> {
         if self.invariant().has_labels {
             return fail(span, "a loop with a label inside may have no value on entry");
         }
+        self.value_on_entry(value, span).map(Some)
+    }
+
+    /// Of the loop, or of the function.
+    pub(super) fn value_on_entry(&mut self, value: &Syntax<Expression>, span: Span) -> Result<Expr<'a>> {
         let value = self.value(value)?;
-        if value.ty.scalar().is_none() {
+        if self.invariant().bound.iter().any(|&(variable, _)| value.reads(variable)) {
+            return fail(span, "a value on entry can't depend on a quantifier's variable");
+        }
+        if value.ty.scalar().is_none() && value.ty.wide_sign().is_none() {
             return fail(
                 span,
                 format!("the value on entry must be a number or a pointer, not '{}'", value.ty),
             );
         }
-        let (assignment, value) = self.remember(value);
+        let (range, (assignment, value)) = (self.range(value), self.remember(value));
+        let value = self.make(value.kind, value.ty, span);
         self.invariant().on_entry.push(assignment);
-        Ok(Some(self.make(value.kind, value.ty, span)))
+        self.invariant().ranges.extend(range.map(|range| (value, range)));
+        Ok(value)
     }
 
     /// Gives nothing for an operator that means what it does in C. It is out of line, to keep the frames of deep
@@ -124,7 +155,7 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    fn is_comparison(&self, node: &Binary) -> bool {
+    pub(super) fn is_comparison(&self, node: &Binary) -> bool {
         node.node.operator.node != BinaryOperator::LogicalOr
             && comparison(self.token(&node.node.operator).text).is_some()
     }
@@ -178,7 +209,13 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// On integers it works in the narrowest type that holds the operands and the result.
-    fn exact(&mut self, operator: &str, left: Expr<'a>, right: Expr<'a>, place: Place) -> Result<Expr<'a>> {
+    pub(super) fn exact(
+        &mut self,
+        operator: &str,
+        left: Expr<'a>,
+        right: Expr<'a>,
+        place: Place,
+    ) -> Result<Expr<'a>> {
         let (Some(one), Some(other)) = (self.range(left), self.range(right)) else {
             return self.binary(operator, left, right, place);
         };
@@ -217,25 +254,23 @@ impl<'a> Checker<'a, '_> {
         right: Expr<'a>,
         all: &[Range],
     ) -> Result<(Expr<'a>, Expr<'a>)> {
-        let holds_all = |&ty: &Ty| {
-            range_of(ty).is_some_and(|(least, most)| all.iter().all(|it| least <= it.0 && it.1 <= most))
-        };
-        let ty =
-            [Ty::INT, Ty::LONG, Ty::SIZE].into_iter().find(holds_all).unwrap_or(Ty::new(Shape::wide(true)));
+        let ty = narrowest(all).unwrap_or(Ty::new(Shape::wide(true)));
         Ok((self.convert_any(left, ty)?, self.convert_any(right, ty)?))
     }
 
     /// Nothing unless it is an integer in an invariant.
-    fn range(&self, expr: Expr<'a>) -> Option<Range> {
+    pub(super) fn range(&self, expr: Expr<'a>) -> Option<Range> {
         let (ranges, whole) = (&self.frame.invariant.as_ref()?.ranges, range_of(expr.ty)?);
         let value = expr.constant().zip(expr.ty.scalar()).map(|(bits, ty)| constant::extend(bits, ty));
         let computed = ranges.iter().find(|(it, _)| std::ptr::eq(*it, expr)).map(|&(_, range)| range);
-        Some(value.map(|value| (value, value)).or(computed).unwrap_or(whole))
+        let is_it = |it: &&(LocalId, Range)| matches!(expr.kind, Kind::Load(&Node { kind: Kind::Local(local), .. }) if local == it.0);
+        let bound = self.frame.invariant.as_ref()?.bound.iter().find(is_it).map(|it| it.1);
+        Some(value.map(|value| (value, value)).or(computed).or(bound).unwrap_or(whole))
     }
 }
 
 /// Each part of a conjunction is an invariant of its own, which needs no branch and fails by name.
-fn add_conjuncts<'a>(claim: Expr<'a>, claims: &mut Vec<Expr<'a>>) {
+pub(super) fn add_conjuncts<'a>(claim: Expr<'a>, claims: &mut Vec<Expr<'a>>) {
     match claim.kind {
         Kind::Logical { is_and: true, left, right } => {
             add_conjuncts(left, claims);
@@ -245,7 +280,7 @@ fn add_conjuncts<'a>(claim: Expr<'a>, claims: &mut Vec<Expr<'a>>) {
     }
 }
 
-fn range_of(ty: Ty) -> Option<Range> {
+pub(super) fn range_of(ty: Ty) -> Option<Range> {
     match ty.shape {
         Shape::Int(kind) if kind.is_signed() => Some((-1 << (kind.bits() - 1), (1 << (kind.bits() - 1)) - 1)),
         Shape::Int(kind) => Some((0, (1 << kind.bits()) - 1)),
@@ -276,4 +311,12 @@ fn result_range(operator: &str, one: Range, other: Range) -> Option<Range> {
         }
         _ => (0, 1),
     })
+}
+
+/// The first type of up to 64 bits that holds them all.
+pub(super) fn narrowest<'a>(all: &[Range]) -> Option<Ty<'a>> {
+    let holds_all = |&ty: &Ty| {
+        range_of(ty).is_some_and(|(least, most)| all.iter().all(|it| least <= it.0 && it.1 <= most))
+    };
+    [Ty::INT, Ty::LONG, Ty::SIZE].into_iter().find(holds_all)
 }

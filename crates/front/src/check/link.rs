@@ -30,6 +30,7 @@ impl<'a> Checker<'a, '_> {
         if function.definition.is_none() && function.ty.signature().is_some_and(|it| !it.is_prototype) {
             function.ty = ty;
         }
+        self.note_contract(id, name, &declarator.parameters);
         Ok(id)
     }
 
@@ -197,7 +198,7 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn declares_later(&self, name: &str) -> bool {
         let mut depth = 0;
         library::mentions(name)
-            && self.tokens.windows(2).any(|pair| {
+            && self.unit.windows(2).any(|pair| {
                 depth += i32::from(pair[0].text == "{") - i32::from(pair[0].text == "}");
                 depth == 0 && pair[0].text == name && pair[1].text == "(" && !self.is_built_in(pair[0].span)
             })

@@ -4,6 +4,7 @@ mod assign;
 mod attribute;
 mod builtin;
 mod call;
+mod contract;
 mod convert;
 mod declaration;
 mod declarator;
@@ -11,17 +12,20 @@ mod enumeration;
 mod evaluate;
 mod expression;
 mod function;
+mod given;
 mod initializer;
 mod invariant;
 mod link;
 mod object;
 mod operator;
 mod primary;
+mod quantifier;
 mod record;
 mod specifier;
 mod statement;
 mod static_data;
 mod switch;
+mod validity;
 mod wide;
 
 use std::rc::Rc;
@@ -32,13 +36,14 @@ use lang_c::span::Node as Syntax;
 use pathfold_ir::{FileId, FunctionId, GlobalId, Span, Table};
 use rustc_hash::FxHashMap;
 
+use crate::contract::Stated;
 use crate::diagnostic::{Log, Problem};
 use crate::files::Files;
 use crate::lex::Token;
 use crate::parse::{self, Item, Parser, TreeCache};
 use crate::preprocess::preprocess;
 use crate::scopes::Scopes;
-use crate::tree::{Expr, Label, LabelId, Local, LocalId, Tree};
+use crate::tree::{Contract, Expr, Label, LabelId, Local, LocalId, Tree};
 use crate::types::Ty;
 use crate::{Config, library};
 
@@ -53,12 +58,13 @@ pub(crate) struct Linker<'a> {
     library: Option<Vec<Token<'a>>>,
     repeated_values: u64,
     trees: TreeCache,
+    claims: contract::Claims<'a>,
 }
 
 impl<'a> Linker<'a> {
     pub(crate) fn new(files: Files<'a>, config: &'a Config) -> Self {
-        let (log, tree, externals, library, repeated_values, trees) = Default::default();
-        Self { files, log, tree, config, externals, library, repeated_values, trees }
+        let (log, tree, externals, library, repeated_values, trees, claims) = Default::default();
+        Self { files, log, tree, config, externals, library, repeated_values, trees, claims }
     }
 
     /// The built-in `headers` are included first.
@@ -86,14 +92,19 @@ impl<'a> Linker<'a> {
     /// Gives the scope of the file.
     fn check(&mut self, mut tokens: Vec<Token<'a>>) -> Scopes<'a, Binding<'a>> {
         parse::normalize(&mut tokens);
+        let is_built_in = |token: &Token| self.files.sources[token.span.file].built_in;
+        let stated = crate::contract::extract(&mut tokens, &is_built_in, self.files.arena, &mut self.log);
         let mut parser = Parser::new(&tokens, self.config.lenient);
         let (item, names, tags, linked, frame) = Default::default();
         let arena = self.files.arena;
-        let mut checker = Checker { linker: self, arena, tokens: &tokens, item, names, tags, linked, frame };
+        let (tokens, unit) = (&tokens[..], &tokens[..]);
+        let mut checker =
+            Checker { linker: self, arena, tokens, unit, stated, item, names, tags, linked, frame };
         while let Some(item) = parser.next_item(&mut checker.linker.trees, &mut checker.linker.log) {
             checker.external_declaration(Rc::new(item));
         }
         checker.complete_tentative_definitions();
+        checker.note_unused_claims();
         checker.names
     }
 }
@@ -102,7 +113,10 @@ impl<'a> Linker<'a> {
 struct Checker<'a, 'c> {
     linker: &'c mut Linker<'a>,
     arena: &'a Bump,
+    /// Those of the unit, or of the claim that is being checked.
     tokens: &'c [Token<'a>],
+    unit: &'c [Token<'a>],
+    stated: Stated<'a>,
     item: Rc<Item>,
     names: Scopes<'a, Binding<'a>>,
     tags: Scopes<'a, Binding<'a>>,
@@ -156,6 +170,8 @@ struct Frame<'a> {
     loops: usize,
     switches: Vec<switch::Cases<'a>>,
     invariant: Option<invariant::Invariant<'a>>,
+    contract: Contract<'a>,
+    reading: given::Reading<'a>,
     in_static_initializer: bool,
     calls_setjmp: bool,
     /// Errors after which checking went on.
@@ -196,8 +212,12 @@ impl<'a, 'c> Checker<'a, 'c> {
         &self.tokens[self.index(node)]
     }
 
+    fn last_index<T>(&self, node: &Syntax<T>) -> usize {
+        self.item.origins[node.span.end.max(node.span.start + 1) - 1] as usize
+    }
+
     fn last_token<T>(&self, node: &Syntax<T>) -> &'c Token<'a> {
-        &self.tokens[self.item.origins[node.span.end.max(node.span.start + 1) - 1] as usize]
+        &self.tokens[self.last_index(node)]
     }
 
     fn span<T>(&self, node: &Syntax<T>) -> Span {

@@ -28,7 +28,8 @@ impl<'a> Checker<'a, '_> {
         // The parameters' lengths may have made temporaries already.
         let block = OpenBlock { literals: 0, temporaries: 0, ..self.open_block() };
         parameters.scope.iter().rev().for_each(|&(name, binding)| self.names.declare(name, binding));
-        let statements = self.block_items(items_of(node));
+        let statements =
+            self.under_contract(&parameters.locals, self.index(node), |this| this.compound(node));
         self.close_block(block, &statements, self.last_token(node).span)
     }
 
@@ -68,16 +69,26 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
+    fn compound(&mut self, block: &Syntax<ast::Statement>) -> Vec<Statement<'a>> {
+        let mut statements = self.claims_before(self.index(block) + 1);
+        statements.extend(self.block_items(items_of(block)));
+        statements
+    }
+
     pub(super) fn block_items(&mut self, items: &[Syntax<BlockItem>]) -> Vec<Statement<'a>> {
-        let check = |item: &Syntax<BlockItem>| match &item.node {
-            BlockItem::Statement(statement) => self.statement(statement),
-            BlockItem::Declaration(declaration) => self.declaration_statement(declaration),
-            BlockItem::StaticAssert(assertion) => {
-                let result = self.static_assertion(assertion);
-                self.finish_statement(assertion, result.map(|()| StatementKind::Empty))
-            }
-        };
-        items.iter().map(check).collect()
+        let mut statements = Vec::with_capacity(items.len());
+        for item in items {
+            statements.push(match &item.node {
+                BlockItem::Statement(statement) => self.statement(statement),
+                BlockItem::Declaration(declaration) => self.declaration_statement(declaration),
+                BlockItem::StaticAssert(assertion) => {
+                    let result = self.static_assertion(assertion);
+                    self.finish_statement(assertion, result.map(|()| StatementKind::Empty))
+                }
+            });
+            statements.extend(self.claims_before(self.last_index(item) + 1));
+        }
+        statements
     }
 
     fn declaration_statement(&mut self, node: &Syntax<ast::Declaration>) -> Statement<'a> {
@@ -99,8 +110,14 @@ impl<'a> Checker<'a, '_> {
     }
 
     pub(super) fn statement(&mut self, node: &Syntax<ast::Statement>) -> Statement<'a> {
-        let kind = self.statement_kind(node);
-        self.finish_statement(node, kind)
+        let (waiting, kind) = (self.frame.reading.waiting(), self.statement_kind(node));
+        let statement = self.finish_statement(node, kind);
+        match self.token(node).text {
+            "for" | "while" | "do" if self.frame.reading.waiting() > waiting => {
+                self.after_loop(statement, waiting)
+            }
+            _ => statement,
+        }
     }
 
     fn statement_kind(&mut self, node: &Syntax<ast::Statement>) -> Result<StatementKind<'a>> {
@@ -108,9 +125,9 @@ impl<'a> Checker<'a, '_> {
         Ok(match &node.node {
             ast::Statement::Expression(None) => StatementKind::Empty,
             ast::Statement::Expression(Some(expression)) => self.expression_statement(expression)?,
-            ast::Statement::Compound(items) => {
+            ast::Statement::Compound(_) => {
                 let block = self.open_block();
-                let statements = self.block_items(items);
+                let statements = self.compound(node);
                 StatementKind::Block(self.arena.alloc(self.close_block(
                     block,
                     &statements,
@@ -158,7 +175,7 @@ impl<'a> Checker<'a, '_> {
     ) -> Result<StatementKind<'a>> {
         let temporaries = self.frame.temporaries.len();
         let expression = self.value(node)?;
-        Ok(StatementKind::Expression(expression, self.take_temporaries(temporaries)))
+        Ok(StatementKind::Expression(self.discarded(expression), self.take_temporaries(temporaries)))
     }
 
     fn test(&mut self, node: &Syntax<ast::Expression>) -> Expr<'a> {
@@ -183,6 +200,7 @@ impl<'a> Checker<'a, '_> {
     ) -> StatementKind<'a> {
         let test = test.map(|test| self.test(test));
         let step = step.map(|step| self.value(step)).map(|step| self.recover(step));
+        let step = step.map(|step| self.discarded(step));
         let labels = self.frame.labels_defined + self.case_count();
         self.frame.loops += 1;
         let body = self.statement(body);

@@ -18,6 +18,8 @@ pub(super) fn of_parameters(
         });
         let rows =
             std::iter::successors(local.ty.pointee().and_then(Ty::elements), |(row, _)| row.elements());
+        let stated = definition.contract.extents.iter().find(|it| it.0 == id);
+        let own = stated.map(|it| DeclaredExtent::Stated(it.1)).or(own);
         (own, rows.map(|(_, length)| extent(definition, length)).collect())
     };
     definition.parameters.iter().map(extents).unzip()

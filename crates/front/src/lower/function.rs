@@ -69,9 +69,8 @@ pub(super) fn lower<'a, 't>(
         builder.clean_up_all(node, definition.body.close);
     }
     builder.resolve_gotos();
-    let frame_size = builder.frame_size();
-    let Builder { mut graph, jumps, result, slots, volatile_accesses, .. } = builder;
-    let ends: Vec<NodeId> = jumps.returns.into_iter().chain(graph.leave()).collect();
+    let (frame_size, ends) = (builder.frame_size(), builder.epilogue());
+    let Builder { mut graph, result, slots, volatile_accesses, .. } = builder;
     graph.meet(ends, NodeKind::Exit, definition.body.close);
     let (nodes, invariants) = graph.finish();
     let exit = NodeId(nodes.len() as u32 - 1);
@@ -89,7 +88,7 @@ pub(super) fn lower<'a, 't>(
         start: NodeId(0),
         exit,
         invariants,
-        clauses: Vec::new(),
+        clauses: definition.contract.clauses.clone(),
         volatile_accesses,
     }
 }
@@ -131,6 +130,19 @@ impl<'a> Builder<'a, '_, '_> {
         }
         self.release(0);
         slot
+    }
+
+    /// Checks the postconditions, and gives the ends that lead to the exit.
+    fn epilogue(&mut self) -> Vec<NodeId> {
+        let ends: Vec<_> = self.jumps.returns.drain(..).chain(self.graph.leave()).collect();
+        let contract = &self.definition.contract;
+        if contract.epilogue.is_empty() || ends.is_empty() {
+            return ends;
+        }
+        self.variables.extend(contract.result.zip(self.result));
+        self.graph.resume(ends, self.definition.body.close);
+        contract.epilogue.iter().for_each(|statement| self.statement(statement));
+        Vec::from_iter(self.graph.leave())
     }
 
     /// Variables of blocks that are never open together may share their room.

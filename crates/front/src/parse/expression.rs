@@ -2,6 +2,7 @@
 
 use super::Parser;
 use super::writer::Link;
+use crate::contract::is_quantifier;
 use crate::diagnostic::{Result, fail};
 use crate::lex::Kind;
 
@@ -63,6 +64,7 @@ impl Parser<'_, '_> {
     pub(super) fn unary(&mut self) -> Result<()> {
         match self.peek() {
             "+" | "-" | "!" | "~" | "*" | "&" | "++" | "--" => self.copy(),
+            word if is_quantifier(word) => return self.quantifier(),
             "__real__" | "__imag__" => self.replace("+"),
             "sizeof" | "_Alignof" => self.replace("sizeof"),
             "&&" if self.is_name(1) => {
@@ -161,6 +163,9 @@ impl Parser<'_, '_> {
         self.chain(|this| {
             match this.peek() {
                 "[" => this.bracketed("[", Self::expression)?,
+                "(" if this.invariant.is_none() && super::has_logic(&this.tokens[this.at - 1..]) => {
+                    this.as_claim(|this| this.bracketed("(", Self::arguments))?;
+                }
                 "(" => this.bracketed("(", Self::arguments)?,
                 "++" | "--" => this.copy(),
                 "." | "->" => {

@@ -3,6 +3,7 @@
 use super::expression::{is_assignment, is_infix};
 use super::writer::Link;
 use super::{Anchor, Parser};
+use crate::contract::is_quantifier;
 use crate::diagnostic::{Result, fail};
 use crate::lex::Kind;
 use crate::limits;
@@ -31,7 +32,7 @@ impl Parser<'_, '_> {
             self.skip_group();
             if !is_invariant {
                 self.log.warn(name.span, format!("{} is ignored", name.text));
-            } else if let Err(problem) = self.refuse_unsupported(marker) {
+            } else if let Err(problem) = self.refuse_unsupported(marker, &["\\at"]) {
                 self.log.ignore_invariant(problem);
             } else if self.invariant(marker)? {
                 self.attach(Anchor::Loop, keyword, vec![marker]);
@@ -39,8 +40,8 @@ impl Parser<'_, '_> {
         }
     }
 
-    /// Looks through the clause that has just been skipped.
-    fn refuse_unsupported(&self, marker: usize) -> Result<()> {
+    /// Looks through the clause that has just been skipped. Of the words of logic, it may have the `known` ones.
+    pub(super) fn refuse_unsupported(&self, marker: usize, known: &[&str]) -> Result<()> {
         let (name, tokens) = (&self.tokens[marker], &self.tokens[marker + 1..self.at]);
         if tokens.len() > limits::INVARIANT_TOKENS {
             return fail(name.span, format!("it has more than {} tokens", limits::INVARIANT_TOKENS));
@@ -48,8 +49,9 @@ impl Parser<'_, '_> {
         for (index, token) in tokens.iter().enumerate() {
             let is_arrow = token.text == "=" && tokens[index - 1].text == "<=";
             let what = match token.text {
-                "\\at" => continue,
-                "__CPROVER_forall" | "__CPROVER_exists" | "{" => "is not supported",
+                text if known.contains(&text) => continue,
+                "{" if is_quantifier(tokens[index - 1].text) => continue,
+                "__CPROVER_forall" | "__CPROVER_exists" | "{" | ".." => "is not supported",
                 text if text.starts_with('\\') && token.kind == Kind::Word => "is not supported",
                 text if !is_arrow && (is_assignment(text) || matches!(text, "++" | "--")) => {
                     "changes a value"
@@ -88,6 +90,9 @@ impl Parser<'_, '_> {
             self.nested(Self::claim)?;
             self.expect(":")?;
             self.nested(Self::claim)?;
+        } else if self.peek() == ".." {
+            self.replace(",");
+            self.nested(Self::claim)?;
         }
         Ok(())
     }
@@ -120,7 +125,7 @@ impl Parser<'_, '_> {
                 return Ok(None);
             }
             // The comparisons of a chain have one precedence.
-            let is_acsl = this.invariant.is_some_and(|marker| this.tokens[marker].text == ACSL_INVARIANT);
+            let is_acsl = this.invariant.is_some_and(|marker| this.tokens[marker].text.contains(' '));
             let is_link = is_acsl && matches!(operator, "==" | "!=");
             this.replace(if is_link { "<" } else { operator });
             Ok(Some(Link::OPERATOR))

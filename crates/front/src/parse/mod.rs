@@ -15,9 +15,12 @@
 //! | a type as an argument                       | `sizeof(type)`                    |
 //! | `goto *e`, `asm(...)`                       | `return e`, `break`               |
 //! | `a ==> b`, `a <==> b`                       | `(a) \|\| (b)`                    |
+//! | `\forall T i; p`                            | `x(sizeof(T), x, p)`              |
+//! | `a .. b`                                    | `a, b`                            |
 //! | an attribute, a loop invariant              | nothing: see [`Item::attributes`] |
 
 mod attribute;
+mod contract;
 mod declaration;
 mod declarator;
 mod expression;
@@ -34,6 +37,7 @@ use lang_c::span::Node;
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::attribute::Anchor;
+pub(crate) use self::contract::{has_logic, parse_claim};
 pub(crate) use self::expression::is_assignment;
 pub(crate) use self::invariant::ACSL_INVARIANT;
 pub(crate) use self::keyword::is_keyword;
@@ -85,7 +89,7 @@ pub(crate) struct Parser<'a, 't> {
     asides: Vec<(usize, Text)>,
     attributes: FxHashMap<(Anchor, usize), Vec<usize>>,
     depth: Depth,
-    /// The first token of the invariant that is being read.
+    /// The first token of the invariant, or other claim, that is being read.
     invariant: Option<usize>,
 }
 

@@ -50,7 +50,7 @@ pub(crate) fn preprocess<'a>(
         preprocessor.state.once.insert(header);
         preprocessor.enter(header, None, Span::default())?;
     }
-    preprocessor.run()
+    preprocessor.run(if is_built_in { &[] } else { &config.assume })
 }
 
 fn directives(defines: &[String]) -> String {
@@ -108,25 +108,25 @@ enum Pending<'a> {
 }
 
 impl<'a> Preprocessor<'a, '_> {
-    fn run(&mut self) -> Result<Vec<Token<'a>>> {
+    fn run(&mut self, assumptions: &[String]) -> Result<Vec<Token<'a>>> {
         let mut output = Vec::with_capacity(4096);
         loop {
             let token = self.next_expanded()?;
+            let invariants = self.annotations(&token, &mut output);
             if token.kind != Kind::End {
                 output.push(Token { pack: self.state.pack, ..token });
-                if token.annotation.is_some() {
-                    output.extend(self.annotated_invariants(&token));
-                }
+                output.extend(invariants);
                 continue;
             }
             if let Some(conditional) = self.file().conditionals.last() {
                 return fail(conditional.span, "this conditional has no #endif");
             }
-            self.state.open.pop();
-            if self.state.open.is_empty() {
+            if self.state.open.len() == 1 {
+                assumptions.iter().for_each(|text| output.extend(self.assumption(text)));
                 output.push(token);
                 return Ok(output);
             }
+            self.state.open.pop();
         }
     }
 
@@ -142,8 +142,8 @@ impl<'a> Preprocessor<'a, '_> {
             let file = self.file();
             let token = file.tokens[file.next];
             if token.starts_line && token.text == "#" {
-                // It only warns, since a directive is no loop.
-                self.annotated_invariants(&token);
+                // It only warns, since a directive is no loop, function or statement.
+                self.annotations(&token, &mut Vec::new());
                 self.directive()?;
             } else {
                 file.next += usize::from(token.kind != Kind::End);

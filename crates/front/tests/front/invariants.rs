@@ -23,7 +23,7 @@ fn stated(statements: &str) -> Vec<Vec<String>> {
 fn each_part_of_a_conjunction_stands_at_its_loop() {
     let text = "#define UP_TO(k, n) for (int k = 0; k < n; k++)
         /*@ loop invariant name: 0 <= (k + 1) <= i; // loop invariant no;
-          @ loop assigns k; loop variant i - k; */ /* loop invariant no; */
+          @ */ /* loop invariant no; */
         //@ loop invariant (i > 0 ==> p != \\null) && (k < 3) == \\true;
         UP_TO(k, i)
             do __CPROVER_loop_invariant(i) __CPROVER_loop_invariant(k || i) {} while (g(k));
@@ -39,11 +39,8 @@ fn each_part_of_a_conjunction_stands_at_its_loop() {
 }
 
 #[test]
-fn other_annotations_are_comments() {
-    assert_eq!(
-        stated("/*@{*/ /*@*/ //@ assert \\valid(p);\n /*@ loop variant i; */ while (i) i--;"),
-        [[""; 0]; 0]
-    );
+fn the_marks_of_other_tools_are_comments() {
+    assert_eq!(stated("/*@{*/ /*@*/ //@}\n /*@null@*/ while (i) i--;"), [[""; 0]; 0]);
 }
 
 #[test]

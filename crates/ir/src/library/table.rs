@@ -64,7 +64,7 @@ pub(super) const TABLE: &[LibraryFunction] = &[
     named("assume").takes("-").role(Assume).everyday("i"),
     named("__pathfold_assumes").takes("-").role(Assume),
     named("__pathfold_requires __pathfold_ensures").takes("-").role(Assume).indifferent(),
-    named("__pathfold_is_entry __pathfold_extent __pathfold_string __pathfold_apart")
+    named("__pathfold_is_entry __pathfold_extent __pathfold_string __pathfold_valid __pathfold_apart")
         .takes("-")
         .buffers(0..ALL),
     named("__CPROVER_r_ok __CPROVER_w_ok __CPROVER_rw_ok __CPROVER_is_fresh").takes("-").buffers(0..1),

@@ -16,6 +16,8 @@ use super::{MINUS_ONE, Model};
 use crate::Call;
 use crate::objects::Fixed;
 
+pub(crate) const MISMATCH: &str = format::Directive::MISMATCH;
+
 pub(super) fn model(name: &str) -> Option<Model> {
     Some(match name {
         "scanf" | "vscanf" | "wscanf" | "vwscanf" => |call| {

@@ -56,7 +56,7 @@ fn readers(program: &Program) -> impl Iterator<Item = (FunctionId, &CallSite)> {
     })
 }
 
-fn literal<'p>(program: &'p Program, call: &CallSite, index: usize) -> Option<&'p [u8]> {
+pub(crate) fn literal<'p>(program: &'p Program, call: &CallSite, index: usize) -> Option<&'p [u8]> {
     let Operand::Global(global) = call.arguments.get(index)?.value else { return None };
     let global = Some(&program.globals[global]).filter(|global| global.read_only)?;
     match global.initial.as_deref()? {

@@ -19,6 +19,7 @@ use pathfold_state::{Byte, Header, ObjectId, Origin, Pointer, Value, Word};
 
 pub(super) use self::broken::{Failure, Treatment};
 pub(super) use self::contents::Contents;
+pub(super) use self::habits::literal;
 pub(super) use self::open::Mode;
 pub(super) use self::unseen::Unseen;
 pub(super) use self::wanted::{MOST_FILLED, Wanted, worth_making};

@@ -163,12 +163,16 @@ impl Call<'_, '_> {
     pub(crate) fn fails(&mut self) -> Step<bool> {
         let name = format!("{} fails", self.excerpt());
         let outcomes = [("succeeds", 0), ("fails", 1)];
-        Ok(self.choose(Ask::new(&name, self.name), InputType::Int(IntKind::Bool), &outcomes)? == 1)
+        Ok(self.choose(
+            Ask::new(&name, self.name),
+            InputType::Int(IntKind::Bool),
+            &outcomes[..2 - usize::from(self.must_open)],
+        )? == 1)
     }
 
     /// The same for a failure that a witness lists only if it happens.
     pub(crate) fn rarely_fails(&mut self) -> Step<bool> {
-        self.rarely_happens("fails", ["succeeds", "fails"])
+        Ok(!self.must_open && self.rarely_happens("fails", ["succeeds", "fails"])?)
     }
 
     /// Forks on a usual outcome and a rare one, whose input is named by the call and `what`.

@@ -5,7 +5,8 @@ mod parts;
 mod rules;
 mod triage;
 
-use pathfold_wire::{Cut, Diagnostic, Finding, Kind, Place, Remark, Report, Witness};
+use pathfold_wire::wording::sequence;
+use pathfold_wire::{Cut, Diagnostic, Finding, Input, Kind, Place, Remark, Report, Witness};
 use serde_json::{Value, json};
 
 use self::fingerprints::Fingerprints;
@@ -46,6 +47,7 @@ fn write(report: &Report, program: Option<&Program>) -> String {
         "complete": report.complete,
         "covered": report.covered,
         "conventions": report.conventions,
+        "preconditions": report.preconditions,
         "unchecked": report.unchecked,
         "assumptions": report.assumptions,
         "notes": report.notes,
@@ -59,7 +61,7 @@ fn write(report: &Report, program: Option<&Program>) -> String {
 }
 
 fn result(finding: &Finding, fingerprints: Value) -> Value {
-    let related = finding.related.iter().enumerate().map(|(id, related)| {
+    let related = finding.related.iter().chain(&finding.cause).enumerate().map(|(id, related)| {
         let mut location = remark(related);
         location["id"] = id.into();
         location
@@ -71,17 +73,25 @@ fn result(finding: &Finding, fingerprints: Value) -> Value {
     let witness = &finding.witness;
     let input = input(witness);
     let trigger = input.as_ref().map(|it| format!(". Input: {it}")).unwrap_or_default();
-    let properties = object([
+    let cause =
+        finding.cause.as_ref().map(|it| format!(". It needs the call on line {} to fail", it.place.line));
+    let mut properties = object([
         ("entry", witness.entry.clone().into()),
         ("inputs", json!(witness.inputs)),
         ("stdin", witness.stdin.clone().into()),
         ("replayed", finding.replayed.into()),
     ]);
+    let optional = [
+        ("cause", json!(finding.cause)),
+        ("precondition", json!(finding.precondition)),
+        ("extreme", json!(finding.extreme.then_some(true))),
+    ];
+    optional.into_iter().filter(|it| !it.1.is_null()).for_each(|(name, value)| properties[name] = value);
     object([
         ("ruleId", finding.kind.name().into()),
         ("ruleIndex", rules::index(finding.kind.name())),
         ("level", "error".into()),
-        ("message", message(&format!("{}{trigger}", finding.message))),
+        ("message", message(&format!("{}{}{trigger}", finding.message, cause.unwrap_or_default()))),
         ("locations", parts::locations(&finding.place)),
         ("partialFingerprints", fingerprints),
         ("relatedLocations", related.collect()),
@@ -99,6 +109,7 @@ fn run(finding: &Finding, input: Option<String>) -> Vec<Remark> {
         vec![Remark::new(outermost.clone(), format!("the run starts in {}, {with}", finding.witness.entry))];
     let fault = [Remark::new(finding.place.clone(), finding.message.clone())];
     let calls = finding.callers.iter().rev();
+    steps.extend(finding.cause.clone());
     // A leak is reported at the allocation, which comes first.
     if finding.kind == Kind::MemoryLeak {
         steps.extend(fault.iter().chain(calls).chain(&finding.related).cloned());
@@ -111,8 +122,13 @@ fn run(finding: &Finding, input: Option<String>) -> Vec<Remark> {
 /// The start of a witness, since viewers show messages but not properties.
 fn input(witness: &Witness) -> Option<String> {
     const MOST: usize = 16;
-    let mut parts: Vec<_> =
-        witness.inputs.iter().take(MOST).map(|it| format!("{} = {}", it.name, it.value)).collect();
+    if let Some(calls) = sequence(&witness.inputs) {
+        return Some(calls);
+    }
+    let spell = |it: &Input| {
+        if it.source == Input::ALIAS { it.name.clone() } else { format!("{} = {}", it.name, it.value) }
+    };
+    let mut parts: Vec<_> = witness.inputs.iter().take(MOST).map(spell).collect();
     parts.extend((witness.inputs.len() > MOST).then(|| "...".to_owned()));
     match witness.stdin.len() {
         0 => {}

@@ -18,6 +18,10 @@ impl Walk {
     /// A recursive function starts.
     pub(super) fn meet_call(&mut self, machine: &mut Machine) -> Step {
         let frame = *machine.state.frame();
+        // Its precondition is assumed, so it can't stand for the calls that must be shown to meet it.
+        if !frame.body.clauses.is_empty() && machine.is_in_entry_call() {
+            return Ok(());
+        }
         let place = (frame.function, frame.body.start);
         let treatment = self.treatments.entry(place).or_insert(Treatment::Watched(0));
         match *treatment {

@@ -78,11 +78,26 @@ impl Key {
 
     /// Once the object is made, its header has all that the counts say.
     fn lazy_pointer(&mut self, values: &Values, lazy: &LazyPointer, is_open: bool) {
-        let LazyPointer { name: _, source: _, ty, lineage, length, links, kind } = lazy;
-        self.extend([ty.0, *links, *kind as u32]);
+        let LazyPointer {
+            name: _,
+            source: _,
+            ty,
+            lineage,
+            length,
+            links,
+            kind,
+            stated_count,
+            is_stated_string,
+        } = lazy;
+        let stated = u32::from(stated_count.is_some()) << 8 | u32::from(*is_stated_string) << 9;
+        self.extend([ty.0, *links, *kind as u32 | stated]);
         self.number(lineage.as_ref().map_or(u64::MAX, |lineage| lineage.counts.len() as u64));
         if let Some(lineage) = lineage {
-            self.extend([lineage.path.parameter as u32, lineage.path.offsets.len() as u32]);
+            self.extend([
+                lineage.function.0,
+                lineage.path.parameter as u32,
+                lineage.path.offsets.len() as u32,
+            ]);
             lineage.path.offsets.iter().for_each(|&offset| self.number(offset));
         }
         if is_open {

@@ -105,7 +105,11 @@ impl<'p> Machine<'_, 'p> {
         if let Some((slot, record)) = body.result.zip(record) {
             self.assign(slot, record);
         }
-        Ok(())
+        if self.state.at().depth == 2 && self.is_sequence() {
+            self.begin_sequenced_call(body)
+        } else {
+            Ok(())
+        }
     }
 
     /// A value as its receiver's type has it. The types differ only where a prototype is missing.
@@ -155,6 +159,8 @@ impl<'p> Machine<'_, 'p> {
         }
         if self.state.at().depth == 1 {
             return self.leave_entry().and(Ok(Next::Moved));
+        } else if self.state.at().depth == 2 && self.is_sequence() {
+            self.leave_sequenced_call()?;
         }
         self.path.state.note_kept(result.map_or(Value::Unset, |slot| self.state.peek_slot(slot)));
         self.end_frame_objects();

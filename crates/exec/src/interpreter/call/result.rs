@@ -27,7 +27,8 @@ impl Machine<'_, '_> {
 
     /// Where the current function's result is taken. A caller that only returns it leaves that to its own.
     fn use_of_result(&self) -> Option<Span> {
-        let mut callers = self.activations().skip(1).skip_while(|it| {
+        let own = self.activations().take((self.state.at().depth + 1 - self.entry_depth()) as usize);
+        let mut callers = own.skip(1).skip_while(|it| {
             call_of(it).is_some_and(|call| call.to.is_some() && call.to == it.frame.body.result)
         });
         let Some(caller) = callers.next() else {

@@ -1,0 +1,10 @@
+/* What contracts and assumptions are compiled to. A range is a pointer, its first index, the index after its last,
+   and the size of an element. */
+void __pathfold_requires(int);
+void __pathfold_ensures(int);
+void __pathfold_assumes(int);
+int __pathfold_is_entry(void);
+void __pathfold_extent();
+void __pathfold_string();
+_Bool __pathfold_valid();
+_Bool __pathfold_apart();

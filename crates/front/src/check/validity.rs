@@ -1,0 +1,251 @@
+//! Claims about what lies behind a pointer. In a precondition, they also give a pointer input its extent.
+
+use lang_c::ast::{self, BinaryOperator, Expression, UnaryOperator};
+use pathfold_ir::{Arithmetic, Clause, ClauseKind, Comparison, Span};
+
+use super::invariant::Role;
+use super::{Checker, Syntax};
+use crate::diagnostic::{Result, fail};
+use crate::tree::{Declared, Expr, Kind, LocalId, Node, Statement, StatementKind};
+use crate::types::Ty;
+
+type Operand = Syntax<Expression>;
+
+const EXTENT: &str = "__pathfold_extent";
+const STRING: &str = "__pathfold_string";
+
+impl<'a> Checker<'a, '_> {
+    /// Gives nothing for any other call.
+    pub(super) fn validity(&mut self, node: &Syntax<ast::CallExpression>) -> Result<Option<Expr<'a>>> {
+        let (name, span) = (self.token(&node.node.callee).text, self.span(node));
+        let (holds, function, extent) = match (name, &node.node.arguments[..]) {
+            ("\\valid" | "\\valid_read", [set]) => {
+                let range = self.elements(set)?;
+                let writes = self.integer((name == "\\valid").into(), Ty::INT, span);
+                let holds = self.library_call("__pathfold_valid", [&range[..], &[writes]].concat(), span)?;
+                (holds, EXTENT, vec![range[0], range[2]])
+            }
+            ("valid_string" | "valid_read_string", [string]) if self.is_in_acsl() => {
+                let string = self.pointer(string)?;
+                let length = self.library_call("strlen", vec![string], span)?;
+                (self.sequence(&[length], self.integer(1, Ty::INT, span), span.into()), STRING, vec![string])
+            }
+            ("\\separated", sets @ [_, _, ..]) if sets.len() <= 8 => {
+                return self.separated(sets, span).map(Some);
+            }
+            ("\\valid" | "\\valid_read" | "\\separated", _) => {
+                return fail(span, "this form is not supported");
+            }
+            (
+                "__CPROVER_r_ok" | "__CPROVER_w_ok" | "__CPROVER_rw_ok" | "__CPROVER_is_fresh",
+                [pointer, size @ ..],
+            ) if size.len() <= 1 => {
+                let pointer = self.pointer(pointer)?;
+                let stride = self.size_of(pointer.ty.pointee().unwrap_or(Ty::VOID), span.into())?;
+                let size = size.first().map_or(Ok(stride), |size| self.value(size))?;
+                let size = self.cast(size, Ty::SIZE, size.place)?;
+                let (holds, count) =
+                    (self.library_call(name, vec![pointer, size], span)?, self.count(size, stride)?);
+                if pointer.has_effects || size.assigns {
+                    return Ok(Some(holds));
+                }
+                (holds, EXTENT, vec![pointer, count])
+            }
+            _ => return Ok(None),
+        };
+        if self.invariant().role != Role::Precondition {
+            return Ok(Some(holds));
+        }
+        if std::ptr::eq(self.tokens, self.unit) {
+            self.frame.contract.clauses.push(Clause { kind: ClauseKind::Extent, span });
+        }
+        let extent = self.library_call(function, extent, span)?;
+        Ok(Some(self.sequence(&[extent], holds, span.into())))
+    }
+
+    fn pointer(&mut self, node: &Operand) -> Result<Expr<'a>> {
+        let pointer = self.value(node)?;
+        if !pointer.ty.is_pointer() {
+            return fail(pointer.span(), format!("expected a pointer, not '{}'", pointer.ty));
+        }
+        Ok(pointer)
+    }
+
+    /// The elements that hold so many bytes. For `n * sizeof *a` that is `n`, which spares the solver a division.
+    fn count(&mut self, size: Expr<'a>, stride: Expr<'a>) -> Result<Expr<'a>> {
+        let is_stride = |factor: Expr| factor.constant().is_some() && factor.constant() == stride.constant();
+        match unconverted(size).kind {
+            _ if stride.constant() == Some(1) => Ok(size),
+            Kind::Arithmetic(Arithmetic::Multiply, count, factor)
+            | Kind::Arithmetic(Arithmetic::Multiply, factor, count)
+                if is_stride(factor) =>
+            {
+                Ok(self.convert(count, Ty::SIZE))
+            }
+            _ => {
+                let spare = self.binary("-", stride, self.integer(1, Ty::SIZE, size.place), size.place)?;
+                let rounded = self.binary("+", size, spare, size.place)?;
+                self.binary("/", rounded, stride, size.place)
+            }
+        }
+    }
+
+    pub(super) fn is_range(&self, operands: &[Operand]) -> bool {
+        self.frame.invariant.is_some()
+            && operands.windows(2).any(|it| {
+                self.tokens[self.index(&it[0])..self.index(&it[1])].iter().any(|it| it.text == "..")
+            })
+    }
+
+    /// `p`, `p + i`, `p + (i .. j)` or `&p[i .. j]` as the pointer, the first index, the one after the last, and the
+    /// size of an element.
+    fn elements(&mut self, set: &Operand) -> Result<[Expr<'a>; 4]> {
+        let (span, mut parts) = (self.span(set), None);
+        match &set.node {
+            Expression::BinaryOperator(sum) if sum.node.operator.node == BinaryOperator::Plus => {
+                parts = Some(sum)
+            }
+            Expression::UnaryOperator(address) if address.node.operator.node == UnaryOperator::Address => {
+                if let Expression::BinaryOperator(element) = &address.node.operand.node {
+                    parts = Some(element).filter(|it| it.node.operator.node == BinaryOperator::Index);
+                }
+            }
+            _ => {}
+        }
+        let pointer = self.pointer(parts.map_or(set, |it| &it.node.lhs))?;
+        let stride = self.size_of(pointer.ty.pointee().unwrap_or(Ty::VOID), span.into())?;
+        let (first, last) = match parts.map(|it| (&*it.node.rhs, &it.node.rhs.node)) {
+            Some((_, Expression::Comma(ends))) if ends.len() == 2 && self.is_range(ends) => {
+                (&ends[0], &ends[1])
+            }
+            Some((index, _)) => (index, index),
+            None => {
+                return Ok([pointer, self.integer(0, Ty::INT, span), self.integer(1, Ty::INT, span), stride]);
+            }
+        };
+        let end = match &last.node {
+            Expression::BinaryOperator(less)
+                if less.node.operator.node == BinaryOperator::Minus
+                    && matches!(less.node.rhs.node, Expression::Constant(_))
+                    && self.token(&less.node.rhs).text == "1" =>
+            {
+                self.value(&less.node.lhs)?
+            }
+            _ => {
+                let last = self.value(last)?;
+                self.exact("+", last, self.integer(1, Ty::INT, span), span.into())?
+            }
+        };
+        let first = self.value(first)?;
+        Ok([pointer, self.index_in_a_word(first)?, self.index_in_a_word(end)?, stride])
+    }
+
+    /// No object reaches the largest `long`, so that stands for all beyond it.
+    fn index_in_a_word(&mut self, index: Expr<'a>) -> Result<Expr<'a>> {
+        if index.ty.is_integer() {
+            return Ok(index);
+        } else if index.ty.wide_sign().is_none() {
+            return fail(index.span(), format!("an index must be an integer, not '{}'", index.ty));
+        }
+        let largest = self.integer(i64::MAX as u64, Ty::LONG, index.place);
+        let (is_beyond, narrow) =
+            (self.binary(">", index, largest, index.place)?, self.convert_any(index, Ty::LONG)?);
+        self.conditional(is_beyond, largest, narrow, index.place)
+    }
+
+    fn separated(&mut self, sets: &[Operand], span: Span) -> Result<Expr<'a>> {
+        let ranges = sets.iter().map(|set| self.elements(set)).collect::<Result<Vec<_>>>()?;
+        let mut all = self.integer(1, Ty::INT, span);
+        for (index, one) in ranges.iter().enumerate() {
+            for other in &ranges[index + 1..] {
+                let are_apart = self.library_call("__pathfold_apart", [*one, *other].concat(), span)?;
+                all = if all.constant().is_some() {
+                    are_apart
+                } else {
+                    self.binary("&", all, are_apart, span.into())?
+                };
+            }
+        }
+        Ok(all)
+    }
+
+    /// The statements of parameters' extents in these preconditions and in the assumptions with which the body starts.
+    /// They must come before anything uses the pointer, even to test it for null.
+    pub(super) fn early_extents(
+        &mut self,
+        stated: &[Expr<'a>],
+        body: &[Statement<'a>],
+        parameters: &[LocalId],
+    ) -> Vec<Expr<'a>> {
+        let mut calls = stated.to_vec();
+        for statement in body {
+            match statement.kind {
+                StatementKind::Expression(call, _)
+                    if self.callee(call).is_some_and(|it| it.0.ends_with("assume")) =>
+                {
+                    calls.push(call)
+                }
+                StatementKind::Declaration(steps)
+                    if steps.iter().all(|it| matches!(it, Declared::Variable { parts: None, .. })) => {}
+                StatementKind::Empty => {}
+                _ => break,
+            }
+        }
+        let (mut found, mut early) = (Vec::new(), Vec::new());
+        for (_, arguments) in calls.into_iter().filter_map(|call| self.callee(call)) {
+            arguments.iter().for_each(|claim| self.add_extents(claim, &mut found));
+        }
+        for (call, pointer) in found.into_iter().filter(|it| parameters.contains(&it.1)) {
+            self.frame.contract.extents.push((pointer, call.span()));
+            let mut arguments = self.callee(call).into_iter().flat_map(|it| it.1);
+            early.extend(arguments.all(|it| is_of_parameters(it, parameters)).then_some(call));
+        }
+        early
+    }
+
+    fn callee(&self, call: Expr<'a>) -> Option<(&'a str, &'a [Expr<'a>])> {
+        let Kind::Call { callee, arguments, .. } = call.kind else { return None };
+        let Kind::Address(&Node { kind: Kind::Function(function), .. }) = callee.kind else { return None };
+        Some((self.linker.tree.functions[function].name, arguments))
+    }
+
+    /// Those that hold whenever the claim does, unless their pointer is null.
+    fn add_extents(&self, claim: Expr<'a>, found: &mut Vec<(Expr<'a>, LocalId)>) {
+        match unconverted(claim).kind {
+            Kind::Compare(Comparison::NotEqual, inner, zero) if zero.constant() == Some(0) => {
+                self.add_extents(inner, found)
+            }
+            Kind::Logical { is_and, left, right } => {
+                if is_and {
+                    self.add_extents(left, found);
+                }
+                let known = found.len();
+                self.add_extents(right, found);
+                found.extract_if(known.., |it| !is_and && !left.reads(it.1)).for_each(drop);
+            }
+            Kind::Comma(&[call, _]) => {
+                if let Some((EXTENT | STRING, &[pointer, ..])) = self.callee(call)
+                    && let Kind::Load(&Node { kind: Kind::Local(pointer), .. }) = unconverted(pointer).kind
+                {
+                    found.push((call, pointer));
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+fn unconverted(value: Expr) -> Expr {
+    if let Kind::Convert(inner) = value.kind { unconverted(inner) } else { value }
+}
+
+/// Whether it follows no pointer, and so makes no input.
+fn is_of_parameters(value: Expr, parameters: &[LocalId]) -> bool {
+    let mut is_plain = match value.kind {
+        Kind::Local(local) => parameters.contains(&local),
+        Kind::Deref(_) | Kind::Call { .. } | Kind::Block(_) => false,
+        _ => true,
+    };
+    value.kind.for_each_operand(|operand| is_plain &= is_of_parameters(operand, parameters));
+    is_plain
+}

@@ -1,0 +1,201 @@
+//! Where a unit reads its variables from input, as its tokens show. An assumption must know of later reads too.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{closing, is_name, is_quantifier, opening, parts};
+use crate::lex::{Kind, Token};
+
+/// A variable or a part of one, such as `p.x` or `a[i]`.
+#[derive(Clone)]
+pub(crate) struct Reference<'a> {
+    /// The name, and then each member or constant subscript. Any other subscript is missing.
+    steps: Vec<Option<&'a str>>,
+    /// The names in its subscripts.
+    pub(crate) indices: Vec<&'a str>,
+}
+
+impl<'a> Reference<'a> {
+    pub(crate) fn name(&self) -> &'a str {
+        self.steps[0].unwrap_or_default()
+    }
+
+    pub(crate) fn may_overlap(&self, other: &Self) -> bool {
+        self.steps
+            .iter()
+            .zip(&other.steps)
+            .all(|(own, other)| own.is_none() || other.is_none() || own == other)
+    }
+
+    pub(crate) fn variable_subscripts(&self) -> usize {
+        self.steps.iter().filter(|step| step.is_none()).count()
+    }
+}
+
+pub(crate) struct Read<'a> {
+    /// The function's name if it writes through its arguments, and else the `=` that takes its result.
+    pub(crate) at: usize,
+    /// The brace that opens the function in which it stands.
+    pub(crate) body: usize,
+    /// Each with its position among what the call reads, and whether it is written with `&`.
+    pub(crate) targets: Vec<(Reference<'a>, usize, bool)>,
+    pub(crate) outcome: Outcome,
+}
+
+/// How a call's result tells that it has read something.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Outcome {
+    Always,
+    /// It counts the targets that were set.
+    Fields,
+    Positive,
+    NotNull,
+    NotEnd,
+}
+
+/// The variables that an expression names, but for those that it binds.
+pub(crate) fn references<'a>(tokens: &[Token<'a>]) -> Vec<Reference<'a>> {
+    let (mut found, mut bound, mut is_binding) = (Vec::new(), Vec::new(), false);
+    for (index, token) in tokens.iter().enumerate() {
+        is_binding = is_quantifier(token.text) || (is_binding && token.text != ";");
+        let is_member = index > 0 && matches!(tokens[index - 1].text, "." | "->");
+        let is_called = tokens.get(index + 1).is_some_and(|next| next.text == "(");
+        if is_binding {
+            bound.push(token.text);
+        } else if is_name(token) && !is_member && !is_called && !bound.contains(&token.text) {
+            found.push(reference(&tokens[index..]));
+        }
+    }
+    found
+}
+
+/// The one with whose name the tokens start.
+fn reference<'a>(tokens: &[Token<'a>]) -> Reference<'a> {
+    let (mut found, mut rest) =
+        (Reference { steps: vec![Some(tokens[0].text)], indices: Vec::new() }, &tokens[1..]);
+    loop {
+        let (step, length) = match rest {
+            [Token { text: "." | "->", .. }, member, ..] => (Some(member.text), 2),
+            [
+                Token { text: "[", .. },
+                number @ Token { kind: Kind::Number, .. },
+                Token { text: "]", .. },
+                ..,
+            ] => (Some(number.text), 3),
+            [Token { text: "[", .. }, inside @ ..] => {
+                let mut depth = 1;
+                let subscript = inside.iter().take_while(|token| {
+                    depth += super::nesting(token);
+                    depth > 0
+                });
+                let subscript = &inside[..subscript.count()];
+                found.indices.extend(subscript.iter().filter(|it| is_name(it)).map(|it| it.text));
+                (None, rest.len().min(subscript.len() + 2))
+            }
+            _ => return found,
+        };
+        found.steps.push(step);
+        rest = &rest[length..];
+    }
+}
+
+/// Also says whether the unit defines `main`.
+pub(super) fn find<'a>(tokens: &[Token<'a>], is_built_in: &dyn Fn(&Token) -> bool) -> (Vec<Read<'a>>, bool) {
+    let (mut calls, mut declared, mut defined) = (Vec::new(), FxHashSet::default(), FxHashMap::default());
+    let (mut depth, mut body, mut function) = (0, 0, "");
+    for (at, pair) in tokens.windows(2).enumerate() {
+        if depth == 0 && pair[0].text == "{" {
+            body = at;
+            defined.extend((at > 0 && tokens[at - 1].text == ")").then_some((function, at)));
+        }
+        depth += i32::from(pair[0].text == "{") - i32::from(pair[0].text == "}");
+        match is_name(&pair[0]) && pair[1].text == "(" {
+            true if depth > 0 => calls.push((at, body)),
+            true if !is_built_in(&pair[0]) => {
+                function = pair[0].text;
+                declared.insert(function);
+            }
+            _ => {}
+        }
+    }
+    // The program's own functions that read, and those without a body, which give anything.
+    let mut readers: FxHashSet<_> = declared.into_iter().filter(|name| !defined.contains_key(name)).collect();
+    loop {
+        let reads =
+            |name| readers.contains(name) || writes_input(name).is_some() || gives_input(name).is_some();
+        let bodies: FxHashSet<_> =
+            calls.iter().filter(|it| reads(tokens[it.0].text)).map(|it| it.1).collect();
+        let known = readers.len();
+        readers.extend(defined.iter().filter(|it| bodies.contains(it.1)).map(|it| *it.0));
+        if readers.len() == known {
+            break;
+        }
+    }
+    let mut reads = Vec::new();
+    for (at, body) in calls {
+        let (name, is_own) = (tokens[at].text, defined.contains_key(tokens[at].text));
+        let own = readers.contains(name).then_some(Outcome::Always);
+        if let Some(outcome) = gives_input(name).filter(|_| !is_own).or(own) {
+            reads.extend(receiver(tokens, at).map(|(at, target)| Read {
+                at,
+                body,
+                targets: vec![(target, 0, true)],
+                outcome,
+            }));
+        }
+        if let Some((arguments, outcome)) =
+            writes_input(name).filter(|_| !is_own).or(own.map(|it| (0..usize::MAX, it)))
+        {
+            let all =
+                closing(tokens, at + 1).map(|close| parts(&tokens[at + 2..close], ",")).unwrap_or_default();
+            let written = all.into_iter().take(arguments.end).skip(arguments.start).enumerate();
+            let target = |(position, argument): (usize, &[Token<'a>])| {
+                let mut target = references(argument).into_iter().next()?;
+                if let [_, Token { text: "+", .. }, index] = argument {
+                    target.steps.push(None);
+                    target.indices.push(index.text);
+                }
+                Some((target, position, argument[0].text == "&"))
+            };
+            reads.push(Read { at, body, targets: written.filter_map(target).collect(), outcome });
+        }
+    }
+    (reads, defined.contains_key("main"))
+}
+
+/// The arguments through which a function of the library stores what it reads.
+fn writes_input(name: &str) -> Option<(std::ops::Range<usize>, Outcome)> {
+    Some(match name {
+        "scanf" => (1..usize::MAX, Outcome::Fields),
+        "fscanf" | "sscanf" => (2..usize::MAX, Outcome::Fields),
+        "fgets" | "gets" => (0..1, Outcome::NotNull),
+        "fread" | "getline" | "getdelim" => (0..1, Outcome::Positive),
+        "read" | "recv" => (1..2, Outcome::Positive),
+        "klee_make_symbolic" | "__VERIFIER_nondet_memory" => (0..1, Outcome::Always),
+        _ => return None,
+    })
+}
+
+fn gives_input(name: &str) -> Option<Outcome> {
+    const STARTS: [&str; 7] =
+        ["ato", "strtol", "strtoul", "nondet_", "__VERIFIER_nondet_", "unknown", "klee_range"];
+    match name {
+        "getchar" | "getc" | "fgetc" => Some(Outcome::NotEnd),
+        "rand" | "random" | "strtod" | "strtof" | "klee_int" => Some(Outcome::Always),
+        _ => STARTS.iter().any(|start| name.starts_with(start)).then_some(Outcome::Always),
+    }
+}
+
+/// The `=` before a call whose result is assigned as it is, but for a cast, and what is assigned.
+fn receiver<'a>(tokens: &[Token<'a>], call: usize) -> Option<(usize, Reference<'a>)> {
+    closing(tokens, call + 1).filter(|&close| matches!(tokens[close + 1].text, ";" | "," | ")"))?;
+    let start = if tokens[call - 1].text == ")" { opening(tokens, call - 1)? } else { call };
+    let equals = start.checked_sub(1).filter(|&at| tokens[at].text == "=")?;
+    let mut name = equals.checked_sub(1)?;
+    loop {
+        name = match (tokens[name.checked_sub(1)?].text, tokens[name].text) {
+            (_, "]") => opening(tokens, name)?.checked_sub(1)?,
+            ("." | "->", _) => name.checked_sub(2)?,
+            _ => return is_name(&tokens[name]).then(|| (equals, reference(&tokens[name..equals]))),
+        };
+    }
+}

@@ -1,0 +1,124 @@
+//! What contracts and assumptions are compiled to.
+
+use pathfold_exec::{FirstUse, Step};
+use pathfold_ir::Scalar;
+use pathfold_smt::BinaryOp;
+use pathfold_state::{Life, ObjectId, Pointer, Value, Word};
+use pathfold_wire::{Convention, Kind};
+
+use super::harness::{assume, holds, note_guessed_size};
+use super::{Model, VOID};
+use crate::Call;
+
+pub(super) fn model(name: &str) -> Option<Model> {
+    Some(match name {
+        "__pathfold_assumes" => assume,
+        "__pathfold_requires" => |call| holds(call).and_then(|holds| call.require(holds)).and(VOID),
+        "__pathfold_ensures" => ensure,
+        "__pathfold_is_entry" => |call| Ok(Value::Known(call.is_in_entry_call().into())),
+        "__pathfold_extent" => |call| {
+            let count = index(call, 1)?;
+            if call.is_assuming() { call.state_count(call.argument(0), count).and(VOID) } else { VOID }
+        },
+        "__pathfold_string" => state_string,
+        "__pathfold_valid" => is_valid,
+        "__pathfold_apart" => are_apart,
+        pathfold_flow::NEXT_CALL => |call| call.next_call().map(Value::Known),
+        _ => return None,
+    })
+}
+
+fn ensure(call: &mut Call) -> Step<Value> {
+    let (holds, what) = (holds(call)?, if call.is_in_postcondition() { "the postcondition " } else { "" });
+    call.check(Kind::Assertion, call.not(holds), |path, _| format!("{what}`{}` fails", path.excerpt()))?;
+    VOID
+}
+
+fn state_string(call: &mut Call) -> Step<Value> {
+    if call.is_assuming() { call.state_string(call.argument(0)).and(VOID) } else { VOID }
+}
+
+fn is_negative(call: &mut Call, argument: usize) -> Step<Word> {
+    let is_signed =
+        call.program.types.scalar(call.site.arguments[argument].ty).is_some_and(Scalar::is_signed);
+    let value = call.integer_argument(argument, Scalar::LONG)?;
+    Ok(call.and(Word::truth(is_signed), call.binary(BinaryOp::Slt, value, Word::size(0))))
+}
+
+/// An argument of any integer type, or 0 if it is negative.
+fn index(call: &mut Call, argument: usize) -> Step<Word> {
+    let (is_negative, value) = (is_negative(call, argument)?, call.integer_argument(argument, Scalar::LONG)?);
+    // The plain value makes for easier questions about all that has this size.
+    Ok(if call.may(is_negative)? { call.ite(is_negative, Word::size(0), value) } else { value })
+}
+
+/// The elements that four arguments name.
+struct Range {
+    /// Nothing if it points into no object.
+    pointer: Option<Pointer>,
+    /// In bytes, from the start of the object.
+    start: Word,
+    end: Word,
+    is_empty: Word,
+    /// Whether no object could reach so far.
+    is_vast: Word,
+}
+
+impl Range {
+    fn at(call: &mut Call, argument: usize) -> Step<Self> {
+        let [first, end] = [1, 2].map(|distance| argument + distance);
+        let (is_before, is_wholly_before) = (is_negative(call, first)?, is_negative(call, end)?);
+        let (first, end) =
+            (call.integer_argument(first, Scalar::LONG)?, call.integer_argument(end, Scalar::LONG)?);
+        let stride = call.size_argument(argument + 3)?;
+        let most = (1 << 48) / stride.known().unwrap_or(1 << 16).max(1);
+        let is_alike = call.eq(is_before, is_wholly_before);
+        let is_empty = call.ite(is_alike, call.at_most(end, first), is_wholly_before);
+        let is_far = call.and(call.not(is_wholly_before), call.below(Word::size(most), end));
+        let is_vast =
+            call.or(is_far, call.and(is_before, call.below(first, Word::size(most.wrapping_neg()))));
+        let is_promised = call.is_assuming();
+        if is_promised && call.may(is_empty)? {
+            call.take_for_granted(Convention::NonNullPointers);
+        }
+        let pointer = match call.one_target(call.argument(argument))? {
+            Value::Unset => Value::NULL,
+            pointer => {
+                let first_use = if is_promised { FirstUse::Promise } else { FirstUse::Access };
+                call.use_pointer_if(Word::TRUE, pointer, first_use, &|_| None)?
+            }
+        };
+        let pointer = if let Value::Pointer(it) = pointer {
+            Some(it).filter(|it| it.object != ObjectId::NULL)
+        } else {
+            None
+        };
+        let base = pointer.map_or(Word::size(0), |it| call.offset_of(it));
+        let [start, end] = [first, end].map(|index| call.add(base, call.mul(index, stride)));
+        Ok(Self { pointer, start, end, is_empty, is_vast })
+    }
+}
+
+/// Whether a range lies in a live object. That is never a fault itself.
+fn is_valid(call: &mut Call) -> Step<Value> {
+    let (range, writes) = (Range::at(call, 0)?, call.argument(4) != Value::Known(0));
+    let Some(pointer) = range.pointer else { return Ok(range.is_empty.into()) };
+    let header = call.header(pointer.object);
+    let (size, is_usable) = (header.size, header.life == Life::Alive && !(writes && header.is_read_only));
+    let fits = call.and(call.at_most(range.start, range.end), call.at_most(range.end, size));
+    let is_valid =
+        call.or(range.is_empty, call.and(call.and(Word::truth(is_usable), call.not(range.is_vast)), fits));
+    note_guessed_size(call, pointer.object, call.not(is_valid))?;
+    Ok(is_valid.into())
+}
+
+fn are_apart(call: &mut Call) -> Step<Value> {
+    let (one, other) = (Range::at(call, 0)?, Range::at(call, 4)?);
+    if one.pointer.zip(other.pointer).is_none_or(|(one, other)| one.object != other.object) {
+        return Ok(Value::Known(1));
+    }
+    let is_before = |first: &Range, second: &Range| {
+        call.or(first.is_empty, call.binary(BinaryOp::Sle, first.end, second.start))
+    };
+    Ok(call.or(is_before(&one, &other), is_before(&other, &one)).into())
+}
