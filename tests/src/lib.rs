@@ -32,6 +32,8 @@ mod recording;
 #[cfg(test)]
 mod reproducers;
 #[cfg(test)]
+mod suites;
+#[cfg(test)]
 mod triage;
 
 use pathfold::{Analysis, File, Options, Program, Rejection, Request, Z3};

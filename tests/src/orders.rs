@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use pathfold::{Input, Merge, Options, Progress, Report, SearchOrder, Witness};
+use pathfold::{Input, Listing, Merge, Options, Progress, Report, SearchOrder, Witness};
 use pathfold_wire::{Event, Stage, TreeKind};
 
 use crate::fixtures::for_each;
-use crate::{analyse, compile, options, start};
+use crate::{analyse, compile, finish, options, start};
 
 /// Each path prints its name.
 const UNEVEN: &str = "#include <stdio.h>
@@ -17,9 +17,13 @@ const UNEVEN: &str = "#include <stdio.h>
     }";
 
 fn outputs(source: &str, search: &str, seed: Option<Witness>) -> Vec<String> {
-    let mut options = options(&format!("--merge none --tests --search {search}"));
+    let mut options = options(&format!("--merge none --search {search}"));
     options.seed = seed;
-    analyse(source, &options).tests.into_iter().map(|test| test.output).collect()
+    let (mut analysis, mut listing) =
+        (start(&compile(source, &options).unwrap(), &options).unwrap(), Listing::default());
+    listing.paths = true;
+    analysis.list(listing);
+    finish(analysis).paths.into_iter().map(|path| path.witness.output).collect()
 }
 
 fn seed(values: &[&str], stdin: &str) -> Option<Witness> {

@@ -8,7 +8,7 @@ export { Engine } from "./engine";
 export { pickFiles, watchFiles } from "./files";
 export { Layouter } from "./layouter";
 export { reveal } from "./reveal";
-export { colour, saveAsPng, saveText } from "./saving";
+export { colour, saveAsPng, saveBytes, saveText } from "./saving";
 export { applySettings } from "./settings";
 export { watchSplitter } from "./splitter";
 export { showTip, watchStage } from "./stage";

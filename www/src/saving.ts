@@ -13,6 +13,10 @@ export function saveText(name: string, text: string): void {
   save(name, new Blob([text], { type: "application/octet-stream" }));
 }
 
+export function saveBytes(name: string, bytes: Uint8Array): void {
+  save(name, new Blob([bytes.slice()], { type: "application/octet-stream" }));
+}
+
 export async function saveAsPng(
   name: string,
   svg: string,

@@ -24,7 +24,8 @@ Examples:
   pathfold check main.c --no-check memory-leak,signed-overflow
   pathfold check main.c --search concolic --seed input.txt
   pathfold check main.c --format sarif > pathfold.sarif
-  pathfold check main.c --reproducers out --tests out";
+  pathfold check main.c --paths --smtlib queries.smt2
+  pathfold check main.c --reproducers out --tests out --lcov lcov.info";
 
 const RUN_EXAMPLES: &str = "\
 Exit status: the program's own; 134 if a fault ends it; 125 if it needs something that is not modelled;
@@ -64,9 +65,18 @@ pub(crate) struct CheckArguments {
     /// Write a C file for each finding, which shows the fault under a compiler's sanitizers
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub(crate) reproducers: Option<PathBuf>,
-    /// Write an input for each finished path, for `pathfold run --input`
+    /// Write a small suite that takes every reachable branch, with a C driver, and report its coverage
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub(crate) tests: Option<PathBuf>,
+    /// Write the coverage of that suite as an lcov tracefile, and report it
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub(crate) lcov: Option<PathBuf>,
+    /// Print each path's condition. Paths are then not merged, unless --merge is given
+    #[arg(long)]
+    pub(crate) paths: bool,
+    /// Write the solver's queries as an SMT-LIB script; `-` prints it, and the report goes to standard error
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub(crate) smtlib: Option<PathBuf>,
     #[command(flatten)]
     pub(crate) analysis: AnalysisArguments,
 }
@@ -130,10 +140,9 @@ pub(crate) struct AnalysisArguments {
     /// Start in every function that is not static, even beside a main
     #[arg(long, conflicts_with = "entry")]
     all_entries: bool,
-    /// Where paths are merged; every mode finds the same faults
+    /// Where paths are merged; every mode finds the same faults [default: values]
     #[arg(long, value_name = "MODE", value_parser = one_of(Merge::ALL, Merge::name))]
-    #[arg(default_value_t = Options::default().merge)]
-    merge: Merge,
+    pub(crate) merge: Option<Merge>,
     /// The order in which paths are explored [default: deepening, or concolic with --seed]
     #[arg(long, value_name = "ORDER", value_parser = one_of(SearchOrder::ALL, SearchOrder::name))]
     search: Option<SearchOrder>,
@@ -212,7 +221,7 @@ impl AnalysisArguments {
         );
         options.seed = self.seed.as_deref().map(crate::sources::read_seed).transpose()?;
         options.entry.clone_from(&self.entry);
-        options.merge = self.merge;
+        options.merge = self.merge.unwrap_or(options.merge);
         options.coverage = self.coverage;
         options.on_fault = self.on_fault;
         options.no_check.clone_from(&self.no_check);

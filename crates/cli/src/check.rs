@@ -4,21 +4,34 @@ use std::fs;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use anyhow::{Context, Result};
-use pathfold::{Bulletin, File, Options, Program, Report, Verdict};
+use anyhow::{Context, Result, ensure};
+use pathfold::{Bulletin, File, Listing, Merge, Options, Program, Report, Verdict};
 
 use crate::arguments::{CheckArguments, Format};
 use crate::excerpts::Excerpts;
 use crate::guard::Guard;
 use crate::refusal::Refusal;
-use crate::{sources, terminal, text};
+use crate::{sources, suite, terminal, text};
 
 pub(crate) fn check(arguments: CheckArguments) -> Result<u8> {
     let mut options = arguments.analysis.added_to(arguments.program.options())?;
-    options.tests = arguments.tests.is_some();
+    options.tests = arguments.tests.is_some() || arguments.lcov.is_some();
+    if arguments.paths {
+        options.merge = arguments.analysis.merge.unwrap_or(Merge::None);
+    }
+    let prints_queries = arguments.smtlib.as_deref() == Some(Path::new("-"));
+    ensure!(
+        !prints_queries || arguments.format == Format::Text,
+        "--smtlib - and --format both need standard output"
+    );
     let guard = Guard::start(options.timeout);
     let (arguments, files) = (Arc::new(arguments), Arc::new(OnceLock::new()));
     let bulletin = Bulletin::new(&guard.supervisor, &options);
+    if arguments.paths || arguments.smtlib.is_some() {
+        let mut listing = Listing::default();
+        (listing.paths, listing.queries) = (arguments.paths, arguments.smtlib.is_some());
+        bulletin.list(listing);
+    }
     let shared = (arguments.clone(), files.clone(), bulletin.clone());
     let outcome = guard.run(
         move || explore(&shared.0, &options, &shared.1, &shared.2),
@@ -33,12 +46,19 @@ pub(crate) fn check(arguments: CheckArguments) -> Result<u8> {
         return refusal.tell(arguments.format, &excerpts);
     }
     let (report, program) = (bulletin.take_report(), bulletin.program());
+    let text = || suite::text::paths(&report) + &text::report(&report, &excerpts);
     match arguments.format {
-        Format::Text => terminal::print(&text::report(&report, &excerpts))?,
+        Format::Text if prints_queries => terminal::complain(&text()),
+        Format::Text => terminal::print(&text())?,
         Format::Json => terminal::print_json(&serde_json::to_string_pretty(&report)?)?,
         Format::Sarif => {
             terminal::print_json(&program.map_or_else(|| pathfold::sarif(&report), |it| it.sarif(&report)))?;
         }
+    }
+    match &arguments.smtlib {
+        Some(_) if prints_queries => terminal::print(&bulletin.take_queries())?,
+        Some(path) => write(path, &bulletin.take_queries())?,
+        None => {}
     }
     guard.stand_down();
     if let Some(program) = program {
@@ -60,11 +80,15 @@ fn explore(
     bulletin: &Arc<Bulletin>,
 ) -> Result<(), Refusal> {
     let compiled = sources::compile(&arguments.program.files, options)?;
-    _ = files.set(compiled.files);
+    let files = files.get_or_init(|| compiled.files);
     let program = compiled.program.map_err(Refusal::Invalid)?;
     // Better to fail now than after a long run.
     for directory in arguments.tests.iter().chain(&arguments.reproducers) {
         fs::create_dir_all(directory).with_context(|| format!("cannot create {}", directory.display()))?;
+    }
+    arguments.tests.as_deref().map(suite::directory::check).transpose()?;
+    for path in arguments.lcov.iter().chain(arguments.smtlib.iter().filter(|&it| it != Path::new("-"))) {
+        suite::check_output(path, files)?;
     }
     bulletin.explore(program).map_err(|rejection| Refusal::Invalid(rejection.into()))
 }
@@ -79,12 +103,10 @@ fn write_files(arguments: &CheckArguments, program: &Program, report: &Report) -
         }
     }
     if let Some(directory) = &arguments.tests {
-        for (number, test) in (1..).zip(&report.tests) {
-            write(
-                &directory.join(format!("test-{number:04}.json")),
-                &(serde_json::to_string_pretty(test)? + "\n"),
-            )?;
-        }
+        suite::directory::write(directory, program, &report.tests)?;
+    }
+    if let Some((path, coverage)) = arguments.lcov.as_ref().zip(report.coverage.as_ref()) {
+        write(path, &pathfold::lcov(coverage))?;
     }
     Ok(())
 }

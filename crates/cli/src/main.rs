@@ -9,6 +9,7 @@ mod link;
 mod refusal;
 mod run;
 mod sources;
+mod suite;
 mod terminal;
 mod text;
 mod triage;

@@ -29,6 +29,7 @@ pub(crate) fn report(report: &Report, excerpts: &Excerpts<'_>) -> String {
     if report.cuts.len() > MOST_CUTS {
         text += &format!("and {}\n\n", count((report.cuts.len() - MOST_CUTS) as u64, "more cut"));
     }
+    text += &crate::suite::text::suite(report);
     text.extend(report.invariants.iter().map(invariant));
     text.extend(report.assumptions.iter().map(|it| format!("assumed: {}\n", harmless(it))));
     text.extend(report.notes.iter().map(|it| format!("note: {}\n", harmless(it))));

@@ -18,7 +18,6 @@ pub enum Assumption {
     FixedAddresses,
     /// Under `--alias-parameters`.
     WholeAliases,
-    FewTests(usize),
     Count {
         pointer: String,
         count: String,
@@ -68,7 +67,6 @@ impl Display for Assumption {
             Self::WholeAliases => {
                 out.write_str("two pointer parameters are equal or point to separate objects")
             }
-            Self::FewTests(most) => write!(out, "only the first {most} paths get a test input"),
             Self::Count { pointer, count } => write!(out, "{pointer} has {count} elements"),
             Self::Terminated(input) => write!(out, "the strings in {input} are terminated"),
             Self::Fill { member, fill, count } => match fill {

@@ -48,7 +48,7 @@ pub fn replay(code: &Code, options: &Options, entry: FunctionId, witness: &Witne
 pub(crate) fn faults(finder: &Path, kind: Kind, witness: &Witness) -> Step<(Findings, u64)> {
     let mut options = finder.options().clone();
     // Only the search can tell a read from a call that fails whatever the input is.
-    (options.tests, options.valid_input) = (false, false);
+    options.valid_input = false;
     let mut run = Explorer::on_input(finder.code, options, finder.entry, Given::from_witness(witness));
     run.search.reporting = Reporting::Bare;
     // The path can't be longer than the exploration so far.

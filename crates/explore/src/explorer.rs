@@ -227,6 +227,31 @@ impl<'p> Explorer<'p> {
         self.search.pending.iter().map(Pending::mark)
     }
 
+    /// How many of those there are.
+    pub fn choices(&self) -> usize {
+        self.search.pending.len()
+    }
+
+    /// For whoever takes the steps itself: leaves the path for the newest choice that is left. False if there is none.
+    pub fn backtrack(&mut self) -> bool {
+        self.search.backtrack(&mut self.path)
+    }
+
+    /// Call it before the first step.
+    pub fn steer(&mut self, strategy: Box<dyn Strategy>) {
+        self.search.strategies.push(strategy);
+    }
+
+    /// While this is set, no twin ends the path at a join.
+    pub fn keep_apart(&mut self, is_apart: bool) {
+        self.search.is_kept_apart = is_apart;
+    }
+
+    /// Faults then get no input. Call it before the first step.
+    pub fn report_barely(&mut self) {
+        self.search.reporting = Reporting::Bare;
+    }
+
     /// The exploration is done when the current path ends.
     pub fn give_up(&mut self) {
         self.search.pending.clear();

@@ -10,7 +10,7 @@ const BYTES_PER_CHOICE: usize = 512;
 impl Explorer<'_> {
     /// Ends the path if it has grown too large, and the whole exploration if the values have. Gives the work at which
     /// to look again.
-    pub(crate) fn watch_footprint(&mut self) -> Step<u64> {
+    pub fn watch_footprint(&mut self) -> Step<u64> {
         if self.path.work() < self.search.next_look {
             return Ok(self.search.next_look);
         }

@@ -30,4 +30,4 @@ pub use self::merge::Live;
 pub use self::observer::{Detail, Observer, SharedObserver};
 pub use self::proof::{Brief, OpenCheck, Proof, Prover, StartProver};
 pub use self::results::Results;
-pub use self::strategy::{Choice, Strategy};
+pub use self::strategy::{Budget, Choice, Strategy, Sweep};

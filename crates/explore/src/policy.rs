@@ -129,8 +129,6 @@ pub(crate) const MOST_VALUES: usize = 1 << 22;
 /// Each finding has a whole witness. This keeps thousands of long ones from filling the memory, and the report
 /// small enough to be printed at once.
 pub(crate) const MOST_WITNESS_BYTES: usize = 32 << 20;
-/// Keeps the report of an entry with very many paths within bounds.
-pub(crate) const MOST_TESTS: usize = 100_000;
 /// About a millisecond, between two looks at the memory in use or at a replay's watcher.
 pub(crate) const WORK_BETWEEN_LOOKS: u64 = 1 << 15;
 

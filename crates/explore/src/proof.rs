@@ -1,6 +1,6 @@
 //! What a run asks of a prover, which is built on this crate.
 
-use pathfold_exec::{Code, Settings};
+use pathfold_exec::{Code, Path, Settings};
 use pathfold_ir::{FunctionId, Span};
 use pathfold_wire::{Cut, Invariant, Kind};
 
@@ -23,6 +23,9 @@ pub trait Prover<'p> {
     fn explorer(&mut self) -> &mut Explorer<'p>;
 
     fn work(&self) -> u64;
+
+    /// Shows it each step that a run may take, but not those of the rounds that only look for guesses.
+    fn trace(&mut self, visit: Box<dyn FnMut(&Path)>);
 
     /// Once it is done. Nothing if it has met something that it cannot cover.
     fn conclude(&mut self) -> Option<Proof>;

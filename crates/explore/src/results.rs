@@ -4,7 +4,7 @@ use pathfold_exec::{Ledger, Path};
 use pathfold_ir::{FileId, Span};
 use pathfold_state::Value;
 use pathfold_state::cell::ROUNDS;
-use pathfold_wire::{Cut, CutReason, Finding, Kind, Remark, Witness};
+use pathfold_wire::{Cut, CutReason, Finding, Kind, Remark};
 use rustc_hash::FxHashMap;
 
 use crate::long_inputs::LongInputs;
@@ -20,7 +20,6 @@ pub struct Results {
     pub(crate) long_inputs: Option<LongInputs>,
     /// Where an assumption first ended a path.
     pub(crate) dropped: Option<Span>,
-    pub(crate) tests: Vec<Witness>,
     /// With which the latest path has ended the program.
     pub(crate) status: Option<Value>,
     pub(crate) negations: Vec<Remark>,

@@ -1,15 +1,13 @@
 //! All that an exploration knows beyond its current path. It is the machine's one [`Host`].
 
-use pathfold_exec::{Assumption, Ending, Fault, Fork, Halt, Host, Loss, Notice, Path, Step};
+use pathfold_exec::{Ending, Fault, Fork, Halt, Host, Loss, Notice, Path, Step};
 use pathfold_ir::FunctionId;
-use pathfold_state::cell::FORKS;
 use pathfold_state::{Frontier, Mark, ObjectId, Word};
 use pathfold_wire::{Cut, Merge};
 
 use crate::confirm::Replays;
 use crate::merge::{ExitCache, JoinCache};
 use crate::pending::Pending;
-use crate::policy::MOST_TESTS;
 use crate::report::Reporting;
 use crate::results::Results;
 use crate::strategy::Rounds;
@@ -18,6 +16,7 @@ use crate::{Detail, Observer, SharedObserver, Strategy};
 pub(crate) struct Search {
     pub(crate) merge: Merge,
     pub(crate) merges_at_joins: bool,
+    pub(crate) is_kept_apart: bool,
     /// What to come back to, oldest first.
     pub(crate) pending: Vec<Pending>,
     /// The index in `pending` of the region that the path is in.
@@ -49,6 +48,7 @@ impl Search {
         Self {
             merge,
             merges_at_joins,
+            is_kept_apart: false,
             pending,
             region,
             exits,
@@ -109,16 +109,6 @@ impl Search {
         path.state.log_every_change(self.tell(|it| it.detail()) == Detail::Steps);
         Ok(())
     }
-
-    fn add_test(&mut self, path: &mut Path) -> Step<u64> {
-        if self.results.tests.len() == MOST_TESTS {
-            path.ledger.assume(Assumption::FewTests(MOST_TESTS));
-        } else if let Some(example) = path.example(Word::TRUE)? {
-            self.results.tests.push(path.witness(&example));
-            self.rounds.test_depths.push(path.state.peek(FORKS));
-        }
-        Ok(0)
-    }
 }
 
 impl Host for Search {
@@ -160,9 +150,6 @@ impl Host for Search {
     fn end(&mut self, path: &mut Path, ending: Ending) -> Step {
         match ending {
             Ending::Return(status) | Ending::Exit(_, status) => {
-                if path.options().tests {
-                    path.once(|path| self.add_test(path))?;
-                }
                 if self.is_drawn() {
                     // The observer may need Z3 for an example, and the instruction is then run again.
                     path.begin_attempt();

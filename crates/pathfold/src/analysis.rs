@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use pathfold_exec::{Code, Watcher};
 use pathfold_explore::{Exploration, Progress, Setup};
-use pathfold_record::{Inspection, Recording};
+use pathfold_record::{Inspection, Listing, PathList, Recording};
 use pathfold_smt::SharedZ3;
 use pathfold_wire::{
     CutReason, Event, Finding, Invariant, Options, Outline, Position, Report, Stage, Stats, Trial, Witness,
 };
 
-use crate::{Program, Rejection, Z3Backend};
+use crate::{Program, Rejection, TestSearch, Z3Backend};
 
 /// The solver of last resort. Clones share it, and several analyses may use it in turn.
 #[derive(Clone)]
@@ -62,6 +62,9 @@ pub struct Analysis {
     program: Program,
     options: Options,
     run: Run,
+    /// With the findings that it has been given, once they are all known.
+    tests: Option<(Box<TestSearch>, Option<Vec<Finding>>)>,
+    paths: Option<PathList>,
 }
 
 impl Analysis {
@@ -72,12 +75,15 @@ impl Analysis {
     /// If the program has no entry function.
     pub fn new(program: &Program, options: &Options, z3: Z3) -> Result<Self, Rejection> {
         let (program, entries) = program.with_entries(options)?;
-        Ok(Self::of(&program, options, |code| {
+        let tests =
+            options.tests.then(|| (Box::new(TestSearch::of(&program, options, &entries, z3.clone())), None));
+        let analysis = Self::of(&program, options, |code| {
             let exploration = Exploration::new(code, Setup::new(options.clone()), entries, z3.0);
             exploration
                 .with_prover(pathfold_prove::start)
                 .with_sequence(code.program.definition(Witness::SEQUENCE))
-        }))
+        });
+        Ok(Self { tests, ..analysis })
     }
 
     pub(crate) fn of(
@@ -89,18 +95,52 @@ impl Analysis {
             program: program.clone(),
             options: options.clone(),
             run: Run::new(program.code(), |code| (start(code), Recording::default())),
+            tests: None,
+            paths: None,
         }
     }
 
     /// Goes on for about this much work, of which one unit is a step or some 50 ns in the solver. The
     /// report does not depend on how the work is sliced.
     pub fn advance(&mut self, work: u64) -> Progress {
-        self.run.with_dependent_mut(|_, (run, _)| run.advance(work))
+        let Some((tests, findings)) = &mut self.tests else {
+            return self.run.with_dependent_mut(|_, (run, _)| run.advance(work));
+        };
+        // The two searches get equal work, so a timeout leaves both with a result.
+        self.run.with_dependent_mut(|_, (run, _)| match findings {
+            Some(findings) => match tests.advance(findings, work) {
+                Progress::Done => run.advance(work),
+                progress => progress,
+            },
+            None if !tests.is_searched() && tests.work() < run.work() => tests.search(work),
+            None => match run.advance(work) {
+                Progress::Done => tests.advance(findings.insert(run.findings().to_vec()), 1),
+                progress => progress,
+            },
+        })
+    }
+
+    /// Has the report list the paths of the main search, or keeps its queries. Call it before the first
+    /// [`Self::advance`].
+    pub fn list(&mut self, listing: Listing) {
+        self.paths =
+            Some(self.run.with_dependent_mut(|_, (run, _)| PathList::start(run, &self.options, listing)));
+    }
+
+    /// The queries that [`Self::list`] has asked for, as one SMT-LIB script.
+    pub fn queries(&self) -> String {
+        self.paths.as_ref().map(PathList::queries).unwrap_or_default()
     }
 
     /// Ends the analysis where it is, with a cut for this reason.
     pub fn stop(&mut self, reason: CutReason) {
         self.run.with_dependent_mut(|_, (run, _)| run.stop(reason));
+        if let Some((tests, findings)) = &mut self.tests {
+            tests.stop(
+                findings
+                    .get_or_insert_with(|| self.run.with_dependent(|_, (run, _)| run.findings().to_vec())),
+            );
+        }
     }
 
     /// The findings so far.
@@ -117,6 +157,10 @@ impl Analysis {
     pub fn report(&self) -> Report {
         let mut report = self.run.with_dependent(|_, (run, _)| run.report());
         report.warnings = self.program.warnings().to_vec();
+        if let Some(suite) = self.tests.as_ref().map(|(tests, _)| tests.suite(&report.findings)) {
+            (report.tests, report.coverage) = (suite.tests, Some(suite.coverage));
+        }
+        self.paths.iter().for_each(|paths| paths.add_to(&mut report, self.findings()));
         report
     }
 }

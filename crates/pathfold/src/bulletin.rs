@@ -8,7 +8,7 @@ use pathfold_ir::Span;
 
 use crate::supervisor::{Supervisor, lock};
 use crate::{
-    Analysis, Cut, CutReason, Finding, Options, Program, Progress, Rejection, Report, Stats, Verdict,
+    Analysis, Cut, CutReason, Finding, Listing, Options, Program, Progress, Rejection, Report, Stats, Verdict,
 };
 
 /// About a millisecond of work between two looks at the supervisor.
@@ -21,6 +21,8 @@ pub struct Bulletin {
     supervisor: Supervisor,
     options: Options,
     program: OnceLock<Program>,
+    listing: OnceLock<Listing>,
+    queries: Mutex<String>,
     /// The report, and whether it is the last.
     report: Mutex<(Report, bool)>,
     /// Of the latest instruction that may take long.
@@ -29,8 +31,16 @@ pub struct Bulletin {
 
 impl Bulletin {
     pub fn new(supervisor: &Supervisor, options: &Options) -> Arc<Self> {
-        let (program, report, span) = Default::default();
-        Arc::new(Self { supervisor: supervisor.clone(), options: options.clone(), program, report, span })
+        let (program, listing, queries, report, span) = Default::default();
+        Arc::new(Self {
+            supervisor: supervisor.clone(),
+            options: options.clone(),
+            program,
+            listing,
+            queries,
+            report,
+            span,
+        })
     }
 
     /// The supervisor's work: explores all inputs, until that is done or must stop.
@@ -42,11 +52,12 @@ impl Bulletin {
         let program = self.program.get_or_init(|| program);
         let mut analysis = Analysis::new(program, &self.options, self.supervisor.z3())?;
         analysis.watch(self.clone());
+        self.listing.get().into_iter().for_each(|&listing| analysis.list(listing));
         let mut due = Instant::now();
         loop {
             let now = Instant::now();
             if now >= due {
-                self.post(analysis.report(), false);
+                self.post(&analysis, false);
                 due = now + PERIOD.max(now.elapsed() * WORK_PER_COPY);
             }
             if analysis.advance(SLICE) == Progress::Done {
@@ -57,12 +68,23 @@ impl Bulletin {
                 break;
             }
         }
-        self.post(analysis.report(), true);
+        self.post(&analysis, true);
         self.supervisor.answered();
         Ok(())
     }
 
-    fn post(&self, report: Report, is_last: bool) {
+    /// As [`Analysis::list`].
+    pub fn list(&self, listing: Listing) {
+        _ = self.listing.set(listing);
+    }
+
+    pub fn take_queries(&self) -> String {
+        std::mem::take(&mut lock(&self.queries))
+    }
+
+    fn post(&self, analysis: &Analysis, is_last: bool) {
+        let (report, queries) = (analysis.report(), analysis.queries());
+        *lock(&self.queries) = queries;
         // The old one is freed with the lock open.
         let _old = std::mem::replace(&mut *lock(&self.report), (report, is_last));
     }

@@ -14,7 +14,8 @@
 //! ```
 //!
 //! [`check`] runs to the end. For progress, an early stop or a Z3 of your own, compile a [`Program`] and
-//! drive an [`Analysis`]. [`Triage`] judges the reports of a static analyzer.
+//! drive an [`Analysis`]. [`Triage`] judges the reports of a static analyzer. With [`Options::tests`] a report has
+//! a suite of tests and its coverage, which a [`TestSearch`] also gives by itself.
 //!
 //! # Stability
 //!
@@ -33,10 +34,12 @@ mod bulletin;
 #[cfg(not(target_family = "wasm"))]
 mod check;
 mod entries;
+mod lcov;
 mod program;
 mod rejection;
 mod reproducer;
 mod sarif;
+mod suite;
 #[cfg(not(target_family = "wasm"))]
 mod supervisor;
 mod triage;
@@ -47,15 +50,17 @@ pub use pathfold_explore::{Progress, Ran};
 pub use pathfold_front::Flags;
 #[doc(hidden)]
 pub use pathfold_record::Inspection;
+pub use pathfold_record::Listing;
 pub use pathfold_smt::{Z3 as Z3Backend, Z3Error};
 #[cfg(not(target_family = "wasm"))]
 pub use pathfold_smt::{Z3Process, Z3Stopper};
 #[doc(hidden)]
 pub use pathfold_triage::{Disk, Log as SarifLog};
 pub use pathfold_wire::{
-    Alarm, Calls, Conflict, Convention, Coverage, Cut, CutReason, Diagnostic, File, Finding, Fix, Input,
-    Invariant, Judgement, Kind, Merge, OnFault, Options, Place, Precondition, Proved, Remark, Report,
-    Request, SearchOrder, Severity, Size, Stats, TriageOptions, TriageReport, Triaged, Verdict, Witness,
+    Alarm, Calls, Conflict, Convention, Coverage, Covered, Cut, CutReason, Diagnostic, Expected,
+    ExpectedFault, File, Finding, Fix, Input, Invariant, Judgement, Kind, Merge, OnFault, Options,
+    PathCondition, Place, Precondition, Proved, Reach, Remark, Report, Request, SearchOrder, Severity, Size,
+    Stats, Suite, Tally, TestCoverage, TriageOptions, TriageReport, Triaged, Verdict, Witness,
 };
 
 pub use self::analysis::{Analysis, Z3};
@@ -64,9 +69,13 @@ pub use self::analysis::{Analysis, Z3};
 pub use self::bulletin::{Bulletin, SLICE};
 #[cfg(not(target_family = "wasm"))]
 pub use self::check::check;
+pub use self::lcov::lcov;
 pub use self::program::Program;
 pub use self::rejection::Rejection;
+#[doc(hidden)]
+pub use self::reproducer::FIRST_LINE as DRIVER_FIRST_LINE;
 pub use self::sarif::{failure_sarif, sarif, triage_sarif};
+pub use self::suite::TestSearch;
 #[doc(hidden)]
 #[cfg(not(target_family = "wasm"))]
 pub use self::supervisor::Supervisor;

@@ -135,6 +135,12 @@ impl Program {
         crate::reproducer::reproducer(&self.ir, &self.config, self.units, finding)
     }
 
+    /// One C file that runs tests and checks their results. `locate` gives the path by which it can include a file of
+    /// the program, so that it tests that as it is then. Otherwise it tests a copy.
+    pub fn test_driver(&self, tests: &[Witness], locate: &dyn Fn(&str) -> Option<String>) -> String {
+        crate::reproducer::driver(&self.ir, &self.config, self.units, tests, locate)
+    }
+
     #[doc(hidden)]
     pub fn ir(&self) -> &pathfold_ir::Program {
         &self.ir
@@ -157,8 +163,13 @@ impl Program {
 
     #[doc(hidden)]
     pub fn code(&self) -> Code {
-        Code::new(self.ir.clone(), Box::new(Libc::new(&self.ir)))
+        load(self.ir.clone())
     }
+}
+
+pub(crate) fn load(ir: Arc<pathfold_ir::Program>) -> Code {
+    let library = Box::new(Libc::new(&ir));
+    Code::new(ir, library)
 }
 
 fn without_entry(name: &str) -> Ran {

@@ -42,9 +42,8 @@ pub fn start<'p>(
     brief: Brief,
 ) -> Box<dyn Prover<'p> + 'p> {
     let loop_bound = Options::default().loop_bound;
-    let settings =
-        settings.with(|it| (it.tests, it.coverage, it.loop_bound) = (false, Coverage::Paths, loop_bound));
-    let rules = Rc::new(Rules(RefCell::new(Walk::new(brief))));
+    let settings = settings.with(|it| (it.coverage, it.loop_bound) = (Coverage::Paths, loop_bound));
+    let rules = Rc::new(Rules(RefCell::new(Walk::new(brief)), RefCell::default()));
     let settings = Settings { is_proof: true, splits_text: false, ..settings };
     let setup = Setup { settings, merge: Merge::Values, semantics: Some(rules.clone()) };
     // A question that is hard only costs a guess, and is not worth the wait.
@@ -77,16 +76,28 @@ impl<'p> Prover<'p> for Attempt<'p> {
         self.explorer.path.work()
     }
 
+    fn trace(&mut self, visit: Tracer) {
+        self.rules.1.replace(Some(visit));
+    }
+
     fn conclude(&mut self) -> Option<Proof> {
         self.rules.0.borrow_mut().conclude(&mut self.explorer.path)
     }
 }
 
-struct Rules(RefCell<Walk>);
+type Tracer = Box<dyn FnMut(&Path)>;
+
+struct Rules(RefCell<Walk>, RefCell<Option<Tracer>>);
 
 impl Semantics for Rules {
     fn step(&self, explorer: &mut Explorer) -> Step {
         self.0.borrow_mut().note_cuts(explorer.take_cuts(), false);
+        if let Some(visit) = &mut *self.1.borrow_mut()
+            && explorer.path.state.at().depth > 0
+            && !self.0.borrow().is_surveying(&explorer.path)
+        {
+            visit(&explorer.path);
+        }
         let watched = self.0.borrow_mut().watch(&mut explorer.machine());
         let step = watched.and_then(|()| explorer.step());
         let (mut walk, cuts) = (self.0.borrow_mut(), explorer.take_cuts());

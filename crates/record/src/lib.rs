@@ -8,6 +8,7 @@ mod changes;
 mod contents;
 mod expression;
 mod guide;
+mod listing;
 mod outline;
 mod picture;
 mod recorder;
@@ -27,6 +28,7 @@ use pathfold_explore::{Exploration, Explorer, Progress, SharedObserver};
 use pathfold_wire::{Event, Position, Snapshot};
 
 use self::guide::{Guide, Retrace};
+pub use self::listing::{Listing, PathList};
 pub use self::outline::outline;
 use self::recorder::{Events, Recorder};
 pub use self::trial::try_input;

@@ -126,6 +126,19 @@ fn in_words(kind: Kind) -> String {
     }
 }
 
+pub(crate) fn question(purpose: Purpose, side_label: impl Fn(usize) -> Option<String>) -> String {
+    match purpose {
+        Purpose::Side(side) => match side_label(side) {
+            Some(label) => format!("Can the side “{label}” be taken?"),
+            None => "Can this side be taken?".to_owned(),
+        },
+        Purpose::Fault(kind) => format!("Can there be {} here?", in_words(kind)),
+        Purpose::NoFault(kind) => format!("Can the path go on without {}?", in_words(kind)),
+        Purpose::Assumption => "Can the assumption hold?".to_owned(),
+        Purpose::Case => "Can this case arise?".to_owned(),
+    }
+}
+
 /// Uses up the path condition, since each question is put again as it was asked.
 fn query_views(path: &mut Path, guide: &Guide) -> Step<Vec<QueryView>> {
     let sides = guide
@@ -142,16 +155,8 @@ fn query_views(path: &mut Path, guide: &Guide) -> Step<Vec<QueryView>> {
         } else {
             Vec::new()
         };
-        let purpose = match purpose {
-            Purpose::Side(side) => match sides.and_then(|sides| sides.get(side)) {
-                Some(side) => format!("Can the side “{}” be taken?", side.label),
-                None => "Can this side be taken?".to_owned(),
-            },
-            Purpose::Fault(kind) => format!("Can there be {} here?", in_words(kind)),
-            Purpose::NoFault(kind) => format!("Can the path go on without {}?", in_words(kind)),
-            Purpose::Assumption => "Can the assumption hold?".to_owned(),
-            Purpose::Case => "Can this case arise?".to_owned(),
-        };
+        let side = |side: usize| Some(sides?.get(side)?.label.clone());
+        let purpose = question(purpose, side);
         let view = View(path);
         let printer = view.printer();
         views.push(QueryView {

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::wording::{input_rows, quoted};
 use crate::{Convention, Input, Kind, Place, Witness, named_enum};
 
 /// Few inputs that together take every branch that a search could reach.
@@ -156,6 +157,60 @@ impl Tally {
                 &format!("; {unreachable} more {} unreachable", if unreachable == 1 { "is" } else { "are" });
         }
         words
+    }
+}
+
+impl TestCoverage {
+    /// The sides with this status, of the decisions that have another too.
+    #[doc(hidden)]
+    pub fn sides_left(&self, status: Reach) -> impl Iterator<Item = &Covered> {
+        let decisions = self.by_branch.chunk_by(|a, b| a.decision == b.decision);
+        let mixed = decisions.filter(move |sides| sides.iter().any(|it| it.status != status));
+        mixed.flatten().filter(move |it| it.status == status)
+    }
+
+    /// Those sides and the runs of such lines, in words and in the order of the source.
+    #[doc(hidden)]
+    pub fn gaps(&self, status: Reach) -> Vec<(&Place, String)> {
+        let mut gaps = Vec::<(&Place, String)>::new();
+        for side in self.sides_left(status) {
+            let verb = if ["true", "false"].contains(&side.side.as_str()) { "is" } else { "goes to" };
+            gaps.push((&side.place, format!("`{}` {verb} {}", side.text, side.side)));
+        }
+        let is_same = |a: &Covered, b: &Covered| (a.status, &a.place.file) == (b.status, &b.place.file);
+        for run in self.by_line.chunk_by(is_same).filter(|run| run[0].status == status) {
+            let (first, last) = (&run[0].place, run[run.len() - 1].place.line);
+            let words =
+                if run.len() > 1 { format!("lines {} to {last}", first.line) } else { "the line".to_owned() };
+            gaps.insert(gaps.partition_point(|it| it.0 < first), (first, words));
+        }
+        gaps
+    }
+
+    /// Sentences that the counts need beside them.
+    #[doc(hidden)]
+    pub fn remarks(&self) -> Vec<String> {
+        let stopped = self.stopped.then(|| "The search for tests was stopped before its end.".to_owned());
+        let conventions =
+            self.conventions.iter().map(|it| format!("Code is unreachable only if {}.", it.clause()));
+        stopped.into_iter().chain(conventions).collect()
+    }
+}
+
+impl Witness {
+    /// Such as `f with x = 1, y = 2` or `stdin "3\n"`.
+    #[doc(hidden)]
+    pub fn in_a_line(&self) -> String {
+        const MOST_ROWS: usize = 12;
+        let mut parts: Vec<_> = input_rows(&self.inputs).take(MOST_ROWS + 1).map(|it| it.0).collect();
+        parts.iter_mut().skip(MOST_ROWS).for_each(|it| *it = "...".to_owned());
+        parts.extend((!self.stdin.is_empty()).then(|| format!("stdin {}", quoted(&self.stdin))));
+        let inputs = if parts.is_empty() { "no input".to_owned() } else { parts.join(", ") };
+        if self.entry == "main" || self.entry.is_empty() {
+            inputs
+        } else {
+            format!("{} with {inputs}", self.entry)
+        }
     }
 }
 

@@ -6,6 +6,7 @@
 
 mod host;
 mod session;
+mod tester;
 mod triager;
 
 use pathfold_wire::protocol::{Command, News};
@@ -50,7 +51,8 @@ impl Engine {
             (Command::Try(witness), Some(session)) => session.try_input(&witness),
             (Command::Explain, Some(session)) => session.explain(),
             (Command::Write(writing), Some(session)) => session.write(&writing),
-            (Command::Test(_), _) | (_, None) => {}
+            (Command::Test(findings), Some(session)) => session.test(findings),
+            (_, None) => {}
         }
         Ok(())
     }

@@ -2,9 +2,10 @@
 
 use pathfold::{Analysis, Inspection, Program, Progress};
 use pathfold_wire::protocol::{News, Task, Writing};
-use pathfold_wire::{CutReason, Event, Options, Position, Request, Stage, Witness};
+use pathfold_wire::{CutReason, Event, Finding, Options, Position, Request, Stage, Witness};
 
 use crate::host;
+use crate::tester::{self, Tester};
 use crate::triager::{self, Triager};
 
 /// Milliseconds of work between two looks at the page's commands.
@@ -23,6 +24,8 @@ pub(crate) struct Session {
     analysis: Analysis,
     /// Goes first, and may put a search in place of the analysis.
     triager: Option<Triager>,
+    /// Goes last.
+    tester: Option<Box<Tester>>,
     is_exploring: bool,
     is_racing: bool,
     stage: Option<Stage>,
@@ -55,6 +58,7 @@ impl Session {
             options: request.options.clone(),
             analysis,
             triager,
+            tester: None,
             is_exploring: *task != Task::Nothing,
             is_racing: *task == Task::Race,
             stage,
@@ -98,7 +102,9 @@ impl Session {
             self.retrace(route);
         }
         if !self.is_exploring {
-            return false;
+            let progress = self.tester.as_mut().map(|it| it.work());
+            self.tester.take_if(|_| progress == Some(Progress::Done));
+            return progress == Some(Progress::Running);
         }
         let (start, known, shown) = (host::now(), self.analysis.findings().len(), self.analysis.shown());
         let mut progress = Progress::Running;
@@ -119,7 +125,7 @@ impl Session {
             Progress::Running if !has_news => {}
             _ => self.send_events(),
         }
-        self.is_exploring && progress == Progress::Running
+        if self.is_exploring { progress == Progress::Running } else { self.tester.is_some() }
     }
 
     /// Step by step, so that the count stops at the finding.
@@ -171,11 +177,19 @@ impl Session {
         host::reply(self.run, News::Explained(self.analysis.explain_invariants()));
     }
 
+    pub(crate) fn test(&mut self, findings: Vec<Finding>) {
+        self.tester = Tester::start(self.run, &self.program, &self.options, findings);
+    }
+
     pub(crate) fn write(&self, writing: &Writing) {
         let (name, text) = match writing {
             Writing::Reproducer(finding) => ("reproducer.c", self.program.reproducer(finding)),
             Writing::Sarif(report) => ("report.sarif", self.program.sarif(report)),
-            Writing::Suite(_) => return,
+            Writing::Suite(suite) => {
+                let bytes =
+                    tester::archive(&self.program, suite).expect("an archive can be written to memory");
+                return host::reply(self.run, News::Archived { name: "tests.zip".into(), bytes });
+            }
             Writing::Verdicts { inquiry, verdicts, as_sarif } => {
                 let written = triager::write(&self.program, &self.options, inquiry, verdicts, *as_sarif);
                 let Some(text) = written else { return };

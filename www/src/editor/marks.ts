@@ -20,6 +20,9 @@ export interface Marks {
   covered: number[];
   traced: number[];
   dead: Place[];
+  reached: number[];
+  missed: number[];
+  sides: [place: Place, status: string, words: string][];
 }
 
 interface Shown {
@@ -35,6 +38,7 @@ class GutterClass extends GutterMarker {
 }
 
 const [covered, failing] = [new GutterClass("covered"), new GutterClass("failing")];
+const [reached, missed] = [new GutterClass("reached"), new GutterClass("missed")];
 const replace = StateEffect.define<Shown>();
 
 export const marking = StateField.define<Shown>({
@@ -56,6 +60,8 @@ export function showMarks(view: EditorView, marks: Marks): void {
   const errors = marks.problems.filter(({ severity }) => severity === "error");
   const gutter = [
     ...marks.covered.map((line) => covered.range(start(line))),
+    ...marks.reached.map((line) => reached.range(start(line))),
+    ...marks.missed.map((line) => missed.range(start(line))),
     ...errors.map(({ place }) => failing.range(start(place.line))),
   ];
   const shown = {
@@ -80,6 +86,8 @@ function decorations(doc: Text, marks: Marks): Range<Decoration>[] {
   };
   return [
     ...[...new Set(marks.traced)].map((number) => line(number, "traced-line")),
+    ...marks.missed.map((number) => line(number, "missed-line")),
+    ...marks.sides.flatMap(([place, status, words]) => span(place, `side-${status}`, words)),
     ...marks.dead.flatMap((place) => span(place, "dead", "No input reaches this")),
     ...(marks.current ? [line(marks.current.line, "current-line"), ...span(marks.current, "current")] : []),
     ...(marks.linked ? [line(marks.linked.line, "linked-line"), ...span(marks.linked, "linked")] : []),

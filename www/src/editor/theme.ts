@@ -23,6 +23,11 @@ const look = EditorView.theme({
     lineHeight: "calc(var(--code-leading) / 0.85)",
   },
   ".cm-gutterElement.covered": { boxShadow: "inset -2px 0 var(--line)" },
+  ".cm-gutterElement.reached": { color: "var(--safe)", boxShadow: "inset -4px 0 var(--safe)" },
+  ".cm-gutterElement.missed": { color: "var(--now-text)", fontWeight: "600" },
+  ".missed-line, .cm-gutterElement.missed": { background: "var(--now-wash)" },
+  ".side-not-reached": { borderBottom: "2px dashed var(--now)" },
+  ".side-unreachable": { borderBottom: "2px dotted var(--line)" },
   ".cm-gutterElement.failing": {
     background: "var(--fault-wash)",
     color: "var(--fault)",

@@ -62,19 +62,6 @@ fn run_passes_on_arguments_streams_and_status() {
 }
 
 #[test]
-fn tests_cover_each_path_and_run_again() {
-    let project =
-        Project::new("#include <stdio.h>\nint main(void) { if (getchar() == 'y') return 5; return 6; }");
-    project.run("check a.c --merge none --tests out").exits(0);
-    let tests = fs::read_dir(project.0.path().join("out")).unwrap().map(|entry| entry.unwrap().file_name());
-    let mut statuses: Vec<_> =
-        tests.map(|it| project.run(&format!("run a.c --input out/{}", it.display())).status).collect();
-    statuses.sort();
-    statuses.dedup();
-    assert_eq!(statuses, [Some(5), Some(6)]);
-}
-
-#[test]
 fn each_finding_gets_a_reproducer() {
     let project = Project::new(FAULTY);
     project.run("check a.c --reproducers out").exits(1);

@@ -8,6 +8,7 @@ mod reports;
 mod stopping;
 #[cfg(target_os = "linux")]
 mod stress;
+mod suites;
 mod triage;
 mod version_1;
 

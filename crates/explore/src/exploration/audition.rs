@@ -66,7 +66,7 @@ impl<'p> Exploration<'p> {
             .filter(|(stage, _)| !auditions.tried_for_faults.contains(stage));
         let running = faulty.or(small.map(|stage| (stage, large))).map(|(stage, entry)| {
             let plan = self.plan_of(Stage::Small(stage), entry);
-            let mut walk = Box::new(self.explorer(entry, plan, |it| it.tests = false));
+            let mut walk = Box::new(self.explorer(entry, plan, |_| {}));
             walk.search.reporting = Reporting::Bare;
             walk.path.solver.set_patience(pathfold_smt::Patience::Brief);
             (walk, stage, faulty.is_some())

@@ -188,8 +188,7 @@ impl<'p> Exploration<'p> {
             (combines_values, plan.splits_inputs) = (detour.combines_values, detour.splits_inputs);
         }
         plan.merge = if combines_values { Merge::Values } else { Merge::None };
-        let mut retracer =
-            self.explorer(entry, plan, |it| (it.tests, it.coverage) = (false, Coverage::Paths));
+        let mut retracer = self.explorer(entry, plan, |it| it.coverage = Coverage::Paths);
         let concrete = position.detour.as_ref().filter(|detour| detour.is_concrete);
         if let Some(finding) = concrete.and_then(|it| self.findings().get(it.finding as usize)) {
             retracer.give(Given::from_witness(&finding.witness));

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use pathfold_smt::Layer;
-use pathfold_wire::{Cut, CutReason, Size, Stats, Witness};
+use pathfold_wire::{Cut, CutReason, Size, Stats};
 
 use super::walk::Plan;
 use crate::{Explorer, Proof};
@@ -13,10 +13,9 @@ pub(super) struct Outcome {
     pub(super) cuts: Vec<Cut>,
     /// The sizes up to which some walk has explored every input. Empty if it needed no bound.
     pub(super) covered: Option<BTreeMap<Size, u64>>,
-    /// Of the walk that the counts and the tests describe.
+    /// Of the walk that the counts describe.
     pub(super) plan: Plan,
     pub(super) stats: Stats,
-    pub(super) tests: Vec<Witness>,
     pub(super) has_combined: bool,
     pub(super) proof: Option<Proof>,
     /// Whether that has left nothing for a search to find.
@@ -29,13 +28,12 @@ pub(super) struct Outcome {
 
 impl Outcome {
     pub(super) fn new(plan: Plan) -> Self {
-        let (cuts, covered, stats, tests, has_combined, proof, is_settled, is_stopped) = Default::default();
+        let (cuts, covered, stats, has_combined, proof, is_settled, is_stopped) = Default::default();
         Self {
             cuts,
             covered,
             plan,
             stats,
-            tests,
             has_combined,
             proof,
             is_settled,
@@ -55,8 +53,8 @@ impl Outcome {
     /// The report is to describe this walk.
     pub(super) fn describe(&mut self, explorer: &mut Explorer) {
         (self.plan, self.stats) = (Plan::of(explorer), stats_of(explorer));
-        let results = &mut explorer.search.results;
-        (self.tests, self.has_combined) = (std::mem::take(&mut results.tests), results.has_combined);
+        let results = &explorer.search.results;
+        self.has_combined = results.has_combined;
         self.cuts.clone_from(&results.cuts);
     }
 

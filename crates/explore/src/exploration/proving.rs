@@ -33,7 +33,6 @@ pub(super) struct Proving<'p> {
 /// and its counts are what people study.
 pub(super) fn patience(main: &Explorer) -> u64 {
     match main.search.merge {
-        _ if main.path.options().tests => u64::MAX,
         _ if main.results().cuts.iter().any(is_at_bound) => 0,
         Merge::Values if main.path.ledger.has_open_rounds => PATIENCE_WITH_OPEN_LOOPS,
         Merge::Values => PATIENCE_WITH_COUNTED_LOOPS,

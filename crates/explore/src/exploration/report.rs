@@ -78,15 +78,13 @@ impl<'p> Exploration<'p> {
             covered().flatten().for_each(|(&size, &most)| ledger.cover(size, most));
             ledger.covered.extend((!later_calls.is_empty()).then_some((Size::Calls, 1)));
         }
-        let tests = self.outcomes_so_far().map(|it| &it.tests).chain(live.map(|it| &it.tests));
         let ranked = items(self.findings())
             .into_iter()
             .flat_map(|it| it.findings)
             .map(|it| self.findings()[it].clone());
         (report.well_formed, report.preconditions) =
             (self.well_formed(report.complete), self.preconditions());
-        (report.findings, report.cuts, report.tests) =
-            (ranked.collect(), whole.cuts, tests.flatten().cloned().collect());
+        (report.findings, report.cuts) = (ranked.collect(), whole.cuts);
         let assumptions = self
             .ledger
             .assumptions

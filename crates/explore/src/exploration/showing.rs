@@ -119,7 +119,7 @@ impl<'p> Exploration<'p> {
         };
         let entry = self.showing.drawn.len();
         if entry < entries {
-            let mut walk = Box::new(self.explorer(entry, self.shown_plan(entry), |it| it.tests = false));
+            let mut walk = Box::new(self.explorer(entry, self.shown_plan(entry), |_| {}));
             if !is_over {
                 walk.path.solver.set_patience(pathfold_smt::Patience::Brief);
             }

@@ -75,12 +75,12 @@ impl<'p> Exploration<'p> {
 
     pub(super) fn next_aside(&mut self, plan: Plan) -> Option<Walk<'p>> {
         if let Some((entry, witness)) = self.sweeps.long_inputs.pop_front() {
-            let mut walk = self.walk(entry, Plan { merge: Merge::None, ..plan }, |it| it.tests = false);
+            let mut walk = self.walk(entry, Plan { merge: Merge::None, ..plan }, |_| {});
             walk.explorer.give(Given::from_witness(&witness));
             return Some(Walk { limit: self.sweeps.input_work / 2, ..walk });
         }
         let (entry, budget) = self.sweeps.waiting.pop()?;
-        let mut walk = self.walk(entry, plan.unconditional(), |it| it.tests = false);
+        let mut walk = self.walk(entry, plan.unconditional(), |_| {});
         walk.explorer.search.strategies.insert(0, Box::new(Sweep::new(budget)));
         Some(walk)
     }

@@ -55,7 +55,11 @@ pub(crate) struct OpenJoin {
 impl Search {
     pub(super) fn merge_by_reads(&mut self, path: &mut Path) -> Step {
         // A path inside a region stops at its end, without having read its future.
-        if self.region.is_some() || path.state.frame().context == UNNUMBERED || self.has_spent(path, 1) {
+        if self.region.is_some()
+            || self.is_kept_apart
+            || path.state.frame().context == UNNUMBERED
+            || self.has_spent(path, 1)
+        {
             return Ok(());
         }
         let closest = match self.joins.places.remove(&join_of(path)) {

@@ -31,15 +31,13 @@ impl Strategy for Breadth {
     }
 }
 
-/// What keeps the counts and the tests of several rounds like those of one search.
+/// What keeps the counts of several rounds like those of one search.
 #[derive(Default)]
 pub(crate) struct Rounds {
     /// The steps before the current round.
     start: u64,
     /// Those that the statistics leave out, so that each node counts once.
     pub(crate) repeated_steps: u64,
-    /// The forks on the path of each test.
-    pub(crate) test_depths: Vec<u32>,
 }
 
 impl Explorer<'_> {
@@ -48,16 +46,8 @@ impl Explorer<'_> {
         let Self { path, search, .. } = self;
         let (results, rounds) = (&mut search.results, &mut search.rounds);
         rounds.repeated_steps = rounds.start;
-        let (tests, depths) = (std::mem::take(&mut results.tests), std::mem::take(&mut rounds.test_depths));
         let is_given_up = results.is_undecided_on_conditional_values(&path.ledger);
         if is_given_up || !search.strategies.iter_mut().any(|it| it.wants_another_round()) {
-            let mut order: Vec<_> = (0..tests.len()).map(|index| (depths[index], index)).collect();
-            results.tests = tests;
-            if rounds.start > 0 {
-                order.sort_unstable();
-                results.tests =
-                    order.into_iter().map(|(_, index)| std::mem::take(&mut results.tests[index])).collect();
-            }
             return false;
         }
         (rounds.start, results.paths, results.merged) = (path.ledger.steps, 0, 0);

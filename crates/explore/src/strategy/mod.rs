@@ -13,7 +13,7 @@ use pathfold_wire::{Cut, Remark, SearchOrder, Witness};
 pub(crate) use self::breadth::Rounds;
 pub(crate) use self::coverage::BranchCoverage;
 pub(crate) use self::dive::Dive;
-pub(crate) use self::sweep::{Budget, Sweep};
+pub use self::sweep::{Budget, Sweep};
 
 /// The strategy for the order that the options ask for, unless that is depth first.
 pub(crate) fn of_order(path: &Path) -> Option<Box<dyn Strategy>> {

@@ -6,12 +6,12 @@ use crate::policy::LEAST_SIDE_SHARE;
 use crate::{Choice, Strategy};
 
 #[derive(Clone, Copy)]
-pub(crate) enum Budget {
+pub enum Budget {
     Steps(u64),
     Work(u64),
 }
 
-pub(crate) struct Sweep {
+pub struct Sweep {
     budget: Budget,
     /// The spending at which the current subtree is given up.
     deadline: u64,
@@ -20,7 +20,7 @@ pub(crate) struct Sweep {
 }
 
 impl Sweep {
-    pub(crate) fn new(budget: Budget) -> Self {
+    pub fn new(budget: Budget) -> Self {
         let (Budget::Steps(deadline) | Budget::Work(deadline)) = budget;
         Self { budget, deadline, forks: Vec::new() }
     }

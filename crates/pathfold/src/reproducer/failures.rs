@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use pathfold_ir::Program;
-use pathfold_wire::{Finding, Input};
+use pathfold_wire::Input;
 
 use super::functions::{Functions, by_call, returning};
+use super::{Run, by_run};
 
 const ENOMEM: u8 = 12;
 
@@ -27,18 +28,18 @@ const BY_LINE: &str = "#define PATHFOLD_SECOND(first, second, ...) second
 #define PATHFOLD_HERE(name) PATHFOLD_ON(name, __LINE__)
 ";
 
-pub(super) fn arrange(program: &Program, finding: &Finding, functions: &mut Functions) {
+pub(super) fn arrange(program: &Program, runs: &[Run], functions: &mut Functions) {
     let sets_errno = program.functions.values().any(|it| it.name == "__errno_location");
     let mut macros = String::new();
     for (names, header, result, errno) in FAILING {
         for source in names.split(' ') {
             let mut sites: BTreeMap<_, Vec<_>> = BTreeMap::new();
-            for input in finding.witness.inputs.iter().filter(|input| input.source == source) {
+            for input in runs.iter().flat_map(|run| run.inputs_from(source)) {
                 sites.entry((called(input), line(input))).or_default().push(input);
             }
             functions.sources.extend((!sites.is_empty()).then(|| source.to_owned()));
             sites.retain(|_, inputs| inputs.iter().any(|input| input.value != "0"));
-            for ((name, line), inputs) in sites {
+            for (name, line) in sites.into_keys() {
                 let site = format!("{name}_{}", line.unwrap_or_default());
                 let (fails, call) = (format!("pathfold_fails_{site}"), format!("{name}(__VA_ARGS__)"));
                 let failure =
@@ -57,9 +58,17 @@ pub(super) fn arrange(program: &Program, finding: &Finding, functions: &mut Func
                          #define PATHFOLD_try_{site}(...) ({fails}() ? {failure} : {call})\n"
                     ),
                 };
-                let cases: Vec<_> = inputs.into_iter().map(returning).collect();
-                functions.definitions +=
-                    &format!("int {fails}(void) {{\n{}    return 0;\n}}\n\n", by_call(&cases));
+                let body = |run: &Run| {
+                    let here = run
+                        .inputs_from(source)
+                        .into_iter()
+                        .filter(|it| (called(it), self::line(it)) == (name, line));
+                    by_call(&here.map(returning).collect::<Vec<_>>())
+                };
+                functions.definitions += &format!(
+                    "int {fails}(void) {{\n{}    return 0;\n}}\n\n",
+                    by_run(runs.iter().map(body).collect())
+                );
             }
         }
     }

@@ -1,14 +1,14 @@
 //! Definitions of the functions that have no body, each giving its part of a witness.
 
 use pathfold_ir::{Function, Program, Signature, Type};
-use pathfold_wire::{Finding, Input, Kind};
+use pathfold_wire::{Input, Kind};
 
-use super::{comment, failures, streams, string_literal, values, writes};
+use super::{Run, by_run, comment, failures, streams, string_literal, values, writes};
 
 /// What the built-in headers' assertions call. The system has an `assert` of its own, but no `klee_assert`.
 const ASSERT: &str = "__pathfold_assert";
-const HARNESS_PREFIXES: [&str; 7] =
-    ["klee_", "__VERIFIER_", "__CPROVER_", "nondet_", "reach_error", "assume_abort_if_not", ASSERT];
+const HARNESS_PREFIXES: [&str; 8] =
+    ["klee_", "__VERIFIER_", "__CPROVER_", "nondet_", "reach_error", "assume", "unknown", ASSERT];
 const ERROR_CALLS: [&str; 2] = ["reach_error", "__VERIFIER_error"];
 /// The library's functions whose inputs are all in what they return.
 const LIBRARY_SOURCES: [&str; 12] = [
@@ -59,23 +59,22 @@ pub(super) struct Functions {
     pub(super) flags: &'static str,
 }
 
-pub(super) fn define(program: &Program, finding: &Finding) -> Functions {
+pub(super) fn define(program: &Program, runs: &[Run]) -> Functions {
     let mut functions = Functions::default();
-    define_callback(program, finding, &mut functions);
+    define_callback(program, runs, &mut functions);
     for (id, function) in program.functions.iter().filter(|(_, function)| function.body.is_none()) {
         let (name, is_built_in) = (function.name.as_str(), program.is_built_in(function.span));
         let is_harness = HARNESS_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
-        let inputs: Vec<_> = finding.witness.inputs.iter().filter(|input| input.source == name).collect();
+        let has_inputs = runs.iter().any(|run| !run.inputs_from(name).is_empty());
         if name == ASSERT && !program.sources.values().any(|file| file.name.contains("klee.h")) {
             continue;
         } else if is_built_in && is_harness {
             functions.declarations += &format!("{};\n", program.types.declare(function.ty, name));
-        } else if is_built_in && (inputs.is_empty() || !LIBRARY_SOURCES.contains(&name)) {
+        } else if is_built_in && (!has_inputs || !LIBRARY_SOURCES.contains(&name)) {
             continue;
         }
         let signature = program.signature(id);
-        let stub = Stub { program, function, signature, finding };
-        functions.definitions += &stub.definition(&inputs);
+        functions.definitions += &definition(program, function, signature, runs);
         if is_built_in && name == "getenv" {
             functions.definitions += EMPTY_ENVIRONMENT;
         }
@@ -83,17 +82,17 @@ pub(super) fn define(program: &Program, finding: &Finding) -> Functions {
             functions.sources.push(name.to_owned());
         }
     }
-    watch_error_calls(program, finding, &mut functions);
-    failures::arrange(program, finding, &mut functions);
-    streams::arrange(program, finding, &mut functions);
+    watch_error_calls(program, runs, &mut functions);
+    failures::arrange(program, runs, &mut functions);
+    streams::arrange(program, runs, &mut functions);
     functions
 }
 
 /// A call of `reach_error` is the fault, whatever body the program gives it.
-fn watch_error_calls(program: &Program, finding: &Finding, functions: &mut Functions) {
+fn watch_error_calls(program: &Program, runs: &[Run], functions: &mut Functions) {
     let defined = ERROR_CALLS.into_iter().filter(|name| program.definition(name).is_some());
     let tests: Vec<_> = defined.map(|name| format!("pathfold_callee == (void *){name}")).collect();
-    if finding.kind == Kind::Assertion && !tests.is_empty() {
+    if runs.iter().any(|run| run.kind == Some(Kind::Assertion)) && !tests.is_empty() {
         functions.flags = " -finstrument-functions";
         functions.definitions += &format!(
             "__attribute__((no_instrument_function))\n\
@@ -105,52 +104,60 @@ fn watch_error_calls(program: &Program, finding: &Finding, functions: &mut Funct
 }
 
 /// One function stands for all the function pointers that are inputs.
-fn define_callback(program: &Program, finding: &Finding, functions: &mut Functions) {
+fn define_callback(program: &Program, runs: &[Run], functions: &mut Functions) {
     const SOURCE: &str = "(*function)";
-    let inputs = &finding.witness.inputs;
-    if !inputs.iter().any(values::is_function) {
+    if !runs.iter().flat_map(|run| &run.witness.inputs).any(values::is_function) {
         return;
     }
-    let results: Vec<_> = inputs.iter().filter(|input| input.source == SOURCE).collect();
+    let results: Vec<_> = runs.iter().flat_map(|run| run.inputs_from(SOURCE)).collect();
     let ty = results.first().map(|it| it.ty.as_str()).filter(|ty| ["float", "double"].contains(ty));
-    let cases: Vec<_> = results.iter().copied().map(returning).collect();
-    let writes = writes::of(SOURCE, &program.types, None, finding);
+    let (parameters, body) = for_all_runs(runs, |run| {
+        let cases: Vec<_> = run.inputs_from(SOURCE).into_iter().map(returning).collect();
+        let writes = writes::of(SOURCE, &program.types, None, run);
+        (writes.parameters.unwrap_or_default(), writes.code + &by_call(&cases))
+    });
     functions.definitions += &format!(
-        "static {} pathfold_callback({}) {{\n{}{}    return 0;\n}}\n\n",
-        ty.unwrap_or("long"),
-        writes.parameters.as_deref().unwrap_or("void"),
-        writes.code,
-        by_call(&cases)
+        "static {} pathfold_callback({parameters}) {{\n{body}    return 0;\n}}\n\n",
+        ty.unwrap_or("long")
     );
     if !results.into_iter().any(values::is_pointer) {
         functions.sources.push(SOURCE.to_owned());
     }
 }
 
+/// The parameters and the body of a function, from those that each run needs.
+fn for_all_runs(runs: &[Run], each: impl Fn(&Run) -> (String, String)) -> (String, String) {
+    let (parameters, bodies): (Vec<_>, Vec<_>) = runs.iter().map(each).unzip();
+    let longest = parameters.into_iter().max_by_key(String::len).filter(|it| !it.is_empty());
+    (longest.unwrap_or_else(|| "void".to_owned()), by_run(bodies))
+}
+
+fn definition(program: &Program, function: &Function, signature: &Signature, runs: &[Run]) -> String {
+    let (name, types) = (&function.name, &program.types);
+    let (parameters, body) = for_all_runs(runs, |run| {
+        Stub { program, function, signature, run }.parameters_and_body(&run.inputs_from(name))
+    });
+    let head = types.declare(signature.result, &format!("pathfold_{name}({parameters})"));
+    let zero = match types[signature.result] {
+        Type::Void => String::new(),
+        _ => format!("    return ({}){{0}};\n", types.name(signature.result)),
+    };
+    format!("{head} PATHFOLD_AS({name});\n{head} {{\n{body}{zero}}}\n\n")
+}
+
 struct Stub<'a> {
     program: &'a Program,
     function: &'a Function,
     signature: &'a Signature,
-    finding: &'a Finding,
+    run: &'a Run<'a>,
 }
 
 impl Stub<'_> {
-    fn definition(&self, inputs: &[&Input]) -> String {
-        let (name, types) = (&self.function.name, &self.program.types);
-        let (parameters, body) = self.parameters_and_body(inputs);
-        let head = types.declare(self.signature.result, &format!("pathfold_{name}({parameters})"));
-        let zero = match types[self.signature.result] {
-            Type::Void => String::new(),
-            _ => format!("    return ({}){{0}};\n", types.name(self.signature.result)),
-        };
-        format!("{head} PATHFOLD_AS({name});\n{head} {{\n{body}{zero}}}\n\n")
-    }
-
     fn parameters_and_body(&self, inputs: &[&Input]) -> (String, String) {
         let name = self.function.name.as_str();
         let types = &self.program.types;
         let first = self.signature.parameters.first().map_or("int".to_owned(), |&ty| types.name(ty));
-        let (parameters, body) = match name {
+        match name {
             ASSERT | "__CPROVER_assert" | "__VERIFIER_assert" | "klee_assert" => (
                 format!("{first} pathfold_holds"),
                 "    if (!pathfold_holds) __builtin_abort();\n".to_owned(),
@@ -182,11 +189,10 @@ impl Stub<'_> {
             }
             _ if self.function.never_returns => (String::new(), "    __builtin_exit(0);\n".to_owned()),
             _ => {
-                let writes = writes::of(name, types, Some(self.signature), self.finding);
+                let writes = writes::of(name, types, Some(self.signature), self.run);
                 (writes.parameters.unwrap_or_default(), writes.code + &self.results(inputs))
             }
-        };
-        (if parameters.is_empty() { "void".to_owned() } else { parameters }, body)
+        }
     }
 
     fn results(&self, inputs: &[&Input]) -> String {
@@ -208,7 +214,7 @@ impl Stub<'_> {
             let assignment = |path| {
                 format!(
                     "        {}\n",
-                    values::assignment(&format!("pathfold_result{path}"), input, self.finding)
+                    values::assignment(&format!("pathfold_result{path}"), input, self.run)
                 )
             };
             match owner {

@@ -1,8 +1,10 @@
-//! A finding as one C file that a compiler builds: the user's source, and definitions that feed it the witness.
+//! A finding, or a suite of tests, as one C file that a compiler builds: the user's source, and definitions that feed it
+//! the inputs.
 //!
 //! The added code includes no header and names everything `pathfold_...`, so that it can't clash with the
 //! user's. It defines a function such as `rand` through an assembler name, whatever the user's prototype is.
 
+mod driver;
 mod entry;
 mod failures;
 mod functions;
@@ -15,32 +17,95 @@ mod writes;
 
 use pathfold_front::Config;
 use pathfold_ir::Program;
-use pathfold_wire::{Finding, Kind};
+use pathfold_wire::{Finding, Input, Kind, Witness};
+
+pub use self::driver::FIRST_LINE;
+pub(crate) use self::driver::driver;
 
 const SUPPORT: &str = include_str!("support.c");
 const WATCHDOG: &str = include_str!("watchdog.c");
 
-pub(crate) fn reproducer(program: &Program, config: &Config, units: usize, finding: &Finding) -> String {
-    let functions = functions::define(program, finding);
-    let units: Vec<_> = program.sources.values().take(units).collect();
-    let mut text = introduction(program, finding, &functions, units.len());
-    for define in &config.defines {
-        let (name, value) = define.split_once('=').unwrap_or((define, "1"));
-        text += &format!("#define {}\n", one_line(&format!("{name} {value}")));
-    }
-    text += &functions.declarations;
-    text += &invariants::definitions(&program.sources);
-    text += "#define main pathfold_main\n";
+/// An input, and the fault that it leads to.
+#[derive(Clone, Copy)]
+struct Run<'a> {
+    witness: &'a Witness,
+    kind: Option<Kind>,
+    message: &'a str,
+}
 
-    let entry = program.definition(&finding.witness.entry);
-    let entry_file = entry.map(|entry| &program.sources[program.functions[entry].span.file].name);
-    let home = units.iter().position(|unit| Some(&unit.name) == entry_file).unwrap_or_default();
-    let in_unit = |index: usize, code: String| match units.len() {
+impl<'a> Run<'a> {
+    fn of_finding(finding: &'a Finding) -> Self {
+        Self { witness: &finding.witness, kind: Some(finding.kind), message: &finding.message }
+    }
+
+    fn inputs_from(&self, source: &str) -> Vec<&'a Input> {
+        self.witness.inputs.iter().filter(|input| input.source == source).collect()
+    }
+
+    /// A sentence for each input that no definition feeds.
+    fn unfed(&self, functions: &functions::Functions) -> Vec<String> {
+        let is_fed = |source: &str| {
+            let is_written = source.contains(", ");
+            is_written
+                || entry::SOURCES.contains(&source)
+                || functions.sources.iter().any(|fed| fed == source)
+        };
+        let unfed = self.witness.inputs.iter().filter(|input| !is_fed(&input.source));
+        unfed
+            .map(|it| format!("This file can't arrange that {} is {} ({}).", it.name, it.value, it.source))
+            .collect()
+    }
+}
+
+/// Statements for each run, of which a driver's `pathfold_test` picks one.
+fn by_run(bodies: Vec<String>) -> String {
+    if bodies.iter().all(|body| *body == bodies[0]) {
+        return bodies.into_iter().next().unwrap_or_default();
+    }
+    let numbered = (1..).zip(bodies).filter(|it| !it.1.is_empty());
+    numbered.map(|(number, body)| format!("  if (pathfold_test == {number}) {{\n{body}  }}\n")).collect()
+}
+
+/// What goes before the user's source.
+fn prelude(program: &Program, config: &Config, functions: &functions::Functions) -> String {
+    let define = |define: &String| {
+        let (name, value) = define.split_once('=').unwrap_or((define, "1"));
+        format!("#define {}\n", one_line(&format!("{name} {value}")))
+    };
+    config.defines.iter().map(define).collect::<String>()
+        + &functions.declarations
+        + &invariants::definitions(&program.sources)
+}
+
+/// The index of the translation unit that holds the entry function.
+fn home(program: &Program, units: usize, witness: &Witness) -> usize {
+    let entry = entry::callees(program, witness).and_then(|calls| Some(calls.first()?.0));
+    let file = entry.map(|entry| &program.sources[program.functions[entry].span.file].name);
+    program.sources.values().take(units).position(|unit| Some(&unit.name) == file).unwrap_or_default()
+}
+
+fn in_unit(index: usize, units: usize, code: String) -> String {
+    match units {
         1 => code,
         _ => format!("#if !defined UNIT || UNIT == {}\n{code}#endif\n", index + 1),
-    };
-    for (index, unit) in units.iter().enumerate() {
-        text += &in_unit(index, source::flatten(&program.sources, &config.include_dirs, unit));
+    }
+}
+
+fn about_clashes(units: usize) -> Option<String> {
+    (units > 1).then(|| {
+        format!(
+            "If the names in its {units} files clash, compile it with -c -DUNIT=1 and so on, and link those."
+        )
+    })
+}
+
+pub(crate) fn reproducer(program: &Program, config: &Config, units: usize, finding: &Finding) -> String {
+    let functions = functions::define(program, &[Run::of_finding(finding)]);
+    let mut text = introduction(program, finding, &functions, units) + &prelude(program, config, &functions);
+    text += "#define main pathfold_main\n";
+
+    for (index, unit) in program.sources.values().take(units).enumerate() {
+        text += &in_unit(index, units, source::flatten(&program.sources, &config.include_dirs, unit));
     }
     let options = tools::showing(finding).options;
     let harness = [
@@ -50,9 +115,9 @@ pub(crate) fn reproducer(program: &Program, config: &Config, units: usize, findi
         if finding.kind == Kind::EndlessLoop { WATCHDOG } else { "" }.to_owned(),
         functions.support,
         functions.definitions,
-        entry.map(|entry| entry::main(program, entry, finding)).unwrap_or_default(),
+        entry::main(program, finding),
     ];
-    text + &in_unit(home, harness.concat())
+    text + &in_unit(home(program, units, &finding.witness), units, harness.concat())
 }
 
 fn introduction(
@@ -69,25 +134,14 @@ fn introduction(
         format!("    {compile}{} reproducer.c -lm && ./a.out", functions.flags),
     ];
     lines.extend(invariants::remark(program, finding).or(remark).map(str::to_owned));
-    if units > 1 {
-        lines.push(format!(
-            "If the names in its {units} files clash, compile it with -c -DUNIT=1 and so on, and link those."
-        ));
-    }
+    lines.extend(about_clashes(units));
     if finding.witness.inputs.len() > 1 {
         lines.push(
             "Inputs are in the order of evaluation from left to right, which Clang keeps to and gcc may not."
                 .to_owned(),
         );
     }
-    let is_fed = |source: &str| {
-        let is_written = source.contains(", ");
-        is_written || entry::SOURCES.contains(&source) || functions.sources.iter().any(|fed| fed == source)
-    };
-    let unfed = finding.witness.inputs.iter().filter(|input| !is_fed(&input.source));
-    lines.extend(
-        unfed.map(|it| format!("This file can't arrange that {} is {} ({}).", it.name, it.value, it.source)),
-    );
+    lines.extend(Run::of_finding(finding).unfed(functions));
     lines.iter().map(|line| comment(line)).collect::<String>() + "\n"
 }
 

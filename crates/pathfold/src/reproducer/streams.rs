@@ -1,10 +1,10 @@
 //! The files of a witness, and its calls on streams that fail or fall short. A macro finds each by its text.
 
 use pathfold_ir::Program;
-use pathfold_wire::{Finding, Input};
+use pathfold_wire::Input;
 
 use super::functions::Functions;
-use super::{string_literal, values};
+use super::{Run, string_literal, values};
 
 const SUPPORT: &str = include_str!("streams.c");
 const CONTENTS: &str = "file";
@@ -35,9 +35,9 @@ const char *pathfold_path(const char *, const char *);
 #define PATHFOLD_FIRST(first, ...) first
 ";
 
-pub(super) fn arrange(program: &Program, finding: &Finding, functions: &mut Functions) {
-    let inputs = &finding.witness.inputs;
-    let has = |source: &str| inputs.iter().any(|input| input.source == source);
+pub(super) fn arrange(program: &Program, runs: &[Run], functions: &mut Functions) {
+    let inputs = || runs.iter().flat_map(|run| &run.witness.inputs);
+    let has = |source: &str| inputs().any(|input| input.source == source);
     let calls =
         |name: &str| program.functions.values().any(|it| it.name == name && program.is_built_in(it.span));
     let (mut sources, mut includes, mut macros) = (vec![CONTENTS], String::new(), String::new());
@@ -50,18 +50,26 @@ pub(super) fn arrange(program: &Program, finding: &Finding, functions: &mut Func
             sources.push(name);
         }
     }
-    if macros.is_empty() && !inputs.iter().any(values::is_stream) {
+    if macros.is_empty() && !inputs().any(values::is_stream) {
         return;
     }
-    let mut events = String::new();
-    for (index, input) in inputs.iter().enumerate().filter(|(_, it)| sources.contains(&it.source.as_str())) {
-        let length = inputs.get(index + 1).filter(|next| next.source == LENGTH).map_or("0", |it| &it.value);
-        events += &format!("    {{{}, {}}},\n", string_literal(input.name.as_bytes()), fields(input, length));
+    let (mut tables, mut most) = (String::new(), 0);
+    for inputs in runs.iter().map(|run| &run.witness.inputs) {
+        let events = inputs.iter().enumerate().filter(|(_, it)| sources.contains(&it.source.as_str()));
+        most = most.max(events.clone().count());
+        let row = |(index, input): (usize, &Input)| {
+            let length =
+                inputs.get(index + 1).filter(|next| next.source == LENGTH).map_or("0", |it| &it.value);
+            format!("    {{{}, {}}},\n", string_literal(input.name.as_bytes()), fields(input, length))
+        };
+        tables += &format!("{{\n{}    {{0}},\n}}, ", events.map(row).collect::<String>());
     }
+    let own = if runs.len() > 1 { "pathfold_test - 1" } else { "0" };
     functions.declarations += &(includes + DECLARATIONS + &macros);
     functions.support += &format!(
         "static struct pathfold_event {{\n    const char *name;\n    long value;\n    const char *bytes;\n    \
-         long length;\n    char is_used, *real, path[32];\n}} pathfold_events[] = {{\n{events}    {{0}},\n}};\n\n{SUPPORT}"
+         long length;\n    char is_used, *real, path[32];\n}} pathfold_tables[][{most} + 1] = {{{tables}}};\n\
+         #define pathfold_events pathfold_tables[{own}]\n\n{SUPPORT}"
     );
     functions.sources.extend(sources.into_iter().chain([LENGTH]).map(str::to_owned));
 }

@@ -18,7 +18,7 @@ int pathfold_dup2(int, int) PATHFOLD_AS(dup2);
 // A sanitizer gives a block of no bytes one all the same.
 void __asan_poison_memory_region(const volatile void *, unsigned long) __attribute__((weak));
 void *pathfold_no_elements(void) {
-    void *pathfold_block = __builtin_malloc(8);
+    void *pathfold_block = __builtin_calloc(1, 8);
     if (__asan_poison_memory_region) __asan_poison_memory_region(pathfold_block, 8);
     return pathfold_block;
 }

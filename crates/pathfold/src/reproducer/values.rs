@@ -1,6 +1,8 @@
 //! Inputs as C.
 
-use pathfold_wire::{Finding, Input, Kind};
+use pathfold_wire::{Input, Kind};
+
+use super::Run;
 
 /// Room after a string, for a `char *` that turns out to be a buffer to write to.
 const SPARE_CHARACTERS: u32 = 4096;
@@ -18,14 +20,14 @@ pub(super) fn is_stream(input: &Input) -> bool {
 }
 
 /// The statement that gives `lvalue` the value of an input.
-pub(super) fn assignment(lvalue: &str, input: &Input, finding: &Finding) -> String {
+pub(super) fn assignment(lvalue: &str, input: &Input, run: &Run) -> String {
     let Input { ty, value, .. } = input;
     if !is_pointer(input) {
         // An element may be const, and a member may be a bit-field, which has no address.
         let target = if lvalue.ends_with(']') { format!("*({ty} *)&{lvalue}") } else { lvalue.to_owned() };
         return format!("{target} = {};", number(input));
     }
-    let is_overflowed = finding.kind == Kind::OutOfBounds && mentions(&finding.message, &input.name);
+    let is_overflowed = run.kind == Some(Kind::OutOfBounds) && mentions(run.message, &input.name);
     match value.as_str() {
         Input::EMPTY => format!("*(void **)&{lvalue} = pathfold_no_elements();"),
         "0" => format!("*(void **)&{lvalue} = 0;"),
@@ -34,10 +36,7 @@ pub(super) fn assignment(lvalue: &str, input: &Input, finding: &Finding) -> Stri
             format!("*(void **)&{lvalue} = pathfold_stream(pathfold_event({contents}));")
         }
         _ if is_function(input) => format!("*(void **)&{lvalue} = (void *)pathfold_callback;"),
-        _ if finding.kind == Kind::InvalidFree
-            && ty == "char *"
-            && finding.message.contains("the system") =>
-        {
+        _ if run.kind == Some(Kind::InvalidFree) && ty == "char *" && run.message.contains("the system") => {
             format!("{{ static char pathfold_text[{value}]; *(void **)&{lvalue} = pathfold_text; }}")
         }
         _ if ty == "char *" && !is_overflowed => {

@@ -3,10 +3,10 @@
 //! A route may also start at `global NAME`.
 
 use pathfold_ir::{Signature, Type, Types};
-use pathfold_wire::{Finding, Input};
+use pathfold_wire::Input;
 
 use super::functions::by_call;
-use super::{comment, values};
+use super::{Run, comment, values};
 
 pub(super) struct Writes {
     /// Missing if nothing is written through one.
@@ -15,10 +15,10 @@ pub(super) struct Writes {
 }
 
 /// Without a signature, every argument is taken to be a pointer or an integer.
-pub(super) fn of(function: &str, types: &Types, signature: Option<&Signature>, finding: &Finding) -> Writes {
+pub(super) fn of(function: &str, types: &Types, signature: Option<&Signature>, run: &Run) -> Writes {
     let declared = |index: usize| signature.and_then(|it| it.parameters.get(index - 1).copied());
     let (mut calls, mut count) = (Vec::<Call>::new(), 0);
-    for input in &finding.witness.inputs {
+    for input in &run.witness.inputs {
         let Some(route) = input.source.strip_prefix(function).and_then(|it| it.strip_prefix(", ")) else {
             continue;
         };
@@ -37,11 +37,7 @@ pub(super) fn of(function: &str, types: &Types, signature: Option<&Signature>, f
             count = count.max(argument.unwrap_or(0));
             let mut offsets = steps.filter_map(|step| step.strip_prefix("byte "));
             let start = format!("((char *){start} + {})", offsets.next().unwrap_or("0"));
-            call.add(
-                &offsets.fold(start, |at, offset| format!("(*(char **){at} + {offset})")),
-                input,
-                finding,
-            );
+            call.add(&offsets.fold(start, |at, offset| format!("(*(char **){at} + {offset})")), input, run);
         }
     }
     let parameter = |index| match declared(index).filter(|&ty| !matches!(types[ty], Type::Pointer(_))) {
@@ -63,7 +59,7 @@ struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
-    fn add(&mut self, at: &str, input: &'a Input, finding: &Finding) {
+    fn add(&mut self, at: &str, input: &'a Input, run: &Run) {
         let first = self.firsts.iter().rfind(|first| first.source == input.source);
         let path = first.and_then(|first| input.name.strip_prefix(&first.name)).unwrap_or_default();
         let statement = match first {
@@ -76,7 +72,7 @@ impl<'a> Call<'a> {
             _ => values::assignment(
                 &format!("(*(__typeof__({}) *){at}){path}", first.unwrap_or(&input).ty),
                 input,
-                finding,
+                run,
             ),
         };
         self.code += &format!("        {statement} {}", comment(&input.name));

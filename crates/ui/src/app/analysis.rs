@@ -5,7 +5,7 @@ use pathfold_wire::{CutReason, Diagnostic, Event, Outline, Report, TreeKind};
 
 use super::player::Arrival;
 use super::proof::Explanation;
-use super::{Alarm, App, Content, Effect, in_page_words};
+use super::{Alarm, App, Content, Effect, Testing, in_page_words};
 use crate::run::Run;
 
 /// Milliseconds for a busy worker to answer, before it is ended. It may be deep in one query of Z3's.
@@ -21,6 +21,7 @@ pub struct Analysis {
     /// What a run that is still going has found no fault for.
     pub(super) coverage: Option<String>,
     pub(super) explanation: Explanation,
+    pub testing: Testing,
     /// The run that matches the document. It changes with every edit.
     pub(super) id: u32,
     /// When its first events came.
@@ -84,6 +85,7 @@ impl App {
         let Analysis { id, is_busy, .. } = self.analysis;
         let is_busy =
             is_busy || self.inspector.is_waiting() || self.analysis.explanation == Explanation::Awaited;
+        let is_busy = is_busy || self.analysis.testing == Testing::Awaited;
         self.analysis = Analysis { id: id + 1, is_busy, ..Analysis::default() };
         (self.hover, self.selection) = (None, None);
     }
@@ -150,6 +152,9 @@ impl App {
     fn end_worker(&mut self) {
         self.effects.push(Effect::EndWorker);
         (self.analysis.is_busy, self.analysis.is_loaded) = (false, false);
+        if self.analysis.testing == Testing::Awaited {
+            self.analysis.testing = Testing::Lost;
+        }
         if self.analysis.explanation == Explanation::Awaited {
             self.analysis.explanation = Explanation::Given(Vec::new());
         }
@@ -189,7 +194,8 @@ impl App {
             News::Retraced(route, events) => self.retraced(route, events),
             News::Tried(trial) => self.tried(*trial),
             News::Explained(invariants) => self.analysis.explanation = Explanation::Given(invariants),
-            News::Tested(_) | News::Archived { .. } => {}
+            News::Tested(suite) => self.analysis.testing = Testing::Given(suite),
+            News::Archived { name, bytes } => self.save(&name, Content::Bytes(bytes)),
             News::Written { name, text } => self.save(&name, Content::Text(text)),
             News::Restaging => {
                 (self.analysis.status, self.analysis.is_busy) = (Status::Running, true);

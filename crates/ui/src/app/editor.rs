@@ -1,6 +1,6 @@
 //! What the editor marks in the file that it shows.
 
-use pathfold_wire::{CutReason, Place, Severity, Shape};
+use pathfold_wire::{CutReason, Place, Reach, Severity, Shape};
 use serde::Serialize;
 
 use super::{App, Pane, in_page_words};
@@ -19,6 +19,11 @@ pub struct EditorMarks<'a> {
     /// Lines that the typed input runs.
     pub traced: Vec<u32>,
     pub dead: Vec<&'a Place>,
+    /// Lines that a test runs, and lines that none does though some input may.
+    pub reached: Vec<u32>,
+    pub missed: Vec<u32>,
+    /// Decisions with a side that no test takes, and the words for that.
+    pub sides: Vec<(&'a Place, Reach, String)>,
 }
 
 #[derive(Debug, PartialEq, Serialize)]
@@ -68,6 +73,7 @@ impl App {
                 marks.dead.push(&node.place);
             }
         }
+        self.mark_coverage(file, &mut marks);
         marks
     }
 }

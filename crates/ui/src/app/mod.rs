@@ -28,6 +28,7 @@ mod saving;
 mod search;
 mod settings;
 mod spelling;
+mod testing;
 mod verdict;
 
 use pathfold_wire::Stage;
@@ -53,6 +54,7 @@ pub use reports::Reports;
 pub use saving::{Content, PictureFormat, Subject};
 pub use search::order_title;
 pub use settings::{Settings, Theme};
+pub use testing::Testing;
 pub use verdict::{Headline, Tone};
 
 use crate::picture::GraphShape;
@@ -170,6 +172,7 @@ impl App {
         self.request_comparisons();
         self.request_snapshot();
         self.request_explanation();
+        self.request_tests();
         self.request_layout();
         self.watch_address();
         std::mem::take(&mut self.effects)

@@ -66,7 +66,7 @@ pub const FIELDS: [Field; 25] = [
     field("alias_parameters", "Pointer parameters may be equal", Control::Switch),
     field("malloc_may_fail", "Every allocation may fail", Control::Switch),
     field("null_parameters", "Pointer parameters may be null", Control::Switch),
-    field("tests", "Report an input for each path", Control::Switch),
+    field("tests", "Put tests and coverage in the report", Control::Switch),
     field("no_check", "Look for", Control::Checks),
 ];
 

@@ -13,6 +13,7 @@ pub enum Panel {
     Compare,
     Search,
     Proof,
+    Tests,
     Input,
     Reports,
     Outline,
@@ -32,7 +33,7 @@ pub enum Menu {
 }
 
 impl Panel {
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 13] = [
         Self::State,
         Self::Path,
         Self::Solver,
@@ -41,6 +42,7 @@ impl Panel {
         Self::Compare,
         Self::Search,
         Self::Proof,
+        Self::Tests,
         Self::Input,
         Self::Reports,
         Self::Outline,
@@ -66,6 +68,7 @@ impl Panel {
             Self::Compare => ("compare", "Compare merging"),
             Self::Search => ("search", "Search order"),
             Self::Proof => ("proof", "Proof"),
+            Self::Tests => ("tests", "Tests"),
             Self::Input => ("input", "Try an input"),
             Self::Reports => ("reports", "Reports"),
             Self::Outline => ("outline", "Outline"),

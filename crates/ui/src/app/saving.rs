@@ -12,6 +12,7 @@ const MOST_NODES: u32 = 20_000;
 #[derive(Debug, PartialEq)]
 pub enum Content {
     Text(String),
+    Bytes(Vec<u8>),
     /// The browser knows the colours.
     Svg(Drawing),
     Png(Drawing),
@@ -107,7 +108,7 @@ impl App {
         }
     }
 
-    fn ask_to_write(&mut self, writing: Writing) {
+    pub(super) fn ask_to_write(&mut self, writing: Writing) {
         self.reload_program();
         self.effects.push(Effect::Send(Command::Write(writing)));
     }

@@ -296,6 +296,20 @@ fn the_cursor_is_somewhere_in_the_scene_at_every_moment() {
 }
 
 #[test]
+fn tests_are_asked_for_by_the_open_panel_and_go_with_their_run() {
+    let asks = |app: &mut App| app.settle().contains(&Effect::Send(Command::Test(Vec::new())));
+    let mut app = finished("", Script::region());
+    assert!(!asks(&mut app));
+    app.show_panel(Panel::Tests);
+    assert!(asks(&mut app) && !asks(&mut app) && app.suite().is_none());
+    tell(&mut app, News::Tested(Box::default()));
+    app.save_suite();
+    assert!(app.settle().iter().any(|it| matches!(it, Effect::Send(Command::Write(_)))));
+    app.rerun();
+    assert!(app.suite().is_none() && !asks(&mut app));
+}
+
+#[test]
 fn guesses_are_asked_for_once_and_only_by_the_open_panel() {
     let asks = |app: &mut App| app.settle().contains(&Effect::Send(Command::Explain));
     let (mut app, mut report, mut invariant) =

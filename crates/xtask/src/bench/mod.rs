@@ -8,6 +8,7 @@ mod juliet;
 mod measure;
 mod page;
 mod peers;
+mod suites;
 mod targets;
 mod triage;
 
@@ -21,8 +22,8 @@ use self::cases::Set;
 use crate::setup;
 use crate::shell::{Run, Shell};
 
-const PARTS: [&str; 9] =
-    ["targets", "everyday", "growth", "page", "ibing", "satracer", "wide", "triage", "c-testsuite"];
+const PARTS: [&str; 10] =
+    ["targets", "everyday", "suites", "growth", "page", "ibing", "satracer", "wide", "triage", "c-testsuite"];
 
 pub(crate) fn run(mut shell: Shell, settings: Settings) -> Result<()> {
     setup::z3(&mut shell)?;
@@ -36,6 +37,9 @@ pub(crate) fn run(mut shell: Shell, settings: Settings) -> Result<()> {
     }
     if bench.wants("everyday") {
         everyday::measure(&bench)?;
+    }
+    if let Some(checkout) = bench.settings.cpack.as_ref().filter(|_| bench.wants("suites")) {
+        suites::measure(&bench, checkout)?;
     }
     if bench.wants("growth") {
         growth::measure(&bench)?;
@@ -90,7 +94,11 @@ impl Settings {
         let parts: Option<String> = arguments.opt_value_from_str("--parts")?;
         for part in parts.iter().flat_map(|parts| parts.split(',')) {
             ensure!(PARTS.contains(&part), "there is no part `{part}`; the parts are {}", PARTS.join(","));
-            let input = if part == "c-testsuite" { &c_testsuite } else { &juliet };
+            let input = match part {
+                "c-testsuite" => &c_testsuite,
+                "suites" => &cpack,
+                _ => &juliet,
+            };
             ensure!(
                 matches!(part, "targets" | "everyday" | "growth" | "page" | "triage") || input.is_some(),
                 "the part `{part}` needs the directory of its suite"

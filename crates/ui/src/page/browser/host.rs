@@ -49,6 +49,8 @@ extern "C" {
 
     #[wasm_bindgen(js_name = saveText)]
     pub(crate) fn save_text(name: &str, text: &str);
+    #[wasm_bindgen(js_name = saveBytes)]
+    pub(crate) fn save_bytes(name: &str, bytes: &[u8]);
     #[wasm_bindgen(js_name = saveAsPng)]
     pub(crate) fn save_as_png(name: &str, svg: &str, on_failure: JsValue);
     pub(crate) fn colour(property: &str) -> String;

@@ -9,6 +9,7 @@ use super::host;
 pub(super) fn save(name: &str, content: &Content, on_failure: JsValue) {
     match content {
         Content::Text(text) => host::save_text(name, text),
+        Content::Bytes(bytes) => host::save_bytes(name, bytes),
         Content::Svg(drawing) => host::save_text(name, &drawing.svg(&colours())),
         Content::Png(drawing) => host::save_as_png(name, &drawing.svg(&colours()), on_failure),
     }

@@ -12,6 +12,7 @@ mod reports;
 mod search;
 mod solver;
 mod state;
+mod tests;
 
 use pathfold_ui::app::Panel;
 use pathfold_wire::Snapshot;
@@ -53,6 +54,7 @@ fn panel(ui: &Ui, panel: Panel) -> Html {
         Panel::Compare => compare::compare(ui),
         Panel::Search => search::search(ui),
         Panel::Proof => proof::proof(ui),
+        Panel::Tests => tests::tests(ui),
         Panel::Input => input::input(ui),
         Panel::Reports => reports::reports(ui),
         Panel::Outline => outline::outline(ui),
