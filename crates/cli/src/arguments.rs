@@ -12,6 +12,7 @@ const EXAMPLES: &str = "\
 Examples:
   pathfold check main.c list.c -I include     Explore every input
   pathfold check sum.c --entry sum            Start in a function, whose parameters are the inputs
+  pathfold compare right.c student.c          Find an input on which they differ
   pathfold run main.c < input.txt             Run once, stopping at a fault
   pathfold link main.c                        Make a link to the playground";
 
@@ -45,6 +46,12 @@ pub(crate) enum Command {
     /// Run the program once, with its own stdin, stdout and exit status
     #[command(after_help = RUN_EXAMPLES, args_override_self = true)]
     Run(RunArguments),
+    /// Find an input on which a submission differs from a reference, or prove that there is none
+    #[command(after_help = crate::compare::EXAMPLES, args_override_self = true)]
+    Compare(crate::compare::CompareArguments),
+    /// What `compare` runs for each submission
+    #[command(hide = true)]
+    CompareJob,
     /// Confirm or refute the reports of a static analyzer
     #[command(after_help = crate::triage::EXAMPLES, args_override_self = true)]
     Triage(crate::triage::TriageArguments),
@@ -114,6 +121,12 @@ pub(crate) struct ProgramArguments {
     /// The C files of one program; `-` is standard input
     #[arg(required = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub(crate) files: Vec<PathBuf>,
+    #[command(flatten)]
+    compiler: CompilerArguments,
+}
+
+#[derive(Args)]
+pub(crate) struct CompilerArguments {
     /// Look for included files here too
     #[arg(short = 'I', value_name = "DIR", value_hint = ValueHint::DirPath)]
     include_dirs: Vec<String>,
@@ -123,6 +136,12 @@ pub(crate) struct ProgramArguments {
 }
 
 impl ProgramArguments {
+    pub(crate) fn options(&self) -> Options {
+        self.compiler.options()
+    }
+}
+
+impl CompilerArguments {
     pub(crate) fn options(&self) -> Options {
         let mut options = Options::default();
         options.include_dirs.clone_from(&self.include_dirs);

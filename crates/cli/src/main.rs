@@ -2,6 +2,7 @@
 
 mod arguments;
 mod check;
+mod compare;
 mod database;
 mod excerpts;
 mod guard;
@@ -43,6 +44,8 @@ fn execute(command: Command) -> Result<u8> {
     match command {
         Command::Check(arguments) => check::check(arguments),
         Command::Run(arguments) => run::run(&arguments),
+        Command::Compare(arguments) => compare::compare(&arguments),
+        Command::CompareJob => compare::serve(),
         Command::Triage(arguments) => triage::triage(arguments),
         Command::Link(arguments) => link::link(&arguments),
         Command::Completions { shell } => {

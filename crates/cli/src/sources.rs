@@ -75,7 +75,7 @@ pub(crate) fn read_seed(path: &Path) -> Result<pathfold::Witness> {
 }
 
 /// An `#include` must not wait on a pipe or a device.
-fn read_included(path: &Path) -> Option<String> {
+pub(crate) fn read_included(path: &Path) -> Option<String> {
     path.is_file().then(|| read(fs::File::open(path).ok()?).ok())?
 }
 

@@ -33,6 +33,11 @@ impl<'m, 'p> Machine<'m, 'p> {
         Self { path, host }
     }
 
+    /// What the path does next can't be made conditional.
+    pub fn escape(&mut self) -> Step {
+        self.host.escape()
+    }
+
     pub fn notice(&mut self, notice: Notice) {
         self.host.notice(self.path, notice);
     }

@@ -11,7 +11,7 @@ use crate::Call;
 
 /// It may return anything, and write what its arguments reach unless they point to something `const`.
 pub(super) fn unknown(call: &mut Call) -> Step<Value> {
-    if call.is_real_run() {
+    if call.is_real_run() || call.is_paired() {
         return call.unsupported(&format!("a call of {}, which is not defined", call.name));
     }
     call.take_for_granted(WorldAssumption::Bodiless(call.name.to_owned()));

@@ -171,6 +171,7 @@ impl<'c, 'p> Call<'c, 'p> {
             pub(crate) fn is_in_postcondition(&self) -> bool;
             pub(crate) fn is_reference(&self) -> bool;
             pub(crate) fn is_submission(&self) -> bool;
+            pub(crate) fn escape(&mut self) -> Step;
             pub(crate) fn next_call(&mut self) -> Step<u64>;
             pub(crate) fn note_failed_call(&mut self, targets: u32, unset: u32);
 
@@ -234,6 +235,20 @@ impl<'c, 'p> Call<'c, 'p> {
 
     pub(crate) fn is_proof(&self) -> bool {
         self.machine.settings.is_proof
+    }
+
+    /// Whether the path runs a reference and a submission.
+    pub(crate) fn is_paired(&self) -> bool {
+        self.machine.transcript.is_some()
+    }
+
+    /// Only for the [transcript](crate::paired::Transcript).
+    pub(crate) fn path(&mut self) -> &mut Path<'p> {
+        self.machine.path
+    }
+
+    pub(crate) fn spell(&mut self, number: crate::print::Number) -> Step<Option<Vec<Word>>> {
+        number.spell(&mut self.machine)
     }
 
     pub(crate) fn is_typed_in(&self) -> bool {

@@ -34,6 +34,7 @@ impl Call<'_, '_> {
     /// A new block, or nothing if the allocation fails.
     pub(crate) fn try_allocate(&mut self, size: Word, is_zeroed: bool) -> Step<Option<Pointer>> {
         let is_refused = match self.options().malloc_may_fail {
+            _ if self.is_paired() => false,
             true => self.fails()?,
             false => !self.is_real_run() && self.fails_where_tested()?,
         };

@@ -22,6 +22,7 @@ mod math_errors;
 
 mod objects;
 mod overlap;
+pub mod paired;
 mod print;
 mod process;
 mod random;
@@ -81,6 +82,9 @@ impl Library for Libc {
             *self.models[callee].get_or_init(|| (model(program, callee), is_namesake(), Fallible::of(name)))
         });
         let mut call = Call::new(machine, self, name, site, arguments);
+        if call.is_paired() && !is_namesake {
+            paired::admit(&mut call)?;
+        }
         let run = |call: &mut Call| match call.is_proof() && !is_namesake {
             true => loose::call(call)?.map_or_else(|| model(call), Ok),
             false => model(call),

@@ -54,6 +54,9 @@ fn register_exit_handler(call: &mut Call) -> Step<Value> {
 }
 
 pub(super) fn never_returns(call: &mut Call) -> Step<Value> {
+    if call.is_paired() {
+        return crate::UNKNOWN(call);
+    }
     call.take_for_granted(WorldAssumption::EndsProgram(call.name.to_owned()));
     call.end(Ending::Exit(call.name, None))
 }

@@ -3,7 +3,7 @@
 use crate::{Bulletin, Program, Rejection, Report, Request, Supervisor};
 
 /// Enough for the deepest program that the front end allows, even in a build without optimisation.
-const STACK_BYTES: usize = 64 << 20;
+pub(crate) const STACK_BYTES: usize = 64 << 20;
 
 /// Explores all inputs of a program, until it is done or its steps or its time are spent.
 ///

@@ -16,6 +16,7 @@
 //! [`check`] runs to the end. For progress, an early stop or a Z3 of your own, compile a [`Program`] and
 //! drive an [`Analysis`]. [`Triage`] judges the reports of a static analyzer. With [`Options::tests`] a report has
 //! a suite of tests and its coverage, which a [`TestSearch`] also gives by itself.
+//! [`compare`] and a [`Comparison`] look for an input on which a submission differs from a reference.
 //!
 //! # Stability
 //!
@@ -33,6 +34,9 @@ mod analysis;
 mod bulletin;
 #[cfg(not(target_family = "wasm"))]
 mod check;
+#[cfg(not(target_family = "wasm"))]
+mod compare;
+mod comparison;
 mod entries;
 mod lcov;
 mod program;
@@ -57,10 +61,11 @@ pub use pathfold_smt::{Z3Process, Z3Stopper};
 #[doc(hidden)]
 pub use pathfold_triage::{Disk, Log as SarifLog};
 pub use pathfold_wire::{
-    Alarm, Calls, Conflict, Convention, Coverage, Covered, Cut, CutReason, Diagnostic, Expected,
-    ExpectedFault, File, Finding, Fix, Input, Invariant, Judgement, Kind, Merge, OnFault, Options,
-    PathCondition, Place, Precondition, Proved, Reach, Remark, Report, Request, SearchOrder, Severity, Size,
-    Stats, Suite, Tally, TestCoverage, TriageOptions, TriageReport, Triaged, Verdict, Witness,
+    Alarm, Calls, CompareOptions, Compared, ComparisonReport, Conflict, Convention, Coverage, Covered, Cut,
+    CutReason, Diagnostic, Difference, Expected, ExpectedFault, File, Finding, Fix, Ignore, Input, Invariant,
+    Judgement, Kind, Likeness, Merge, OnFault, Options, PathCondition, Place, Precondition, Proved, Reach,
+    Remark, Report, Request, SearchOrder, Severity, Size, Stats, Suite, Tally, TestCoverage, TriageOptions,
+    TriageReport, Triaged, Verdict, Witness,
 };
 
 pub use self::analysis::{Analysis, Z3};
@@ -69,6 +74,9 @@ pub use self::analysis::{Analysis, Z3};
 pub use self::bulletin::{Bulletin, SLICE};
 #[cfg(not(target_family = "wasm"))]
 pub use self::check::check;
+#[cfg(not(target_family = "wasm"))]
+pub use self::compare::{compare, compare_under};
+pub use self::comparison::Comparison;
 pub use self::lcov::lcov;
 pub use self::program::Program;
 pub use self::rejection::Rejection;

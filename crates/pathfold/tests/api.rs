@@ -156,3 +156,38 @@ const _: () = {
     const fn threads_can_share<T: Send + Sync>() {}
     threads_can_share::<(Request, Program, Report, Rejection, Triage, TriageReport, Z3Stopper)>();
 };
+
+#[test]
+fn compare_gives_an_input_and_both_outputs() -> Result<(), Rejection> {
+    use pathfold::{CompareOptions, Compared, Comparison, ComparisonReport, Difference, Ignore, Likeness};
+    let printing =
+        |format| request(&format!("int main(void) {{\nint n; scanf(\"%d\", &n);\nprintf({format});\n}}"));
+    let (reference, mut settings) = (printing(r#""%d\n", n"#), CompareOptions::default());
+
+    let result: Compared = pathfold::compare(&reference, &printing(r#""%d", n"#), &settings)?;
+    let Difference { stdin, expected, got, line, fault, .. } = &result.difference;
+    assert_eq!(
+        (result.verdict, &stdin[..], &**expected, &**got),
+        (Likeness::Different, &b"1\n"[..], "1\n", "1")
+    );
+    assert_eq!((*line, fault, result.file.as_str()), (Some(3), &None, "a.c"));
+    assert_eq!(ComparisonReport::new(vec![result.clone(), result]).groups, [[0, 1]]);
+
+    assert_eq!(pathfold::compare(&reference, &request("int a = b;"), &settings)?.verdict, Likeness::Rejected);
+    assert!(pathfold::compare(&request("int a = b;"), &reference, &settings).is_err());
+
+    settings.ignore.push(Ignore::Whitespace);
+    let programs = [Program::compile(&reference)?, Program::compile(&printing(r#""%d", n"#))?];
+    let start =
+        || Comparison::new(&programs[0], &programs[1], &reference.options, &settings, Z3::from_environment());
+    let (mut whole, mut stopped) = (start()?, start()?);
+    while whole.advance(1000) == Progress::Running {}
+    assert_eq!(
+        (whole.result().verdict, whole.difference(), whole.stats().paths > 0),
+        (Likeness::Same, None, true)
+    );
+    stopped.stop(CutReason::Stopped);
+    let Compared { verdict, cuts, covered, .. } = stopped.result();
+    assert_eq!((verdict, cuts[0].reason, covered.len()), (Likeness::Unknown, CutReason::Stopped, 0));
+    Ok(())
+}

@@ -6,6 +6,7 @@
 
 mod conserved;
 mod fact;
+mod footprint;
 mod guesses;
 mod invariants;
 mod linear;
@@ -33,6 +34,7 @@ use pathfold_smt::{Answer, Model, Patience, SharedZ3};
 use pathfold_state::Word;
 use pathfold_wire::{Coverage, Merge, Options};
 
+pub use self::footprint::{Footprint, Held};
 use self::walk::Walk;
 
 pub fn start<'p>(

@@ -51,11 +51,24 @@ pub struct ComparisonReport {
     /// The version of the JSON format.
     pub version: u32,
     pub results: Vec<Compared>,
+    /// The indices of the results that fail on one input, for each such input. The largest group comes first.
+    pub groups: Vec<Vec<usize>>,
 }
 
 impl ComparisonReport {
     pub fn new(results: Vec<Compared>) -> Self {
-        Self { version: 1, results }
+        let mut groups: Vec<Vec<usize>> = Vec::new();
+        let input = |index: usize| (&results[index].difference.stdin, &results[index].difference.inputs);
+        for index in (0..results.len())
+            .filter(|&it| matches!(results[it].verdict, Likeness::Different | Likeness::Faulty))
+        {
+            match groups.iter_mut().find(|group| input(group[0]) == input(index)) {
+                Some(group) => group.push(index),
+                None => groups.push(vec![index]),
+            }
+        }
+        groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
+        Self { version: 1, results, groups }
     }
 }
 
@@ -114,6 +127,9 @@ pub struct Difference {
     pub expected: String,
     /// The same for the submission, up to its fault.
     pub got: String,
+    /// The bytes of those two, if one of them is not UTF-8.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output_bytes: Option<[Vec<u8>; 2]>,
     /// That of `place`.
     pub line: Option<u32>,
     /// Where the submission prints the first difference, meets its fault or returns.
@@ -131,6 +147,11 @@ pub struct Difference {
 }
 
 impl Difference {
+    /// What is expected and what is got, byte for byte.
+    pub fn outputs(&self) -> [&[u8]; 2] {
+        self.output_bytes.as_ref().map_or([self.expected.as_bytes(), self.got.as_bytes()], |[a, b]| [a, b])
+    }
+
     /// The input on one line: `"3 1\n"`, or `n = 3, m = 1`.
     pub fn input_text(&self) -> String {
         let stdin = (self.inputs.is_empty() || !self.stdin.is_empty()).then(|| quoted(&self.stdin));

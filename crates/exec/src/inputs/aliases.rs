@@ -24,6 +24,9 @@ impl Machine<'_, '_> {
             _ => None,
         });
         for other in others.collect::<Vec<_>>() {
+            if self.is_twin(other) != self.is_twin(holder) {
+                continue;
+            }
             self.ledger.assume(Assumption::WholeAliases);
             self.state.header(other);
             let (Value::Pointer(pointer), Origin::Lazy(own)) =

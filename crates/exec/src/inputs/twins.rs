@@ -12,7 +12,7 @@ use pathfold_state::{
 };
 
 use super::strings::Room;
-use crate::{Machine, Path};
+use crate::{Machine, Path, Step};
 
 /// Where the holder of a pointer input has the address of its twin.
 const TWIN: u64 = 8;
@@ -80,6 +80,24 @@ impl Machine<'_, '_> {
             }
             _ => value,
         }
+    }
+
+    /// Whether the holder of a parameter is the submission's.
+    pub(super) fn is_twin(&mut self, holder: ObjectId) -> bool {
+        self.transcript.is_some()
+            && matches!(self.read_at(holder, TWIN, 8), Value::Pointer(it) if it.object < holder)
+    }
+
+    /// In a proof, arbitrary contents differ at offsets that are written differently. So the submission reads at the
+    /// reference's offset where its own must equal that.
+    pub(crate) fn familiar_offset(&mut self, object: ObjectId, offset: Word) -> Step<Word> {
+        let others = if self.is_submission() { self.sampled_offsets(object) } else { Vec::new() };
+        for &other in others.iter().rev().filter(|_| !others.contains(&offset)) {
+            if !self.may(self.not(self.eq(offset, other)))? {
+                return Ok(other);
+            }
+        }
+        Ok(offset)
     }
 
     fn twin_holder(&mut self, holder: ObjectId) -> ObjectId {

@@ -69,7 +69,8 @@ impl Machine<'_, '_> {
     pub fn read(&mut self, area: &Area, size: u8) -> Step<Value> {
         match area.offset.known() {
             _ if self.is_summarised(area.pointer.object) => {
-                Ok(self.summarised_value(area.pointer.object, area.offset, size))
+                let offset = self.familiar_offset(area.pointer.object, area.offset)?;
+                Ok(self.summarised_value(area.pointer.object, offset, size))
             }
             Some(offset) => Ok(self.read_at(area.pointer.object, offset, size)),
             None => self.read_anywhere(area, size),

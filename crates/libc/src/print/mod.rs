@@ -4,6 +4,7 @@ mod concrete;
 mod format;
 mod mismatch;
 mod output;
+mod piece;
 mod real;
 mod symbolic;
 
@@ -14,6 +15,7 @@ use pathfold_state::{Value, Word};
 pub(super) use self::format::Reader;
 pub(super) use self::mismatch::{Arguments, Needed};
 pub(super) use self::output::Output;
+pub use self::piece::{Number, Padding, Piece, Printed};
 use super::stream::File;
 use super::text::{Letter, Letters, UNLIMITED};
 use super::{MINUS_ONE, Model};

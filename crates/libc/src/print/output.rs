@@ -1,15 +1,17 @@
 //! What a call prints: its format, with the arguments checked and read.
 
 use pathfold_exec::{FirstUse, Step};
-use pathfold_ir::{FloatKind, Id, Scalar};
+use pathfold_ir::{FloatKind, Id, Operand, Scalar};
 use pathfold_smt::{BinaryOp, sign_extend};
 use pathfold_state::{Text, Value, Word};
-use pathfold_wire::Kind;
+use pathfold_wire::{Kind, Size};
 
 use super::format::{Directive, Reader, Spec};
 use super::mismatch::{Arguments, Needed};
+use super::piece::{Number, Piece, Printed};
 use super::real::Real;
 use crate::Call;
+use crate::paired::Transcript;
 use crate::text::{ByteSet, Letter, Letters, Source, UNLIMITED};
 
 const WIDEST_FIELD: u64 = 1 << 16;
@@ -170,6 +172,23 @@ impl Output {
         Ok(pieces.iter().fold(Word::size(0), |sum, piece| call.add(sum, piece.length(call))))
     }
 
+    /// Adds it to what a program of a comparison has printed.
+    pub(crate) fn transcribe(&self, call: &mut Call) -> Step {
+        let is_constant = match call.site.arguments.first().map(|it| it.value) {
+            Some(Operand::Global(global)) => call.program.globals[global].name.is_none(),
+            operand => matches!(operand, Some(Operand::Constant(_))),
+        };
+        let mut pieces = Vec::new();
+        for (index, field) in self.fields.iter().enumerate() {
+            let is_text = is_constant || index > 0 || call.name.contains("printf");
+            field.transcribe(call, is_text && field.spec.conversion == 0, &mut pieces)?;
+        }
+        call.escape()?;
+        call.spend(pieces.len() as u64);
+        Transcript::of(call.path()).add_pieces(call.path(), pieces);
+        Ok(())
+    }
+
     /// The bytes for a terminal, which has wide characters in UTF-8.
     pub(crate) fn into_text(self) -> Text {
         let words = self.fields.iter().flat_map(Field::words).collect();
@@ -244,6 +263,38 @@ impl Field {
         text.bytes().map(u32::from).collect()
     }
 
+    fn transcribe(&self, call: &mut Call, is_literal: bool, pieces: &mut Vec<Piece>) -> Step {
+        let stars = [self.width, self.precision].into_iter().flatten().map(|star| each_value(call, star));
+        let (spec, at) = (self.settled(&mut &stars.collect::<Step<Vec<_>>>()?[..]), call.span());
+        if spec.width.max(spec.precision.unwrap_or(0)) as u64 > WIDEST_FIELD {
+            return call.limit(&format!("a field is wider than {WIDEST_FIELD} characters"));
+        }
+        let byte = |code, is_literal| Piece { what: Printed::Byte(code), at, is_literal };
+        match self.content {
+            Content::Letters(ref letters) => {
+                if letters.0.iter().any(|it| it.is_there != Word::TRUE || it.code.width() > 8) {
+                    return call.unsupported("wide characters in a comparison");
+                }
+                let start = pieces.len();
+                pieces.extend(
+                    letters.0.iter().map(|it| byte(it.code, is_literal && it.code.known().is_some())),
+                );
+                let place = if spec.is_left_aligned { pieces.len() } else { start };
+                let space = byte(Word::new(b' '.into(), 8), true);
+                pieces.splice(place..place, vec![space; spec.width.saturating_sub(letters.0.len())]);
+            }
+            _ if spec.conversion == b'p' => return call.unsupported("printing an address in a comparison"),
+            Content::Integer(value) | Content::Double(value) => {
+                pieces.push(Piece { what: Printed::Number(Number { spec, value }), at, is_literal });
+            }
+            Content::LongDouble(bits) => {
+                let text = spec.real(Real::of_long_double(bits));
+                pieces.extend(text.bytes().map(|it| byte(Word::new(it.into(), 8), it == b' ')));
+            }
+        }
+        Ok(())
+    }
+
     fn pieces(&self, call: &mut Call) -> Step<Vec<Letters>> {
         let stars: Option<Vec<_>> =
             [self.width, self.precision].into_iter().flatten().map(Word::known).collect();
@@ -266,6 +317,20 @@ impl Field {
             _ => call.unsupported("the text of a float that depends on inputs"),
         }
     }
+}
+
+/// Forks on the argument of a `*`, up to the run's bound.
+fn each_value(call: &mut Call, star: Word) -> Step<u64> {
+    if let Some(bits) = star.known() {
+        return Ok(bits);
+    }
+    let most = 2 * call.bound(Size::Characters).min(64);
+    let shifted = call.add(star, Word::new(most, 32));
+    call.keep_within(Size::Characters, most, call.below(Word::new(2 * most, 32), shifted))?;
+    let values =
+        Vec::from_iter((0..=most as i64).chain(-(most as i64)..0).map(|it| (it.to_string(), it as u64)));
+    Ok(values[call.outcome(&Vec::from_iter(values.iter().map(|it| (&*it.0, call.is(star, it.1)))))?].1
+        & u64::from(u32::MAX))
 }
 
 fn certain(codes: impl Iterator<Item = u32>, width: u8) -> Letters {

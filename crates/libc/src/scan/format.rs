@@ -50,6 +50,10 @@ pub(super) enum Conversion {
 impl Directive {
     pub(super) const MISMATCH: &str = "no match";
 
+    pub(super) fn assigns(&self) -> bool {
+        matches!(self, Self::Field(Field { target: Some(_), .. }))
+    }
+
     /// What the tree calls the outcome in which it matches.
     pub(super) fn outcome(&self) -> String {
         match self {

@@ -3,6 +3,7 @@
 mod format;
 mod loose;
 mod number;
+mod paired;
 mod settled;
 mod unseen;
 
@@ -15,6 +16,7 @@ use super::text::{Letters, Source, Tape, UNLIMITED};
 use super::{MINUS_ONE, Model};
 use crate::Call;
 use crate::objects::Fixed;
+use crate::paired::SharedInput;
 
 pub(crate) const MISMATCH: &str = format::Directive::MISMATCH;
 
@@ -44,10 +46,15 @@ fn scan_file(call: &mut Call, file: File, format: usize) -> Step<Value> {
         }
         return unseen::scan(call, stream, &directives, call.site.to.is_some());
     }
+    if let Some(input) = SharedInput::of(call, |_| "next".to_owned())? {
+        return paired::scan(call, input, &directives);
+    }
     file.prepare(call, UNLIMITED)?;
     let mut tape = Tape::of_file(file);
     let (result, stops) = settled::scan(call, &mut tape, &directives, &mut |_, _| Ok(()))?;
     file.consume(call, &tape, &stops);
+    let fields = directives.iter().filter(|it| it.assigns()).count() as u64;
+    call.keep_to_valid_input(fields == 0 || result.known() == Some(fields))?;
     Ok(result.into())
 }
 

@@ -20,7 +20,7 @@ pub(super) fn read(call: &mut Call, stream: Unseen, field: &Field, name: &str) -
     }
 }
 
-fn kind_of(bits: u8, is_signed: bool) -> IntKind {
+pub(super) fn kind_of(bits: u8, is_signed: bool) -> IntKind {
     use IntKind::*;
     let kinds = if is_signed {
         [SignedChar, Short, Int, Long]

@@ -83,7 +83,12 @@ fn note_outcome(call: &mut Call, tape: &mut Tape, directive: &Directive, from: &
 }
 
 /// The places after the field where it matches, and where it does not. Also how many values it is.
-fn read_field(call: &mut Call, tape: &mut Tape, from: &Places, field: &Field) -> Step<([Places; 2], Word)> {
+pub(super) fn read_field(
+    call: &mut Call,
+    tape: &mut Tape,
+    from: &Places,
+    field: &Field,
+) -> Step<([Places; 2], Word)> {
     tape.limit = field.width.map_or(UNLIMITED, |width| call.add(from.index(call), Word::size(width)));
     let parsed = match field.conversion {
         Conversion::Integer { base, is_signed, .. } => {

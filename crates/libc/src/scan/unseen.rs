@@ -11,7 +11,7 @@ use crate::text::{ByteSet, UNLIMITED};
 use crate::{Call, MINUS_ONE};
 
 #[derive(PartialEq)]
-enum Met {
+pub(super) enum Met {
     Match,
     Mismatch,
     End,

@@ -95,6 +95,7 @@ impl File {
         let is_new_input = call.header(file.0).is_elastic;
         match call.peek(file.0).origin.clone() {
             Origin::Library(name) if name == NAME || (is_fixed && name.starts_with("std")) => {}
+            _ if call.is_paired() => return call.unsupported("a file in a comparison"),
             Origin::Input(lazy) if is_new_input => file.adopt(call, &lazy.name)?,
             Origin::Input(_) if call.header(file.0).size == Word::size(Self::SIZE) => {}
             _ => return call.unsupported("a FILE that the library has not opened"),
@@ -182,7 +183,7 @@ impl File {
 
     /// Nothing if what it reads is settled, and comes from [`Tape::of_file`].
     pub(super) fn unseen(self, call: &mut Call) -> Option<Unseen> {
-        (!call.is_concrete() && self.contents(call).is_none()).then_some(Unseen(self))
+        (!call.is_concrete() && !call.is_paired() && self.contents(call).is_none()).then_some(Unseen(self))
     }
 
     /// Comes before a call reads up to so many settled letters.
@@ -240,6 +241,9 @@ impl File {
                 call.store_letters(Word::TRUE, target, 1, &piece)?;
             }
         } else if self.is(call, Fixed::Stdout) {
+            if call.is_paired() {
+                output.transcribe(call)?;
+            }
             call.print(Stream::Out, output.into_text());
         } else if self.is(call, Fixed::Stderr) {
             call.print(Stream::Err, output.into_text());

@@ -7,6 +7,8 @@ use pathfold_state::{Value, Word};
 
 use super::{EIO, File, Flag};
 use crate::errno::{EINVAL, ESPIPE};
+use crate::objects::Fixed;
+use crate::paired::SharedInput;
 use crate::text::UNLIMITED;
 use crate::{Call, MINUS_ONE, Model, VOID, ZERO};
 
@@ -70,6 +72,11 @@ impl File {
 
 fn is_at_end(call: &mut Call) -> Step<Value> {
     let file = File::of_argument(call, 0)?;
+    if file.is(call, Fixed::Stdin)
+        && let Some(input) = SharedInput::of(call, |_| "next".to_owned())?
+    {
+        return Ok(Value::Known(input.catch_up(call)?.into()));
+    }
     file.unseen(call).map_or(Ok(()), |unseen| unseen.catch_up(call, false))?;
     let shows_end = file.flag(call, Flag::ShowsEnd);
     if shows_end != Word::FALSE && call.mentions(&["ferror"]) {

@@ -8,6 +8,7 @@ use pathfold_wire::Size;
 
 use super::{Contents, File, Flag, Unseen, Wanted};
 use crate::objects::Fixed;
+use crate::paired::SharedInput;
 use crate::text::{ByteSet, Letters, Tape, UNLIMITED};
 use crate::{Call, MINUS_ONE, Model};
 
@@ -32,7 +33,12 @@ impl File {
         if let Some(unseen) = self.unseen(call) {
             return unseen.line(call, wanted, delimiter);
         }
+        if let Some(input) = SharedInput::of(call, |_| wanted.name.clone())? {
+            let line = input.line(call, wanted.limit, delimiter)?;
+            return call.keep_to_valid_input(line.is_some()).and(Ok(line));
+        }
         let line = self.take_settled(call, wanted.limit, ByteSet::of(&[delimiter]))?;
+        call.keep_to_valid_input(!line.0.is_empty())?;
         if call.is_typed_in() && !line.0.is_empty() && self.has(call, Flag::ShowsEnd) {
             call.note_outcome(Unseen::LAST_LINE);
         }
@@ -67,7 +73,11 @@ impl File {
             let wanted = Wanted { name: call.argument_text(index), limit: size, target: Some((target, 1)) };
             return unseen.block(call, &wanted, target);
         }
-        let letters = self.take_settled(call, size, ByteSet::NONE)?;
+        let letters = match SharedInput::of(call, |call| call.argument_text(index))? {
+            Some(input) => input.take(call, ByteSet::ALL, size, ["", ""])?,
+            None => self.take_settled(call, size, ByteSet::NONE)?,
+        };
+        call.keep_to_valid_input(!letters.0.is_empty())?;
         call.store_letters(Word::TRUE, target, 1, &letters)?;
         let length = letters.length(call);
         call.note_outcome(match length.known() {
@@ -121,6 +131,7 @@ fn get_character(call: &mut Call) -> Step<Value> {
             unseen.set_ahead(call, None);
             byte
         }
+        None if let Some(input) = SharedInput::of(call, |call| call.receiver_name())? => input.byte(call)?,
         None => {
             let letter = file.take_settled(call, Word::size(1), ByteSet::NONE)?.get(0);
             call.happens("a byte", letter.is_there, Unseen::END)?.then_some(letter.code)
@@ -147,6 +158,8 @@ fn put_back(call: &mut Call) -> Step<Value> {
         file.set(call, File::POSITION, before);
     } else if let Some(given) = call.given_mut() {
         given.unread(source).push_front(byte.known().unwrap_or_default() as u8);
+    } else if let Some(input) = SharedInput::of(call, |_| "next".to_owned())? {
+        input.put_back(call, byte)?;
     } else if Unseen(file).ahead(call).is_some() || Unseen(file).excluded(call) != ByteSet::NONE {
         return call.unsupported("ungetc straight after ungetc or scanf");
     } else {

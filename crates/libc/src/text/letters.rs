@@ -135,7 +135,9 @@ impl Call<'_, '_> {
 
     /// The same for output that the program can't see. An input string is then not cut at its bound.
     pub(crate) fn string_to_print(&mut self, address: Value) -> Step<Letters> {
-        if self.is_proof() && self.loose_length(address)?.is_some() {
+        if self.is_paired() {
+            return self.string(address, 1);
+        } else if self.is_proof() && self.loose_length(address)?.is_some() {
             return Ok(Letters::default());
         }
         let Some((object, length)) = self.untouched_string(address)? else { return self.string(address, 1) };
