@@ -109,7 +109,7 @@ fn each_finding_has_its_test_after_those_without_a_fault() {
 fn contracts_sequences_and_aliases_reach_the_driver() {
     let stack = "static int items[6], top;
         int push(int x) { if (top == 6) return -1; items[top++] = x; return top; }
-        int pop(void) { return top ? items[--top] + 0 * top : -1; }";
+        int pop(void) { return top ? items[--top] : -1; }";
     let contracts = "int half(int n) __CPROVER_requires(n > 0 && n < 99) __CPROVER_ensures(__CPROVER_return_value < n) {
             return n < 0 ? 1 : n / 2;
         }
