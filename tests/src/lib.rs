@@ -12,6 +12,8 @@ mod bounds;
 #[cfg(test)]
 mod compiler;
 #[cfg(test)]
+mod contracts;
+#[cfg(test)]
 mod expressions;
 #[cfg(test)]
 mod fixtures;

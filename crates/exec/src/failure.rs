@@ -10,17 +10,22 @@ impl<'p> Path<'p> {
     /// The current call has failed. Of its arguments, by bit, it should have stored into `targets`.
     pub fn note_failed_call(&mut self, targets: u32, unset: u32) {
         let (frame, at) = (self.state.frame(), self.state.at());
-        let point = u64::from(frame.function.0) << 40 | u64::from(at.node.0) << 16 | u64::from(at.instr);
+        let point = u64::from(frame.function.0 + 1) << 40 | u64::from(at.node.0) << 16 | u64::from(at.instr);
         let fits = at.node.0 < 1 << 24 && at.instr < 1 << 16;
-        if fits && !frame.is_built_in && self.state.peek(FAILED_CALL).is_none() {
+        if fits && !frame.is_built_in && self.failed_call().is_none() {
             self.state.set(FAILED_CALL, Some(point));
             self.state.set(UNSET_TARGETS, u64::from(targets) << 32 | u64::from(unset));
         }
     }
 
+    /// A cell starts as 0, so functions count from 1 here.
+    fn failed_call(&self) -> Option<u64> {
+        self.state.peek(FAILED_CALL).filter(|&point| point != 0)
+    }
+
     /// A path that would merge with this one, but has had no such call, must then meet the fault itself.
     pub fn has_failed_call(&mut self) -> bool {
-        let has_one = self.state.peek(FAILED_CALL).is_some();
+        let has_one = self.failed_call().is_some();
         if has_one {
             self.state.depend_on(FAILED_CALL);
         }
@@ -29,8 +34,8 @@ impl<'p> Path<'p> {
 
     /// That call, and what follows from its failure.
     pub fn cause(&self) -> Option<Remark> {
-        let point = self.state.peek(FAILED_CALL)?;
-        let body = self.program.functions[FunctionId((point >> 40) as u32)].body.as_ref()?;
+        let point = self.failed_call()?;
+        let body = self.program.functions[FunctionId((point >> 40) as u32 - 1)].body.as_ref()?;
         let node = &body.nodes[NodeId((point >> 16) as u32 & 0xff_ffff)];
         let Instr { op: Op::Call(call), span, .. } = node.instrs.get(usize::from(point as u16))? else {
             return None;

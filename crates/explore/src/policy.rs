@@ -143,6 +143,9 @@ pub(crate) const WELL_FORMED_WORK: u64 = 1 << 22;
 
 /// For all their walks, about half a second, unless the user says how long they are to be.
 pub(crate) const SEQUENCE_WORK: u64 = 1 << 23;
+/// Those that are run concretely: how many, and up to what size in the program.
+pub(crate) const MOST_LONG_SEQUENCES: usize = 72;
+pub(crate) const LONGEST_SEQUENCE: u64 = LARGEST_MADE;
 
 // Replays
 

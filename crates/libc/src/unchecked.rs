@@ -164,12 +164,13 @@ impl Call<'_, '_> {
             (Fallible::Character, _) => 0..0,
             _ => 0..1,
         };
-        let is_unset = |&index: &usize| match self.argument(index) {
-            Value::Pointer(pointer) => self
-                .offset_of(pointer)
-                .known()
-                .is_some_and(|at| self.peek(pointer.object).peek(at) == Byte::Unset),
-            _ => false,
+        let is_unset = |&index: &usize| {
+            let Value::Pointer(pointer) = self.argument(index) else { return false };
+            let object = self.peek(pointer.object);
+            match self.offset_of(pointer).known().map(|at| object.peek(at)) {
+                Some(Byte::Background) => object.header.background.fill == Byte::Unset,
+                byte => byte == Some(Byte::Unset),
+            }
         };
         let mut unset: Vec<_> = targets.clone().filter(is_unset).collect();
         // The fields before the one that has failed here would be unset too, if the first had.

@@ -198,7 +198,15 @@ impl Analysis {
     }
 
     pub fn outline(&self) -> Outline {
-        self.run.with_dependent(|_, (run, _)| pathfold_record::outline(self.program.ir(), &run.entries()))
+        self.run.with_dependent(|code, (run, _)| Outline {
+            parameters: crate::parameters::describe(code, &run.entries(), &self.options),
+            ..pathfold_record::outline(self.program.ir(), &run.entries())
+        })
+    }
+
+    /// Whether no input of any size meets a fault of this kind at this place.
+    pub fn has_ruled_out(&self, kind: pathfold_wire::Kind, place: &pathfold_wire::Place) -> bool {
+        self.run.with_dependent(|_, (run, _)| run.has_ruled_out(kind, place))
     }
 
     pub fn inspect(&mut self, position: &Position) -> Inspection {

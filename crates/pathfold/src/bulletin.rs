@@ -8,7 +8,8 @@ use pathfold_ir::Span;
 
 use crate::supervisor::{Supervisor, lock};
 use crate::{
-    Analysis, Cut, CutReason, Finding, Listing, Options, Program, Progress, Rejection, Report, Stats, Verdict,
+    Advice, Analysis, Cut, CutReason, Finding, Listing, Options, Program, Progress, Rejection, Report, Stats,
+    Verdict,
 };
 
 /// About a millisecond of work between two looks at the supervisor.
@@ -53,12 +54,18 @@ impl Bulletin {
         let mut analysis = Analysis::new(program, &self.options, self.supervisor.z3())?;
         analysis.watch(self.clone());
         self.listing.get().into_iter().for_each(|&listing| analysis.list(listing));
-        let mut due = Instant::now();
+        let (began, mut due, mut advice) = (Instant::now(), Instant::now(), None);
         loop {
             let now = Instant::now();
             if now >= due {
                 self.post(&analysis, false);
                 due = now + PERIOD.max(now.elapsed() * WORK_PER_COPY);
+                if advice.is_none()
+                    && began.elapsed().as_secs_f64() > Advice::PATIENCE_SECONDS
+                    && !analysis.findings().is_empty()
+                {
+                    advice = Some(self.advise(program));
+                }
             }
             if analysis.advance(SLICE) == Progress::Done {
                 break;
@@ -69,6 +76,10 @@ impl Bulletin {
             }
         }
         self.post(&analysis, true);
+        advice.iter().for_each(|advice| advice.add_to(&mut lock(&self.report).0));
+        if self.supervisor.reason_to_stop().is_none() {
+            self.advise(program).add_to(&mut lock(&self.report).0);
+        }
         self.supervisor.answered();
         Ok(())
     }
@@ -87,6 +98,13 @@ impl Bulletin {
         *lock(&self.queries) = queries;
         // The old one is freed with the lock open.
         let _old = std::mem::replace(&mut *lock(&self.report), (report, is_last));
+    }
+
+    /// For the findings that have been posted. The report is whole without it, and so may be taken meanwhile.
+    fn advise(&self, program: &Program) -> Advice {
+        let mut advice = Advice::new(program, &self.options, &lock(&self.report).0, self.supervisor.z3());
+        while self.supervisor.reason_to_stop().is_none() && advice.advance() == Progress::Running {}
+        advice
     }
 
     /// Nothing until it is compiled.

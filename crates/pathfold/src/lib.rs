@@ -29,6 +29,7 @@
 //! Compiling recurses as deep as the program nests, up to fixed limits. [`check`] has a stack of its own for
 //! that. To call [`Program::compile`] on programs from strangers, use a thread with 16 MiB of stack.
 
+mod advice;
 mod analysis;
 #[cfg(not(target_family = "wasm"))]
 mod bulletin;
@@ -39,6 +40,7 @@ mod compare;
 mod comparison;
 mod entries;
 mod lcov;
+mod parameters;
 mod program;
 mod rejection;
 mod reproducer;
@@ -68,6 +70,7 @@ pub use pathfold_wire::{
     TriageReport, Triaged, Verdict, Witness,
 };
 
+pub use self::advice::Advice;
 pub use self::analysis::{Analysis, Z3};
 #[doc(hidden)]
 #[cfg(not(target_family = "wasm"))]

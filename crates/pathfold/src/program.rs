@@ -151,6 +151,20 @@ impl Program {
         Self { ir: Arc::new(pathfold_flow::with_separate_temporaries(&self.ir)), ..self.clone() }
     }
 
+    /// Compiles the same files again, with these options' assumptions and entries.
+    pub(crate) fn recompiled(&self, options: &Options) -> Result<Self, Rejection> {
+        let own = self.ir.sources.values().enumerate().filter(|(_, it)| !it.built_in);
+        let file = |(index, it): (usize, &pathfold_ir::SourceFile)| {
+            let mut file = File::new(&it.name, it.text.clone());
+            file.included = index >= self.units;
+            file
+        };
+        let mut request = Request::new(own.map(file).collect(), options.clone());
+        request.options.include_dirs.clone_from(&self.config.include_dirs);
+        request.options.defines.clone_from(&self.config.defines);
+        Self::build(&request, front::Config::clone(&self.config), &|_| None)
+    }
+
     pub(crate) fn changed(&self, change: impl FnOnce(&mut pathfold_ir::Program)) -> Self {
         let mut changed = self.clone();
         change(Arc::make_mut(&mut changed.ir));

@@ -2,7 +2,7 @@
 
 use pathfold_exec::{place, side_label};
 use pathfold_ir::{Body, FunctionId, Node, NodeKind, Program};
-use pathfold_wire::{Graph, GraphNode, Outline, Shape};
+use pathfold_wire::{Graph, GraphNode, Outline, Shape, Witness};
 
 pub fn outline(program: &Program, entries: &[FunctionId]) -> Outline {
     let graph = |function: &pathfold_ir::Function| {
@@ -44,5 +44,22 @@ fn nodes(program: &Program, name: &str, body: &Body) -> Vec<GraphNode> {
             nodes[target.0 as usize].label = side_label(program, body, id, side);
         }
     }
+    if name == Witness::SEQUENCE {
+        name_calls(&mut nodes);
+    }
     nodes
+}
+
+/// A sequence has no text of its own. Each side of its decision leads to a call, or else to the exit.
+fn name_calls(nodes: &mut [GraphNode]) {
+    for index in 0..nodes.len() {
+        let next = nodes[index].successors.first().map(|&it| &nodes[it as usize]);
+        nodes[index].label = match (nodes[index].shape, next) {
+            (Shape::Decision, _) => "the next call".to_owned(),
+            (Shape::Branch, Some(call)) if call.shape == Shape::Statement => String::new(),
+            (Shape::Branch, _) => "no more".to_owned(),
+            (Shape::Statement, _) => format!("{}(…)", nodes[index].label),
+            _ => continue,
+        };
+    }
 }

@@ -1,6 +1,6 @@
 //! Small helpers for wording.
 
-use pathfold_wire::wording::input_rows;
+use pathfold_wire::wording::{input_rows, sequence};
 use pathfold_wire::{Input, Kind, Witness, numbered};
 use rustc_hash::FxHashMap;
 
@@ -66,7 +66,8 @@ pub fn inputs(witness: &Witness) -> String {
         }
         input.name = name;
     }
-    let mut parts: Vec<_> = input_rows(&inputs).map(|(text, _)| text).collect();
+    let mut parts: Vec<_> =
+        sequence(&witness.inputs).into_iter().chain(input_rows(&inputs).map(|(text, _)| text)).collect();
     if !witness.stdin.is_empty() {
         parts.push(format!("stdin = \"{}\"", witness.stdin.escape_ascii()));
     }

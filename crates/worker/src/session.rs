@@ -1,6 +1,6 @@
 //! One program: its exploration, and the page's questions about it.
 
-use pathfold::{Analysis, Inspection, Program, Progress};
+use pathfold::{Advice, Analysis, Inspection, Program, Progress};
 use pathfold_wire::protocol::{News, Task, Writing};
 use pathfold_wire::{CutReason, Event, Finding, Options, Position, Request, Stage, Witness};
 
@@ -28,6 +28,9 @@ pub(crate) struct Session {
     tester: Option<Box<Tester>>,
     is_exploring: bool,
     is_racing: bool,
+    /// Whether the findings are for people, who are offered preconditions.
+    is_advising: bool,
+    advice: [Option<Advice>; 2],
     stage: Option<Stage>,
     /// What the page was last told.
     standing: Option<News>,
@@ -61,6 +64,8 @@ impl Session {
             tester: None,
             is_exploring: *task != Task::Nothing,
             is_racing: *task == Task::Race,
+            is_advising: *task == Task::Record,
+            advice: [None, None],
             stage,
             standing: None,
             time_left: f64::from(request.options.timeout) * 1000.0,
@@ -113,7 +118,7 @@ impl Session {
             && host::now() - start < SLICE
             && self.analysis.findings().len() == known
         {
-            progress = if self.is_racing { self.race() } else { self.analysis.advance(STRIDE) };
+            progress = if self.is_racing { self.race() } else { self.advance() };
         }
         self.time_left -= host::now() - start;
         let has_news = self.analysis.findings().len() != known
@@ -126,6 +131,28 @@ impl Session {
             _ => self.send_events(),
         }
         if self.is_exploring { progress == Progress::Running } else { self.tester.is_some() }
+    }
+
+    /// The findings get their preconditions when the exploration is over, and once before that if it drags.
+    fn advance(&mut self) -> Progress {
+        let spent = f64::from(self.options.timeout) - self.time_left / 1000.0;
+        let has_findings = self.is_advising && !self.analysis.findings().is_empty();
+        if has_findings
+            && self.advice[1].is_none()
+            && spent > Advice::PATIENCE_SECONDS
+            && self.advise(0) == Progress::Running
+        {
+            return Progress::Running;
+        }
+        match self.analysis.advance(STRIDE) {
+            Progress::Done if self.is_advising && !self.analysis.findings().is_empty() => self.advise(1),
+            progress => progress,
+        }
+    }
+
+    fn advise(&mut self, round: usize) -> Progress {
+        let new = || Advice::new(&self.program, &self.options, &self.analysis.report(), host::z3());
+        self.advice[round].get_or_insert_with(new).advance()
     }
 
     /// Step by step, so that the count stops at the finding.
@@ -208,6 +235,7 @@ impl Session {
         self.is_exploring = false;
         self.send_events();
         let mut report = Box::new(self.analysis.report());
+        self.advice.iter().flatten().last().into_iter().for_each(|advice| advice.add_to(&mut report));
         if self.is_racing {
             report.stats.steps = self.analysis.steps();
         }

@@ -41,7 +41,10 @@ fn z3_starts_only_when_needed_and_its_absence_is_explained() {
     };
     without_z3(FAULTY).exits(1).says("1 finding (");
     without_z3(NEEDS_Z3).exits(1).says("left unexplored").says("PATHFOLD_Z3");
-    Project::new(NEEDS_Z3).run("check a.c").exits(1).says("2 findings (");
+    Project::new(NEEDS_Z3)
+        .run("check a.c")
+        .exits(1)
+        .says("1 finding on ordinary input; 1 that needs an extreme value (");
 }
 
 #[test]
@@ -74,7 +77,7 @@ fn a_link_holds_every_option() {
     let flags = "-DA=1 -I . --entry main --merge join --coverage branches --loop-bound 1 --max-steps 2 --timeout 3 \
                  --on-fault continue --malloc-may-fail --no-check assertion,memory-leak --max-args 4 \
                  --max-string 5 --max-elements 6 --max-links 7 --null-parameters --stack-size 8 \
-                 --search concolic --seed typed";
+                 --search concolic --seed typed --assume n>0 --valid-input --alias-parameters --max-calls 9";
     let ran = Project::new(SAFE).with("typed", "z").run(&format!("link a.c {flags}")).exits(0);
     assert!(ran.out.starts_with("#v1/"));
     let options = permalink::decode(&ran.out).unwrap().0.options;
@@ -86,7 +89,10 @@ fn a_link_holds_every_option() {
     let (given, default) = (json!(options), json!(Options::default()));
     let untouched: Vec<_> =
         given.as_object().unwrap().keys().filter(|&name| given[name] == default[name]).collect();
-    assert_eq!(untouched, ["tests"], "each option needs a flag");
+    assert_eq!(untouched, ["all_entries", "tests"], "each option needs a flag");
+    // It excludes --entry.
+    let ran = Project::new(SAFE).run("link a.c --all-entries").exits(0);
+    assert!(permalink::decode(&ran.out).unwrap().0.options.all_entries);
 }
 
 #[test]

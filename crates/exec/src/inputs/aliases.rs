@@ -11,7 +11,7 @@ impl Machine<'_, '_> {
     /// At its first use, a parameter may turn out to be one that has been used before.
     pub(super) fn alias(&mut self, holder: ObjectId, lazy: &LazyPointer) -> Step<Option<Value>> {
         let is_possible = match &self.given {
-            Some(given) => given.next_of(Input::ALIAS).is_some(),
+            Some(given) => given.next_fact().is_some_and(|it| it.name.contains(" == ")),
             None => self.options().alias_parameters,
         };
         if !is_possible || !is_parameter(lazy) {

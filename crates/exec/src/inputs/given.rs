@@ -88,10 +88,15 @@ impl Given<'_> {
         self.named.as_ref().and_then(|named| named.get(name)).is_some_and(|value| value != "0")
     }
 
+    /// A sequence need not list all that a call asks for before the next one.
+    fn is_left_out(&self, ask: Ask) -> bool {
+        ask.source != Input::CALL && self.inputs.front().is_some_and(|input| input.source == Input::CALL)
+    }
+
     fn next_text(&self, ask: Ask) -> &str {
         let text = match self.named.as_ref().filter(|_| ask.source == PARAMETER) {
             Some(named) => named.get(ask.name),
-            None => self.inputs.front().map(|input| &input.value),
+            None => self.inputs.front().filter(|_| !self.is_left_out(ask)).map(|input| &input.value),
         };
         text.map_or("", |text| text.trim())
     }
@@ -103,7 +108,7 @@ impl Given<'_> {
             InputType::Float(kind) => parse_float(text, kind),
             _ => parse_integer(text),
         };
-        if self.named.is_none() || ask.source != PARAMETER {
+        if (self.named.is_none() || ask.source != PARAMETER) && !self.is_left_out(ask) {
             self.inputs.pop_front();
         }
         bits.unwrap_or_default()
@@ -119,9 +124,9 @@ impl Given<'_> {
         self.inputs.front().is_some_and(|input| input.name == name)
     }
 
-    /// The next input, if it has this source.
-    pub(super) fn next_of(&self, source: &str) -> Option<&Input> {
-        self.inputs.front().filter(|input| input.source == source)
+    /// The next input, unless it is 0. One that is typed in has no source, so its name must tell what it is.
+    pub(super) fn next_fact(&self) -> Option<&Input> {
+        self.inputs.front().filter(|input| input.value.trim() != "0")
     }
 
     /// What is left of an input file, or of standard input.

@@ -23,7 +23,7 @@ impl<'p> Machine<'_, 'p> {
             self.note_bound(Size::Calls, most)?;
         }
         let listed = self.given.as_ref().map(|given| {
-            let call = given.next_of(Input::CALL).filter(|call| call.value.trim() != "0");
+            let call = given.next_fact();
             call.and_then(|call| callees.iter().position(|it| it.name == call_parts(call).0))
                 .unwrap_or(callees.len())
         });

@@ -62,7 +62,9 @@ impl DeepStages {
         let beyond = || sizes.lengths.iter().chain(&sizes.constants).map(|size| size.saturating_add(1));
         for (size, bound) in limits {
             let digits = sizes.digits.iter().copied().filter(|_| size == Size::Characters);
-            let wanted = beyond().chain(digits).filter(|&it| it <= LARGEST_MADE).collect();
+            // What calls have filled, they may also empty.
+            let twice = beyond().map(|it| it.saturating_mul(2)).filter(|_| size == Size::Calls);
+            let wanted = beyond().chain(digits).chain(twice).filter(|&it| it <= LARGEST_MADE).collect();
             self.bounds.raise(size, next_bound(&wanted, bound.max(before.raised(size))));
         }
         if let Some(bound) = iterations.filter(|_| self.bounds == before) {

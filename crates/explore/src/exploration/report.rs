@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use pathfold_exec::Ledger;
-use pathfold_ir::ClauseKind;
+use pathfold_exec::{Assumption, Ledger};
+use pathfold_ir::{Callee, ClauseKind, Op, Span};
 use pathfold_wire::{
-    Convention, Cut, CutReason, Invariant, Kind, Place, Proved, Report, Size, Stats, Verdict, items,
+    Convention, Cut, CutReason, Invariant, Kind, Place, Proved, Report, Size, Stats, Verdict, Witness, items,
 };
 
 use super::outcome::{Outcome, is_at_bound, stats_of};
@@ -14,6 +14,10 @@ use crate::{Exploration, Explorer, Proof};
 
 const NO_INPUTS: &str = "Nothing in this program is an input, so it has one path. To make one, read stdin, \
     write `int x = __VERIFIER_nondet_int();`, or name a function with --entry to make its parameters inputs.";
+
+const MOST_PRECONDITIONS: usize = 1000;
+const SEQUENCES: &str =
+    "The functions share globals, so they are explored in a loop that calls any of them in turn.";
 
 impl<'p> Exploration<'p> {
     /// Those of the entries that are over, and then that of the current one.
@@ -90,7 +94,9 @@ impl<'p> Exploration<'p> {
             .assumptions
             .iter()
             .chain(self.main().into_iter().flat_map(|it| &it.path.ledger.assumptions));
-        assumptions.for_each(|assumption| ledger.assume(assumption.clone()));
+        let has_sequences = self.sequence.is_some_and(|it| self.entries.contains(&it));
+        let is_lifted = |it: &&Assumption| matches!(it, Assumption::FirstCall(name) if has_sequences && name != Witness::SEQUENCE && name != "main");
+        assumptions.filter(|it| !is_lifted(it)).for_each(|assumption| ledger.assume(assumption.clone()));
         report.assumptions = ledger.assumptions.iter().map(ToString::to_string).collect();
         report.assumptions.extend(report.preconditions.iter().map(|it| format!("`{it}`")));
         let is_assumed = |&convention: &Convention| ledger.assumptions.contains(&convention.into());
@@ -101,9 +107,30 @@ impl<'p> Exploration<'p> {
             .assumptions
             .extend(report.unchecked.iter().map(|kind| format!("{kind} is not checked (--no-check)")));
         report.notes.extend((!self.ledger.has_inputs && report.complete).then(|| NO_INPUTS.to_owned()));
+        report.notes.extend(has_sequences.then(|| SEQUENCES.to_owned()));
+        if report.verdict != Verdict::Faulty {
+            self.add_texts(&mut report.preconditions, self.assumed_in_text());
+        }
         report.negations.clone_from(&self.negations);
         (report.covered, report.stats) = (ledger.covered, self.stats());
         report
+    }
+
+    /// Whether every entry is explored or proved, with this check holding. It may be so before the run is done.
+    pub fn has_ruled_out(&self, kind: Kind, place: &Place) -> bool {
+        let is_it = |own, at: &Place| {
+            own == kind && (&at.file, at.line, at.column) == (&place.file, place.line, place.column)
+        };
+        let is_closed = |proof: &Proof| {
+            proof.cuts.is_empty() && !proof.open.iter().any(|it| is_it(it.kind, &self.code.place(it.at)))
+        };
+        let holds = |it: &&Outcome| {
+            (it.is_complete() && it.cuts.is_empty()) || it.proof.as_ref().is_some_and(is_closed)
+        };
+        self.outcomes_so_far().filter(holds).count() == self.entries.len()
+            && (self.current.is_none() || self.entries().len() == self.entries.len())
+            && self.later_calls().is_empty()
+            && !self.findings().iter().any(|it| is_it(it.kind, &it.place))
     }
 
     /// An invariant of a loop says nothing of the runs of an entry function that has no proof.
@@ -149,17 +176,43 @@ impl<'p> Exploration<'p> {
 
     /// What the options and the entry functions' contracts say of the input, each once.
     fn preconditions(&self) -> Vec<String> {
-        let (program, mut all) = (&self.code.program, Vec::new());
-        let bodies = self.entries.iter().filter_map(|&entry| program.functions[entry].body.as_ref());
+        let mut all = Vec::new();
+        self.setup.settings.options.assume.iter().for_each(|text| add_text(&mut all, text));
+        let bodies =
+            self.entries.iter().filter_map(|&entry| self.code.program.functions[entry].body.as_ref());
         let required = bodies.flat_map(|body| &body.clauses).filter(|it| it.kind == ClauseKind::Requires);
-        let given = self.setup.settings.options.assume.iter().map(String::as_str);
-        for text in given.chain(required.map(|it| program.sources.text(it.span))) {
-            let words = text.split_whitespace().filter(|word| !matches!(*word, "@" | "//@"));
-            let text = Vec::from_iter(words).join(" ");
-            all.extend((!text.is_empty() && !all.contains(&text)).then_some(text));
-        }
+        self.add_texts(&mut all, required.map(|it| it.span));
         all
     }
+
+    /// The conditions that the program's calls of `assume` and its kin state.
+    fn assumed_in_text(&self) -> impl Iterator<Item = Span> {
+        let program = &self.code.program;
+        let functions: BTreeSet<_> =
+            self.entries.iter().flat_map(|&it| self.code.calls().callees_first(it)).collect();
+        let bodies = functions.into_iter().filter_map(|it| program.functions[it].body.as_ref());
+        let condition = |op: &Op| {
+            let Op::Call(call) = op else { return None };
+            let Callee::Direct(callee) = call.callee else { return None };
+            let callee = &program.functions[callee];
+            let assumes = callee.body.is_none()
+                && (callee.name.ends_with("assume") || callee.name == "__pathfold_assumes");
+            call.arguments.first().map(|it| it.span).filter(|&span| assumes && !program.is_built_in(span))
+        };
+        bodies
+            .flat_map(|body| body.nodes.values())
+            .flat_map(|node| &node.instrs)
+            .filter_map(move |it| condition(&it.op))
+    }
+
+    fn add_texts(&self, all: &mut Vec<String>, spans: impl Iterator<Item = Span>) {
+        spans.take(MOST_PRECONDITIONS).for_each(|span| add_text(all, self.code.program.sources.text(span)));
+    }
+}
+
+fn add_text(all: &mut Vec<String>, text: &str) {
+    let text = Vec::from_iter(text.split_whitespace().filter(|word| !matches!(*word, "@" | "//@"))).join(" ");
+    all.extend((!text.is_empty() && !all.contains(&text)).then_some(text));
 }
 
 /// A loop that several entry functions reach keeps what each of them has proved, as alternatives.

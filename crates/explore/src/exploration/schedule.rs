@@ -49,6 +49,8 @@ pub(super) struct Schedule<'p> {
     pub(super) small: SmallStages,
     pub(super) deep: DeepStages,
     pub(super) proving: Proving<'p>,
+    /// What the small stages get to shorten witnesses, once the main walk is over.
+    pub(super) shortening: u64,
     walks: [Option<Walk<'p>>; LANES.len()],
     spent: [u64; LANES.len()],
     /// The lane that is under way, and what it will have spent at the end of its turn.
@@ -73,6 +75,7 @@ impl<'p> Schedule<'p> {
             small,
             deep,
             proving,
+            shortening: SHORTENING_WORK / entries as u64,
             walks,
             spent,
             turn,
@@ -107,7 +110,7 @@ impl<'p> Schedule<'p> {
     }
 
     /// The work of the main walk at which a lane's next turn is due. Nothing if the lane must wait.
-    fn due(&self, lane: Lane, entries: u64) -> Option<u64> {
+    fn due(&self, lane: Lane) -> Option<u64> {
         let (spent, is_open) = (self.spent(lane), !self.outcome.is_complete() && !self.outcome.is_settled);
         match (lane, self.main()) {
             (Lane::Aside, _) => Some(0),
@@ -125,7 +128,7 @@ impl<'p> Schedule<'p> {
             }
             (Lane::Small, None) => {
                 let share = (self.spent(Lane::Main) + self.spent(Lane::Deep)) / SMALL_SHARE;
-                (self.is_main_over && spent < SHORTENING_WORK / entries + share).then_some(0)
+                (self.is_main_over && spent < self.shortening + share).then_some(0)
             }
             (Lane::Whole, Some(main)) => {
                 let is_cut = main.results().cuts.iter().any(is_at_bound);
@@ -195,7 +198,7 @@ impl<'p> Exploration<'p> {
         if !schedule.outcome.is_settled && self.review_proof(schedule) {
             self.settle(schedule);
         }
-        let mut lanes = LANES.map(|lane| (schedule.due(lane, self.entries.len() as u64), lane));
+        let mut lanes = LANES.map(|lane| (schedule.due(lane), lane));
         lanes.sort_unstable();
         for (due, lane) in lanes {
             let must_wait = !self.deepens() && (lane == Lane::Small || !schedule.is_main_over);

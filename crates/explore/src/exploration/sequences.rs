@@ -1,14 +1,14 @@
 //! Functions that share globals. After a first call of each, their sequences are explored as one more entry.
 
-use pathfold_exec::stated_bound;
-use pathfold_flow::read_globals;
+use pathfold_exec::{Code, stated_bound};
+use pathfold_flow::{read_globals, sequence_callees};
 use pathfold_ir::{FunctionId, GlobalId};
-use pathfold_wire::{Cut, CutReason, Size};
+use pathfold_wire::{Cut, CutReason, Input, Size, Witness};
 
 use super::outcome::Outcome;
 use super::schedule::Schedule;
 use super::walk::Plan;
-use crate::policy::SEQUENCE_WORK;
+use crate::policy::{LONGEST_SEQUENCE, MOST_LONG_SEQUENCES, SEQUENCE_WORK};
 use crate::{Exploration, Progress};
 
 impl<'p> Exploration<'p> {
@@ -36,9 +36,11 @@ impl<'p> Exploration<'p> {
             |it: &FunctionId| self.current.is_none() && !self.is_stopped() && !self.entries.contains(it);
         if let Some(sequence) = self.sequence.filter(is_next).filter(|_| !self.carried_globals().is_empty()) {
             self.entries.push(sequence);
-            self.current = Some(Schedule::new(Plan::first(&self.setup), 1));
+            // A deep stage pads its witness with calls that do nothing.
+            self.current.insert(Schedule::new(Plan::first(&self.setup), 1)).shortening = SEQUENCE_WORK / 4;
             if stated_bound(&self.setup.settings.options, Size::Calls).is_none() {
                 self.sequence_limit = self.work + SEQUENCE_WORK;
+                self.sweeps.add_long_inputs(self.entries.len() - 1, long_sequences(self.code, sequence));
             }
         }
     }
@@ -73,4 +75,34 @@ impl<'p> Exploration<'p> {
         };
         self.carried_globals().into_iter().map(cut).collect()
     }
+}
+
+/// One function called more often than any size in the program, at first or after another such as `init`. That fills
+/// what no search of all orders reaches. Their arguments are 0.
+fn long_sequences(code: &Code, sequence: FunctionId) -> impl Iterator<Item = Witness> {
+    let callees = code.program.functions[sequence].body.iter().flat_map(sequence_callees);
+    let call = |callee| {
+        let mut call = Input::new(&code.program.functions[callee].name, "1");
+        call.source = Input::CALL.to_owned();
+        call
+    };
+    let (calls, sizes) = (Vec::from_iter(callees.map(call)), code.sizes(sequence));
+    let most = sizes
+        .lengths
+        .union(&sizes.constants)
+        .filter(|&&it| it < LONGEST_SEQUENCE)
+        .max()
+        .map(|&it| it as usize + 2);
+    let count = if most.is_some() { calls.len() * (calls.len() + 1) } else { 0 };
+    (0..count.min(MOST_LONG_SEQUENCES)).map(move |index| {
+        let (first, repeated) = ((index / calls.len()).checked_sub(1), &calls[index % calls.len()]);
+        let mut witness = Witness::default();
+        witness.inputs = first
+            .map(|it| &calls[it])
+            .into_iter()
+            .chain(std::iter::repeat_n(repeated, most.unwrap_or(0)))
+            .cloned()
+            .collect();
+        witness
+    })
 }

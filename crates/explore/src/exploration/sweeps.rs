@@ -32,6 +32,10 @@ impl Sweeps {
     pub(super) fn take_long_inputs(&mut self, main: &mut Explorer, entry: usize) {
         let inputs =
             main.search.results.long_inputs.iter_mut().flat_map(|it| std::mem::take(&mut it.waiting));
+        self.add_long_inputs(entry, inputs);
+    }
+
+    pub(super) fn add_long_inputs(&mut self, entry: usize, inputs: impl Iterator<Item = Witness>) {
         self.long_inputs.extend(inputs.map(|input| (entry, input)));
     }
 

@@ -1,5 +1,6 @@
 //! The front end through its public interface. What programs compute is tested by `fixtures/language`.
 
+mod contracts;
 mod damage;
 mod errors;
 mod graphs;

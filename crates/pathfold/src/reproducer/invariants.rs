@@ -1,32 +1,66 @@
 //! Loop invariants and contracts, which no compiler checks.
 
-use pathfold_ir::{Body, Program, Sources, StatedInvariants};
-use pathfold_wire::{Finding, Kind};
+use pathfold_ir::{Body, Callee, Op, Program, Sources, StatedInvariants};
+use pathfold_wire::Finding;
 
 const CLAUSES: [&str; 6] = [
-    "__CPROVER_requires",
-    "__CPROVER_ensures",
-    "__CPROVER_frees",
     "__CPROVER_loop_invariant",
     "__CPROVER_assigns",
     "__CPROVER_decreases",
+    "__CPROVER_requires",
+    "__CPROVER_ensures",
+    "__CPROVER_frees",
 ];
+/// What no compiler reads.
+const LOGIC: [&str; 4] = ["__CPROVER_forall", "__CPROVER_exists", "__CPROVER_is_fresh", "==>"];
 
 /// Macros that take CBMC's clauses out of the text.
 pub(super) fn definitions(sources: &Sources) -> String {
-    let mut own = sources.values().filter(|file| !file.built_in);
-    let is_used = |name: &&str| own.clone().any(|file| file.text.contains(name));
-    let mut names: Vec<_> = CLAUSES.into_iter().filter(is_used).collect();
-    // Quantifiers are no C.
-    if own.any(|file| file.text.contains("__CPROVER_forall") || file.text.contains("__CPROVER_exists")) {
-        names.extend(["__CPROVER_assume", "__CPROVER_assert"]);
-    }
-    names.iter().map(|name| format!("#define {name}(...)\n")).collect()
+    let used = CLAUSES
+        .iter()
+        .filter(|&name| sources.values().any(|file| !file.built_in && file.text.contains(name)));
+    let calls = ["__CPROVER_assume", "__CPROVER_assert", "assume"]
+        .into_iter()
+        .filter(|name| has_logic(sources, name));
+    let calls = calls.map(|name| format!("#define {name}(...) ((void)0)\n"));
+    used.map(|name| format!("#define {name}(...)\n")).chain(calls).collect()
+}
+
+/// Whether some call of the function states more than C can say.
+fn has_logic(sources: &Sources, function: &str) -> bool {
+    let mut calls =
+        sources.values().filter(|file| !file.built_in).flat_map(|file| file.text.split(function).skip(1));
+    calls.any(|rest| {
+        rest.trim_start().starts_with('(')
+            && LOGIC.iter().any(|it| rest.split(");").next().is_some_and(|call| call.contains(it)))
+    })
+}
+
+fn is_in_contract(program: &Program, finding: &Finding) -> bool {
+    let is_named = |op: &Op, name: &str| matches!(op, Op::Call(call) if matches!(call.callee, Callee::Direct(it) if program.functions[it].name == name));
+    let is_unchecked = |op: &Op| {
+        is_named(op, "__pathfold_ensures")
+            || (is_named(op, "__CPROVER_assert") && has_logic(&program.sources, "__CPROVER_assert"))
+    };
+    let bodies = program.functions.values().flat_map(|function| &function.body);
+    let calls = bodies
+        .clone()
+        .flat_map(|it| it.nodes.values())
+        .flat_map(|node| &node.instrs)
+        .filter(|it| is_unchecked(&it.op));
+    let spans = calls.map(|it| it.span).chain(bodies.flat_map(|it| &it.clauses).map(|it| it.span));
+    let places = spans.map(|span| pathfold_exec::place(&program.sources, span));
+    let mut own = [&finding.place].into_iter().chain(finding.related.iter().map(|it| &it.place));
+    own.any(|at| {
+        places.clone().any(|it| {
+            it.file == at.file
+                && ((it.line, it.column)..(it.end_line, it.end_column)).contains(&(at.line, at.column))
+        })
+    })
 }
 
 pub(super) fn remark(program: &Program, finding: &Finding) -> Option<&'static str> {
-    let is_about = |clause| finding.kind == Kind::Assertion && finding.message.contains(clause);
-    if is_about("the precondition `") || is_about("the postcondition `") {
+    if is_in_contract(program, finding) {
         return Some(
             "No sanitizer of gcc sees this fault, since it is in a contract. The program may seem to work.",
         );

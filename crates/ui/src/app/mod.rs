@@ -3,6 +3,7 @@
 
 mod address;
 mod analysis;
+mod assumptions;
 mod attempt;
 mod class;
 mod comparison;
@@ -35,6 +36,7 @@ use pathfold_wire::Stage;
 use pathfold_wire::protocol::Command;
 
 pub use analysis::{Analysis, Status};
+pub use assumptions::Extent;
 pub use attempt::Attempt;
 pub use class::{Guess, HISTORY, Mode, Prompt};
 pub use comparison::{Comparison, Effort};
@@ -91,7 +93,7 @@ pub struct App {
     /// The notice that goes by itself.
     refusal: Option<String>,
     /// The box that the user is typing in, and its text, which counts only once it is entered.
-    typing: Option<(&'static str, String)>,
+    typing: Option<(String, String)>,
     /// The latest moments that the user has steered through.
     steered: Vec<usize>,
     staged: Option<course::Staged>,

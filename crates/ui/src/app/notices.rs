@@ -32,8 +32,8 @@ impl App {
         }
     }
 
-    pub fn type_in(&mut self, name: &'static str, text: String) {
-        self.typing = Some((name, text));
+    pub fn type_in(&mut self, name: &str, text: String) {
+        self.typing = Some((name.to_owned(), text));
     }
 
     /// The box shows what is in force again, whether or not that is what was typed.
@@ -42,6 +42,6 @@ impl App {
     }
 
     pub fn typed_in(&self, name: &str) -> Option<&str> {
-        self.typing.as_ref().filter(|(open, _)| *open == name).map(|(_, text)| text.as_str())
+        self.typing.as_ref().filter(|(open, _)| open == name).map(|(_, text)| text.as_str())
     }
 }

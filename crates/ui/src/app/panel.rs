@@ -14,6 +14,7 @@ pub enum Panel {
     Search,
     Proof,
     Tests,
+    Inputs,
     Input,
     Reports,
     Outline,
@@ -33,7 +34,7 @@ pub enum Menu {
 }
 
 impl Panel {
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 14] = [
         Self::State,
         Self::Path,
         Self::Solver,
@@ -43,6 +44,7 @@ impl Panel {
         Self::Search,
         Self::Proof,
         Self::Tests,
+        Self::Inputs,
         Self::Input,
         Self::Reports,
         Self::Outline,
@@ -69,6 +71,7 @@ impl Panel {
             Self::Search => ("search", "Search order"),
             Self::Proof => ("proof", "Proof"),
             Self::Tests => ("tests", "Tests"),
+            Self::Inputs => ("inputs", "Inputs"),
             Self::Input => ("input", "Try an input"),
             Self::Reports => ("reports", "Reports"),
             Self::Outline => ("outline", "Outline"),

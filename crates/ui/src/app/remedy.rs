@@ -65,7 +65,7 @@ impl App {
         self.remedy("Use the default entry".into(), &|options| options.entry = None)
     }
 
-    fn remedy(&self, title: String, change: &dyn Fn(&mut Options)) -> Option<Remedy> {
+    pub(super) fn remedy(&self, title: String, change: &dyn Fn(&mut Options)) -> Option<Remedy> {
         let mut options = self.document.request.options.clone();
         change(&mut options);
         (options != self.document.request.options).then_some(Remedy { title, options })
@@ -86,6 +86,7 @@ fn passed_bound(cut: &Cut) -> Option<(&'static str, u64)> {
         (Size::Elements, "max_elements"),
         (Size::Links, "max_links"),
         (Size::Arguments, "max_args"),
+        (Size::Calls, "max_calls"),
     ];
     bounds.iter().find(|(size, _)| cut.message.ends_with(&size.up_to(most))).map(|&(_, key)| (key, most))
 }

@@ -1,6 +1,6 @@
 //! The verdict line.
 
-use pathfold_wire::{Cut, CutReason, Judgement, Report, Severity, Triaged, Verdict};
+use pathfold_wire::{Cut, CutReason, Finding, Judgement, Report, Severity, Triaged, Verdict};
 
 use super::{App, Status, in_page_words};
 use crate::text::{capitalized, counted, fault_title, sentence};
@@ -82,6 +82,9 @@ impl App {
 }
 
 fn summary(report: &Report) -> (Tone, &'static str, String) {
+    if let Some(claim) = report.only_unchecked_calls() {
+        return (Tone::Faulty, "Faulty", sentence(&capitalized(&claim)));
+    }
     let (tone, word, claim) = match (report.verdict, report.findings.as_slice(), report.coverage()) {
         (Verdict::Safe, ..) => (Tone::Safe, "Safe", "No input leads to a fault".into()),
         (_, [], _) if report.is_open_only_on_checks() => {
@@ -89,18 +92,7 @@ fn summary(report: &Report) -> (Tone, &'static str, String) {
         }
         (_, [], Some(covered)) => (Tone::Unknown, "Unknown", format!("No fault for {covered}")),
         (_, [], None) => (Tone::Unknown, "Unknown", "No fault found, but not everything was explored".into()),
-        (_, [first, others @ ..], _) => {
-            let more = if others.is_empty() {
-                String::new()
-            } else {
-                format!(", and {}", counted(others.len() as u64, "more fault"))
-            };
-            (
-                Tone::Faulty,
-                "Faulty",
-                format!("{} on line {}{more}", fault_title(first.kind), first.place.line),
-            )
-        }
+        (_, [first, ..], _) => (Tone::Faulty, "Faulty", faults(first, report.ranks())),
     };
     let rest = match tone {
         Tone::Faulty if report.is_open_only_on_checks() => format!(" {}.", open_checks(report)),
@@ -108,6 +100,22 @@ fn summary(report: &Report) -> (Tone, &'static str, String) {
         _ => String::new(),
     };
     (tone, word, sentence(&(claim + &report.provisos())) + &rest)
+}
+
+/// The first finding, and how many there are of each rank.
+fn faults(first: &Finding, [ordinary, extreme, calls]: [u64; 3]) -> String {
+    let mut claim = format!("{} on line {}", fault_title(first.kind), first.place.line);
+    if ordinary + extreme > 1 {
+        claim += &format!(", and {}", counted(ordinary + extreme - 1, "more fault"));
+    }
+    claim += &match (ordinary, extreme) {
+        (_, 0) => String::new(),
+        (0, 1) => "; it needs an extreme value".to_owned(),
+        (0, _) => "; each needs an extreme value".to_owned(),
+        (_, 1) => "; 1 needs an extreme value".to_owned(),
+        _ => format!("; {extreme} need an extreme value"),
+    };
+    if calls > 0 { format!("{claim}; {}", counted(calls, "unchecked call")) } else { claim }
 }
 
 fn open_checks(report: &Report) -> String {

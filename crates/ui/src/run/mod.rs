@@ -136,7 +136,14 @@ impl Run {
 
     pub fn finish(&mut self, report: Option<Report>) {
         if let Some(report) = &report {
-            self.findings.clone_from(&report.findings);
+            // The report ranks its findings, and the tree knows them by the order in which they were found.
+            for finding in &report.findings {
+                match self.findings.iter_mut().find(|it| it.kind == finding.kind && it.place == finding.place)
+                {
+                    Some(known) => known.clone_from(finding),
+                    None => self.findings.push(finding.clone()),
+                }
+            }
             self.stats = report.stats.clone();
         }
         match self.behind.as_deref_mut() {

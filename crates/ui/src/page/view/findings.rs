@@ -2,7 +2,7 @@
 
 use pathfold_ui::app::{Panel, Remedy, cut_title, in_page_words};
 use pathfold_ui::text::{self, capitalized, counted, fault_title};
-use pathfold_wire::{Cut, CutReason, Diagnostic, Finding, Place, Remark, Report, Severity};
+use pathfold_wire::{Cut, CutReason, Diagnostic, Finding, Place, Remark, Report, Severity, items};
 use yew::prelude::*;
 
 use super::{Ui, button, hint, prose};
@@ -17,7 +17,10 @@ pub(super) fn list(ui: &Ui) -> Html {
     let (errors, warnings): (Vec<_>, Vec<_>) =
         app.analysis.diagnostics.iter().partition(|it| it.severity == Severity::Error);
     let rows = errors.into_iter().take(MOST).map(|it| diagnostic(ui, it));
-    let rows = rows.chain(findings.iter().enumerate().map(|(index, it)| finding(ui, index, it)));
+    let rows = rows.chain(items(findings).into_iter().map(|item| match item.cause {
+        Some(cause) => unchecked_call(ui, cause, &item.findings, findings),
+        None => finding(ui, item.findings[0], &findings[item.findings[0]]),
+    }));
     let rows = rows.chain(report.iter().flat_map(|report| &report.cuts).take(MOST).map(|it| cut(ui, it)));
     let rows = rows.chain(report.and_then(|report| proof(ui, report)));
     let rows = rows.chain(warnings.into_iter().take(MOST).map(|it| diagnostic(ui, it)));
@@ -27,30 +30,71 @@ pub(super) fn list(ui: &Ui) -> Html {
                 <div class="finding advice"><p>{ "There are many paths. Stronger merging may finish." }</p>{ remedy(ui, stronger) }</div>
             }
             <ul class="findings" aria-label="Findings">{ for rows }</ul>
-            { report.map(small_print) }
+            { report.map(|it| small_print(ui, it)) }
         </div>
     }
 }
 
 fn finding(ui: &Ui, index: usize, finding: &Finding) -> Html {
     let is_selected = ui.app.selected_finding() == Some(index);
-    let (inputs, witness) = (text::inputs(&finding.witness), finding.witness.clone());
     let title = fault_title(finding.kind);
     html! {
         <li class={classes!("finding", "error", is_selected.then_some("selected"))}>
             { heading(ui, &title, &finding.place, ui.on(move |app| app.select_finding(index))) }
             <p>{ prose(&finding.message) }</p>
-            if !inputs.is_empty() {
-                <p class="witness">
-                    <code>{ text::shortened(&inputs, 300) }</code>
-                    { button("link", "Try it", ui.on(move |app| app.try_witness(&witness))) }
-                </p>
-            }
-            if is_selected {
-                <>{ for finding.related.iter().chain(&finding.callers).map(|it| remark(ui, it)) }</>
-                <p>{ button("link", "Save a reproducer", ui.on(move |app| app.save_reproducer(index))) }</p>
-            }
+            { witness(ui, finding) }
+            { ui.app.ruling_out(finding).map(|it| remedy(ui, it)) }
+            { is_selected.then(|| details(ui, index, finding)) }
         </li>
+    }
+}
+
+/// One item for all the findings that need the call to fail. They show once it is selected.
+fn unchecked_call(ui: &Ui, cause: &Remark, indices: &[usize], findings: &[Finding]) -> Html {
+    let selected = ui.app.selected_finding().filter(|it| indices.contains(it));
+    let (first, shown) = (indices[0], &findings[selected.unwrap_or(indices[0])]);
+    let consequence = |&index: &usize| {
+        let finding = &findings[index];
+        html! {
+            <p class="remark" aria-current={(selected == Some(index)).then_some("true")}>
+                <span>{ format!("{}: ", fault_title(finding.kind)) }{ prose(&finding.message) }</span>
+                { button("link", &whereabouts(ui, &finding.place), ui.on(move |app| app.select_finding(index))) }
+            </p>
+        }
+    };
+    html! {
+        <li class={classes!("finding", "error", "unchecked", selected.map(|_| "selected"))}>
+            { heading(ui, "Unchecked call", &cause.place, ui.on(move |app| app.select_finding(first))) }
+            <p>{ prose(&text::sentence(&capitalized(&cause.message))) }{ format!(" That leads to {}.", counted(indices.len() as u64, "fault")) }</p>
+            { selected.map(|_| indices.iter().take(MOST).map(consequence).collect::<Html>()) }
+            { witness(ui, shown) }
+            { ui.app.ruling_out(shown).map(|it| remedy(ui, it)) }
+            { selected.map(|index| details(ui, index, shown)) }
+        </li>
+    }
+}
+
+fn witness(ui: &Ui, finding: &Finding) -> Html {
+    let (mut inputs, witness) = (text::inputs(&finding.witness), finding.witness.clone());
+    if inputs.is_empty() && finding.cause.is_some() {
+        inputs = "stdin = \"\"".to_owned();
+    }
+    html! {
+        if !inputs.is_empty() {
+            <p class="witness">
+                <code>{ text::shortened(&inputs, 300) }</code>
+                { button("link", "Try it", ui.on(move |app| app.try_witness(&witness))) }
+            </p>
+        }
+    }
+}
+
+fn details(ui: &Ui, index: usize, finding: &Finding) -> Html {
+    html! {
+        <>
+            <>{ for finding.related.iter().chain(&finding.callers).map(|it| remark(ui, it)) }</>
+            <p>{ button("link", "Save a reproducer", ui.on(move |app| app.save_reproducer(index))) }</p>
+        </>
     }
 }
 
@@ -66,7 +110,7 @@ fn diagnostic(ui: &Ui, diagnostic: &Diagnostic) -> Html {
             if let Some(fix) = diagnostic.fix.clone() {
                 { button("primary", &capitalized(&fix.title), ui.on(move |app| app.mend(&fix))) }
             }
-            { entry.map(|it| remedy(ui, it)) }
+            { ui.app.without_assumption(diagnostic).or(entry).map(|it| remedy(ui, it)) }
         </li>
     }
 }
@@ -84,6 +128,9 @@ fn cut(ui: &Ui, cut: &Cut) -> Html {
             <p>{ prose(&in_page_words(&cut.message)) }</p>
             { ui.app.remedy_for(cut).map(|it| remedy(ui, it)) }
             { unbounded.map(|it| remedy(ui, it)) }
+            if cut.reason == CutReason::Extent && !ui.app.panels.contains(&Panel::Inputs) && !ui.app.run.outline.parameters.is_empty() {
+                { button("outlined remedy", "Say how long it is", ui.on(|app| app.show_panel(Panel::Inputs))) }
+            }
             // No option decides such a check. An invariant that the user states may, so they need to see the known one.
             if is_open && !ui.app.panels.contains(&Panel::Proof) {
                 { button("outlined remedy", "Show what is proved", ui.on(|app| app.show_panel(Panel::Proof))) }
@@ -102,7 +149,8 @@ fn proof(ui: &Ui, report: &Report) -> Option<Html> {
 }
 
 pub(super) fn remedy(ui: &Ui, Remedy { title, options }: Remedy) -> Html {
-    button("outlined remedy", &title, ui.on(move |app| app.set_options(options.clone())))
+    let onclick = ui.on(move |app| app.set_options(options.clone()));
+    html! { <button type="button" class="outlined remedy" {onclick}><span>{ prose(&title) }</span></button> }
 }
 
 fn heading(ui: &Ui, title: &str, place: &Place, onclick: Callback<MouseEvent>) -> Html {
@@ -129,7 +177,7 @@ pub(super) fn whereabouts(ui: &Ui, place: &Place) -> String {
     }
 }
 
-fn small_print(report: &Report) -> Html {
+fn small_print(ui: &Ui, report: &Report) -> Html {
     html! {
         <>
             <>{ for report.notes.iter().map(|note| hint(&text::sentence(&capitalized(&in_page_words(note))))) }</>
@@ -137,6 +185,7 @@ fn small_print(report: &Report) -> Html {
                 <details class="assumptions">
                     <summary>{ format!("The verdict rests on {}", counted(report.assumptions.len() as u64, "assumption")) }</summary>
                     <ul>{ for report.assumptions.iter().map(|it| html! { <li>{ prose(&in_page_words(it)) }</li> }) }</ul>
+                    { button("link", "Change what is assumed", ui.on(|app| app.show_panel(Panel::Inputs))) }
                 </details>
             }
         </>

@@ -100,15 +100,16 @@ impl Ui<'_> {
     /// The handlers for the input, change and blur of a box whose text counts once it is entered.
     fn entering(
         &self,
-        name: &'static str,
+        name: impl Into<String>,
         enter: impl Fn(&mut App, &str) + 'static,
     ) -> (Callback<InputEvent>, Callback<Event>, Callback<FocusEvent>) {
+        let name = name.into();
         let enter = move |app: &mut App, text: String| {
             app.stop_typing();
             enter(app, &text);
         };
         (
-            self.on_value(move |app, text| app.type_in(name, text)),
+            self.on_value(move |app, text| app.type_in(&name, text)),
             self.on_value(enter),
             self.on(App::stop_typing),
         )

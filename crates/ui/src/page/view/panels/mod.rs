@@ -2,6 +2,7 @@
 
 mod compare;
 mod input;
+mod inputs;
 mod log;
 mod merge;
 mod options;
@@ -55,6 +56,7 @@ fn panel(ui: &Ui, panel: Panel) -> Html {
         Panel::Search => search::search(ui),
         Panel::Proof => proof::proof(ui),
         Panel::Tests => tests::tests(ui),
+        Panel::Inputs => inputs::inputs(ui),
         Panel::Input => input::input(ui),
         Panel::Reports => reports::reports(ui),
         Panel::Outline => outline::outline(ui),

@@ -17,7 +17,7 @@ pub(super) fn options(ui: &Ui) -> Html {
     }
 }
 
-fn field(ui: &Ui, field: &'static Field) -> Html {
+pub(super) fn field(ui: &Ui, field: &'static Field) -> Html {
     let value = field.get(&ui.app.document.request.options);
     let (oninput, onchange, onblur) = ui.entering(field.key, |app, text| app.set_option(field, text));
     let text = |placeholder: &'static str, list: Option<&'static str>, inputmode: &'static str| {
