@@ -4,13 +4,15 @@ import { describe } from "./errors";
 
 const MAX_BYTES = 4 << 20;
 
-let receive: (files: File[]) => Promise<void>;
+type Listener = (text: string) => void;
 
-/** `onFiles` is given the names and texts as JSON. */
-export function watchFiles(onFiles: (json: string) => void, onFailure: (message: string) => void): void {
-  receive = async (files) => {
+let receive: (files: File[], isReference?: boolean) => Promise<void>;
+
+/** `onFiles` is given the names and texts as JSON, and `onReference` those that are dropped on a reference. */
+export function watchFiles(onFiles: Listener, onReference: Listener, onFailure: Listener): void {
+  receive = async (files, isReference) => {
     try {
-      onFiles(JSON.stringify(await Promise.all(files.map(read))));
+      (isReference ? onReference : onFiles)(JSON.stringify(await Promise.all(files.map(read))));
     } catch (error) {
       onFailure(`The files could not be opened: ${describe(error)}`);
     }
@@ -21,7 +23,8 @@ export function watchFiles(onFiles: (json: string) => void, onFailure: (message:
       if (!event.dataTransfer?.types.includes("Files")) return;
       event.preventDefault();
       event.stopPropagation();
-      if (type === "drop") void receive([...event.dataTransfer.files]);
+      const isReference = event.target instanceof Element && !!event.target.closest(".reference");
+      if (type === "drop") void receive([...event.dataTransfer.files], isReference);
     };
     addEventListener(type, listener, { capture: true });
   }

@@ -22,6 +22,12 @@ addEventListener("click", ({ target }) => {
 
 /** To be called whenever the page has changed. */
 export function reveal(): void {
+  // This menu is far from its button in the order of Tab.
+  const task = document.querySelector<HTMLElement>(".setting textarea");
+  if (task && !seen.has(task)) {
+    seen.add(task);
+    task.focus();
+  }
   const appeared = [...document.querySelectorAll(".panel, .prompt")].filter((it) => !seen.has(it));
   for (const element of appeared) seen.add(element);
   const [first] = appeared;

@@ -105,6 +105,8 @@ pub(crate) struct LinkArguments {
     #[command(flatten)]
     pub(crate) program: ProgramArguments,
     #[command(flatten)]
+    pub(crate) pairing: crate::link::PairingArguments,
+    #[command(flatten)]
     pub(crate) analysis: AnalysisArguments,
 }
 

@@ -96,7 +96,8 @@ impl<'p> Contest<'p> {
     }
 
     /// Call it before the first [`Self::advance`].
-    pub fn observe(&mut self, observer: SharedObserver) {
+    pub fn observe(&mut self, observer: SharedObserver, draws_merges: bool) {
+        self.pair.draws_merges.set(draws_merges);
         *self.pair.routes.borrow_mut() = Some(Vec::new());
         self.observer = Some(observer);
     }

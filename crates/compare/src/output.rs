@@ -60,6 +60,25 @@ impl Reading<'_> {
         Ok(difference)
     }
 
+    /// The same as offsets into the two outputs. Each byte is given its offset for a place.
+    pub(crate) fn first_offsets(
+        self,
+        machine: &mut Machine,
+        outputs: [&[Piece]; 2],
+    ) -> Step<Option<[u32; 2]>> {
+        let mut ends = [0; 2];
+        let numbered = [0, 1].map(|side| {
+            let number = |piece: &Piece| {
+                let start = ends[side];
+                ends[side] += bytes(&[*piece]).len() as u32;
+                Piece { at: Span { start, ..piece.at }, ..*piece }
+            };
+            Vec::from_iter(outputs[side].iter().map(number))
+        });
+        let places = self.first_difference(machine, [&numbered[0], &numbered[1]])?;
+        Ok(places.map(|places| [0, 1].map(|side| places[side].map_or(ends[side], |it| it.start))))
+    }
+
     /// Whether literal text is ignored, for each way in which outputs may agree. One program may have as text what
     /// the other prints as a value, so the whole counts too. Its parts must all agree in the same way.
     fn views(self) -> Vec<bool> {

@@ -1,6 +1,6 @@
 //! The two programs, and what all walks of their comparison have in common.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -82,6 +82,8 @@ pub(crate) struct Pair {
     pub(crate) settings: Settings,
     /// While the page watches: the inputs of the runs that it may step through.
     pub(crate) routes: RefCell<Option<Vec<Witness>>>,
+    /// Whether the tree that it gets may merge values, as the search does.
+    pub(crate) draws_merges: Cell<bool>,
 }
 
 impl Pair {
@@ -104,6 +106,7 @@ impl Pair {
             ignore: own.ignore.clone(),
             settings: Settings { splits_text: true, watcher, ..Settings::new(options) },
             routes: RefCell::new(None),
+            draws_merges: Cell::new(true),
         })
     }
 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use pathfold_exec::{Bounds, Code, Settings};
 use pathfold_explore::{Explorer, Progress};
 use pathfold_smt::{Patience, SharedZ3};
-use pathfold_wire::{Cut, CutReason, Size, Stats};
+use pathfold_wire::{Cut, CutReason, Merge, Size, Stats};
 
 use crate::pair::Pair;
 use crate::policy::{BOUNDED_SHARE, FIRST_PATH_STEPS, LAST_STAGE};
@@ -46,7 +46,9 @@ impl Stage {
         let path_steps = self.path_steps.min(pair.settings.options.max_steps);
         let mut searcher = Searcher::new(pair, evidence, path_steps);
         searcher.draws = draws;
-        let settings = Settings { bounds: Bounds::of_stage(self.number), ..pair.settings.clone() };
+        let merge = if draws && !pair.draws_merges.get() { Merge::None } else { pair.settings.options.merge };
+        let settings =
+            Settings { bounds: Bounds::of_stage(self.number), ..pair.settings.with(|it| it.merge = merge) };
         let mut walk =
             Rules::new(pair, Rc::new(searcher), path_steps, &[]).walk(code, settings, z3.clone(), None);
         walk.path.solver.set_patience(self.patience);

@@ -224,6 +224,7 @@ impl Clerk {
         // Where an output has ended too soon, the last call that printed is the nearest.
         let mut places =
             printed.map(|[theirs, own]| [theirs, own.or(got.last().map(|it| it.at)).or(last_steps[1])]);
+        let printed_lengths = [found.expected.len(), found.got.len()];
         if !pair.are_programs {
             let alone = Course::of_reference_alone(course);
             let (entries, course, own_end) = match course.ends[1] {
@@ -242,6 +243,14 @@ impl Clerk {
             let writer = |side: usize| self.writers.borrow().get(&results.first?[side]).copied();
             places = places.or((results.mismatch == Word::TRUE)
                 .then(|| [0, 1].map(|side| writer(side).or(last_steps[side]))));
+        }
+        if places.is_some() && pair.routes.borrow().is_some() && self.explains {
+            // Within a number, or in a function's results, the bytes say where.
+            let offsets = reading.first_offsets(machine, [&expected, &got])?;
+            let [theirs, own] = offsets.unwrap_or(printed_lengths.map(|it| it as u32));
+            let rest = found.expected.bytes().skip(theirs as usize).zip(found.got.bytes().skip(own as usize));
+            let common = rest.take_while(|(a, b)| a == b).count() as u32;
+            found.parts_at = Some((theirs + common, own + common));
         }
         if let Some(fault) = &found.fault {
             found.place = Some(fault.place.clone());

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use pathfold_wire::{File, Merge, Options, Stage};
+use pathfold_wire::{File, Merge, Options, Pairing, Stage};
 use serde_json::Value;
 
 use crate::model::{Cue, Experiment};
@@ -18,8 +18,14 @@ pub(crate) fn read(label: &str, lines: &str, programs: &[File]) -> Result<Experi
         let words = || value.split_whitespace().map(str::to_owned).collect();
         match key {
             "about" => experiment.about = value.to_owned(),
-            "file" => program = Some(File::new(value, fs::read_to_string(Path::new(EXAMPLES).join(value))?)),
+            "file" => program = Some(example(value)?),
             "program" => program = programs.iter().find(|it| it.name == value).cloned(),
+            "reference" => {
+                let above = programs.iter().find(|it| it.name == value).cloned();
+                pairing(&mut experiment).reference.push(above.map_or_else(|| example(value), Ok)?);
+            }
+            "ignore" => pairing(&mut experiment).ignore.push(value.parse()?),
+            "task" => pairing(&mut experiment).task += &format!("{value}\n\n"),
             "edit" => edit(program.as_mut().ok_or("there is no program to edit")?, value)?,
             "option" => set(&mut experiment.request.options, value)?,
             "panels" => experiment.panels = words(),
@@ -33,7 +39,19 @@ pub(crate) fn read(label: &str, lines: &str, programs: &[File]) -> Result<Experi
         }
     }
     experiment.request.files.push(program.ok_or("there is no program above, and no `file`")?);
+    if let Some(pairing) = experiment.request.pairing.as_mut().filter(|it| !it.task.is_empty()) {
+        pairing.start.clone_from(&experiment.request.files);
+    }
     Ok(experiment)
+}
+
+fn example(path: &str) -> Result<File> {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    Ok(File::new(name, fs::read_to_string(Path::new(EXAMPLES).join(path))?))
+}
+
+fn pairing(experiment: &mut Experiment) -> &mut Pairing {
+    experiment.request.pairing.get_or_insert_default()
 }
 
 fn edit(program: &mut File, change: &str) -> Result<()> {

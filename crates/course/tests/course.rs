@@ -1,5 +1,7 @@
 //! Holds the engine to what the lessons and the gallery say.
 
+mod compared;
+
 use std::collections::BTreeSet;
 
 use pathfold::{Merge, Report, Request};
@@ -11,7 +13,8 @@ fn every_experiment_ends_as_its_lesson_says() {
     for lesson in lessons().iter().chain([gallery()]) {
         assert!(!lesson.experiments().is_empty(), "{} has nothing to run", lesson.name);
         for Experiment { label, request, expected, .. } in lesson.experiments() {
-            let actual = summary(&check(request));
+            let actual =
+                if request.pairing.is_some() { compared::summary(request) } else { summary(&check(request)) };
             if actual != *expected {
                 mistakes
                     .push(format!("{}, {label}\n  expected: {expected}\n    actual: {actual}", lesson.name));
@@ -34,7 +37,7 @@ fn every_lesson_ends_with_exercises_whose_solutions_run() {
 
 #[test]
 fn the_gallery_has_the_same_findings_in_every_merge_mode() {
-    for Experiment { label, request, .. } in gallery().experiments() {
+    for Experiment { label, request, .. } in single_programs() {
         let findings = Merge::ALL.iter().map(|&merge| {
             let mut request = request.clone();
             request.options.merge = merge;
@@ -51,7 +54,12 @@ fn the_lessons_and_the_opening_example_need_no_z3() {
     let opening = gallery().experiments()[0];
     for Experiment { label, request, .. } in lessons().iter().flat_map(|it| it.experiments()).chain([opening])
     {
-        assert_eq!(check(request).stats.z3_queries, 0, "{label}");
+        let stats = if request.pairing.is_some() {
+            compared::finished(request).stats()
+        } else {
+            check(request).stats
+        };
+        assert_eq!(stats.z3_queries, 0, "{label}");
     }
 }
 
@@ -59,8 +67,12 @@ fn the_lessons_and_the_opening_example_need_no_z3() {
 fn the_gallery_lists_every_example() {
     let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../www/examples")).unwrap();
     let names = files.map(|file| file.unwrap().file_name().into_string().unwrap());
-    let listed = gallery().experiments().into_iter().map(|it| it.request.files[0].name.clone());
+    let listed = single_programs().map(|it| it.request.files[0].name.clone());
     assert_eq!(names.filter(|name| name.ends_with(".c")).collect::<BTreeSet<_>>(), listed.collect());
+}
+
+fn single_programs() -> impl Iterator<Item = &'static Experiment> {
+    gallery().experiments().into_iter().filter(|it| it.request.pairing.is_none())
 }
 
 fn check(request: &Request) -> Report {

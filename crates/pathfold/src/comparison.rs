@@ -126,9 +126,9 @@ impl Comparison {
 /// For Pathfold's own page and tests. These may change in any release.
 #[doc(hidden)]
 impl Comparison {
-    pub fn record(&mut self) {
+    pub fn record(&mut self, draws_merges: bool) {
         self.run.with_dependent_mut(|_, (contest, recording)| {
-            contest.iter_mut().for_each(|it| it.observe(recording.observer()))
+            contest.iter_mut().for_each(|it| it.observe(recording.observer(), draws_merges))
         });
     }
 

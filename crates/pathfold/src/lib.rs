@@ -40,6 +40,7 @@ mod compare;
 mod comparison;
 mod entries;
 mod lcov;
+mod pair;
 mod parameters;
 mod program;
 mod rejection;
@@ -81,6 +82,8 @@ pub use self::check::check;
 pub use self::compare::{compare, compare_under};
 pub use self::comparison::Comparison;
 pub use self::lcov::lcov;
+#[doc(hidden)]
+pub use self::pair::Pair;
 pub use self::program::Program;
 pub use self::rejection::Rejection;
 #[doc(hidden)]

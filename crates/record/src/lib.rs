@@ -19,6 +19,7 @@ mod trail;
 mod trial;
 mod twins;
 mod values;
+mod veil;
 mod view;
 
 use std::cell::RefCell;
@@ -32,6 +33,7 @@ pub use self::listing::{Listing, PathList};
 pub use self::outline::outline;
 use self::recorder::{Events, Recorder};
 pub use self::trial::try_input;
+pub use self::veil::Veil;
 
 /// Keeps a damaged position from running for long.
 const MOST_WORK: u64 = 200_000_000;

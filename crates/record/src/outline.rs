@@ -15,6 +15,7 @@ pub fn outline(program: &Program, entries: &[FunctionId]) -> Outline {
     };
     Outline {
         functions: program.functions.values().map(graph).collect(),
+        reference: None,
         entries: entries.iter().map(|entry| entry.0).collect(),
         parameters: Vec::new(),
     }

@@ -28,6 +28,7 @@ pub(crate) fn outline() -> Outline {
     });
     Outline {
         parameters: Vec::new(),
+        reference: None,
         functions: vec![Graph { name: "main".into(), place: Place::default(), nodes: nodes.collect() }],
         entries: vec![0],
     }

@@ -140,6 +140,10 @@ pub struct Difference {
     pub reference_place: Option<Place>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fault: Option<Finding>,
+    /// For the page: the byte offsets of the first difference in `expected` and in `got`.
+    #[doc(hidden)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parts_at: Option<(u32, u32)>,
     /// For the page: the end of the run of both programs.
     #[doc(hidden)]
     #[serde(skip_serializing_if = "Option::is_none")]

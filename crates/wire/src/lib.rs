@@ -6,6 +6,7 @@
 mod comparison;
 mod event;
 mod outline;
+mod pairing;
 pub mod permalink;
 mod proof;
 pub mod protocol;
@@ -21,6 +22,7 @@ pub mod wording;
 pub use comparison::*;
 pub use event::*;
 pub use outline::*;
+pub use pairing::*;
 pub use permalink::View;
 pub use proof::*;
 pub use ranking::*;

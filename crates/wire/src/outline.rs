@@ -10,6 +10,8 @@ pub struct Outline {
     pub functions: Vec<Graph>,
     /// The functions in which the exploration starts, one after the other.
     pub entries: Vec<u32>,
+    /// Of a comparison, whose entries are the reference's and then the program's.
+    pub reference: Option<Reference>,
     /// Those of the entry functions.
     pub parameters: Vec<Parameter>,
 }
@@ -25,6 +27,15 @@ pub struct Parameter {
     /// Whether an assumption can say how much it points to, and whether that can be a string.
     pub has_extent: bool,
     pub may_be_string: bool,
+}
+
+/// Which part of an outline is the reference.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reference {
+    /// The first so many.
+    pub functions: u32,
+    /// Whether their graphs are blank.
+    pub is_hidden: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use miniz_oxide::inflate::TINFLStatus;
 use serde::{Deserialize, Serialize};
 
-use crate::{File, Input, Options, Position, Request, Stage};
+use crate::{File, Input, Options, Position, Request, Stage, Witness};
 
 /// The most bytes that a link may inflate to.
 pub const MAX_INFLATED: usize = 8 << 20;
@@ -86,6 +86,9 @@ pub struct View {
     /// `steer` or `predict`. A page takes any other for watching.
     pub mode: Option<String>,
     pub tried: Option<Tried>,
+    /// In a comparison: the input of whose run `step` is one, if it is not a step of the tree.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub followed: Option<Witness>,
 }
 
 /// An input as the user typed it.

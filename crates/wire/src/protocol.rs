@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Alarm, Diagnostic, Event, File, Finding, FlowGraph, Invariant, Outline, Position, Report, Request,
-    Snapshot, Stage, Stats, Suite, Triaged, Trial, Witness,
+    Alarm, Compared, Diagnostic, Event, File, Finding, FlowGraph, Invariant, Leaf, Outline, Position, Report,
+    Request, Snapshot, Stage, Stats, Suite, Triaged, Trial, Witness,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,6 +25,8 @@ pub enum Command {
     /// Asks for the events of the one path to a position.
     Retrace(Position),
     Try(Witness),
+    /// In a comparison, asks for the events of both programs' run on one input.
+    Follow(Witness),
     /// Asks for the invariants of a run that is over, with their guesses.
     Explain,
     /// Asks for a suite of tests, with one for each of these findings.
@@ -119,6 +121,15 @@ pub enum News {
     Inspected(Position, Option<Box<Snapshot>>),
     Retraced(Position, Vec<Event>),
     Tried(Box<Trial>),
+    /// What a comparison knows so far. The last takes the place of `Finished`.
+    Compared {
+        result: Box<Compared>,
+        is_last: bool,
+    },
+    /// A comparison's answer to `Try`.
+    TriedBoth(Box<Leaf>),
+    /// The input, the end of its run, and the events up to there.
+    Followed(Witness, Position, Vec<Event>),
     Explained(Vec<Invariant>),
     Tested(Box<Suite>),
     Archived {

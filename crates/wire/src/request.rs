@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Kind, Witness, named_enum};
+use crate::{Kind, Pairing, Witness, named_enum};
 
 /// A program and the options to analyse it with.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -12,11 +12,15 @@ pub struct Request {
     /// Each is compiled and linked, unless it is a header (see [`File::is_header`]).
     pub files: Vec<File>,
     pub options: Options,
+    /// For the page, which then compares the program with a reference.
+    #[doc(hidden)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pairing: Option<Box<Pairing>>,
 }
 
 impl Request {
     pub fn new(files: Vec<File>, options: Options) -> Self {
-        Self { files, options }
+        Self { files, options, pairing: None }
     }
 }
 

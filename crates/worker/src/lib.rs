@@ -4,6 +4,7 @@
 
 #![cfg(target_arch = "wasm32")]
 
+mod comparer;
 mod host;
 mod session;
 mod tester;
@@ -12,6 +13,7 @@ mod triager;
 use pathfold_wire::protocol::{Command, News};
 use wasm_bindgen::prelude::*;
 
+use comparer::Comparer;
 use session::Session;
 
 pub fn start() {
@@ -27,6 +29,8 @@ pub fn default_options() -> String {
 #[wasm_bindgen]
 pub struct Engine {
     session: Option<Session>,
+    /// In place of the session, for a program that has a reference.
+    comparer: Option<Comparer>,
 }
 
 #[wasm_bindgen]
@@ -34,16 +38,21 @@ impl Engine {
     #[wasm_bindgen(constructor)]
     #[expect(clippy::new_without_default, reason = "only JavaScript makes one")]
     pub fn new() -> Self {
-        Self { session: None }
+        Self { session: None, comparer: None }
     }
 
     pub fn command(&mut self, json: &str) -> Result<(), JsError> {
         match (serde_json::from_str(json)?, &mut self.session) {
             (Command::Load { run, request, task, stage }, session) => {
                 host::reply(run, News::Accepted);
-                *session = None;
-                *session = Session::load(run, &request, &task, stage);
+                (*session, self.comparer) = (None, None);
+                match &request.pairing {
+                    Some(pairing) => self.comparer = Comparer::load(run, &request, pairing, &task),
+                    None => *session = Session::load(run, &request, &task, stage),
+                }
             }
+            (command, _) if let Some(comparer) = &mut self.comparer => comparer.obey(command),
+            (Command::Follow(_), _) => {}
             (Command::Show(stage), Some(session)) => session.show(stage),
             (Command::Stop, Some(session)) => session.stop(),
             (Command::Inspect(position), Some(session)) => session.inspect(position),
@@ -59,6 +68,6 @@ impl Engine {
 
     /// Returns whether there is more to do right now.
     pub fn work(&mut self) -> bool {
-        self.session.as_mut().is_some_and(Session::work)
+        self.session.as_mut().is_some_and(Session::work) || self.comparer.as_mut().is_some_and(Comparer::work)
     }
 }

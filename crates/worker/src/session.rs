@@ -2,7 +2,7 @@
 
 use pathfold::{Advice, Analysis, Inspection, Program, Progress};
 use pathfold_wire::protocol::{News, Task, Writing};
-use pathfold_wire::{CutReason, Event, Finding, Options, Position, Request, Stage, Witness};
+use pathfold_wire::{CutReason, Event, Finding, Options, Position, Request, Stage, Stats, Witness};
 
 use crate::host;
 use crate::tester::{self, Tester};
@@ -15,7 +15,7 @@ pub(crate) const STRIDE: u64 = 1000;
 /// The page reads a message in one go, so a long one would make it stutter.
 const EVENTS_PER_MESSAGE: usize = 1500;
 /// Milliseconds between two messages about a run that is still going.
-const NEWS_INTERVAL: f64 = 100.0;
+pub(crate) const NEWS_INTERVAL: f64 = 100.0;
 
 pub(crate) struct Session {
     run: u32,
@@ -243,15 +243,9 @@ impl Session {
     }
 
     fn send_events(&mut self) {
-        let mut waiting = self.analysis.take_events().into_iter();
-        let has_restarted = waiting.as_slice().iter().any(|event| matches!(event, Event::Restart));
-        loop {
-            let events: Vec<Event> = waiting.by_ref().take(EVENTS_PER_MESSAGE).collect();
-            host::reply(self.run, News::Progress { events, stats: self.analysis.stats() });
-            if waiting.len() == 0 {
-                break;
-            }
-        }
+        let events = self.analysis.take_events();
+        let has_restarted = events.iter().any(|event| matches!(event, Event::Restart));
+        send_progress(self.run, events, &self.analysis.stats());
         let (stage, is_drawn) = self.analysis.shown();
         let is_open = self.is_exploring && self.analysis.findings().is_empty();
         let coverage = is_open.then(|| self.analysis.report().coverage()).flatten();
@@ -261,5 +255,17 @@ impl Session {
             host::reply(self.run, self.standing.insert(standing).clone());
         }
         self.last_news = host::now();
+    }
+}
+
+/// In one message or more, even if there are no events.
+pub(crate) fn send_progress(run: u32, events: Vec<Event>, stats: &Stats) {
+    let mut waiting = events.into_iter();
+    loop {
+        let events = waiting.by_ref().take(EVENTS_PER_MESSAGE).collect();
+        host::reply(run, News::Progress { events, stats: stats.clone() });
+        if waiting.len() == 0 {
+            break;
+        }
     }
 }

@@ -17,8 +17,9 @@ function read(path) {
   const experiments = [...text.matchAll(/^```run (.*)\n([^]*?)^```/gm)].map(([, label, lines]) => {
     /** @param {string} key */
     const values = (key) => [...lines.matchAll(new RegExp(`^${key}: (.*)`, "gm"))].map((match) => match[1]);
+    // A comparison has only a verdict.
     const [verdict, paths, merged] = values("expect")[0]
-      .split(", ")
+      .split(", ", values("reference").length > 0 ? 1 : 3)
       .map((part) => part.split(" ")[0]);
     const script = [...lines.matchAll(/^(shows|hides|click|press|type): (.*)/gm)].map(([, verb, what]) => ({
       verb,

@@ -25,7 +25,7 @@ export class Playground {
   constructor(page, url) {
     this.page = page;
     this.url = url;
-    this.editor = page.locator(".cm-content");
+    this.editor = page.locator(".source .cm-content");
     this.tree = page.locator(".tree canvas");
     this.graph = page.locator(".graph canvas");
   }
@@ -68,7 +68,7 @@ export class Playground {
   }
 
   async text() {
-    return (await this.page.locator(".cm-line").allTextContents()).join("\n");
+    return (await this.page.locator(".source .cm-line").allTextContents()).join("\n");
   }
 
   /** @param {string[]} keys */

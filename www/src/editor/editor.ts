@@ -19,7 +19,7 @@ type OnPlace = (line: number, column: number) => void;
 const fromApp = Annotation.define<boolean>();
 
 export class Editor {
-  private view: EditorView;
+  private made?: EditorView;
   private states = new Map<number, EditorState>();
   private generation = -1;
   private file = 0;
@@ -28,18 +28,31 @@ export class Editor {
 
   constructor(
     private parent: HTMLElement,
+    private name: string,
     private onEdit: (file: number, text: string, isNewProgram: boolean) => void,
     private onHover: OnPlace,
     private onCursor: OnPlace,
-  ) {
+  ) {}
+
+  /** Made when it is first needed, since most visits have no use for a second editor. */
+  private get view(): EditorView {
+    if (this.made) return this.made;
     // In a shadow root CodeMirror needs no <style> element, which the content security policy forbids.
-    const root = parent.attachShadow({ mode: "open" });
-    this.view = new EditorView({ parent: root, root });
+    const root = this.parent.shadowRoot ?? this.parent.attachShadow({ mode: "open" });
+    this.made = new EditorView({ parent: root, root });
     const { scrollDOM } = this.view;
     scrollDOM.onpointermove = (event) => this.hover(event.buttons ? null : this.view.posAtCoords(event));
     scrollDOM.onpointerleave = () => this.hover(null);
     // A panel that opens makes the editor shorter.
-    new ResizeObserver(() => this.reveal()).observe(scrollDOM);
+    new ResizeObserver(() => this.made && this.reveal()).observe(scrollDOM);
+    return this.made;
+  }
+
+  /** Leaves none of its text in the page. */
+  clear(): void {
+    this.made?.destroy();
+    this.states.clear();
+    [this.made, this.generation] = [undefined, -1];
   }
 
   /** A new generation is another program. Within one, a changed text is an edit that can be undone. */
@@ -113,7 +126,7 @@ export class Editor {
       tabbing,
       keymap.of([...defaultKeymap, ...historyKeymap]),
       EditorView.contentAttributes.of({
-        "aria-label": "C source. Press Escape to leave the editor.",
+        "aria-label": `${this.name}. Press Escape to leave the editor.`,
         tabindex: "0",
       }),
       EditorView.domEventHandlers({ beforeinput: replaceSelection }),
@@ -123,6 +136,7 @@ export class Editor {
   }
 
   private report(update: ViewUpdate): void {
+    if (update.view !== this.made) return;
     // Some layouts give a short program no more height than it needs.
     if (update.geometryChanged)
       this.parent.style.setProperty("--text-height", `${Math.ceil(this.view.contentHeight)}px`);

@@ -96,6 +96,33 @@ fn a_link_holds_every_option() {
 }
 
 #[test]
+fn a_link_makes_an_exercise_of_a_reference_and_a_task() {
+    let project = Project::new(SAFE)
+        .with("set/start.c", "#include \"f.h\"\nint f(int x) { return 0; }")
+        .with("set/model.c", "#include \"f.h\"\n#include \"own.h\"\nint f(int x) { return x; }")
+        .with("set/f.h", "int f(int);")
+        .with("set/own.h", "")
+        .with("task.txt", "\u{feff}Return <x>.\r\n\r\nMind `x`.\r\n")
+        .with("bad.c", "int f(");
+    let link = |flags: &str| {
+        let ran = project.run(&format!("link set/start.c --reference set/model.c {flags}")).exits(0);
+        permalink::decode(&ran.out).unwrap().0
+    };
+    assert!(!link("").pairing.unwrap().is_exercise());
+    let request = link("--task task.txt --ignore case --assume x>0");
+    let pairing = request.pairing.unwrap();
+    let names = |files: &[pathfold::File]| Vec::from_iter(files.iter().map(|it| &*it.name)).join(" ");
+    assert_eq!([names(&request.files), names(&pairing.reference)], ["start.c f.h", "model.c own.h"]);
+    assert_eq!((&*pairing.task, pairing.start), ("Return <x>.\n\nMind `x`.", request.files));
+    assert_eq!(
+        (pairing.ignore, request.options.assume),
+        (vec![pathfold::Ignore::Case], vec!["x>0".to_owned()])
+    );
+    project.run("link a.c --task task.txt").exits(2).says("--reference");
+    project.run("link a.c --reference bad.c --task task.txt").exits(2).says("does not compile");
+}
+
+#[test]
 fn help_has_examples_and_shells_get_completions() {
     let project = Project::new(SAFE);
     project.run("--help").exits(0).says("pathfold check main.c");

@@ -23,7 +23,7 @@ fn the_tree_has_leaves_that_agree_and_differ_and_each_can_be_inspected() {
         let plain =
             finish(&mut start(REFERENCE, SUBMISSION, &options, &Default::default()).unwrap(), u64::MAX);
         let mut comparison = start(REFERENCE, SUBMISSION, &options, &Default::default()).unwrap();
-        comparison.record();
+        comparison.record(true);
         let mut result = finish(&mut comparison, 7);
         assert!(result.difference.route.take().is_some());
         assert_eq!((&result, result.difference.input_text().as_str()), (&plain, "\"2\\n2\\n1\\n\""));
@@ -57,7 +57,7 @@ fn the_tree_has_leaves_that_agree_and_differ_and_each_can_be_inspected() {
 #[test]
 fn a_route_steps_through_both_programs() {
     let mut comparison = start(REFERENCE, SUBMISSION, &options(), &Default::default()).unwrap();
-    comparison.record();
+    comparison.record(true);
     let (difference, outline) = (finish(&mut comparison, 1000).difference, comparison.outline());
     let route = difference.route.unwrap();
     let events = comparison.retrace(&route).unwrap();

@@ -37,6 +37,7 @@ struct Shown {
     view: View,
     moment: Option<usize>,
     attempt: u32,
+    task: u32,
 }
 
 impl App {
@@ -84,12 +85,14 @@ impl App {
             (Some(Arrival::At(wanted)), _) => {
                 (view.step, view.repeat) = (wanted.step.clone(), wanted.repeat);
                 (view.side, view.whole_tree) = (wanted.side, wanted.whole_tree);
+                view.followed.clone_from(&wanted.followed);
             }
             (Some(arrival), _) => view.at_end = *arrival == Arrival::End,
             (None, Some(moment)) if moment.what == Happening::Finish => view.at_end = true,
             (None, Some(moment)) if !self.player.is_playing => {
                 (view.step, view.side) = (Some(self.run.position(moment)), self.player.side);
                 view.whole_tree = self.player.horizon > self.player.at;
+                view.followed = self.followed().cloned();
             }
             (None, _) => {}
         }
@@ -100,7 +103,8 @@ impl App {
     /// Goes to the step of a link, once the run is over.
     pub(super) fn arrive(&mut self, view: &View) {
         let (file, last) = (self.document.file, self.last_moment());
-        let is_elsewhere = self.run.detour().is_none() && self.ask_for_detour(view);
+        let is_elsewhere =
+            self.run.detour().is_none() && (self.ask_to_follow(view) || self.ask_for_detour(view));
         let step = view.step.as_ref().filter(|_| !is_elsewhere);
         let found = step.and_then(|step| self.run.repeated_moment(step, view.repeat));
         self.player.horizon = if view.whole_tree { last } else { 0 };
@@ -139,11 +143,17 @@ impl App {
     fn shown(&self) -> Shown {
         let view = self.brief_view();
         let moment = view.step.as_ref().filter(|_| self.player.arrival.is_none()).map(|_| self.player.at);
-        Shown { run: self.analysis.id, view, moment, attempt: self.inspector.attempt.revision }
+        Shown {
+            run: self.analysis.id,
+            view,
+            moment,
+            attempt: self.inspector.attempt.revision,
+            task: self.document.task_revision,
+        }
     }
 
-    pub fn is_link_too_long(&self) -> bool {
-        self.link().len() > LONGEST_LINK
+    pub fn is_too_long(link: &str) -> bool {
+        link.len() > LONGEST_LINK
     }
 
     /// The file opens like the link when it is dropped on the page.

@@ -193,6 +193,8 @@ impl App {
             News::Inspected(position, snapshot) => self.inspector.receive(position, snapshot),
             News::Retraced(route, events) => self.retraced(route, events),
             News::Tried(trial) => self.tried(*trial),
+            News::TriedBoth(leaf) => self.tried_both(*leaf),
+            News::Followed(input, route, events) => self.follow(input, route, events),
             News::Explained(invariants) => self.analysis.explanation = Explanation::Given(invariants),
             News::Tested(suite) => self.analysis.testing = Testing::Given(suite),
             News::Archived { name, bytes } => self.save(&name, Content::Bytes(bytes)),
@@ -215,6 +217,9 @@ impl App {
             }
             News::Progress { events, stats } => {
                 self.begin_run();
+                if self.is_stepping() && events.iter().any(|it| matches!(it, Event::Restart)) {
+                    self.player.disclosure = Default::default();
+                }
                 let restarts = self.run.restarts;
                 events.into_iter().for_each(|event| self.run.apply(reworded(event)));
                 self.run.stats = stats;
@@ -231,6 +236,7 @@ impl App {
                 self.run.note_stage(stage, is_drawn);
                 self.keep_up();
             }
+            News::Compared { result, is_last } => self.compared(*result, is_last),
             News::Finished(report) => {
                 self.begin_run();
                 let was_stopped = report.cuts.iter().any(|cut| cut.reason == CutReason::Stopped);
@@ -245,6 +251,7 @@ impl App {
             let old = std::mem::replace(&mut self.run, Run::new(self.analysis.id, outline));
             match self.reports.flow.take() {
                 Some(flow) => self.run.add_value_flow(&flow),
+                None if self.run.is_comparison() => {}
                 None => self.run.order = self.document.request.options.search,
             }
             (self.analysis.began, self.inspector.detour) = (self.environment.now, None);
@@ -253,7 +260,7 @@ impl App {
         }
     }
 
-    fn conclude(&mut self, status: Status, report: Option<Report>) {
+    pub(super) fn conclude(&mut self, status: Status, report: Option<Report>) {
         let analysis = &mut self.analysis;
         (analysis.status, analysis.is_busy, analysis.awaited, analysis.z3_download) =
             (status, false, None, None);

@@ -168,8 +168,8 @@ impl App {
             _ => None,
         });
         let faults = self.run.findings.iter().map(|finding| &finding.witness);
-        let mut witness =
-            ends.chain(faults).find(|witness| witness.entry == name).cloned().unwrap_or_default();
+        let known = ends.chain(faults).find(|witness| witness.entry == name).cloned();
+        let mut witness = known.or_else(|| self.example_input()).unwrap_or_default();
         witness.entry = name.to_owned();
         self.try_witness(&witness);
     }
@@ -192,14 +192,17 @@ impl App {
         }
         attempt.is_sent = !attempt.rearrange(&trial.inputs);
         (attempt.revision, attempt.asked) = (attempt.revision + 1, trial.inputs.len());
-        let route = attempt.is_sent.then(|| self.run.route(&attempt.typed.entry, &trial));
+        let route = (attempt.is_sent && !self.run.is_comparison())
+            .then(|| self.run.route(&attempt.typed.entry, &trial));
         attempt.trial = Some(trial);
         attempt.route = route.filter(|_| !attempt.is_refused());
     }
 
     pub(super) fn request_trial(&mut self) {
         let attempt = &self.inspector.attempt;
-        let is_idle = !self.analysis.is_busy && !attempt.is_waiting && self.run.value_flow.is_none();
+        // A comparison may go on for long after it has drawn its tree.
+        let is_free = !self.analysis.is_busy || self.run.is_comparison();
+        let is_idle = is_free && !attempt.is_waiting && self.run.value_flow.is_none();
         if !self.panels.contains(&Panel::Input) || attempt.is_sent || !is_idle {
             return;
         }

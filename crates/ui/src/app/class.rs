@@ -86,6 +86,9 @@ impl Prompt<'_> {
 
 impl App {
     pub fn set_mode(&mut self, mode: Mode) {
+        if self.is_stepping() {
+            self.end_detour();
+        }
         (self.mode, self.menu) = (mode, None);
         if self.mode.is_interactive() {
             self.scrub(0);

@@ -44,7 +44,7 @@ impl App {
 
     pub fn end_detour(&mut self) {
         self.run.end_detour();
-        self.rewind();
+        self.rewind_beside_tree();
         self.scrub(self.last_moment());
         self.follow_run();
     }

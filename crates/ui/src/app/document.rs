@@ -3,13 +3,14 @@
 use pathfold_wire::{File, Fix, Merge, Options, Place, Request, Stage, View};
 use rustc_hash::FxHashSet;
 
+use super::pairing::tidy_pairing;
 use super::player::Arrival;
 use super::{Alarm, App, Attempt, Effect, Mode, Panel, Reports, options};
 
 const NEW_FILE: &str = "main.c";
 const MAX_FILES: usize = 100;
 /// Milliseconds after the last keystroke.
-const TYPING_PAUSE: u32 = 250;
+pub(super) const TYPING_PAUSE: u32 = 250;
 /// In bytes, of a text that one edit throws away.
 const SHORTEST_WORTH_KEEPING: usize = 20;
 
@@ -27,6 +28,8 @@ pub struct Document {
     pub generation: u32,
     /// Changes when anything but the editor changes the text.
     pub revision: u32,
+    /// Changes with the text of an exercise's task, which starts no run.
+    pub(super) task_revision: u32,
     /// Where the editor is to put its cursor, and a number that changes with each such wish.
     pub cursor: (Place, u32),
     /// Whether the user has chosen the merge mode, rather than an example or a link.
@@ -67,7 +70,8 @@ impl App {
         }
         request.files.iter_mut().for_each(tidy);
         options::clamp(&mut request.options);
-        let draft = self.drafts.holding(&request.files);
+        tidy_pairing(&mut request);
+        let draft = self.drafts.holding(&request);
         self.document = Document {
             file: (view.file as usize).min(request.files.len() - 1),
             draft,
@@ -80,7 +84,8 @@ impl App {
             .into_iter()
             .filter(|panel| view.panels.iter().any(|name| name == panel.name()))
             .collect();
-        self.reports = Reports::new(&view);
+        self.close_other_panels();
+        (self.reports, self.findings) = (Reports::new(&view), Default::default());
         self.inspector.attempt = Attempt::new(view.tried.take().unwrap_or_default());
         (self.lesson, self.menu, self.mode) = (view.lesson.take(), None, Mode::named(view.mode.as_deref()));
         self.stage = view.stage.or(view.step.as_ref().map(|_| Stage::Full));
@@ -88,6 +93,7 @@ impl App {
         self.expect_run(match view {
             View { step: Some(_), .. } => Arrival::At(Box::new(view)),
             View { at_end: true, .. } => Arrival::End,
+            _ if self.pairing().is_some() => Arrival::End,
             _ => Arrival::Play,
         });
         self.analyse();
@@ -97,22 +103,24 @@ impl App {
     pub fn edit(&mut self, file: usize, text: String, is_new_program: bool) {
         let Some(edited) = self.document.request.files.get_mut(file) else { return };
         let old = std::mem::replace(&mut edited.text, text);
-        let lost = lost_bytes(&old, &edited.text);
-        let is_drastic = lost > 0 && is_new_program || lost > SHORTEST_WORTH_KEEPING.max(old.len() / 2);
+        let (lost, is_drastic) =
+            (lost_bytes(&old, &edited.text), is_mostly_lost(&old, &edited.text, is_new_program));
         let is_replaced = is_drastic && lost > SHORTEST_WORTH_KEEPING && !has_most_lines(&edited.text, &old);
         self.reports.note_edit(&edited.name, &old);
         // The old text stays in its draft.
         self.document.draft.take_if(|_| is_drastic);
-        if is_replaced {
+        // A comparison's options belong to its reference.
+        let is_alone = self.pairing().is_none();
+        if is_replaced && is_alone {
             self.leave_program();
         }
         let Request { files, options, .. } = &mut self.document.request;
-        options
-            .entry
-            .take_if(|name| mentions(&old, name) && !files.iter().any(|file| mentions(&file.text, name)));
+        options.entry.take_if(|name| {
+            is_alone && mentions(&old, name) && !files.iter().any(|file| mentions(&file.text, name))
+        });
         self.document.file = file;
         self.save_draft();
-        self.expect_run(if is_new_program { Arrival::Play } else { Arrival::End });
+        self.expect_run(if is_new_program && is_alone { Arrival::Play } else { Arrival::End });
         self.effects.push(Effect::Alarm(Alarm::Analyse, if is_new_program { 0 } else { TYPING_PAUSE }));
     }
 
@@ -156,7 +164,13 @@ impl App {
             return;
         } else if name.is_empty() {
             return self.refuse("A file needs a name.".into());
-        } else if document.request.files.iter().any(|file| file.name == name) {
+        } else if document
+            .request
+            .files
+            .iter()
+            .chain(document.request.pairing.iter().flat_map(|it| it.reference.first()))
+            .any(|file| file.name == name)
+        {
             return self.refuse(format!("There is a file named {name} already."));
         }
         let old = std::mem::replace(&mut document.request.files[document.file].name, name.to_owned());
@@ -169,10 +183,9 @@ impl App {
         let mut request = self.document.request.clone();
         if request.files.len() > 1 && index < request.files.len() {
             request.files.remove(index);
-            request
-                .options
-                .entry
-                .take_if(|name| !request.files.iter().any(|file| mentions(&file.text, name)));
+            request.options.entry.take_if(|name| {
+                request.pairing.is_none() && !request.files.iter().any(|file| mentions(&file.text, name))
+            });
             self.open(request, self.view_of_reports());
             self.save_draft();
         }
@@ -200,7 +213,8 @@ impl App {
     pub fn mend(&mut self, fix: &Fix) {
         let mut edits: Vec<_> = fix.edits.iter().collect();
         edits.sort_by_key(|(place, _)| (place.line, place.column));
-        for file in &mut self.document.request.files {
+        let Request { files, pairing, .. } = &mut self.document.request;
+        for file in files.iter_mut().chain(pairing.iter_mut().flat_map(|it| it.reference.first_mut())) {
             let lines: Vec<_> =
                 [0].into_iter().chain(file.text.match_indices('\n').map(|(at, _)| at + 1)).collect();
             let (mut text, mut done) = (String::new(), 0);
@@ -218,12 +232,13 @@ impl App {
     /// Puts the editor's cursor there, as for a place in a text that does not compile.
     pub fn go_to(&mut self, place: &Place) {
         self.select_place(place);
-        if self.document.request.files[self.document.file].name == place.file {
+        if self.document.request.files[self.document.file].name == place.file || self.is_in_reference(place) {
             self.document.cursor = (place.clone(), self.document.cursor.1 + 1);
         }
     }
 
     fn files_changed(&mut self) {
+        tidy_pairing(&mut self.document.request);
         self.document.revision += 1;
         self.save_draft();
         self.rerun();
@@ -238,7 +253,7 @@ impl App {
 }
 
 /// The editor knows one kind of line end, and places must mean the same to it as to the compiler.
-fn tidy(file: &mut File) {
+pub(super) fn tidy(file: &mut File) {
     file.text = file.text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
 }
 
@@ -251,6 +266,12 @@ fn has_most_lines(new: &str, old: &str) -> bool {
     let lines: FxHashSet<_> = new.lines().map(str::trim).collect();
     let own = || old.lines().map(str::trim).filter(|line| !line.starts_with('#'));
     2 * own().filter(|line| lines.contains(line)).map(str::len).sum::<usize>() > own().map(str::len).sum()
+}
+
+/// Whether an edit throws so much away that the old text is to keep its draft.
+pub(super) fn is_mostly_lost(old: &str, new: &str, is_new_program: bool) -> bool {
+    let lost = lost_bytes(old, new);
+    lost > 0 && is_new_program || lost > SHORTEST_WORTH_KEEPING.max(old.len() / 2)
 }
 
 /// How much of the old text lies between the first change and the last.

@@ -1,7 +1,7 @@
 //! The user's own programs, kept in local storage. Each has its own key, and a tab writes only to a draft that
 //! still holds what that tab last saw, so tabs don't overwrite each other's text.
 
-use pathfold_wire::{File, Request};
+use pathfold_wire::Request;
 use serde::{Deserialize, Serialize};
 
 use super::{App, Effect};
@@ -48,8 +48,8 @@ impl Drafts {
         Self { list, has_warned: false }
     }
 
-    pub(super) fn holding(&self, files: &[File]) -> Option<u64> {
-        self.kept().find(|draft| draft.request.files == files).map(|draft| draft.id)
+    pub(super) fn holding(&self, request: &Request) -> Option<u64> {
+        self.kept().find(|draft| draft.has_texts_of(request)).map(|draft| draft.id)
     }
 
     /// If other drafts have the same gist, the first line in which this one parts from all of them.
@@ -71,22 +71,32 @@ impl Draft {
         format!("{KEY_PREFIX}{}", self.id)
     }
 
+    fn has_texts_of(&self, other: &Request) -> bool {
+        (&self.request.files, &self.request.pairing) == (&other.files, &other.pairing)
+    }
+
     fn storing(&self) -> Effect {
         Effect::Store(self.key(), serde_json::to_string(self).ok())
     }
 
-    /// The first line that says something about the program.
+    /// The first line that says something about the task, or else about the program.
     pub fn gist(&self) -> String {
-        shortened(self.lines().find(|line| !line.starts_with('#')).unwrap_or("(empty)"), 48)
+        let task = self.request.pairing.as_ref().and_then(|it| it.task.trim().lines().next());
+        shortened(task.or_else(|| self.lines().find(|line| !line.starts_with('#'))).unwrap_or("(empty)"), 48)
     }
 
     /// `list.c and 2 more, 120 lines`
     pub fn extent(&self) -> String {
         let files = &self.request.files;
         let lines = counted(files.iter().map(|file| file.text.lines().count() as u64).sum(), "line");
+        let role = match &self.request.pairing {
+            Some(pairing) if pairing.is_exercise() => ", an attempt",
+            Some(_) => ", with a reference",
+            None => "",
+        };
         match files.len() - 1 {
-            0 => format!("{}, {lines}", files[0].name),
-            more => format!("{} and {more} more, {lines}", files[0].name),
+            0 => format!("{}, {lines}{role}", files[0].name),
+            more => format!("{} and {more} more, {lines}{role}", files[0].name),
         }
     }
 
@@ -144,9 +154,9 @@ impl App {
     /// Another tab may have changed local storage. If it has changed the open draft, this tab's text goes its own way.
     pub fn reread_drafts(&mut self, stored: &[(String, String)]) {
         self.drafts.list = Drafts::load(stored).list;
-        let files = &self.document.request.files;
+        let request = &self.document.request;
         let is_changed =
-            |id: &mut u64| !self.drafts.kept().any(|it| it.id == *id && it.request.files == *files);
+            |id: &mut u64| !self.drafts.kept().any(|it| it.id == *id && it.has_texts_of(request));
         self.document.draft.take_if(is_changed);
     }
 
@@ -159,7 +169,7 @@ impl App {
 
     pub(super) fn save_draft(&mut self) {
         self.document.is_own = true;
-        let (same, saved) = (self.drafts.holding(&self.document.request.files), self.environment.now);
+        let (same, saved) = (self.drafts.holding(&self.document.request), self.environment.now);
         let list = &mut self.drafts.list;
         let fresh = || list.iter().map(|draft| draft.id + 1).fold(saved, u64::max);
         let id = *self.document.draft.get_or_insert_with(|| same.unwrap_or_else(fresh));

@@ -58,10 +58,13 @@ impl App {
             }
         }
         let (mut request, mut view) = (self.document.request.clone(), self.view_of_reports());
-        let is_example = request.files == opening_example().files;
+        let is_example = request.files == opening_example().files && request.pairing.is_none();
         request.files.retain(|old| new.iter().all(|new| new.name != base_name(&old.name)));
         let has_two_mains = new.iter().any(defines_main) && request.files.iter().any(defines_main);
-        if is_example || has_two_mains || request.files.is_empty() {
+        if request.pairing.is_some() {
+            // They are another attempt at the same thing.
+            request.files.retain(|old| old.is_header() || new.iter().all(File::is_header));
+        } else if is_example || has_two_mains || request.files.is_empty() {
             let headers: Vec<_> = new.iter().flat_map(includes).map(stem).collect();
             request.files.retain(|old| headers.contains(&stem(&old.name)) && !defines_main(old));
             (request.options.entry, request.options.merge) = (None, Options::default().merge);

@@ -1,9 +1,9 @@
 //! What the editor marks in the file that it shows.
 
-use pathfold_wire::{CutReason, Place, Reach, Severity, Shape};
+use pathfold_wire::{CutReason, Likeness, Place, Reach, Severity, Shape};
 use serde::Serialize;
 
-use super::{App, Pane, in_page_words};
+use super::{App, Contrast, Pane, in_page_words};
 use crate::text;
 
 /// Matches `Marks` in `www/src/editor/marks.ts`.
@@ -34,9 +34,8 @@ pub struct Problem<'a> {
 }
 
 impl App {
-    pub fn editor_marks(&self) -> EditorMarks<'_> {
-        let file = &self.document.request.files[self.shown_file()].name;
-        let here = |place: &&Place| place.file == *file && place.line > 0;
+    pub fn editor_marks(&self, file: &str) -> EditorMarks<'_> {
+        let here = |place: &&Place| place.file == file && place.line > 0;
         let mut marks = EditorMarks::default();
         for diagnostic in self.analysis.diagnostics.iter().filter(|it| here(&&it.place)) {
             let (place, severity) = (&diagnostic.place, diagnostic.severity);
@@ -60,6 +59,18 @@ impl App {
                 if cut.reason == CutReason::Unproved { "Not proved" } else { "Not explored further" };
             let message = format!("{opening}: {}", in_page_words(&cut.message));
             marks.problems.push(Problem { place: &cut.place, severity: Severity::Warning, message });
+        }
+        if let Some(Contrast { verdict: Likeness::Different | Likeness::Faulty, example, .. }) =
+            self.contrast()
+        {
+            let message = match &example.fault {
+                Some(fault) => format!("{}: {}", text::fault_title(fault.kind), fault.message),
+                None => "The first difference comes from here.".to_owned(),
+            };
+            let [own, theirs] = [&example.place, &example.reference_place].map(|it| it.as_ref().filter(here));
+            marks.problems.extend(own.map(|place| Problem { place, severity: Severity::Error, message }));
+            marks.traced.extend(theirs.map(|place| place.line));
+            marks.reveal = marks.reveal.or(own.or(theirs).map(|place| place.line));
         }
         let statements =
             self.run.sites().filter(|(_, node)| matches!(node.shape, Shape::Statement | Shape::Decision));

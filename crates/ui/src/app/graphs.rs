@@ -33,6 +33,10 @@ impl App {
         if let Some(flow) = self.shown_flow() {
             return Some(flow);
         }
+        if self.run.outline.reference.is_some_and(|it| it.is_hidden) {
+            let own = self.attended_site().filter(|&site| !self.run.is_hidden(site));
+            return own.map(|site| site.function).or(self.run.outline.entries.last().copied());
+        }
         let first_fork =
             || self.run.tree.iter().take(100).find(|node| !node.sides().is_empty()).map(|node| node.site);
         self.attended_site().or_else(first_fork).map(|site| site.function).or(self

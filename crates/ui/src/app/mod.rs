@@ -7,6 +7,7 @@ mod assumptions;
 mod attempt;
 mod class;
 mod comparison;
+mod contrast;
 mod course;
 mod detour;
 mod document;
@@ -19,6 +20,7 @@ mod memory;
 mod notices;
 mod options;
 mod outline;
+mod pairing;
 mod panel;
 mod player;
 mod pointer;
@@ -40,6 +42,7 @@ pub use assumptions::Extent;
 pub use attempt::Attempt;
 pub use class::{Guess, HISTORY, Mode, Prompt};
 pub use comparison::{Comparison, Effort};
+pub use contrast::{Contrast, Excerpt};
 pub use document::{Document, opening_example};
 pub use drafts::{Draft, Drafts};
 pub use editor::EditorMarks;
@@ -80,6 +83,8 @@ pub struct App {
     pub comparison: Comparison,
     pub race: Comparison,
     pub reports: Reports,
+    /// Of a comparison with a reference.
+    findings: contrast::Findings,
     /// What the mouse is over.
     pub hover: Option<Pointer>,
     /// What was last clicked in the editor or the graph.
@@ -169,6 +174,7 @@ impl App {
 
     /// To be called after each change: does what follows from it, and hands over the effects.
     pub fn settle(&mut self) -> Vec<Effect> {
+        self.close_other_panels();
         self.follow_reports_panel();
         self.follow_cue();
         self.request_comparisons();

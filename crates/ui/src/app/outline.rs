@@ -23,7 +23,7 @@ pub struct OutlineRow {
 impl App {
     /// The rows, and how many more there are.
     pub fn outline(&self) -> (Vec<OutlineRow>, usize) {
-        let scene = Scene::new(&self.run, &self.viewpoint());
+        let scene = Scene::new(self.drawn(), &self.viewpoint());
         let current = self.cursor_in(&scene).map(|(index, _)| index);
         let order = scene.depth_first();
         let middle = order.iter().position(|&(index, _)| Some(index) == current).unwrap_or(0);
@@ -47,8 +47,8 @@ impl App {
 
     /// The first of each kind of fault and cut, as the overview marks them.
     pub fn troubles(&self) -> Vec<Spot> {
-        let news = self.run.structure.news.iter().filter(|_| !self.mode.is_interactive());
-        news.filter(|&&node| self.run.is_trouble(&self.run.tree[node]))
+        let news = self.drawn().structure.news.iter().filter(|_| !self.mode.is_interactive());
+        news.filter(|&&node| self.drawn().is_trouble(&self.drawn().tree[node]))
             .take(WINDOW)
             .map(|&node| node.into())
             .collect()
@@ -59,8 +59,8 @@ impl App {
         match item.glyph {
             _ if self.secret() == Some(item.spot.node) => "Make your guess first.".into(),
             _ if item.is_ghost => "A ghost: this would be explored again, were the path not merged.".into(),
-            _ if let Some(index) = item.fold => self.run.describe_fold(index),
-            Glyph::Bud if self.run.is_proved() && self.live_moment().is_none() => {
+            _ if let Some(index) = item.fold => self.drawn().describe_fold(index),
+            Glyph::Bud if self.drawn().is_proved() && self.live_moment().is_none() => {
                 "A proof covers this side, so it was not explored.".into()
             }
             Glyph::Bud => "Still to be explored.".into(),
@@ -73,24 +73,26 @@ impl App {
                 format!("What ends or branches off there{}. Select it to open.", holding(item, ": "))
             }
             Glyph::Summary => format!("A branch{}. Select it to open.", holding(item, " with ")),
-            _ => self.run.describe(item.spot),
+            _ => self.drawn().describe(item.spot),
         }
     }
 
     /// The same, after the condition on its edge, for which the picture may have had no room.
     pub fn tooltip(&self, item: &Item) -> String {
         let from = item.from.filter(|&from| !item.label.is_empty() && !item.is_aside && from != item.spot);
-        match from.and_then(|from| self.run.tree.side(from)).filter(|side| !side.condition.is_empty()) {
+        match from.and_then(|from| self.drawn().tree.side(from)).filter(|side| !side.condition.is_empty()) {
             Some(side) => format!("Here `{}`. {}", shortened(&side.condition, 160), self.describe(item)),
             None => self.describe(item),
         }
     }
 
     fn name_part(&self, item: &Item) -> String {
-        let fork = &self.run.tree[item.spot.node];
-        let line = self.run.place(fork.site).map_or(0, |place| place.line);
+        let fork = &self.drawn().tree[item.spot.node];
+        let line = self.drawn().place(fork.site).map_or(0, |place| place.line);
         match item.part {
-            Some(Part::Call { function, .. }) => format!("A call of `{}`", self.run.function_name(function)),
+            Some(Part::Call { function, .. }) => {
+                format!("A call of `{}`", self.drawn().function_name(function))
+            }
             Some(Part::Rounds { count: count @ 1.., .. }) => {
                 let rounds = item.hides.as_ref().map_or(count, |stretch| stretch.rounds);
                 format!("{} of line {line}", counted(rounds.into(), "more round"))

@@ -26,6 +26,7 @@ pub enum Panel {
 pub enum Menu {
     Programs,
     Gallery,
+    Exercise,
     Lessons,
     Display,
     Share,
@@ -102,6 +103,7 @@ impl App {
     /// Opens the two panels that most steps call for, or closes all.
     pub fn toggle_drawer(&mut self) {
         self.panels = if self.is_inspecting() { Vec::new() } else { vec![Panel::State, Panel::Path] };
+        self.panels.retain(|&panel| panel == Panel::State || self.document.request.pairing.is_none());
         // At the end of a run there would be nothing in them.
         if !self.panels.is_empty() && self.moment().is_some() && self.live_moment().is_none() {
             self.visit(self.last_moment() - 1);

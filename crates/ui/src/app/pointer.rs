@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::App;
 use crate::picture::{Emphasis, Glyph, Item, Scene, Viewpoint};
-use crate::run::{Happening, Moment, Spot};
+use crate::run::{Happening, Moment, Node, Spot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pointer {
@@ -26,15 +26,14 @@ impl App {
         self.hover.or(self.selection)
     }
 
-    /// What a line and column of the open file stand for.
-    pub fn pointer_in_editor(&self, line: u32, column: u32) -> Option<Pointer> {
-        let file = &self.document.request.files[self.shown_file()].name;
+    /// What a line and column of a file stand for.
+    pub fn pointer_in_editor(&self, file: &str, line: u32, column: u32) -> Option<Pointer> {
         let site = self.run.site_at(file, line, column).filter(|_| self.is_current())?;
         Some(Pointer { pane: Pane::Editor, site })
     }
 
     pub fn pointer_in_tree(&self, spot: Spot) -> Option<Pointer> {
-        self.run.tree.has(spot).then(|| Pointer { pane: Pane::Tree, site: self.run.site_of(spot) })
+        self.drawn().tree.has(spot).then(|| Pointer { pane: Pane::Tree, site: self.drawn().site_of(spot) })
     }
 
     pub fn pointer_at(&self, place: &Place) -> Option<Pointer> {
@@ -73,6 +72,11 @@ impl App {
     }
 
     pub fn viewpoint(&self) -> Viewpoint {
+        if self.is_stepping() {
+            let (nodes, disclosure) = (self.drawn().tree.len(), self.player.disclosure.clone());
+            return Viewpoint { nodes, disclosure, tried: self.followed_leaf(), ..Viewpoint::default() }
+                .normalized(self.drawn());
+        }
         let (Some(moment), Some(horizon)) =
             (self.moment(), self.run.timeline.moments.get(self.player.horizon))
         else {
@@ -104,7 +108,7 @@ impl App {
 
     /// The item at which the cursor stands, and by what part of an edge it is short of that item.
     pub fn cursor_in(&self, scene: &Scene) -> Option<(usize, f64)> {
-        let moment = self.followed_moment()?;
+        let moment = self.followed_moment().filter(|_| !self.is_stepping())?;
         let find = |wanted: &dyn Fn(&Item) -> bool| {
             scene.items.iter().position(|item| !item.is_ghost && wanted(item))
         };
@@ -124,7 +128,9 @@ impl App {
 
     /// A spot, or else the last before it that the picture has not passed over.
     fn shown_before(&self, mut spot: Spot, is_shown: &dyn Fn(Spot) -> bool) -> Option<Spot> {
-        while matches!(self.run.tree[spot.node].kind, TreeKind::MergePoint { .. }) && !is_shown(spot) {
+        let is_minor =
+            |node: &Node| matches!(node.kind, TreeKind::MergePoint { .. }) || node.forced.is_some();
+        while is_minor(&self.run.tree[spot.node]) && !is_shown(spot) {
             spot = self.run.tree[spot.node].origin()?;
         }
         Some(spot)
@@ -140,6 +146,12 @@ impl App {
                 .map(|(index, _)| index)
                 .collect()
         };
+        if self.is_stepping() {
+            let leaf = self.followed_leaf();
+            let index = scene.items.iter().rposition(|item| Some(item.spot) == leaf.map(Spot::from));
+            let traced = std::iter::successors(index, |&index| scene.items[index].parent).collect();
+            return Emphasis { traced, ..Emphasis::default() };
+        }
         let mut emphasis = Emphasis { is_faulty: self.selected_finding().is_some(), ..Emphasis::default() };
         if let Some(Pointer { site, .. }) = self.pointer() {
             let is_place =

@@ -23,7 +23,8 @@ impl App {
             Status::Stopped | Status::Crashed => true,
             _ => self.report().is_some_and(|report| report.cuts.iter().any(is_spent)),
         };
-        let has_forked = self.is_current() && self.run.stats.paths + self.run.stats.merged > 1;
+        let has_forked =
+            self.is_current() && self.pairing().is_none() && self.run.stats.paths + self.run.stats.merged > 1;
         let is_offered =
             drags && has_forked && self.run.value_flow.is_none() && self.analysis.z3_download.is_none();
         self.remedy("Switch merging to Values".into(), &|options| options.merge = Merge::Values)
@@ -63,6 +64,7 @@ impl App {
     /// For a program that is refused for want of the entry function that the options name.
     pub fn default_entry(&self) -> Option<Remedy> {
         self.remedy("Use the default entry".into(), &|options| options.entry = None)
+            .filter(|_| self.exercise().is_none())
     }
 
     pub(super) fn remedy(&self, title: String, change: &dyn Fn(&mut Options)) -> Option<Remedy> {

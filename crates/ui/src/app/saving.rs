@@ -38,11 +38,11 @@ pub enum PictureFormat {
 impl App {
     /// Whether the tree as it is drawn leaves out nodes that a file could hold.
     pub fn can_save_every_node(&self) -> bool {
-        self.player.disclosure.is_compact(&self.run) && self.run.tree.len() <= MOST_NODES
+        self.player.disclosure.is_compact(self.drawn()) && self.drawn().tree.len() <= MOST_NODES
     }
 
     pub fn save_picture(&mut self, subject: Subject, format: PictureFormat) {
-        let (nodes, disclosure) = (self.run.tree.len(), self.player.disclosure.clone());
+        let (nodes, disclosure) = (self.drawn().tree.len(), self.player.disclosure.clone());
         let mut viewpoint = match subject {
             Subject::Tree | Subject::EveryNode => Viewpoint { nodes, disclosure, ..Viewpoint::default() },
             Subject::TreeSoFar => self.viewpoint(),
@@ -52,9 +52,9 @@ impl App {
         if subject == Subject::EveryNode || (format == PictureFormat::Dot && viewpoint.nodes <= MOST_NODES) {
             viewpoint.disclosure = Disclosure { is_whole: Some(true), ..Disclosure::default() };
         }
-        let scene = Scene::new(&self.run, &viewpoint);
+        let scene = Scene::new(self.drawn(), &viewpoint);
         if format == PictureFormat::Dot {
-            return self.save("tree.dot", Content::Text(export::tree_as_dot(&self.run, &scene)));
+            return self.save("tree.dot", Content::Text(export::tree_as_dot(self.drawn(), &scene)));
         }
         let lens = if format == PictureFormat::Png {
             Lens::bitmap(scene.bounds)
@@ -92,7 +92,7 @@ impl App {
     }
 
     pub fn save_table(&mut self, format: TableFormat) {
-        let table = format.write(&export::paths(&self.run));
+        let table = format.write(&export::paths(self.drawn()));
         self.save(&format!("paths.{}", format.extension()), Content::Text(table));
     }
 

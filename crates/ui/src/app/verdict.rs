@@ -29,6 +29,8 @@ impl App {
     pub fn headline(&self) -> Headline {
         if let Some(triaged) = self.searched_report() {
             return judgement(triaged);
+        } else if let Some(headline) = self.likeness_headline() {
+            return headline;
         }
         let findings = if self.is_current() { self.run.findings.len() as u64 } else { 0 };
         let so_far = if findings == 0 { "No fault".into() } else { counted(findings, "fault") };
@@ -65,13 +67,16 @@ impl App {
     pub fn is_worth_repeating(&self) -> bool {
         let is_chance =
             |cut: &Cut| matches!(cut.reason, CutReason::Stopped | CutReason::Timeout | CutReason::Solver);
-        let is_settled =
-            self.analysis.is_loaded && self.report().is_some_and(|it| !it.cuts.iter().any(is_chance));
+        let cuts = self.report().map(|it| &it.cuts).or(self.likeness().map(|it| &it.cuts));
+        let is_settled = self.analysis.is_loaded && cuts.is_some_and(|it| !it.iter().any(is_chance));
         self.analysis.status != Status::Rejected && self.searched_report().is_none() && !is_settled
     }
 
     fn first_error(&self) -> String {
         match self.analysis.diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error) {
+            Some(error) if self.is_in_reference(&error.place) => {
+                format!("Line {} of the reference: {}", error.place.line, in_page_words(&error.message))
+            }
             Some(error) if error.place.line > 0 => {
                 format!("Line {}: {}", error.place.line, in_page_words(&error.message))
             }

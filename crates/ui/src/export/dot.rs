@@ -45,6 +45,10 @@ fn tree_node(run: &Run, item: &Item) -> (String, &'static str) {
     match (item.glyph, &run.tree[item.spot.node].kind) {
         (Glyph::Fork, TreeKind::Fork { question, .. }) => (question.clone(), "shape=hexagon"),
         (Glyph::End, TreeKind::End { how, .. }) => (how.clone(), "shape=box"),
+        (Glyph::End, TreeKind::Compared { .. }) => ("agree".into(), "shape=box"),
+        (Glyph::Differs, TreeKind::Compared { leaf, .. }) => {
+            (format!("differ on {}", leaf.example.input_text()), "shape=box, color=red")
+        }
         (Glyph::Combined, TreeKind::Combined { values, .. }) => {
             let values: Vec<_> = values.iter().map(|it| format!("{} = {}", it.name, it.value)).collect();
             (values.join(", "), "shape=box, color=purple")

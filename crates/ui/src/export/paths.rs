@@ -21,7 +21,9 @@ pub fn paths(run: &Run) -> Vec<Row> {
         bytes += row.outcome.len() + row.condition.len() + row.inputs.len();
         rows.push(row);
     }
-    let is_whole = run.report.is_some() && !run.tree_omitted && bytes <= MOST_BYTES;
+    let is_whole = (run.report.is_some() || run.is_comparison() && run.is_drawn())
+        && !run.tree_omitted
+        && bytes <= MOST_BYTES;
     rows.extend(
         (!is_whole).then(|| Row { outcome: "further paths are not listed".into(), ..Row::default() }),
     );
@@ -43,6 +45,7 @@ fn outcome(run: &Run, node: &Node, leaves: &[TreeId]) -> Option<(String, String)
             format!("merged into path {}", leaves.partition_point(|&leaf| leaf < twins.twin) + 1),
             String::new(),
         ),
+        TreeKind::Compared { leaf, .. } => (crate::run::outcome(leaf), leaf.example.input_text()),
         TreeKind::Dropped { why } => (format!("dropped: {why}"), String::new()),
         TreeKind::Cut { cut, .. } => {
             let outcome = match run.sequel(node) {
@@ -69,6 +72,7 @@ fn condition(run: &Run, leaf: &Node) -> String {
             run.tree.after(origin).take_while(|it| it.id < node.id).filter_map(possible_fault).collect();
         clauses.extend(earlier.iter().rev().map(|fault| format!("!({fault})")));
         clauses.extend(run.tree.side(origin).map(|side| match side.condition.as_str() {
+            "" if side.label.is_empty() => "[reference]".to_owned(),
             "" => format!("[{}]", side.label),
             condition => condition.to_owned(),
         }));

@@ -2,19 +2,21 @@
 
 use std::collections::VecDeque;
 
-use pathfold_wire::{Decision, Side, TreeKind};
+use pathfold_wire::{CutReason, Decision, Likeness, Side, TreeKind};
 use rustc_hash::FxHashSet;
 
 use super::scene::{Key, extend};
 use super::stretch::Chooser;
 use super::{Glyph, Item, Part, Point, Stretch, Viewpoint, fold};
-use crate::run::{Contents, Node, Run, Sequel, Spot};
+use crate::run::{Contents, Node, Run, Sequel, Spot, outcome};
 use crate::text::{counted, fault_name, grouped, shortened};
 
 /// After so many forks, besides those that the user has opened, a compact tree closes unlike forks too.
 const FORKS: usize = 150;
 const GHOSTS: usize = 150;
 const LABEL_LENGTH: usize = 22;
+/// A longer input does not stand under its leaf.
+const INPUT_LENGTH: usize = 16;
 
 pub(super) fn items(run: &Run, viewpoint: &Viewpoint) -> Vec<Item> {
     let mut builder = Builder {
@@ -80,6 +82,9 @@ impl Builder<'_> {
                     if asides.insert((node.site, caption(self.run, node))) {
                         self.hang(&mut stem, node);
                     }
+                } else if node.forced.is_some() && self.viewpoint.secret != Some(node.id) {
+                    spot = Spot { node: node.id, side: node.forced };
+                    continue 'path;
                 } else if self.is_passed_over(node, &stem) {
                     spot = node.id.into();
                     continue 'path;
@@ -370,14 +375,27 @@ fn extent(contents: Contents) -> String {
 
 fn caption(run: &Run, node: &Node) -> String {
     match &node.kind {
+        TreeKind::Root if run.is_comparison() => "reference".into(),
         TreeKind::Root => run.function_name(node.site.function).to_owned(),
         TreeKind::Fault { finding, .. } => {
             run.findings.get(*finding as usize).map_or_else(String::new, |finding| fault_name(finding.kind))
         }
+        TreeKind::Compared { leaf, .. } => match leaf.verdict {
+            Likeness::Same => String::new(),
+            Likeness::Different => Some(leaf.example.input_text().replace(" = ", "="))
+                .filter(|it| it.len() <= INPUT_LENGTH)
+                .unwrap_or_default(),
+            _ => outcome(leaf),
+        },
         TreeKind::Cut { .. } if run.sequel(node).is_some() => "and so on".into(),
+        TreeKind::Cut { cut, .. }
+            if run.is_comparison() && matches!(cut.reason, CutReason::LoopBound | CutReason::InputBound) =>
+        {
+            "larger inputs".into()
+        }
         TreeKind::Cut { cut, .. } => format!("cut: {}", cut.reason.name().replace('-', " ")),
         TreeKind::Skipped { callee, .. } => format!("{callee} skipped"),
-        TreeKind::Dropped { .. } => "dropped".into(),
+        TreeKind::Dropped { .. } => if run.is_comparison() { "not valid" } else { "dropped" }.into(),
         TreeKind::Combined { values, .. } => match values.as_slice() {
             [] => String::new(),
             [only] => format!("{} = {}", only.name, only.value),

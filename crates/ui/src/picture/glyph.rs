@@ -1,6 +1,6 @@
 //! The symbols of the tree. Each has its own shape, so that none depends on colour.
 
-use pathfold_wire::TreeKind;
+use pathfold_wire::{Likeness, TreeKind};
 
 use super::{Face, Figure, Ink, Mark, Pen, Point, Rect};
 
@@ -19,6 +19,8 @@ pub enum Glyph {
     Combined,
     Fault,
     End,
+    /// A program and its reference print different things.
+    Differs,
     Dropped,
     Cut,
     /// A proved loop goes round again. The first of each loop holds the invariant.
@@ -59,7 +61,13 @@ impl Glyph {
             TreeKind::Parked => Self::Parked,
             TreeKind::Combined { .. } => Self::Combined,
             TreeKind::Fault { .. } => Self::Fault,
-            TreeKind::End { .. } | TreeKind::Compared { .. } => Self::End,
+            TreeKind::End { .. } => Self::End,
+            TreeKind::Compared { leaf, .. } => match leaf.verdict {
+                Likeness::Same => Self::End,
+                Likeness::Different => Self::Differs,
+                Likeness::Faulty => Self::Fault,
+                Likeness::Unknown | Likeness::Rejected => Self::Undecided,
+            },
             TreeKind::Dropped { .. } => Self::Dropped,
             TreeKind::Cut { .. } => Self::Cut,
         }
@@ -86,7 +94,10 @@ impl Glyph {
     }
 
     pub(super) fn caption_face(self) -> Face {
-        if matches!(self, Self::Root | Self::Combined | Self::Rung | Self::Handle | Self::Fold) {
+        if matches!(
+            self,
+            Self::Root | Self::Combined | Self::Rung | Self::Handle | Self::Fold | Self::Differs
+        ) {
             Face::Code
         } else {
             Face::Prose
@@ -108,7 +119,7 @@ impl Glyph {
             Self::Root | Self::Fork | Self::Junction | Self::Rung => Ink::Text,
             Self::MergePoint | Self::Merged | Self::Parked | Self::Combined | Self::Question => Ink::Fold,
             Self::Fold | Self::Onward => Ink::Fold,
-            Self::Fault => Ink::Fault,
+            Self::Fault | Self::Differs => Ink::Fault,
             Self::End => Ink::Safe,
             _ => Ink::Muted,
         }
@@ -188,6 +199,12 @@ impl Stamp {
                 let tick = self.line(&[(-3.8, 0.3), (-1.1, 3.0), (3.9, -2.8)]);
                 marks.extend([solid.draw(self.circle(9.0)), sign.draw(tick)]);
             }
+            Glyph::Differs => {
+                let strokes =
+                    [[(-5.0, -2.2), (5.0, -2.2)], [(-5.0, 2.2), (5.0, 2.2)], [(2.6, -5.6), (-2.6, 5.6)]];
+                marks.push(solid.draw(self.circle(10.5)));
+                marks.extend(strokes.map(|it| self.pen(Ink::Paper, 1.6).draw(self.line(&it))));
+            }
             Glyph::Dropped => {
                 marks.extend([ring.draw(self.circle(7.0)), thin.draw(self.line(&[(-3.5, 0.0), (3.5, 0.0)]))]);
             }
@@ -236,7 +253,7 @@ impl Stamp {
     /// From far away a glyph is a dot, and only leaves and merges are worth one.
     pub(super) fn draw_small(&self, glyph: Glyph, marks: &mut Vec<Mark>) {
         let radius = match glyph {
-            Glyph::Fault => 3.5,
+            Glyph::Fault | Glyph::Differs => 3.5,
             Glyph::Root | Glyph::Summary | Glyph::Rung | Glyph::Cut | Glyph::Fold => 2.5,
             Glyph::End | Glyph::Merged | Glyph::Combined => (9.0 * self.zoom).max(1.3),
             _ => return,

@@ -164,7 +164,7 @@ impl Painter<'_> {
                 Pen::stroke(Ink::Fold, self.width(1.5)).dashed(is_detailed).faded(0.65)
             }
             Glyph::Combined | Glyph::Fold => Pen::stroke(Ink::Fold, self.width(2.0)),
-            Glyph::Fault => Pen::stroke(Ink::Fault, self.width(1.8)),
+            Glyph::Fault | Glyph::Differs => Pen::stroke(Ink::Fault, self.width(1.8)),
             Glyph::Bud | Glyph::Infeasible | Glyph::Undecided | Glyph::Question => {
                 Pen::stroke(Ink::Line, self.width(1.4)).dashed(is_detailed)
             }

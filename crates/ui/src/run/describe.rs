@@ -7,7 +7,9 @@ use crate::text::{self, counted, sentence};
 
 impl Run {
     pub fn describe(&self, spot: Spot) -> String {
-        if let Some(side) = self.tree.side(spot) {
+        if let Some(told) = self.describe_compared(spot) {
+            return told;
+        } else if let Some(side) = self.tree.side(spot) {
             return describe_side(side);
         }
         let node = &self.tree[spot.node];
@@ -86,6 +88,7 @@ impl Run {
     pub fn narrate(&self, moment: &Moment) -> Option<String> {
         let node = &self.tree[moment.spot.node];
         let told = match (moment.what, &node.kind) {
+            _ if let Some(told) = self.narrate_compared(moment) => told,
             (Happening::Step, _) => return None,
             (Happening::MergePoint, _) if node.is_idle() && !node.is_repeat => return None,
             (Happening::Take, _) => match self.tree.side(moment.spot)? {

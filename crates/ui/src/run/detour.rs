@@ -10,6 +10,11 @@ impl Run {
         self.behind.as_ref()?.0.detour.as_deref()
     }
 
+    /// The run itself, even during a detour.
+    pub fn whole(&self) -> &Self {
+        self.behind.as_ref().map_or(self, |behind| &behind.1)
+    }
+
     pub fn route_to(&self, finding: usize) -> Option<&Position> {
         self.routes
             .iter()

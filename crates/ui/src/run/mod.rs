@@ -2,6 +2,7 @@
 
 mod bookmark;
 mod breadth;
+mod comparison;
 mod count;
 mod describe;
 mod detour;
@@ -21,6 +22,7 @@ use pathfold_wire::{
 };
 use rustc_hash::FxHashMap;
 
+pub use comparison::outcome;
 pub use count::Count;
 pub use navigate::Stride;
 pub use negation::Negation;
@@ -54,6 +56,8 @@ pub struct Run {
     pub proved_loops: Vec<ProvedLoop>,
     /// How often a report has been held against the tree, which changes how its cuts are drawn.
     pub reviews: u32,
+    /// Whether a comparison has proved that the two programs agree.
+    is_same: bool,
     /// Whether no path of the finished tree is cut or left out.
     is_exhaustive: bool,
     fault_leaves: FxHashMap<usize, TreeId>,
@@ -76,11 +80,13 @@ impl Run {
             Event::Step(step) => {
                 let shape = self.graph_node(step.site).map(|node| node.shape);
                 self.structure.step(step, shape == Some(Shape::Start));
-                self.timeline.step(step, shape == Some(Shape::Branch));
+                let last = self.timeline.moments.last().map(|it| it.site);
+                let is_unseen = self.is_hidden(step.site) && last.is_some_and(|it| self.is_hidden(it));
+                self.timeline.step(step, shape == Some(Shape::Branch), is_unseen);
             }
             Event::Query { layer, .. } => self.timeline.query(layer),
             Event::Node(node) => {
-                let id = self.tree.grow(*node);
+                let id = self.tree.grow(*node, self.is_comparison());
                 if let TreeKind::Fault { finding, .. } = self.tree[id].kind {
                     self.fault_leaves.entry(finding as usize).or_insert(id);
                 }

@@ -46,8 +46,9 @@ impl Run {
     }
 
     pub fn sequel(&self, node: &Node) -> Option<Sequel> {
-        let (TreeKind::Cut { cut, .. }, Some(report)) = (&node.kind, &self.report) else { return None };
+        let TreeKind::Cut { cut, .. } = &node.kind else { return None };
         let is_at_bound = matches!(cut.reason, CutReason::LoopBound | CutReason::InputBound);
+        let Some(report) = &self.report else { return self.is_same.then_some(Sequel::Covered) };
         if !is_at_bound || report.cuts.iter().any(|it| (it.reason, &it.place) == (cut.reason, &cut.place)) {
             return None;
         }
@@ -58,6 +59,7 @@ impl Run {
     /// A fault, or a cut that the verdict rests on.
     pub fn is_trouble(&self, node: &Node) -> bool {
         matches!(node.kind, TreeKind::Fault { .. } | TreeKind::Cut { .. }) && self.sequel(node).is_none()
+            || node.differs()
     }
 
     /// The innermost proved loop around a site.

@@ -88,6 +88,7 @@ impl Structure {
             TreeKind::Fork { sides, .. } => (node.site, sides.first().map_or("", |side| &side.label)),
             TreeKind::Cut { cut, .. } => (Site::default(), cut.message.as_str()),
             TreeKind::Fault { finding, .. } => (Site { function: 0, node: *finding }, ""),
+            TreeKind::Compared { leaf, .. } => (node.site, leaf.verdict.name()),
             _ => (node.site, ""),
         };
         let likeness = FxBuildHasher.hash_one((place, discriminant(&node.kind), detail));
@@ -101,7 +102,8 @@ impl Structure {
             first = *known;
         }
         self.news.extend(is_news.then_some(node.id));
-        let is_level = matches!(node.kind, TreeKind::Fork { .. } | TreeKind::Combined { .. });
+        let is_level =
+            matches!(node.kind, TreeKind::Fork { .. } | TreeKind::Combined { .. }) && node.forced.is_none();
         let level = parent.map_or(0, |parent| self[parent.id].level) + u32::from(is_level);
         self.height = self.height.max(level);
         let (calls, contents) = (self.calls.clone(), self.before(node.id) + own);
@@ -140,6 +142,9 @@ impl Contents {
         match node.kind {
             TreeKind::Fork { .. } => Self { forks: 1, ..none },
             TreeKind::End { .. } => Self { paths: 1, ..none },
+            TreeKind::Compared { partial, .. } => {
+                Self { paths: (!partial).into(), faults: node.differs().into(), ..none }
+            }
             TreeKind::Merged { .. } => Self { merges: 1, ..none },
             TreeKind::Fault { certain, .. } => Self { paths: certain.into(), faults: 1, ..none },
             TreeKind::Cut { .. } => Self { cuts: 1, ..none },

@@ -86,7 +86,8 @@ impl Timeline {
         &self.layers[moment.queries.clone()]
     }
 
-    pub(super) fn step(&mut self, step: Step, is_branch: bool) {
+    /// Steps that follow each other unseen, as in an exercise's reference, are one moment.
+    pub(super) fn step(&mut self, step: Step, is_branch: bool, is_unseen: bool) {
         let Some(last) = self.moments.pop() else { return };
         let asked = self.layers.len();
         let mut next = Moment {
@@ -102,7 +103,7 @@ impl Timeline {
         // Taking a side and entering its branch node are one thing to the eye, and so are a root and its start.
         if last.what == Happening::Take && is_branch || last.what == Happening::Start && last.steps == 0 {
             next.what = last.what;
-        } else {
+        } else if !(is_unseen && last.what == Happening::Step) {
             self.moments.push(last);
         }
         self.first_visits.entry(step.site).or_insert(self.moments.len());
@@ -126,6 +127,7 @@ impl Timeline {
             TreeKind::Merged { .. } => Happening::Meeting,
             TreeKind::Combined { .. } => Happening::Combination,
             TreeKind::Fault { .. } => Happening::Fault,
+            TreeKind::Compared { .. } if node.differs() => Happening::Fault,
             TreeKind::Parked
             | TreeKind::End { .. }
             | TreeKind::Compared { .. }

@@ -3,7 +3,7 @@
 
 use std::ops::{Add, Deref, Index};
 
-use pathfold_wire::{Decision, Side, TreeId, TreeKind, TreeNode};
+use pathfold_wire::{Decision, Likeness, Side, TreeId, TreeKind, TreeNode};
 
 use super::Count;
 
@@ -25,6 +25,9 @@ pub struct Node {
     pub is_twin: bool,
     /// Whether it refuses a merge right after another node did, which is seldom news.
     pub is_repeat: bool,
+    /// Of a comparison's fork: its only feasible side. The reference's path settles most of the program's tests, so the
+    /// picture passes over these.
+    pub forced: Option<u32>,
     /// The `Combined` node in which a parked path goes on.
     pub continues_at: Option<TreeId>,
     /// The counts of the whole tree, just after this node was added.
@@ -43,7 +46,10 @@ pub struct Node {
 pub struct Tally {
     pub paths: u32,
     pub merged: u32,
+    /// With the leaves of a comparison that differ.
     pub faults: u32,
+    /// Its leaves that agree.
+    pub agreeing: u32,
     /// The paths that the tree would have without merging.
     pub covered: Count,
 }
@@ -53,7 +59,8 @@ impl Add for Tally {
 
     fn add(self, other: Self) -> Self {
         let (paths, merged) = (self.paths + other.paths, self.merged + other.merged);
-        Self { paths, merged, faults: self.faults + other.faults, covered: self.covered + other.covered }
+        let (faults, agreeing) = (self.faults + other.faults, self.agreeing + other.agreeing);
+        Self { paths, merged, faults, agreeing, covered: self.covered + other.covered }
     }
 }
 
@@ -71,7 +78,7 @@ impl From<TreeId> for Spot {
 }
 
 impl Tree {
-    pub(super) fn grow(&mut self, data: TreeNode) -> TreeId {
+    pub(super) fn grow(&mut self, data: TreeNode, is_comparison: bool) -> TreeId {
         let id = self.len();
         self.close_up_to(data.parent, id);
         let mut weight = data.parent.map_or(Count::ONE, |parent| self[parent].weight);
@@ -80,7 +87,9 @@ impl Tree {
         let refuses = |node: &TreeNode| matches!(node.kind, TreeKind::MergePoint { refused: Some(_), .. });
         let is_repeat = refuses(&data) && data.parent.is_some_and(|parent| refuses(&self[parent]));
         match &data.kind {
-            TreeKind::End { .. } | TreeKind::Fault { certain: true, .. } => {
+            TreeKind::End { .. }
+            | TreeKind::Fault { certain: true, .. }
+            | TreeKind::Compared { partial: false, .. } => {
                 own_tally.paths += 1;
                 covered = if weight.is_exact() { weight } else { weight.counted_as(data.paths) };
             }
@@ -104,6 +113,10 @@ impl Tree {
             _ => {}
         }
         own_tally.faults += u32::from(matches!(data.kind, TreeKind::Fault { .. }));
+        if let TreeKind::Compared { leaf, .. } = &data.kind {
+            own_tally.agreeing += u32::from(leaf.verdict == Likeness::Same);
+            own_tally.faults += u32::from(matches!(leaf.verdict, Likeness::Different | Likeness::Faulty));
+        }
         own_tally.covered = covered;
         let tally = self.tally(id) + own_tally;
         match data.parent {
@@ -112,7 +125,17 @@ impl Tree {
         }
         let (depth, end) = (data.parent.map_or(0, |parent| self[parent].depth + 1), TreeId::MAX);
         let (children, is_twin, continues_at) = (Vec::new(), false, None);
+        let sides = if let TreeKind::Fork { sides, .. } = &data.kind
+            && is_comparison
+        {
+            &sides[..]
+        } else {
+            &[]
+        };
+        let mut open = (0..).zip(sides).filter(|it| it.1.feasible != Some(false));
+        let forced = open.next().filter(|it| it.1.feasible.is_some() && open.next().is_none()).map(|it| it.0);
         self.nodes.push(Node {
+            forced,
             id,
             data,
             children,

@@ -10,6 +10,11 @@ const FEW: u32 = 40;
 impl App {
     pub fn click_tree(&mut self, click: Click) {
         match click {
+            Click::Select(spot) if self.step_through_leaf(spot.node) => {}
+            _ if self.is_stepping() => {
+                self.end_detour();
+                self.click_tree(click);
+            }
             Click::Select(spot) => self.select_spot(spot),
             Click::Open(part) => self.disclose(part, true),
             Click::Close(part) => self.disclose(part, false),
@@ -44,7 +49,11 @@ impl App {
     /// if the tree has grown past that. Or else the last that has returned, unless the tree has handles for those.
     pub fn closable_call(&self) -> Option<(Part, &str)> {
         let Player { at, horizon, is_playing, disclosure, .. } = &self.player;
-        let node = self.moment().filter(|_| !is_playing && !self.mode.is_interactive())?.spot.node;
+        let node = self
+            .moment()
+            .filter(|_| !is_playing && !self.is_stepping() && !self.mode.is_interactive())?
+            .spot
+            .node;
         let around: Vec<_> =
             self.live_moment().into_iter().flat_map(|_| Part::calls_around(&self.run, node)).collect();
         let above = self.run.tree.ancestry(node).take_while(|_| !disclosure.is_compact(&self.run));
@@ -58,6 +67,9 @@ impl App {
 
     /// Closes the call or the rounds around the current step, or else opens the next that are closed.
     pub fn toggle_nearest(&mut self) {
+        if self.is_stepping() {
+            return;
+        }
         let node = self.live_moment().map_or(0, |moment| moment.spot.node);
         let scene = Scene::new(&self.run, &self.viewpoint());
         let closed = scene.items.iter().filter(|item| item.glyph == Glyph::Rung && !item.is_ghost);
@@ -80,9 +92,9 @@ impl App {
 
     /// Whether the user can ask for every node, or else for fewer. Nothing, if neither would change much.
     pub fn other_detail(&self) -> Option<bool> {
-        let is_compact = self.player.disclosure.is_compact(&self.run);
+        let is_compact = self.player.disclosure.is_compact(self.drawn());
         let is_possible =
-            if is_compact { Disclosure::can_be_whole(&self.run) } else { self.run.tree.len() > FEW };
+            if is_compact { Disclosure::can_be_whole(self.drawn()) } else { self.drawn().tree.len() > FEW };
         is_possible.then_some(is_compact)
     }
 

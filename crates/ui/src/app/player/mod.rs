@@ -74,7 +74,9 @@ impl App {
 
     /// The counts of the tree on show. A path that is meeting its twin counts once it has folded.
     pub fn tally(&self) -> Tally {
-        if let Some(seen) = self.seen() {
+        if self.is_stepping() {
+            return self.drawn().tree.tally(self.drawn().tree.len());
+        } else if let Some(seen) = self.seen() {
             let meeting = self.moment().filter(|it| it.what == Happening::Meeting).map(|it| it.spot.node);
             let counted = seen.into_iter().filter(|&id| Some(id) != meeting);
             return counted.fold(Tally::default(), |sum, id| sum + self.run.tree[id].own_tally);
@@ -97,7 +99,7 @@ impl App {
             matches!(
                 tree[node].kind,
                 TreeKind::Merged { .. } | TreeKind::Combined { .. } | TreeKind::Fault { .. }
-            )
+            ) || tree[node].differs()
         };
         let marked = if all.is_empty() { &structure.news } else { &all }.iter().filter(is_marked);
         marked.take(MOST_MARKED as usize).map(|&node| timeline.birth(node)).collect()

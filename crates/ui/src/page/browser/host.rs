@@ -26,9 +26,17 @@ extern "C" {
 
     pub(crate) type Editor;
     #[wasm_bindgen(constructor)]
-    pub(crate) fn new(parent: &Element, on_edit: JsValue, on_hover: JsValue, on_cursor: JsValue) -> Editor;
+    pub(crate) fn new(
+        parent: &Element,
+        name: &str,
+        on_edit: JsValue,
+        on_hover: JsValue,
+        on_cursor: JsValue,
+    ) -> Editor;
     #[wasm_bindgen(method)]
     pub(crate) fn show(this: &Editor, generation: u32, file: usize, text: &str);
+    #[wasm_bindgen(method)]
+    pub(crate) fn clear(this: &Editor);
     #[wasm_bindgen(method)]
     pub(crate) fn mark(this: &Editor, marks: &str);
     #[wasm_bindgen(method, js_name = goTo)]
@@ -43,7 +51,7 @@ extern "C" {
     pub(crate) fn watch_splitter();
 
     #[wasm_bindgen(js_name = watchFiles)]
-    pub(crate) fn watch_files(on_files: JsValue, on_failure: JsValue);
+    pub(crate) fn watch_files(on_files: JsValue, on_reference: JsValue, on_failure: JsValue);
     #[wasm_bindgen(js_name = pickFiles)]
     pub(crate) fn pick_files();
 

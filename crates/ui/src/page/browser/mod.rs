@@ -23,7 +23,7 @@ use crate::view::Refs;
 
 /// The parts of the page that Yew only makes room for.
 pub(crate) struct Panes {
-    editor: editor::EditorPane,
+    editors: [editor::EditorPane; 2],
     graph: graph::GraphPane,
     tree: tree::TreePane,
     settings: Option<Settings>,
@@ -32,17 +32,18 @@ pub(crate) struct Panes {
 impl Panes {
     pub(crate) fn new(refs: &Refs, handle: &Handle) -> Self {
         host::watch_splitter();
-        let editor = editor::EditorPane::new(&refs.editor, handle);
+        let editors = [(&refs.editor, editor::Role::Program), (&refs.reference, editor::Role::Reference)]
+            .map(|(parent, role)| editor::EditorPane::new(parent, role, handle));
         let (graph, tree) =
             (graph::GraphPane::new(&refs.graph, handle), tree::TreePane::new(&refs.tree, handle));
-        Self { editor, graph, tree, settings: None }
+        Self { editors, graph, tree, settings: None }
     }
 
     pub(crate) fn show(&mut self, app: &App) {
         if self.settings.replace(app.settings) != Some(app.settings) {
             host::apply_settings(app.settings.theme.name(), app.settings.projector);
         }
-        self.editor.show(app);
+        self.editors.iter_mut().for_each(|editor| editor.show(app));
         self.graph.show(app);
         self.tree.show(app);
         host::decorate();
@@ -56,8 +57,9 @@ fn publish(app: &App) {
     let Some(data) = document().body().map(|body| body.dataset()) else { return };
     let status = if app.is_link_refused() { Status::Rejected } else { app.analysis.status };
     let report = app.report().filter(|_| status == Status::Done);
+    let likeness = app.likeness().filter(|_| status == Status::Done).map(|it| it.verdict.to_string());
     let attributes = [
-        ("verdict", report.map(|report| report.verdict.to_string())),
+        ("verdict", report.map(|report| report.verdict.to_string()).or(likeness)),
         ("paths", report.map(|report| report.stats.paths.to_string())),
         ("merged", report.map(|report| report.stats.merged.to_string())),
         ("findings", report.map(|report| report.findings.len().to_string())),

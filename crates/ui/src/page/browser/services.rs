@@ -42,6 +42,9 @@ impl Services {
             host::Layouter::new(on_text(handle, |app, json| app.laid_out(serde_json::from_str(json).ok())));
         host::watch_files(
             on_text(handle, |app, json| app.add_files(serde_json::from_str(json).unwrap_or_default())),
+            on_text(handle, |app, json| {
+                app.drop_on_reference(serde_json::from_str(json).unwrap_or_default())
+            }),
             on_text(handle, |app, why| app.refuse(why.to_owned())),
         );
         listen(handle);

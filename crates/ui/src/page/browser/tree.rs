@@ -45,7 +45,10 @@ impl TreePane {
     pub(super) fn show(&mut self, app: &App) {
         let mut guard = self.stage.borrow_mut();
         let stage = &mut *guard;
-        let wanted = ([app.run.id, app.run.restarts, app.run.reviews, app.run.tree.len()], app.viewpoint());
+        let wanted = (
+            [app.drawn().id, app.drawn().restarts, app.drawn().reviews, app.drawn().tree.len()],
+            app.viewpoint(),
+        );
         let is_rearranged =
             self.built.as_ref().is_some_and(|it| it.1.disclosure.is_whole != wanted.1.disclosure.is_whole);
         if std::mem::replace(&mut self.generation, app.document.generation) != app.document.generation
@@ -56,7 +59,7 @@ impl TreePane {
         stage.subject.survey(app, self.built.as_ref().is_none_or(|built| built.0[..3] != wanted.0[..3]));
         let (nodes, is_new) = (wanted.1.nodes, self.built.as_ref() != Some(&wanted));
         if is_new {
-            let stillness = stage.subject.motion.show(Scene::new(&app.run, &wanted.1));
+            let stillness = stage.subject.motion.show(Scene::new(app.drawn(), &wanted.1));
             stage.camera.hold(stillness);
             (self.built, stage.hovered) = (Some(wanted), None);
         }
@@ -68,7 +71,7 @@ impl TreePane {
         let emphasis = Emphasis { attended, ..app.emphasis_in(scene) };
         let current = cursor.and(app.moment()).map(|moment| moment.spot.node);
         let bearings =
-            (!app.mode.is_interactive()).then(|| subject.overview.bearings(&app.run, nodes, current));
+            (!app.mode.is_interactive()).then(|| subject.overview.bearings(app.drawn(), nodes, current));
         let focus = focus(app, scene, attended[0]);
         if is_new
             || (cursor, focus) != (self.cursor, self.focus)
@@ -106,10 +109,10 @@ fn focus(app: &App, scene: &Scene, cursor: Option<usize>) -> Option<Point> {
 impl TreeSubject {
     /// Keeps the overview up with the tree. While that streams in, it waits for it to grow by a good part.
     fn survey(&mut self, app: &App, is_another_run: bool) {
-        let (known, nodes) = (self.overview.nodes(), app.run.tree.len());
+        let (known, nodes) = (self.overview.nodes(), app.drawn().tree.len());
         let slack = if app.analysis.status == Status::Running { known / 4 } else { 0 };
         if is_another_run || !(known..=known + slack).contains(&nodes) {
-            (self.overview, self.bearings) = (Overview::new(&app.run), None);
+            (self.overview, self.bearings) = (Overview::new(app.drawn()), None);
         }
     }
 
@@ -127,7 +130,7 @@ impl TreeSubject {
         match self.overview_node(index) {
             Some(node) => {
                 let at = self.overview.place(Overview::frame(lens.size), node)?;
-                Some((app.run.describe(node.into()), at))
+                Some((app.drawn().describe(node.into()), at))
             }
             None => self.motion.scene.items.get(index).map(|item| (app.tooltip(item), lens.project(item.at))),
         }
@@ -188,7 +191,7 @@ impl Subject for TreeSubject {
         let click = item.filter(|item| !item.is_ghost).map(Click::on);
         Box::new(move |app| match (click, surveyed) {
             (Some(click), _) if is_tap => app.click_tree(click),
-            (_, Some(node)) if is_tap => app.select_spot(node.into()),
+            (_, Some(node)) if is_tap => app.click_tree(Click::Select(node.into())),
             _ if is_tap && spot.is_none() => app.selection = None,
             _ => app.hover = spot.and_then(|spot| app.pointer_in_tree(spot)),
         })

@@ -115,7 +115,7 @@ fn diagnostic(ui: &Ui, diagnostic: &Diagnostic) -> Html {
     }
 }
 
-fn cut(ui: &Ui, cut: &Cut) -> Html {
+pub(super) fn cut(ui: &Ui, cut: &Cut) -> Html {
     let (is_open, place) = (cut.reason == CutReason::Unproved, cut.place.clone());
     let title = match cut.kind {
         Some(kind) if is_open => format!("Not ruled out: {}", text::fault_name(kind)),
@@ -132,7 +132,7 @@ fn cut(ui: &Ui, cut: &Cut) -> Html {
                 { button("outlined remedy", "Say how long it is", ui.on(|app| app.show_panel(Panel::Inputs))) }
             }
             // No option decides such a check. An invariant that the user states may, so they need to see the known one.
-            if is_open && !ui.app.panels.contains(&Panel::Proof) {
+            if is_open && ui.app.offers(Panel::Proof) && !ui.app.panels.contains(&Panel::Proof) {
                 { button("outlined remedy", "Show what is proved", ui.on(|app| app.show_panel(Panel::Proof))) }
             }
         </li>
@@ -181,13 +181,21 @@ fn small_print(ui: &Ui, report: &Report) -> Html {
     html! {
         <>
             <>{ for report.notes.iter().map(|note| hint(&text::sentence(&capitalized(&in_page_words(note))))) }</>
-            if !report.assumptions.is_empty() {
-                <details class="assumptions">
-                    <summary>{ format!("The verdict rests on {}", counted(report.assumptions.len() as u64, "assumption")) }</summary>
-                    <ul>{ for report.assumptions.iter().map(|it| html! { <li>{ prose(&in_page_words(it)) }</li> }) }</ul>
-                    { button("link", "Change what is assumed", ui.on(|app| app.show_panel(Panel::Inputs))) }
-                </details>
-            }
+            { assumptions(ui, &report.assumptions) }
         </>
+    }
+}
+
+pub(super) fn assumptions(ui: &Ui, all: &[String]) -> Html {
+    html! {
+        if !all.is_empty() {
+            <details class="assumptions">
+                <summary>{ format!("The verdict rests on {}", counted(all.len() as u64, "assumption")) }</summary>
+                <ul>{ for all.iter().map(|it| html! { <li>{ prose(&in_page_words(it)) }</li> }) }</ul>
+                if ui.app.offers(Panel::Inputs) {
+                    { button("link", "Change what is assumed", ui.on(|app| app.show_panel(Panel::Inputs))) }
+                }
+            </details>
+        }
     }
 }

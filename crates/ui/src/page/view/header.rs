@@ -63,10 +63,13 @@ fn navigation(ui: &Ui) -> Html {
             { with_menu(ui, Menu::Lessons, Icon::Book, "Lessons", ui.on(|app| app.toggle_menu(Menu::Lessons))) }
             { with_menu(ui, Menu::Programs, Icon::Folder, "Open", ui.on(|app| app.toggle_menu(Menu::Programs))) }
             { entry(Icon::Panels, "Inspect", ui.app.is_inspecting(), ui.on(App::toggle_drawer)) }
-            { entry(Icon::Sliders, "Options", panels.contains(&Panel::Options), ui.on(|app| app.toggle_panel(Panel::Options))) }
+            if ui.app.offers(Panel::Options) {
+                { entry(Icon::Sliders, "Options", panels.contains(&Panel::Options), ui.on(|app| app.toggle_panel(Panel::Options))) }
+            }
             { with_menu(ui, Menu::Display, Icon::Display, "Present", ui.on(|app| app.toggle_menu(Menu::Display))) }
             { with_menu(ui, Menu::Share, Icon::Link, "Share", ui.on(share)) }
             { menus::popover(ui, Menu::Gallery) }
+            { menus::popover(ui, Menu::Exercise) }
             { menus::popover(ui, Menu::Keys) }
         </nav>
     }

@@ -5,7 +5,7 @@ use pathfold_ui::run::Stride;
 use pathfold_ui::text::capitalized;
 use yew::prelude::*;
 
-use super::{Icon, Ui, button, course, exports, hint, icon_button, toggle};
+use super::{Icon, Ui, button, course, exports, hint, icon_button, pairing, toggle};
 use crate::browser::{SHORTCUTS, host};
 
 /// Nothing, unless that menu is open.
@@ -14,6 +14,7 @@ pub(super) fn popover(ui: &Ui, menu: Menu) -> Html {
         _ if ui.app.menu != Some(menu) => return Html::default(),
         Menu::Programs => ("Open", programs(ui)),
         Menu::Gallery => ("Gallery", course::gallery_menu(ui)),
+        Menu::Exercise => ("Make an exercise", pairing::exercise_menu(ui)),
         Menu::Lessons => ("Lessons", course::lesson_menu(ui)),
         Menu::Display => ("Present", display(ui)),
         Menu::Share => ("Share", share(ui)),
@@ -36,8 +37,11 @@ fn programs(ui: &Ui) -> Html {
     let drafts = &ui.app.drafts.list;
     html! {
         <>
-            { item("Gallery…", "Faults, puzzles and the papers’ figures", ui.on(|app| app.toggle_menu(Menu::Gallery))) }
+            { item("Gallery…", "Faults, puzzles, exercises and the papers’ figures", ui.on(|app| app.toggle_menu(Menu::Gallery))) }
             { item("New program", "", ui.on(App::open_blank)) }
+            if ui.app.pairing().is_none() {
+                { item("Compare with a reference", "Two programs side by side, or an exercise", ui.on(App::add_reference)) }
+            }
             { item("Files from disk…", "or drop them on the page", ui.on(pick)) }
             { item("The opening example", "", ui.on(|app| app.open(opening_example(), app.view_of_panels()))) }
             if !drafts.is_empty() {
@@ -52,14 +56,13 @@ fn programs(ui: &Ui) -> Html {
     }
 }
 
-fn draft(ui: &Ui, draft: &Draft) -> Html {
-    let id = draft.id;
+pub(super) fn saved_at(ui: &Ui, draft: &Draft) -> String {
     let saved = web_sys::js_sys::Date::new(&(draft.saved as f64).into());
-    let note = format!(
-        "{}, {}",
-        draft.extent(),
-        draft.time(ui.app.environment.now, -saved.get_timezone_offset() as i64)
-    );
+    draft.time(ui.app.environment.now, -saved.get_timezone_offset() as i64)
+}
+
+fn draft(ui: &Ui, draft: &Draft) -> Html {
+    let (id, note) = (draft.id, format!("{}, {}", draft.extent(), saved_at(ui, draft)));
     // The row stays, with nothing where the cross was, so that a second click does no harm.
     if draft.deleted.is_some() {
         let restore = ui.on(move |app| app.restore_draft(id));
@@ -115,7 +118,8 @@ fn share(ui: &Ui) -> Html {
             <h2>{ if ui.app.has_copy_failed { "The browser won’t let the page copy: select the link" } else { "Link copied" } }</h2>
             { hint("It holds the files, the options, this step and the open panels. Nothing is sent to a server.") }
             { copyable(ui, "Link", ui.app.link()) }
-            if ui.app.is_link_too_long() {
+            { pairing::share_note(ui) }
+            if App::is_too_long(&ui.app.link()) {
                 <p class="hint warning" role="alert">{ "This link is too long for some browsers, and for most mail and chat." }</p>
                 { item("Save it as a file", "It opens when it is dropped on the page", ui.on(App::save_link)) }
             }
@@ -126,7 +130,7 @@ fn share(ui: &Ui) -> Html {
     }
 }
 
-fn copyable(ui: &Ui, label: &'static str, text: String) -> Html {
+pub(super) fn copyable(ui: &Ui, label: &'static str, text: String) -> Html {
     html! {
         <div class="copyable">
             <input readonly=true aria-label={label} value={text.clone()} />

@@ -1,11 +1,13 @@
 //! The page's HTML, as plain functions of the app.
 
+mod contrast;
 mod course;
 mod exports;
 mod findings;
 mod header;
 mod icon;
 mod menus;
+mod pairing;
 mod panels;
 mod pictures;
 mod playbar;
@@ -32,6 +34,7 @@ pub(crate) struct Ui<'a> {
 #[derive(Default)]
 pub(crate) struct Refs {
     pub(crate) editor: NodeRef,
+    pub(crate) reference: NodeRef,
     pub(crate) graph: NodeRef,
     pub(crate) tree: NodeRef,
 }
@@ -45,7 +48,10 @@ pub(crate) fn page(ui: &Ui) -> Html {
             <div class="notices" role="alert">{ for app.notices.iter().map(|message| notice(ui, message)) }</div>
             <main class="panes">
                 { course::lesson(ui) }
+                { pairing::task(ui) }
+                { pairing::reference(ui) }
                 { source::pane(ui) }
+                { contrast::pane(ui) }
                 <div class="splitter" role="separator" aria-orientation="vertical" aria-label="Width of the source" aria-valuenow="33" tabindex="0" />
                 { pictures::graph_pane(ui) }
                 { pictures::tree_pane(ui) }

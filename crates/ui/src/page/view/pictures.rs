@@ -35,7 +35,7 @@ pub(super) fn graph_pane(ui: &Ui) -> Html {
 }
 
 pub(super) fn tree_pane(ui: &Ui) -> Html {
-    let (run, tally) = (&ui.app.run, ui.app.tally());
+    let (run, tally) = (ui.app.drawn(), ui.app.tally());
     let (paths, merges) = (counted(tally.paths.into(), "path"), counted(tally.merged.into(), "merge"));
     let is_whole = run.value_flow.is_none() && run.detour().is_none();
     let counts = if is_whole { format!(", with {paths} and {merges}") } else { String::new() };
@@ -57,6 +57,9 @@ pub(super) fn tree_pane(ui: &Ui) -> Html {
                         { "Only the path to this fault. " }
                         { button("link", "Back to the tree", ui.on(|app| app.end_detour())) }
                     </p>
+                } else if run.is_comparison() {
+                    <p class="agreeing"><strong>{ grouped(tally.agreeing.into()) }</strong>{ if tally.agreeing == 1 { " path agrees" } else { " paths agree" } }</p>
+                    <p class={(tally.faults > 0).then_some("differing")}><strong>{ grouped(tally.faults.into()) }</strong>{ if tally.faults == 1 { " differs" } else { " differ" } }</p>
                 } else if is_whole {
                     <p class="explored">
                         <strong>{ grouped(tally.paths.into()) }</strong>
@@ -126,12 +129,15 @@ fn merge_switch(ui: &Ui) -> Html {
     if ui.app.run.value_flow.is_some() {
         return html! { <small>{ "The search for this report" }</small> };
     }
-    let current = ui.app.document.request.options.merge;
+    // A comparison's tree has no merges at exits and joins.
+    let is_offered = |merge| ui.app.pairing().is_none() || matches!(merge, Merge::None | Merge::Values);
+    let current =
+        Some(ui.app.document.request.options.merge).filter(|&it| is_offered(it)).unwrap_or(Merge::None);
     html! {
         <div class="merging">
             <span id="merging">{ "Merging" }</span>
             <div class="segmented" role="group" aria-labelledby="merging">
-                { for MERGE_MODES.map(|(merge, text)| toggle(text, merge == current, ui.on(move |app| app.set_merge(merge)))) }
+                { for MERGE_MODES.into_iter().filter(|it| is_offered(it.0)).map(|(merge, text)| toggle(text, merge == current, ui.on(move |app| app.set_merge(merge)))) }
             </div>
         </div>
     }

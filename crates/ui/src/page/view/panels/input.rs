@@ -20,9 +20,14 @@ pub(super) fn input(ui: &Ui) -> Html {
     let attempt = &ui.app.inspector.attempt;
     let names = input_names(attempt.asked());
     let tried = attempt.trial.as_ref().zip(ui.app.route());
+    let invitation = if ui.app.run.is_comparison() {
+        "Type an input, and both programs run on it."
+    } else {
+        "Type values, and their path lights up."
+    };
     html! {
         <>
-            <div class="outcome" role="status">{ tried.map_or_else(|| hint("Type values, and their path lights up."), ending) }</div>
+            <div class="outcome" role="status">{ tried.map_or_else(|| hint(invitation), ending) }</div>
             <div class="fields attempt">
                 { entry(ui) }
                 <>{ for attempt.fields().take(MOST).map(|index| field(ui, index, &names[index], &attempt.asked()[index])) }</>
@@ -51,7 +56,7 @@ fn entry(ui: &Ui) -> Html {
         html! { <option value={name.to_string()} selected={*name == chosen}>{ format!("{name}{note}") }</option> }
     };
     html! {
-        if names.len() > 1 {
+        if names.len() > 1 && !app.run.is_comparison() {
             <label>
                 <span>{ "Start in" }</span>
                 <select ~value={chosen.clone()} onchange={ui.on_value(|app, name| app.try_entry(&name))}>{ for names.iter().map(option) }</select>

@@ -33,7 +33,7 @@ pub(super) fn drawer(ui: &Ui) -> Html {
     html! {
         <aside class="drawer" aria-label="Panels">
             <div class={classes!("switches", ui.app.is_choosing_panels.then_some("choosing"))}>
-                <div role="group" aria-label="Show or hide panels">{ for Panel::ALL.into_iter().filter(|&it| it != Panel::Options).map(switch) }</div>
+                <div role="group" aria-label="Show or hide panels">{ for Panel::ALL.into_iter().filter(|&it| it != Panel::Options && ui.app.offers(it)).map(switch) }</div>
                 <button type="button" class="icon-button choose" aria-label="Choose panels" title="Choose panels"
                     aria-expanded={ui.app.is_choosing_panels.to_string()} onclick={ui.on(|app| app.is_choosing_panels ^= true)}>
                     { Icon::Plus.view() }

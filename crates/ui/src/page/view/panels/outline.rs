@@ -13,9 +13,9 @@ pub(super) fn outline(ui: &Ui) -> Html {
     let (rows, omitted) = ui.app.outline();
     // In a compact tree they may be inside what is closed.
     let troubles =
-        if ui.app.player.disclosure.is_compact(&ui.app.run) { ui.app.troubles() } else { Vec::new() };
+        if ui.app.player.disclosure.is_compact(ui.app.drawn()) { ui.app.troubles() } else { Vec::new() };
     let trouble = |spot| {
-        let (click, text) = (Click::Select(spot), ui.app.run.describe(spot));
+        let (click, text) = (Click::Select(spot), ui.app.drawn().describe(spot));
         row(ui, OutlineRow { spot, click, level: 0, condition: String::new(), text, is_current: false })
     };
     html! {

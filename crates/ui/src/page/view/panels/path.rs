@@ -23,7 +23,7 @@ pub(super) fn path(ui: &Ui, snapshot: &Snapshot) -> Html {
     html! {
         <>
             if ui.app.run.detour().is_some_and(|detour| detour.is_concrete) {
-                { hint("This is a run on the finding's own input, so it has no conditions.") }
+                { hint("This is a run on one input, so it has no conditions.") }
             } else if count == 0 {
                 { hint("Nothing is assumed yet: every input leads here.") }
             } else if first > 0 {
