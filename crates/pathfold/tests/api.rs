@@ -152,6 +152,32 @@ fn a_witness_can_point_to_no_elements() {
     assert!(report.findings[0].witness.inputs.iter().any(|input| input.value == Input::EMPTY));
 }
 
+#[test]
+fn a_report_can_have_tests_coverage_and_paths() -> Result<(), Rejection> {
+    use pathfold::{Listing, Reach, Tally};
+
+    let mut request = request("int f(int x) { return x > 3 && x < 2 ? 1 : 6 / x; }");
+    (request.options.tests, request.options.merge) = (true, Merge::None);
+    let (program, mut listing) = (Program::compile(&request)?, Listing::default());
+    let mut analysis = Analysis::new(&program, &request.options, Z3::from_environment())?;
+    (listing.paths, listing.queries) = (true, true);
+    analysis.list(listing);
+    while analysis.advance(1000) == Progress::Running {}
+    let Report { tests, coverage: Some(coverage), paths, .. } = analysis.report() else {
+        panic!("no coverage")
+    };
+
+    let Tally { reached, unreachable, not_reached, .. } = coverage.branches;
+    assert_eq!((reached, unreachable, not_reached, coverage.by_line[0].status), (3, 1, 0, Reach::Reached));
+    assert_eq!(
+        tests[2].expected.as_ref().and_then(|it| Some(it.fault.as_ref()?.kind)),
+        Some(Kind::DivisionByZero)
+    );
+    assert!(pathfold::lcov(&coverage).contains("SF:a.c") && program.test_files(&tests, &|_| None).len() == 4);
+    assert!(paths[0].condition == ["x > 3"] && analysis.queries().contains("(check-sat)"));
+    Ok(())
+}
+
 const _: () = {
     const fn threads_can_share<T: Send + Sync>() {}
     threads_can_share::<(Request, Program, Report, Rejection, Triage, TriageReport, Z3Stopper)>();

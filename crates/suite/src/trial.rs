@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use pathfold_exec::{Ending, Given, Path, Step};
+use pathfold_exec::{Assumption, Ending, Given, Path, Step};
 use pathfold_explore::{Explorer, Observer, Progress};
 use pathfold_ir::FunctionId;
 use pathfold_smt::Solver;
@@ -135,12 +135,15 @@ impl<'p> Trial<'p> {
         expected.fault = results.findings.list.first().map(expected_fault);
         let journal = self.run.path.state.journal();
         let too_much = (journal.len() >= MOST_PIECES).then(|| "it prints too much".to_owned());
-        expected.unfinished = results.cuts.first().map(|cut| cut.message.clone()).or(too_much);
+        expected.uncertain = results.cuts.first().map(|cut| cut.message.clone()).or(too_much);
         let grade = match expected {
             Expected { fault: Some(_), .. } => Grade::Faulty,
-            Expected { unfinished: Some(_), .. } => Grade::Unfinished,
+            Expected { uncertain: Some(_), .. } => Grade::Unfinished,
             _ => Grade::Clean,
         };
+        if self.run.path.ledger.assumptions.contains(&Assumption::FixedAddresses) {
+            expected.uncertain.get_or_insert_with(|| "it prints an address or computes with one".to_owned());
+        }
         let mut output = Vec::new();
         for entry in journal.iter().filter(|it| it.guard.known() == Some(1)) {
             if let Happening::Output(text) = &entry.what {

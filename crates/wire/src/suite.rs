@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::wording::{input_rows, quoted};
+use crate::wording::{input_rows, quoted, sequence};
 use crate::{Convention, Input, Kind, Place, Witness, named_enum};
 
 /// Few inputs that together take every branch that a search could reach.
@@ -35,9 +35,9 @@ pub struct Expected {
     /// The first fault that it meets.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fault: Option<ExpectedFault>,
-    /// Why Pathfold could not follow the run to its end. Nothing is then known of the rest.
+    /// Why a real run may give other results, as when Pathfold could not follow this one to its end.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub unfinished: Option<String>,
+    pub uncertain: Option<String>,
     /// Whether it ends in a call of `abort`.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub aborts: bool,
@@ -148,6 +148,9 @@ impl Tally {
     #[doc(hidden)]
     pub fn in_words(self) -> String {
         let Self { reached, unreachable, not_reached } = self;
+        if self == Self::default() {
+            return "there are none".to_owned();
+        }
         let mut words = format!("{reached} of {} reached", reached + not_reached);
         if not_reached > 0 {
             words += &format!(", {not_reached} not reached");
@@ -205,6 +208,9 @@ impl Witness {
         let mut parts: Vec<_> = input_rows(&self.inputs).take(MOST_ROWS + 1).map(|it| it.0).collect();
         parts.iter_mut().skip(MOST_ROWS).for_each(|it| *it = "...".to_owned());
         parts.extend((!self.stdin.is_empty()).then(|| format!("stdin {}", quoted(&self.stdin))));
+        if let Some(calls) = sequence(&self.inputs) {
+            return if parts.is_empty() { calls } else { format!("{calls} with {}", parts.join(", ")) };
+        }
         let inputs = if parts.is_empty() { "no input".to_owned() } else { parts.join(", ") };
         if self.entry == "main" || self.entry.is_empty() {
             inputs
@@ -220,7 +226,7 @@ impl Expected {
     pub fn in_words(&self) -> String {
         match self {
             Self { fault: Some(fault), .. } => format!("{} on line {}", fault.kind, fault.place.line),
-            Self { unfinished: Some(why), .. } => format!("not followed to its end: {why}"),
+            Self { uncertain: Some(why), .. } => format!("no sure result: {why}"),
             Self { aborts: true, .. } => "aborts".to_owned(),
             Self { status: Some(status), .. } => format!("exit status {status}"),
             Self { returns: Some(value), .. } => format!("returns {value}"),

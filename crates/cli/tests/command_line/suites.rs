@@ -74,6 +74,20 @@ fn a_suite_has_inputs_outputs_and_a_driver_that_tests_the_source_as_it_is_now() 
 }
 
 #[test]
+fn a_driver_keeps_the_programs_files_apart_and_does_not_check_addresses() {
+    let source = r#"#include <stdio.h>
+        int main(void) {
+            int n = unknown();
+            if (n) printf("%p", (void *)&n);
+            else fputs("lost", fopen("notes", "w"));
+        }"#;
+    let project = Project::new(source).with("notes", "mine");
+    project.run("check a.c --tests out --valid-input");
+    let ran = project.drive().exits(0).says("not checked: it prints an address").says("1 passed");
+    assert!(!ran.out.contains("copy") && project.read("notes") == b"mine", "{}", ran.out);
+}
+
+#[test]
 fn an_earlier_suite_goes_and_the_users_files_stay() {
     let project =
         Project::new(GRADE).with("b.c", "int one(void) { return 1; }").with("out/notes.txt", "mine");

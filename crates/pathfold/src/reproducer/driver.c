@@ -18,6 +18,10 @@ int pathfold_dprintf(int, const char *, ...) PATHFOLD_AS(dprintf);
 int pathfold_fgetc(void *) PATHFOLD_AS(fgetc);
 int pathfold_fclose(void *) PATHFOLD_AS(fclose);
 int pathfold_atoi(const char *) PATHFOLD_AS(atoi);
+char *pathfold_mkdtemp(char *) PATHFOLD_AS(mkdtemp);
+int pathfold_chdir(const char *) PATHFOLD_AS(chdir);
+int pathfold_remove(const char *) PATHFOLD_AS(remove);
+int pathfold_nftw(const char *, int (*)(const char *), int, int) PATHFOLD_AS(nftw);
 
 int pathfold_test;
 /* A test writes its complaints here, and then a 0 if the function has returned. */
@@ -63,11 +67,14 @@ static long pathfold_contents(void *file, char *bytes, long most) {
 static int pathfold_try(const struct pathfold_case *test) {
     enum pathfold_ending ending = test->pathfold_ending;
     void *output = pathfold_tmpfile(), *complaints = pathfold_tmpfile();
-    int child = output && complaints ? pathfold_fork() : -1, how = 0;
+    /* A test may make up a file's name, so it runs in an empty directory. */
+    char directory[] = "/tmp/pathfold-XXXXXX";
+    int child = output && complaints && pathfold_mkdtemp(directory) ? pathfold_fork() : -1, how = 0;
     if (child < 0) {
         pathfold_dprintf(2, "cannot start test %d\n", pathfold_test);
         __builtin_exit(2);
     } else if (child == 0) {
+        if (pathfold_chdir(directory)) __builtin_abort();
         pathfold_complaints = pathfold_fileno(complaints);
         pathfold_dup2(pathfold_fileno(output), 1);
         /* No file of more than 256 MiB, no core dump, and no endless run. */
@@ -79,6 +86,8 @@ static int pathfold_try(const struct pathfold_case *test) {
         __builtin_exit(0);
     }
     pathfold_waitpid(child, &how, 0);
+    /* Depth first, and past no link. */
+    pathfold_nftw(directory, pathfold_remove, 16, 8 | 1);
 
     int signal = how & 127, status = how >> 8 & 255;
     long most = test->pathfold_length + 201;

@@ -84,8 +84,8 @@ fn included(
     is_only: bool,
     locate: &dyn Fn(&str) -> Option<String>,
 ) -> String {
-    let needs_mending =
-        program.sources.values().any(|it| it.name.contains("klee.h") || it.text.contains('\u{a0}'));
+    let mut own = program.sources.values().filter(|it| !it.built_in);
+    let needs_mending = own.any(|it| it.text.contains("klee.h") || it.text.contains('\u{a0}'));
     let is_spellable =
         |path: &String| !path.contains(|it: char| it.is_control() || it == '"') && !path.contains("??");
     let mut text =
@@ -108,7 +108,7 @@ fn test(program: &Program, functions: &Functions, number: usize, run: &Run) -> (
         Expected { fault: Some(fault), .. } if fault.kind != Kind::MemoryLeak => {
             Some(format!("{} at {}:{}", fault.kind, fault.place.file, fault.place.line))
         }
-        Expected { unfinished: Some(why), .. } => Some(why.clone()),
+        Expected { uncertain: Some(why), .. } => Some(why.clone()),
         _ => run.unfed(functions).into_iter().next(),
     };
     let mut lines = Vec::new();

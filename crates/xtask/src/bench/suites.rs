@@ -72,12 +72,17 @@ pub(super) fn measure(bench: &Bench, checkout: &Path) -> Result<()> {
         .iter()
         .filter_map(|it| Some(format!("{}: {}", it.name, it.disagreement.as_ref()?)))
         .collect();
-    row("Suites whose `tests.c` fails with gcc", "none", &wrong.len().to_string(), wrong.is_empty());
+    row(
+        "Suites whose `tests.c` fails with gcc, or whose unreachable lines it runs",
+        "none",
+        &wrong.len().to_string(),
+        wrong.is_empty(),
+    );
     list(
         "Fewer branches",
         &Vec::from_iter(fewer.iter().map(|it| format!("{}: {} against {}", it.name, it.ours, it.theirs))),
     );
-    list("Failing drivers", &wrong);
+    list("Disagreements with gcc", &wrong);
     Ok(())
 }
 
@@ -97,22 +102,25 @@ fn outcome(bench: &Bench, checkout: &Path, file: &Path) -> Result<Option<Outcome
     check.current_dir(&scratch);
     let run = measure::once(check)?;
 
-    let taken = |directory: &Path| -> Result<usize> {
+    let lines_run_by = |directory: &Path| -> Result<Vec<Value>> {
         _ = fs::remove_file(scratch.path().join("a.gcda"));
         for input in inputs(directory) {
             command("timeout 1 ./a").stdin(File::open(input)?).stdout(Stdio::null()).status()?;
         }
-        let has_counts = scratch.path().join("a.gcda").exists();
-        Ok(if has_counts {
-            branches_taken(&command("gcov -b --json-format --stdout a.gcda").read()?)
-        } else {
-            0
-        })
+        if !scratch.path().join("a.gcda").exists() {
+            return Ok(Vec::new());
+        }
+        let counts: Value = serde_json::from_str(&command("gcov -b --json-format --stdout a.gcda").read()?)?;
+        Ok(items(&counts["files"])
+            .flat_map(|file| items(&file["lines"]))
+            .filter(is_counted)
+            .cloned()
+            .collect())
     };
     let exercise: PathBuf =
         file.parent().into_iter().flat_map(|it| it.iter().rev().take(2).collect::<Vec<_>>()).rev().collect();
     let (ours, theirs) =
-        (taken(&scratch.path().join("out"))?, taken(&checkout.join("tests").join(exercise))?);
+        (lines_run_by(&scratch.path().join("out"))?, lines_run_by(&checkout.join("tests").join(exercise))?);
     let disagreement = match command("gcc -w out/tests.c -o tests -lm").status()?.success() {
         true => {
             let output = bench.shell.program(&scratch.path().join("tests")).current_dir(&scratch).output()?;
@@ -122,7 +130,13 @@ fn outcome(bench: &Bench, checkout: &Path, file: &Path) -> Result<Option<Outcome
         }
         false => Some("it does not build".to_owned()),
     };
-    let tests = run.report()["tests"].as_array().map_or(0, Vec::len);
+    let report = run.report();
+    let is_run = |line: &&Value| ours.iter().chain(&theirs).any(|it| it["line_number"] == line["line"]);
+    let dead = items(&report["coverage"]["by_line"]).filter(|it| it["status"] == "unreachable").find(is_run);
+    let disagreement = disagreement.or(dead.map(|it| format!("line {} is called unreachable", it["line"])));
+    let [ours, theirs] = [ours, theirs]
+        .map(|lines| lines.iter().flat_map(|it| items(&it["branches"])).filter(is_counted).count());
+    let tests = items(&report["tests"]).count();
     Ok(Some(Outcome { name: name(file), run, tests, ours, theirs, disagreement }))
 }
 
@@ -131,11 +145,12 @@ fn inputs(directory: &Path) -> Vec<PathBuf> {
     files.filter(|it| it.extension().is_some_and(|it| it == "in")).collect()
 }
 
-fn branches_taken(json: &str) -> usize {
-    let report: Value = serde_json::from_str(json).unwrap_or_default();
-    let items = |value: &'_ Value, field| value[field].as_array().cloned().unwrap_or_default();
-    let lines = items(&report, "files").into_iter().flat_map(|file| items(&file, "lines"));
-    lines.flat_map(|line| items(&line, "branches")).filter(|it| it["count"].as_i64() > Some(0)).count()
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+fn is_counted(item: &&Value) -> bool {
+    item["count"].as_i64() > Some(0)
 }
 
 /// `lab02/ex01/ex01-stu_001-sub_001.c`

@@ -87,9 +87,9 @@ fn gap(ui: &Ui, place: &Place, words: &str) -> Html {
 
 fn test(ui: &Ui, number: usize, test: &Witness, is_mixed: bool) -> Html {
     let expected = test.expected.as_deref().cloned().unwrap_or_default();
-    let inputs =
-        Some(text::inputs(test)).filter(|it| !it.is_empty()).unwrap_or_else(|| "no input".to_owned());
-    let inputs = if is_mixed { format!("{}: {inputs}", test.entry) } else { inputs };
+    let inputs = text::inputs(test);
+    let is_plain = !is_mixed && !inputs.is_empty() && test.entry != Witness::SEQUENCE;
+    let inputs = if is_plain { inputs } else { test.in_a_line() };
     let printed =
         format!("prints `\"{}\"`", shortened(&test.output.as_bytes().escape_ascii().to_string(), 60));
     let result = match &expected.fault {
