@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use pathfold_exec::{Assumption, Ending, Given, Path, Step};
 use pathfold_explore::{Explorer, Observer, Progress};
-use pathfold_ir::FunctionId;
+use pathfold_ir::{FunctionId, Initial, Program};
 use pathfold_smt::Solver;
 use pathfold_state::{Happening, Value};
 use pathfold_wire::{Expected, ExpectedFault, Finding, Input, Kind, Options, Witness};
@@ -141,9 +141,6 @@ impl<'p> Trial<'p> {
             Expected { uncertain: Some(_), .. } => Grade::Unfinished,
             _ => Grade::Clean,
         };
-        if self.run.path.ledger.assumptions.contains(&Assumption::FixedAddresses) {
-            expected.uncertain.get_or_insert_with(|| "it prints an address or computes with one".to_owned());
-        }
         let mut output = Vec::new();
         for entry in journal.iter().filter(|it| it.guard.known() == Some(1)) {
             if let Happening::Output(text) = &entry.what {
@@ -151,6 +148,11 @@ impl<'p> Trial<'p> {
                     text.spell(&Vec::from_iter(text.words.iter().map(|it| it.known().unwrap_or_default()))),
                 );
             }
+        }
+        let path = &self.run.path;
+        let prints_address = output.windows(2).any(|it| it == b"0x") && has_pointer_format(path.program);
+        if prints_address || path.ledger.assumptions.contains(&Assumption::FixedAddresses) {
+            expected.uncertain.get_or_insert_with(|| "it prints an address or computes with one".to_owned());
         }
         let mut test = std::mem::take(&mut course.input);
         test.output = String::from_utf8_lossy(&output[..output.len().min(LONGEST_SHOWN)]).into_owned();
@@ -160,6 +162,15 @@ impl<'p> Trial<'p> {
             course.hits.iter().copied().enumerate().filter(|it| it.1 > 0 && course.map.goals[it.0].is_some());
         Some(Candidate { test, grade, hits: hits.collect(), beyond: Vec::new() })
     }
+}
+
+/// Whether a string of the program holds a `%p`.
+fn has_pointer_format(program: &Program) -> bool {
+    let is_pointer = |spec: &[u8]| spec.iter().find(|it| !b"-+ #*0123456789".contains(it)) == Some(&b'p');
+    let mut initials = program.globals.values().flat_map(|it| it.initial.iter().flatten());
+    initials.any(
+        |it| matches!(&it.1, Initial::Bytes(text) if text.split(|&it| it == b'%').skip(1).any(is_pointer)),
+    )
 }
 
 pub(crate) fn expected_fault(finding: &Finding) -> ExpectedFault {
