@@ -217,8 +217,11 @@ impl<'p> Contest<'p> {
         report.covered.clone_from(&result.covered);
         let is_limit =
             |it: &&Cut| matches!(it.reason, CutReason::NoPath | CutReason::Timeout | CutReason::Stopped);
-        result.message = match (report.coverage(), result.cuts.iter().find(is_limit).or(result.cuts.first()))
-        {
+        let is_bound = |it: &&Cut| matches!(it.reason, CutReason::LoopBound | CutReason::InputBound);
+        result.message = match (
+            report.coverage(),
+            result.cuts.iter().find(is_limit).or(result.cuts.iter().min_by_key(is_bound)),
+        ) {
             (Some(sizes), _) => format!("the two agree for {sizes}"),
             (None, Some(cut)) => format!("no difference was found, but {}", cut.message),
             (None, None) => "no difference was found so far".to_owned(),

@@ -167,7 +167,7 @@ impl Dice for Cup {
         match (self.rarity > 0 && random.u32(..self.rarity) == 0).then(|| random.u32(..4)) {
             None => random.i64(1..=self.largest),
             Some(0) => random.i64(-self.largest..=0),
-            Some(1) => random.i64(10..100) * 10i64.pow(random.u32(..7)) / 10 + random.i64(0..10),
+            Some(1) => random.i64(10..100) * 10i64.pow(random.u32(..9)) / 10 + random.i64(0..10),
             Some(_) => (pick(&mut random, &self.constants) + random.i64(-1..=1))
                 .clamp(i32::MIN.into(), i32::MAX.into()),
         }

@@ -5,19 +5,19 @@ pub(crate) const FIRST_THROWS: u64 = 8;
 pub(crate) const THROWS: u64 = 160;
 /// For one of them, and for all.
 pub(crate) const THROW_WORK: u64 = 1 << 17;
-pub(crate) const DICE_WORK: u64 = 1 << 20;
+pub(crate) const DICE_WORK: u64 = 1 << 21;
 
 /// What the stages get before the other runs and the proofs: enough to finish most programs without loops.
 pub(crate) const FIRST_STAGES_WORK: u64 = 1 << 18;
 /// A search that a bound has cut gets this part of `--max-steps`.
-pub(crate) const BOUNDED_SHARE: u64 = 12;
+pub(crate) const BOUNDED_SHARE: u64 = 16;
 /// No input of a later stage could be shown.
 pub(crate) const LAST_STAGE: u64 = 1024;
 /// The steps of one path in the first stage. Each further stage has twice as many.
 pub(crate) const FIRST_PATH_STEPS: u64 = 1 << 14;
 
 /// For all passes of one attempt at a proof.
-pub(crate) const PROOF_WORK: u64 = 1 << 22;
+pub(crate) const PROOF_WORK: u64 = 1 << 21;
 
 /// Once there is a difference: for finding a more ordinary one, and for shrinking each.
 pub(crate) const IMPROVING_WORK: u64 = 1 << 19;

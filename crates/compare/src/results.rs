@@ -4,11 +4,11 @@
 //! to its terminator, and what the reference leaves uninitialised or frees does not count.
 
 use pathfold_exec::{FirstUse, Leaf, Machine, Step, leaves};
-use pathfold_ir::{FloatKind, FunctionId, IntKind, Scalar, Type, TypeId};
+use pathfold_ir::{FloatKind, FunctionId, GlobalId, IntKind, Scalar, Type, TypeId};
 use pathfold_smt::{Symbol, sign_extend};
 use pathfold_state::{Byte, Compound, InputType, ObjectId, Origin, Pointer, Shadowed, Value, Word};
-use pathfold_wire::Size;
 use pathfold_wire::wording::quoted;
+use pathfold_wire::{CutReason, Size};
 
 use crate::rules::{Course, End};
 
@@ -66,6 +66,15 @@ pub(crate) fn compare(
         }
         let texts = std::mem::take(&mut walk.texts);
         lines.extend((texts[0] != texts[1]).then(|| texts.map(|text| format!("{name} = {text}"))));
+    }
+    // It is not compared, and yet a later call or the caller may depend on it.
+    let is_own = |it: &GlobalId| !program.is_built_in(program.globals[*it].span);
+    if walk.machine.given.is_none() && walk.machine.changed_globals().any(|it| is_own(&it)) {
+        walk.machine.ledger.cover(Size::Calls, 1);
+        walk.machine.note_cut(
+            CutReason::InputBound,
+            "a global is changed, but only a first call and its results are compared",
+        )?;
     }
     let first = walk.first;
     walk.ends(entries.map(|it| program.signature(it).result), ends)?;

@@ -117,7 +117,11 @@ impl Sample {
         if self.inputs.is_empty() || !self.stdin.is_empty() {
             let is_blank =
                 |it: &Atom| matches!(it, Atom::Byte(byte) | Atom::Gap(byte) if byte.is_ascii_whitespace());
-            cost.units += 4 * u64::from(!self.ends_line()) + 5 * u64::from(self.stdin.iter().all(is_blank));
+            cost.units += if self.stdin.last() == Some(&Atom::Byte(b'\n')) {
+                0
+            } else {
+                3 + 3 * u64::from(!self.ends_line())
+            } + 5 * u64::from(self.stdin.iter().all(is_blank));
         }
         cost
     }
@@ -146,9 +150,9 @@ impl Atom {
         let text = self.bytes();
         match self {
             Self::Gap(_) => 0,
-            Self::Byte(b'\n') => 1,
+
             Self::Byte(byte) if byte.is_ascii_alphanumeric() => 2,
-            Self::Byte(b' '..=b'~') => 3,
+            Self::Byte(b' '..=b'~' | b'\n') => 3,
             Self::Byte(b'\t') => 12,
             Self::Byte(_) => 40,
             Self::Real(..) if text.iter().any(u8::is_ascii_alphabetic) => 40 + text.len() as u64,

@@ -114,6 +114,12 @@ impl Call<'_, '_> {
         Ok(result)
     }
 
+    /// Whether the program looks at the result of this read, and whether it asks `feof`.
+    pub(crate) fn checking(&self) -> (bool, bool) {
+        let site = Fallible::of(self.name).map(|kind| self.site_of(kind));
+        site.map_or((self.site.to.is_some(), false), |it| (it.is_checked, it.minds_end))
+    }
+
     fn site_of(&self, kind: Fallible) -> Site {
         let key = std::ptr::from_ref(self.site) as usize;
         *self.libc.sites.borrow_mut().entry(key).or_insert_with(|| {

@@ -156,16 +156,38 @@ impl Difference {
         self.output_bytes.as_ref().map_or([self.expected.as_bytes(), self.got.as_bytes()], |[a, b]| [a, b])
     }
 
-    /// The input on one line: `"3 1\n"`, or `n = 3, m = 1`.
+    /// The input on one line: `"3 1\n"`, or `n = 2, a = {3, 1}`.
     pub fn input_text(&self) -> String {
         let stdin = (self.inputs.is_empty() || !self.stdin.is_empty()).then(|| quoted(&self.stdin));
-        // The elements that follow a pointer say how many it has.
-        let is_counted = |input: &Input| {
-            let next = format!("{}[0]", input.name);
-            input.ty.contains('*') && self.inputs.iter().any(|it| it.name == next)
-        };
-        let inputs = Vec::from_iter(self.inputs.iter().filter(|it| !is_counted(it)).cloned());
-        Vec::from_iter(input_rows(&inputs).map(|row| row.0).chain(stdin)).join(", ")
+        let (mut parts, mut rest) = (Vec::new(), &self.inputs[..]);
+        while let Some(first) = rest.split_off_first() {
+            let is_element = |(index, it): &(usize, &Input)| {
+                it.name == format!("{}[{index}]", first.name) && !it.ty.contains('*')
+            };
+            let count = rest.iter().enumerate().take_while(is_element).count();
+            let values = rest.split_off(..count).unwrap_or_default().iter().map(|it| it.value.as_str());
+            let is_object = first.ty.contains('*') && first.value != "0";
+            let leads_on =
+                |it: &Input| it.name.strip_prefix(&first.name).is_some_and(|it| it.starts_with(['-', '[']));
+            match () {
+                _ if is_object && first.ty == "char *" => {
+                    let bytes = Vec::from_iter(values.map(|it| it.parse::<i8>().unwrap_or_default() as u8));
+                    parts.push(format!(
+                        "{} = {}",
+                        first.name,
+                        quoted(bytes.strip_suffix(&[0]).unwrap_or(&bytes))
+                    ));
+                }
+                _ if count > 0 || first.value == Input::EMPTY => {
+                    parts.push(format!("{} = {{{}}}", first.name, Vec::from_iter(values).join(", ")));
+                }
+                // Its members say what it points to.
+                _ if is_object && rest.iter().any(leads_on) => {}
+                _ => parts.extend(input_rows(std::slice::from_ref(first)).map(|row| row.0)),
+            }
+        }
+        parts.extend(stdin);
+        parts.join(", ")
     }
 }
 

@@ -1,6 +1,7 @@
 //! The `pathfold` program, as users and scripts see it.
 
 mod commands;
+mod comparing;
 mod files;
 mod formats;
 mod reports;

@@ -41,6 +41,10 @@ pub(super) fn tests(path: &Path, of: LoopId) -> Vec<NodeId> {
         .collect()
 }
 
+pub(super) fn is_innermost(path: &Path, of: LoopId) -> bool {
+    reached(path, of, None).into_iter().all(|node| path.loops().innermost(node) == Some(of))
+}
+
 /// Whether each test of the loop orders two numbers that are known, as in `i < 3`.
 pub(super) fn is_counted(path: &Path, of: LoopId) -> bool {
     let frame = path.state.frame();

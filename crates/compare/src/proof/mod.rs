@@ -8,6 +8,7 @@
 
 mod anchor;
 mod facts;
+mod lead;
 mod pass;
 
 use std::rc::Rc;
@@ -22,11 +23,15 @@ use crate::pair::Pair;
 use crate::policy::PROOF_WORK;
 use crate::rules::Rules;
 
-const METHODS: [Method; 4] = [
-    Method { anchor: Anchor::LastTest, unrolls_counts: true },
-    Method { anchor: Anchor::FirstTest, unrolls_counts: true },
-    Method { anchor: Anchor::Head, unrolls_counts: true },
-    Method { anchor: Anchor::FirstTest, unrolls_counts: false },
+const USUAL: Method = Method { anchor: Anchor::LastTest, unrolls_counts: true, peels: [false; 2] };
+const METHODS: [Method; 7] = [
+    USUAL,
+    Method { anchor: Anchor::FirstTest, ..USUAL },
+    Method { anchor: Anchor::Head, ..USUAL },
+    Method { peels: [true, true], ..USUAL },
+    Method { peels: [true, false], ..USUAL },
+    Method { peels: [false, true], ..USUAL },
+    Method { anchor: Anchor::FirstTest, unrolls_counts: false, ..USUAL },
 ];
 
 /// A recursion that forks is given up at this depth.

@@ -16,6 +16,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::anchor::{self, Anchor};
 use super::facts::{self, Fact, Setting, View};
+use super::lead::Lead;
 use crate::output::{Part, Reading};
 use crate::pair::Pair;
 use crate::results;
@@ -24,11 +25,16 @@ use crate::rules::{Course, Judge, Ruling};
 /// Of the numbers that a loop's variables are compared with, so many may come from inputs, and from variables.
 const MOST_BOUNDS: usize = 4;
 
+/// In place of a visit: the first iteration is running apart.
+const PEELED: u64 = u64::MAX;
+
 #[derive(Clone, Copy)]
 pub(super) struct Method {
     pub(super) anchor: Anchor,
     /// Whether a loop between known numbers is simply run.
     pub(super) unrolls_counts: bool,
+    /// Whether each program runs the first iteration of an innermost loop apart. One may then lead in its output.
+    pub(super) peels: [bool; 2],
 }
 
 /// What the passes so far have learnt. Each pass checks all of it again, so the keys bear only on precision.
@@ -45,8 +51,8 @@ pub(super) struct Knowledge {
 /// A loop's anchor, the first slot of its frame, and the number of objects.
 type Key = (FunctionId, NodeId, u32, usize);
 
-/// A loop, the age of its footprint, and the number of its bounds.
-type Link = (Key, u32, usize);
+/// A loop, the age of its footprint, and the numbers of its bounds and of its scalars.
+type Link = (Key, u32, usize, usize);
 
 /// A program has come to a loop.
 struct Visit {
@@ -59,11 +65,19 @@ struct Visit {
     /// The values that stand for any iteration.
     now: View,
     arrival: Progress,
-    /// Of the submission: whether its output may end in a digit at the anchor.
-    follows_digit: bool,
+    /// Only of the submission.
+    output: Output,
     /// The state on arrival.
     mark: Mark,
     transcript: u32,
+}
+
+/// How the two outputs stand at an anchor.
+#[derive(Default)]
+struct Output {
+    lead: Lead,
+    /// Whether what both have printed may end in a digit.
+    ends_in_digit: bool,
 }
 
 /// How far a program has come with its input and output.
@@ -112,7 +126,13 @@ impl Judge for Pass {
         let machine = &mut explorer.machine();
         match machine.state.peek(LATEST_VISIT.of(of.index())) {
             None if self.method.unrolls_counts && anchor::is_counted(machine, of) => Ok(false),
-            None => self.arrive(machine, of).and(Ok(false)),
+            None if self.method.peels[usize::from(machine.is_submission())]
+                && anchor::is_innermost(machine, of) =>
+            {
+                machine.state.set(LATEST_VISIT.of(of.index()), Some(PEELED));
+                Ok(false)
+            }
+            None | Some(PEELED) => self.arrive(machine, of).and(Ok(false)),
             Some(index) => match self.end_iteration(machine, index as usize)? {
                 Some(pauses) => Ok(pauses),
                 // All that was walked with the smaller footprint is void.
@@ -136,7 +156,7 @@ impl Judge for Pass {
         else {
             return fail(machine, "the submission ends while the reference is in a loop");
         };
-        self.require_same_output(machine, &visits, None)?;
+        self.require_same_output(machine, &visits, None, Some([0, 0]))?;
         if !self.pair.are_programs {
             let mismatch = results::compare(machine, self.pair.entries, course, [theirs, own])?.mismatch;
             require(machine, mismatch, "the results may differ")?;
@@ -158,28 +178,36 @@ impl Pass {
         let index = visits.lists[side].len();
         let partner = visits.lists[0].get(index).filter(|_| side == 1);
         let arrival = progress(machine)?;
-        let follows_digit = match partner {
-            Some(partner) => self.require_same_progress(machine, &visits, &partner.arrival, &arrival)?,
+        let guesses_lead = self.method.peels != [false; 2];
+        let mut output = match partner {
+            Some(partner) => self.require_same_progress(
+                machine,
+                &visits,
+                &partner.arrival,
+                &arrival,
+                (!guesses_lead).then_some([0, 0]),
+            )?,
             None if side == 1 => return fail(machine, "the submission has a loop that the reference lacks"),
-            None => true,
+            None => Output::default(),
         };
         make_pointer_inputs(machine)?;
 
         let (frame, node) = (*machine.state.frame(), machine.state.at().node);
         let key = (frame.function, node, frame.base, machine.state.objects().len());
-        let follows_digit = follows_digit || self.knowledge.digit_ends.borrow().contains(&key);
+        output.ends_in_digit |= self.knowledge.digit_ends.borrow().contains(&key);
         let new = || (Footprint::new(machine, of, node), 0);
         let (footprint, age) = self.knowledge.footprints.borrow_mut().entry(key).or_insert_with(new).clone();
-        let Some(own) = View::of(machine, &footprint) else {
+        let Some(mut own) = View::of(machine, &footprint) else {
             return fail(machine, "the loop's state has several shapes");
         };
+        own.scalars.extend(output.lead.scalars());
         let (mut lineage, mut states, entry, others) = match partner {
             Some(it) => (it.lineage.clone(), it.states.clone(), it.setting.entry.clone(), it.now.clone()),
             None => Default::default(),
         };
         states.extend(own.scalars.iter().map(|it| facts::states(machine, it.slot)));
         let bounds = bounds(machine, of, &own);
-        lineage.push((key, age, bounds.len()));
+        lineage.push((key, age, bounds.len(), own.scalars.len()));
         let setting =
             Setting { others: (entry.scalars.len(), entry.arrays.len()), entry: entry.then(own), bounds };
         self.knowledge.facts.borrow_mut().entry(lineage.clone()).or_insert_with(|| {
@@ -194,8 +222,9 @@ impl Pass {
         let now = facts::assume(machine, &footprint, &setting, &facts, &others)?;
         machine.end_attempt();
         machine.state.set(LATEST_VISIT.of(of.index()), Some(index as u64));
+        output.lead = output.lead.with_values(&now.scalars);
         let visit =
-            Visit { key, footprint, lineage, setting, states, now, arrival, follows_digit, mark, transcript };
+            Visit { key, footprint, lineage, setting, states, now, arrival, output, mark, transcript };
         self.visits.change(machine, |it| it.lists[side].push(Rc::new(visit)));
         Ok(())
     }
@@ -221,7 +250,7 @@ impl Pass {
             return Ok(None);
         }
         let own = progress(machine)?;
-        let Some(after) = has_grown
+        let Some(mut after) = has_grown
             .and_then(|_| View::of(machine, &footprint))
             .filter(|_| own.checkpoint.is_like(&visit.arrival.checkpoint))
         else {
@@ -238,7 +267,13 @@ impl Pass {
         else {
             return fail(machine, "the submission's loop goes on where the reference's does not");
         };
-        if self.require_same_progress(machine, &visits, theirs, &own)? && !visit.follows_digit {
+        let output =
+            self.require_same_progress(machine, &visits, theirs, &own, Some(visit.output.lead.lengths()))?;
+        if !output.lead.is_like(&visit.output.lead) {
+            return fail(machine, "an iteration changes what one program has yet to print");
+        }
+        after.scalars.extend(output.lead.scalars());
+        if output.ends_in_digit && !visit.output.ends_in_digit {
             self.knowledge.digit_ends.borrow_mut().insert(visit.key);
             self.knowledge.has_changed.set(true);
         }
@@ -275,33 +310,41 @@ impl Pass {
         visits: &Visits,
         theirs: &Progress,
         own: &Progress,
-    ) -> Step<bool> {
+        lead: Option<[usize; 2]>,
+    ) -> Step<Output> {
         if (theirs.checkpoint.items, theirs.drawn_inputs) != (own.checkpoint.items, own.drawn_inputs) {
             return fail(machine, "the two have not read the same");
         }
-        self.require_same_output(machine, visits, Some(theirs.checkpoint.pieces))
+        self.require_same_output(machine, visits, Some(theirs.checkpoint.pieces), lead)
     }
 
-    /// Since the latest loop that both have come to, and up to a piece of the reference's or its end. Gives whether
-    /// it may end in a digit.
+    /// Since the latest loop that both have come to, and up to a piece of the reference's or its end. Without the
+    /// lengths of a lead, those are guessed.
     fn require_same_output(
         &self,
         machine: &mut Machine,
         visits: &Visits,
         until: Option<usize>,
-    ) -> Step<bool> {
-        let latest = visits.lists[1].len().checked_sub(1);
-        let since =
-            [0, 1].map(|side| latest.map_or(0, |it| visits.lists[side][it].arrival.checkpoint.pieces));
-        let [expected, got] = Transcript::of(machine).outputs(machine);
-        let outputs = [&expected[since[0]..until.unwrap_or(expected.len())], &got[since[1]..]];
-        let follows_digit = latest.is_some_and(|it| visits.lists[1][it].follows_digit);
+        lead: Option<[usize; 2]>,
+    ) -> Step<Output> {
+        let mut outputs = Transcript::of(machine).outputs(machine);
+        outputs[0].truncate(until.unwrap_or(usize::MAX));
+        let latest = visits.lists[1].last();
+        for (side, output) in outputs.iter_mut().enumerate() {
+            if let Some(latest) = latest {
+                let since = visits.lists[side][visits.lists[1].len() - 1].arrival.checkpoint.pieces;
+                output.splice(..since, latest.output.lead.0[side].iter().copied());
+            }
+        }
+        let lengths = lead.unwrap_or_else(|| Lead::guess(&outputs));
+        let lead = Lead::split_off(&mut outputs, lengths);
+        let follows_digit = latest.is_some_and(|it| it.output.ends_in_digit);
         let part =
             (latest.is_some() || until.is_some()).then_some(Part { follows_digit, is_last: until.is_none() });
         let reading = Reading { ignore: &self.pair.ignore, spells: true, part };
-        let mismatch = reading.mismatch(machine, outputs)?;
+        let mismatch = reading.mismatch(machine, [&outputs[0], &outputs[1]])?;
         require(machine, mismatch, "the two may print differently")?;
-        reading.leaves_digit(machine, outputs[1])
+        Ok(Output { lead, ends_in_digit: reading.leaves_digit(machine, &outputs[1])? })
     }
 }
 

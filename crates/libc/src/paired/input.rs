@@ -10,7 +10,7 @@ use pathfold_state::{InputType, Word};
 use pathfold_wire::{CutReason, Size};
 
 use super::transcript::Reader;
-use super::{Item, Notation, Number, Transcript};
+use super::{Demand, Item, Notation, Number, Transcript};
 use crate::Call;
 use crate::text::{ByteSet, Letter, Letters};
 
@@ -40,6 +40,7 @@ impl SharedInput {
     }
 
     pub(crate) fn change(&self, call: &mut Call, change: impl FnOnce(&mut Reader)) {
+        call.spend(4);
         let old = self.reader(call);
         let mut new = old.clone();
         change(&mut new);
@@ -75,6 +76,12 @@ impl SharedInput {
 
     /// Skips the white space that is due, as far as the input has been made. The reference adds a gap for the rest.
     pub(crate) fn skip_space(&self, call: &mut Call) -> Step {
+        if self.reader(call).skips_byte {
+            let skips = self.reader(call).skips;
+            self.change(call, |it| (it.skips_byte, it.skips) = (false, None));
+            self.byte(call)?;
+            self.change(call, |it| it.skips = skips);
+        }
         while let Reader { skips: Some(separator), ahead, .. } = self.reader(call) {
             match (ahead.first(), self.next_item(call)) {
                 (Some(&byte), _) if is_member(call, byte, ByteSet::SPACE, ["white space", "no space"])? => {
@@ -208,7 +215,7 @@ impl SharedInput {
     ) -> Step<Vec<Word>> {
         let mut bytes = Vec::new();
         while call.usually("reads on", call.below(Word::size(bytes.len() as u64), limit), "has enough")? {
-            let demanded = (bytes.is_empty() && call.is_demanded()).then_some(set);
+            let demanded = (bytes.is_empty() && call.demand() == Demand::Match).then_some(set);
             match self.peek(call, bytes.len(), demanded)? {
                 Some(byte) if is_member(call, byte, set, labels)? => bytes.push(byte),
                 _ => break,
@@ -232,13 +239,28 @@ impl SharedInput {
         Ok(Letters(bytes.into_iter().map(Letter::certain).collect()))
     }
 
-    pub(crate) fn byte(&self, call: &mut Call) -> Step<Option<Word>> {
+    fn byte(&self, call: &mut Call) -> Step<Option<Word>> {
         Ok(self.peek(call, 0, None)?.inspect(|_| self.consume(call, 1)))
+    }
+
+    /// For `getchar`. One whose result is ignored, as to pause at the end, only reads once another read follows.
+    pub(crate) fn character(&self, call: &mut Call) -> Step<Option<Word>> {
+        let reader = self.reader(call);
+        if call.is_submission()
+            && call.site.to.is_none()
+            && reader.skips.is_none()
+            && !reader.skips_byte
+            && self.next_item(call).is_none()
+        {
+            self.change(call, |it| it.skips_byte = true);
+            return Ok(None);
+        }
+        self.byte(call)
     }
 
     /// The bytes up to and with a delimiter, or nothing at the end.
     pub(crate) fn line(&self, call: &mut Call, limit: Word, delimiter: u8) -> Step<Option<Letters>> {
-        let demanded = call.is_demanded().then_some(ByteSet::ALL);
+        let demanded = (call.demand() == Demand::Match).then_some(ByteSet::ALL);
         if self.peek(call, 0, demanded)?.is_none() {
             return Ok(None);
         }
@@ -261,10 +283,11 @@ impl SharedInput {
 
     /// Does what `scanf` has left undone after its last field. Gives what `feof` says.
     pub(crate) fn catch_up(&self, call: &mut Call) -> Step<bool> {
-        let Reader { skips, has_looked, .. } = self.reader(call);
-        if skips.is_some() || has_looked {
+        let Reader { skips, skips_byte, has_looked, .. } = self.reader(call);
+        if skips.is_some() || (has_looked && !skips_byte) {
             self.peek(call, 0, None)?;
         }
+        self.skip_space(call)?;
         Ok(self.reader(call).shows_end)
     }
 }

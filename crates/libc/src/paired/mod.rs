@@ -8,6 +8,7 @@ pub(crate) mod input;
 mod transcript;
 
 use pathfold_exec::{Machine, Step};
+use pathfold_ir::{Comparison, Operand, Terminator};
 use pathfold_state::cell::{EXIT_HANDLERS, IS_SUBMISSION, NEXT_TOKEN, ORDERS};
 use pathfold_state::{Byte, Happening, Text, Value, Word};
 use pathfold_wire::Kind;
@@ -19,10 +20,14 @@ use crate::objects::Fixed;
 pub use crate::print::{Number, Padding, Piece, Printed};
 use crate::{Call, Model, descriptors, environment, harness, random, socket, stream, world};
 
+/// What a call costs beside a step, with its place in the transcript.
+const CALL_WORK: u64 = 24;
+
 /// Refuses a call whose effect is not compared, or which would show the two programs different worlds.
 pub(crate) fn admit(call: &mut Call) -> Step {
     const OUTSIDE: [fn(&str) -> Option<Model>; 6] =
         [stream::model, descriptors::model, socket::model, world::model, random::model, environment::model];
+    call.spend(CALL_WORK);
     let name = call.name;
     match name {
         "getchar" | "getc" | "fgetc" | "_IO_getc" | "ungetc" | "fgets" | "gets" | "getline" | "getdelim"
@@ -62,15 +67,41 @@ pub fn begin_submission(machine: &mut Machine, stdin: &[u8]) {
     Transcript::of(machine).rewind(machine);
 }
 
+/// What valid input has for a read. It never has a failure that the reference does not look for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Demand {
+    Nothing,
+    MatchOrEnd,
+    Match,
+}
+
 impl Call<'_, '_> {
-    /// Whether valid input has what this call reads, since the reference does not look at its result.
-    pub(crate) fn is_demanded(&self) -> bool {
-        self.is_reference() && self.site.to.is_none()
+    pub(crate) fn demand(&self) -> Demand {
+        match self.is_reference().then(|| self.checking()) {
+            Some((true, _)) if self.name.ends_with("scanf") && self.is_compared_with_eof() => {
+                Demand::MatchOrEnd
+            }
+            None | Some((true, _)) => Demand::Nothing,
+            Some((false, true)) => Demand::MatchOrEnd,
+            Some((false, false)) => Demand::Match,
+        }
     }
 
-    /// The call has found what it reads, or not.
-    pub(crate) fn keep_to_valid_input(&mut self, has_found: bool) -> Step {
-        if has_found || !self.is_demanded() {
+    /// As in `while (scanf("%d", &n) != EOF)`, where nothing else sees the result.
+    fn is_compared_with_eof(&self) -> bool {
+        let (body, is_eof) = (self.caller().1, |it| it == Operand::Constant(u32::MAX.into()));
+        let result = self.site.to.filter(|&it| body.slots[it].name.is_none()).map(Operand::Slot);
+        self.points().next().is_some_and(|at| {
+            matches!(body.nodes[at.node].terminator, Terminator::Branch { condition, .. }
+                if matches!(condition.comparison, Comparison::Equal | Comparison::NotEqual)
+                    && Some(condition.left) == result && is_eof(condition.right))
+        })
+    }
+
+    /// The call has found what it reads, or the end before anything else, or neither.
+    pub(crate) fn keep_to_valid_input(&mut self, has_found: bool, is_at_end: bool) -> Step {
+        if has_found || self.demand() == Demand::Nothing || (is_at_end && self.demand() == Demand::MatchOrEnd)
+        {
             return Ok(());
         }
         self.drop_path(format!("the input lacks what the reference reads with `{}`", self.excerpt()))

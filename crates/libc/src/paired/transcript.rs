@@ -53,6 +53,8 @@ pub(crate) struct Reader {
     pub(crate) next: usize,
     /// The bytes that come before that.
     pub(crate) ahead: Vec<Word>,
+    /// One byte is still to be skipped, before any white space.
+    pub(crate) skips_byte: bool,
     /// White space is still to be skipped. It comes with the byte that suits a gap here.
     pub(crate) skips: Option<u8>,
     /// `scanf` has looked for the byte after a number, which only `feof` can tell.

@@ -1,7 +1,7 @@
 //! The formats of `printf` (C17 7.21.6.1).
 
 /// A conversion whose width and precision are settled.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Spec {
     pub(super) conversion: u8,
     /// The width of an integer argument. 64 also stands for the `l` of `%ls`, and 128 for `L`.

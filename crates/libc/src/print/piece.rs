@@ -38,6 +38,20 @@ pub enum Padding {
     After,
 }
 
+impl Piece {
+    pub fn value(self) -> Word {
+        match self.what {
+            Printed::Byte(value) | Printed::Number(Number { value, .. }) => value,
+        }
+    }
+
+    pub fn with_value(mut self, new: Word) -> Self {
+        let (Printed::Byte(value) | Printed::Number(Number { value, .. })) = &mut self.what;
+        *value = new;
+        self
+    }
+}
+
 impl Number {
     /// An integer that `scanf` reads back in this base.
     pub(crate) fn plain(value: Word, base: u8, is_signed: bool) -> Self {
@@ -69,6 +83,10 @@ impl Number {
         } else {
             self.spec.real(Real::of_double(bits))
         })
+    }
+
+    pub fn has_format_of(self, other: Self) -> bool {
+        self.spec == other.spec
     }
 
     pub fn padding(self) -> Padding {

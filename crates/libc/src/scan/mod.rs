@@ -54,7 +54,10 @@ fn scan_file(call: &mut Call, file: File, format: usize) -> Step<Value> {
     let (result, stops) = settled::scan(call, &mut tape, &directives, &mut |_, _| Ok(()))?;
     file.consume(call, &tape, &stops);
     let fields = directives.iter().filter(|it| it.assigns()).count() as u64;
-    call.keep_to_valid_input(fields == 0 || result.known() == Some(fields))?;
+    call.keep_to_valid_input(
+        fields == 0 || result.known() == Some(fields),
+        result.known() == Some(u32::MAX.into()),
+    )?;
     Ok(result.into())
 }
 

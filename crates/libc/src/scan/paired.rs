@@ -10,7 +10,7 @@ use super::format::{Conversion, Directive, Field};
 use super::unseen::Met;
 use super::{number, settled};
 use crate::paired::input::note_plain_spelling;
-use crate::paired::{Item, Notation, SharedInput};
+use crate::paired::{Demand, Item, Notation, SharedInput};
 use crate::text::{ByteSet, Letter, Letters, Places, Tape, UNLIMITED};
 use crate::{Call, MINUS_ONE};
 
@@ -35,8 +35,9 @@ pub(super) fn scan(call: &mut Call, mut input: SharedInput, directives: &[Direct
             }
         };
         if met != Met::Match {
-            call.keep_to_valid_input(!directives[index..].iter().any(Directive::assigns))?;
-            return Ok(if met == Met::End && assigned == 0 { MINUS_ONE } else { Value::Known(assigned) });
+            let is_at_end = met == Met::End && assigned == 0;
+            call.keep_to_valid_input(!directives[index..].iter().any(Directive::assigns), is_at_end)?;
+            return Ok(if is_at_end { MINUS_ONE } else { Value::Known(assigned) });
         }
         assigned += u64::from(directive.assigns());
     }
@@ -90,11 +91,11 @@ fn read_field(call: &mut Call, input: &SharedInput, field: &Field) -> Step<Met> 
 
 /// The reference finds a number, something else or the end.
 fn add_number(call: &mut Call, input: &SharedInput, field: &Field, notation: Notation) -> Step {
-    let (may_fail, ends) = (!call.is_demanded(), input.roll(call, |dice, items| dice.ends(items)));
+    let (demand, ends) = (call.demand(), input.roll(call, |dice, items| dice.ends(items)));
     let outcomes = [
-        (field.outcome(), !may_fail || ends != Some(true)),
-        (Directive::MISMATCH, may_fail && ends.is_none()),
-        (END_OF_INPUT, may_fail && ends != Some(false)),
+        (field.outcome(), demand == Demand::Match || ends != Some(true)),
+        (Directive::MISMATCH, demand == Demand::Nothing && ends.is_none()),
+        (END_OF_INPUT, demand != Demand::Match && ends != Some(false)),
     ];
     let item = match call.outcome(&outcomes.map(|(label, is_possible)| (label, Word::truth(is_possible))))? {
         0 => Item::Number(new_number(call, input, field.conversion), notation),

@@ -35,10 +35,10 @@ impl File {
         }
         if let Some(input) = SharedInput::of(call, |_| wanted.name.clone())? {
             let line = input.line(call, wanted.limit, delimiter)?;
-            return call.keep_to_valid_input(line.is_some()).and(Ok(line));
+            return call.keep_to_valid_input(line.is_some(), true).and(Ok(line));
         }
         let line = self.take_settled(call, wanted.limit, ByteSet::of(&[delimiter]))?;
-        call.keep_to_valid_input(!line.0.is_empty())?;
+        call.keep_to_valid_input(!line.0.is_empty(), true)?;
         if call.is_typed_in() && !line.0.is_empty() && self.has(call, Flag::ShowsEnd) {
             call.note_outcome(Unseen::LAST_LINE);
         }
@@ -77,7 +77,7 @@ impl File {
             Some(input) => input.take(call, ByteSet::ALL, size, ["", ""])?,
             None => self.take_settled(call, size, ByteSet::NONE)?,
         };
-        call.keep_to_valid_input(!letters.0.is_empty())?;
+        call.keep_to_valid_input(!letters.0.is_empty(), true)?;
         call.store_letters(Word::TRUE, target, 1, &letters)?;
         let length = letters.length(call);
         call.note_outcome(match length.known() {
@@ -131,7 +131,9 @@ fn get_character(call: &mut Call) -> Step<Value> {
             unseen.set_ahead(call, None);
             byte
         }
-        None if let Some(input) = SharedInput::of(call, |call| call.receiver_name())? => input.byte(call)?,
+        None if let Some(input) = SharedInput::of(call, |call| call.receiver_name())? => {
+            input.character(call)?
+        }
         None => {
             let letter = file.take_settled(call, Word::size(1), ByteSet::NONE)?.get(0);
             call.happens("a byte", letter.is_there, Unseen::END)?.then_some(letter.code)

@@ -2,6 +2,7 @@
 
 mod c_testsuite;
 mod cases;
+mod compare;
 mod everyday;
 mod growth;
 mod juliet;
@@ -22,8 +23,19 @@ use self::cases::Set;
 use crate::setup;
 use crate::shell::{Run, Shell};
 
-const PARTS: [&str; 10] =
-    ["targets", "everyday", "suites", "growth", "page", "ibing", "satracer", "wide", "triage", "c-testsuite"];
+const PARTS: [&str; 11] = [
+    "targets",
+    "everyday",
+    "compare",
+    "suites",
+    "growth",
+    "page",
+    "ibing",
+    "satracer",
+    "wide",
+    "triage",
+    "c-testsuite",
+];
 
 pub(crate) fn run(mut shell: Shell, settings: Settings) -> Result<()> {
     setup::z3(&mut shell)?;
@@ -37,6 +49,9 @@ pub(crate) fn run(mut shell: Shell, settings: Settings) -> Result<()> {
     }
     if bench.wants("everyday") {
         everyday::measure(&bench)?;
+    }
+    if let Some(checkout) = bench.settings.cpack.as_ref().filter(|_| bench.wants("compare")) {
+        compare::measure(&bench, checkout)?;
     }
     if let Some(checkout) = bench.settings.cpack.as_ref().filter(|_| bench.wants("suites")) {
         suites::measure(&bench, checkout)?;
@@ -96,7 +111,7 @@ impl Settings {
             ensure!(PARTS.contains(&part), "there is no part `{part}`; the parts are {}", PARTS.join(","));
             let input = match part {
                 "c-testsuite" => &c_testsuite,
-                "suites" => &cpack,
+                "compare" | "suites" => &cpack,
                 _ => &juliet,
             };
             ensure!(
