@@ -20,6 +20,7 @@ use crate::search::{Evidence, Searcher};
 
 /// A larger constant of a program is seldom the length of an input.
 const LONGEST: i64 = 1100;
+const MOST_OVERRUNS: usize = 12;
 
 pub(crate) struct Throws<'p> {
     code: &'p Code,
@@ -116,7 +117,18 @@ impl Cup {
     fn new(seed: u64, constants: &Rc<[i64]>) -> Self {
         let (mut random, is_early) = (Rng::with_seed(seed), seed < FIRST_THROWS);
         let near = pick(&mut random, constants) + random.i64(-2..=1);
+        // Chance seldom makes a word that is too long for an array. So one run in four tries the next such length.
+        let overrun = (!is_early && seed.is_multiple_of(4))
+            .then(|| (seed - FIRST_THROWS) as usize / 4)
+            .and_then(|turn| {
+                constants
+                    .iter()
+                    .filter(|it| (FIRST_THROWS as i64..LONGEST).contains(it))
+                    .take(MOST_OVERRUNS)
+                    .nth(turn)
+            });
         let length = match random.u32(..4) {
+            _ if let Some(length) = overrun => length + 2,
             _ if is_early => 1 + seed as i64,
             0 if (1..LONGEST).contains(&near) => near,
             1 => random.i64(1..40),
@@ -127,7 +139,7 @@ impl Cup {
         );
         let kinds: [&[u8]; 8] = [b"0123456789", b"01", b"ab", b"acmxz", b"AMZ", b" ", b"\n", &own];
         let mut alphabet = kinds[random.u32(..4) as usize].to_vec();
-        for kind in kinds.into_iter().filter(|it| !it.is_empty()) {
+        for kind in kinds.into_iter().filter(|it| !it.is_empty() && overrun.is_none()) {
             let count = if random.u32(..3) == 0 { 1 + random.u32(..4) } else { 0 };
             alphabet.extend((0..count).map(|_| pick(&mut random, kind)));
         }
