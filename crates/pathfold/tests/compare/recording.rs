@@ -26,6 +26,7 @@ fn the_tree_has_leaves_that_agree_and_differ_and_each_can_be_inspected() {
         comparison.record(true);
         let mut result = finish(&mut comparison, 7);
         assert!(result.difference.route.take().is_some());
+        assert_eq!(result.difference.parts_at.take(), Some((0, 0)));
         assert_eq!((&result, result.difference.input_text().as_str()), (&plain, "\"2\\n2\\n1\\n\""));
 
         let (events, mut verdicts) = (comparison.take_events(), Vec::new());
