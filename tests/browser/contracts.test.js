@@ -23,22 +23,25 @@ scenario("an unchecked call is one item, which one click takes for granted", asy
   await user.sees(".verdict p", "No input leads to a fault, if the input is well-formed.");
 });
 
-scenario("a finding offers its precondition, and the Inputs panel changes an array's length", async (visit) => {
-  const user = await visit({ reducedMotion: "reduce" });
-  await user.open(linkTo("int last(const int *a, int n) { return a[n - 1]; }", {}, { panels: ["inputs"] }));
-  await user.sees("[data-panel=inputs]", "a: n elements");
-  await user.click("Assume n > 0");
-  await user.sees("body[data-verdict=safe]");
+scenario(
+  "a finding offers its precondition, and the Inputs panel changes an array's length",
+  async (visit) => {
+    const user = await visit({ reducedMotion: "reduce" });
+    await user.open(linkTo("int last(const int *a, int n) { return a[n - 1]; }", {}, { panels: ["inputs"] }));
+    await user.sees("[data-panel=inputs]", "a: n elements");
+    await user.click("Assume n > 0");
+    await user.sees("body[data-verdict=safe]");
 
-  const length = user.page.getByLabel("Elements of a in last");
-  await length.fill("3");
-  await length.press("Enter");
-  await user.sees("[data-panel=inputs]", "a: 3 elements");
-  await user.sees("body[data-verdict=faulty]");
+    const length = user.page.getByLabel("Elements of a in last");
+    await length.fill("3");
+    await length.press("Enter");
+    await user.sees("[data-panel=inputs]", "a: 3 elements");
+    await user.sees("body[data-verdict=faulty]");
 
-  const another = user.page.getByLabel("Add an assumption");
-  await another.fill("m < 4");
-  await another.press("Enter");
-  await user.click("Drop this assumption");
-  await user.sees("body[data-verdict=faulty]");
-});
+    const another = user.page.getByLabel("Add an assumption");
+    await another.fill("m < 4");
+    await another.press("Enter");
+    await user.click("Drop this assumption");
+    await user.sees("body[data-verdict=faulty]");
+  },
+);

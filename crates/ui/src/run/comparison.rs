@@ -77,7 +77,9 @@ impl Run {
                 match tally.faults {
                     _ if self.is_same => format!("The tree has {paths}. The two agree on every valid input."),
                     0 => {
-                        format!("The tree has {paths}, and none of them differs. It shows only small inputs.")
+                        format!(
+                            "The tree has {paths}, and none of them differs. It does not cover every input."
+                        )
                     }
                     _ => format!("The tree has {paths}. Select a red leaf to step through its input."),
                 }

@@ -32,6 +32,9 @@ pub(super) fn pane(ui: &Ui) -> Html {
 fn summary(ui: &Ui, result: Option<&Compared>) -> Html {
     let (class, title) = match (result.map(|it| it.verdict), ui.app.analysis.status) {
         _ if ui.app.hides_outcome() => ("", "The result shows at the end."),
+        (Some(Likeness::Same), _) if ui.app.exercise().is_some() => {
+            ("same", "Solved: your program is right for every valid input.")
+        }
         (Some(Likeness::Same), _) => ("same", "They agree on every valid input."),
         (_, Status::Running) => ("", "Looking for an input on which they differ…"),
         _ => ("unknown", "No difference was found, but that is not a proof."),

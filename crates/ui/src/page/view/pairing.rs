@@ -137,8 +137,9 @@ fn terms(ui: &Ui, exercise: &Pairing) -> Html {
             if let Some(entry) = &options.entry {
                 <dt>{ "Compared" }</dt><dd>{ code(entry) }</dd>
             }
-            if !options.assume.is_empty() {
-                <dt>{ "You may assume" }</dt><dd>{ for options.assume.iter().map(code) }</dd>
+            if !options.assume.is_empty() || options.valid_input {
+                <dt>{ "You may assume" }</dt>
+                <dd>{ options.valid_input.then_some("well-formed input") }{ for options.assume.iter().map(code) }</dd>
             }
             if !exercise.ignore.is_empty() {
                 <dt>{ "Ignored" }</dt><dd>{ ignored.collect::<Vec<_>>().join(", ") }</dd>
