@@ -66,9 +66,13 @@ fn a_verdict_names_what_it_rests_on() {
 fn an_assumption_that_applies_nowhere_is_refused() {
     let source =
         "static int inner(int k) { return k; }\nint outer(int n) { int local = n; return inner(local); }";
-    for (assumption, why) in
-        [("m>0", "neither"), ("local>0", "neither"), ("k>0", "no entry"), ("n>", "expected")]
-    {
+    for (assumption, why) in [
+        ("m>0", "neither"),
+        ("local>0", "neither"),
+        ("k>0", "no entry"),
+        ("n>", "expected"),
+        ("(n>0", "parentheses"),
+    ] {
         let options = options(&format!("--assume {assumption}"));
         let refusal = compile(source, &options).and_then(|it| start(&it, &options)).err().expect(assumption);
         assert!(refusal[0].message.contains(assumption) && refusal[0].message.contains(why), "{refusal}");

@@ -2,13 +2,14 @@
 
 use pathfold_ir::{FileId, Span};
 
-use crate::diagnostic::{Log, Problem, Severity};
+use crate::diagnostic::{Log, NO_FILE, Problem, Severity};
 use crate::files::Files;
 use crate::lex::{Kind, Token};
 
 /// Replaces the diagnostics from `first` on with their cause, if the text shows one.
 pub(crate) fn explain(first: usize, files: &mut Files, log: &mut Log) {
-    let Some(error) = log.diagnostics[first..].iter().find(|it| it.severity == Severity::Error) else {
+    let mut errors = log.diagnostics[first..].iter().filter(|it| it.severity == Severity::Error);
+    let Some(error) = errors.find(|it| it.span.file != NO_FILE) else {
         return;
     };
     let (file, at) = (error.span.file, error.span.start);

@@ -4,6 +4,9 @@ use pathfold_ir::{FileId, Span};
 
 use crate::limits;
 
+/// The file of an error in the options.
+pub(crate) const NO_FILE: FileId = FileId(u32::MAX);
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
     pub severity: Severity,
@@ -118,7 +121,7 @@ impl Log {
 
     /// An error in an assumption from the options, which has no place in any of the user's files.
     pub(crate) fn refuse_assumption(&mut self, text: &str, why: &str) {
-        let nowhere = Span { file: FileId(u32::MAX), start: 0, end: 0 };
+        let nowhere = Span { file: NO_FILE, start: 0, end: 0 };
         self.error(Problem::new(nowhere, format!("`{text}` can't be assumed: {why}")));
     }
 

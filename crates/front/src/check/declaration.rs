@@ -80,7 +80,7 @@ impl<'a> Checker<'a, '_> {
         }
         steps.push(self.local_variable(name, declarator.ty, initializer)?);
         if let Some(initializer) = initializer {
-            steps.extend(self.after_initializer(self.index(initializer)).map(Declared::Effect));
+            steps.extend(self.after_receiving(self.index(initializer)).map(Declared::Effect));
         }
         if let Some(cleanup) = declarator.attributes.cleanup {
             steps.push(self.cleanup(name, cleanup)?);

@@ -166,12 +166,8 @@ impl<'a> Checker<'a, '_> {
         self.sequence(&[kept, assumed], value, assignment.place)
     }
 
-    /// What to assume of a variable whose initialiser starts at this token.
-    pub(super) fn after_initializer(&mut self, start: usize) -> Option<Expr<'a>> {
-        self.after_receiving(start - 1)
-    }
-
-    fn after_receiving(&mut self, equals: usize) -> Option<Expr<'a>> {
+    /// What to assume of a variable that is assigned or initialised by the `=` at this token.
+    pub(super) fn after_receiving(&mut self, equals: usize) -> Option<Expr<'a>> {
         let (outcome, due) = self.due_after(equals)?;
         let result = self.frame.reading.character.take().filter(|_| outcome == Outcome::NotEnd);
         let mut effects: Vec<_> = due
