@@ -16,16 +16,12 @@ pub(crate) fn all(shell: &mut Shell) -> Result<()> {
     shell.command("cargo fmt --all --check").run()?;
     shell.command("npm run lint").current_dir(shell.www()).run()?;
     shell.command("npm run typecheck").current_dir(shell.www()).run()?;
-    let deny = ["--", "-D", "warnings"];
-    shell.command("cargo clippy --workspace --all-targets").args(deny).run()?;
-    shell.command("cargo clippy --target").arg(setup::WASM).args(site::PACKAGES).args(deny).run()?;
-    shell.command("cargo test --workspace --no-fail-fast").run()?;
 
-    // Linking the site leaves a core idle for minutes.
-    let other = shell.clone();
-    let installing = thread::spawn(move || install::check(&other));
-    let built = site::build(shell);
-    installing.join().expect("the check does not panic").and(built)?;
+    // Each of the two leaves a core idle for minutes: crates wait for each other, and linking the site takes one.
+    let mut other = shell.clone();
+    let building = thread::spawn(move || site::build(&mut other).and_then(|()| install::check(&other)));
+    let tested = rust(shell);
+    tested.and(building.join().expect("the build does not panic"))?;
 
     let mut browser_tests = shell.command("npm test");
     browser_tests
@@ -35,6 +31,13 @@ pub(crate) fn all(shell: &mut Shell) -> Result<()> {
         .env("PATHFOLD_CHROMIUM", chromium)
         .envs(setup::firefox(shell).map(|firefox| ("PATHFOLD_FIREFOX", firefox)));
     browser_tests.run()
+}
+
+fn rust(shell: &Shell) -> Result<()> {
+    let deny = ["--", "-D", "warnings"];
+    shell.command("cargo clippy --workspace --all-targets").args(deny).run()?;
+    shell.command("cargo clippy --target").arg(setup::WASM).args(site::PACKAGES).args(deny).run()?;
+    shell.command("cargo test --workspace --no-fail-fast").run()
 }
 
 /// The soundness test, optimised and for as many programs as asked.

@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::shell::{Run, Shell};
 
 /// The command line and what it is built from.
-const PUBLISHED: [&str; 14] = [
+const PUBLISHED: [&str; 16] = [
     "pathfold",
     "pathfold-cli",
     "pathfold-state",
@@ -17,6 +17,8 @@ const PUBLISHED: [&str; 14] = [
     "pathfold-libc",
     "pathfold-explore",
     "pathfold-prove",
+    "pathfold-compare",
+    "pathfold-suite",
     "pathfold-record",
     "pathfold-flow",
     "pathfold-front",
