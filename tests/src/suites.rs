@@ -132,6 +132,14 @@ fn contracts_sequences_and_aliases_reach_the_driver() {
     }
 }
 
+#[test]
+fn the_driver_runs_beside_any_names_and_inline_functions() {
+    let source = "static int fork, waitpid; inline int alarm(int x) { return x > 3 ? fork : waitpid + 1; }";
+    let driver = compile(source, &options("")).unwrap().test_driver(&suite(source, "").tests, &|_| None);
+    let said = String::from_utf8(build_and_run(&driver, "").unwrap().stdout).unwrap();
+    assert!(said.ends_with("\n2 passed\n"), "{said}");
+}
+
 const LIBRARY: &str = r#"#include <stdio.h>
 #include <stdlib.h>
 struct node { int value; struct node *next; };

@@ -1,5 +1,7 @@
 //! `tests.c`, which runs each test of a suite and checks its results.
 
+use std::collections::BTreeSet;
+
 use pathfold_front::Config;
 use pathfold_ir::{Program, SourceFile, Type};
 use pathfold_suite::{NOT_NULL, NULL, RESULT};
@@ -12,7 +14,7 @@ use super::{
 
 /// By this a driver is told from a file of the user's.
 pub const FIRST_LINE: &str = "// Tests that Pathfold has written.";
-const RUNNER: &str = include_str!("driver.c");
+pub(super) const RUNNER: &str = include_str!("driver.c");
 
 pub(crate) fn driver(
     program: &Program,
@@ -36,6 +38,7 @@ pub(crate) fn driver(
         text += &in_unit(index, units, included(program, config, unit, units == 1, locate));
     }
     let mut harness = "#line 1 \"pathfold-tests\"\n".to_owned() + &entry::undefined_globals(program);
+    harness += &declare_callees(program, tests);
     harness += &functions.support;
     harness += &functions.definitions;
     let mut cases = String::new();
@@ -116,7 +119,8 @@ fn test(program: &Program, functions: &Functions, number: usize, run: &Run) -> (
         lines = script.lines;
         for (number, call) in (1..).zip(script.calls) {
             let is_void = program.types[program.signature(call.function).result] == Type::Void;
-            let text = format!("{}({})", program.functions[call.function].name, call.arguments);
+            let callee = &program.functions[call.function].name;
+            let text = format!("{callee}({})", call.arguments);
             let suffix = if name == Witness::SEQUENCE { format!("_{number}") } else { String::new() };
             lines.push(match (name == "main", is_void) {
                 (true, true) => format!("{text};\n    __builtin_exit(0);"),
@@ -150,6 +154,13 @@ fn test(program: &Program, functions: &Functions, number: usize, run: &Run) -> (
         string_literal(remark.unwrap_or_default().as_bytes())
     );
     (function, case)
+}
+
+/// A function that is only `inline` has no code unless it is also declared `extern`.
+fn declare_callees(program: &Program, tests: &[Witness]) -> String {
+    let calls = tests.iter().filter_map(|it| entry::callees(program, it)).flatten();
+    let names: BTreeSet<_> = calls.map(|call| &program.functions[call.0].name).collect();
+    names.into_iter().map(|name| format!("extern __typeof__({name}) {name};\n")).collect()
 }
 
 fn check(program: &Program, value: &Input) -> String {

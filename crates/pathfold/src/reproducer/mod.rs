@@ -73,8 +73,19 @@ fn prelude(program: &Program, config: &Config, functions: &functions::Functions)
         format!("#define {}\n", one_line(&format!("{name} {value}")))
     };
     config.defines.iter().map(define).collect::<String>()
+        + &rename_namesakes(program, &[SUPPORT, WATCHDOG, driver::RUNNER, &functions.support].concat())
         + &functions.declarations
         + &invariants::definitions(&program.sources)
+}
+
+/// The added code calls `fork` and the like by their assembler names, which must not lead to a definition of the user's.
+fn rename_namesakes(program: &Program, added: &str) -> String {
+    let functions =
+        program.functions.values().filter(|it| it.body.is_some() && !program.is_built_in(it.span));
+    let globals = program.globals.values().filter(|it| it.owner.is_none() && !program.is_built_in(it.span));
+    let names = functions.map(|it| &it.name).chain(globals.filter_map(|it| it.name.as_ref()));
+    let clashing = names.filter(|name| added.contains(&format!("PATHFOLD_AS({name});")));
+    clashing.map(|name| format!("#define {name} pathfold_own_{name}\n")).collect()
 }
 
 /// The index of the translation unit that holds the entry function.
