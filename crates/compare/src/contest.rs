@@ -19,7 +19,7 @@ use crate::proof::Proof;
 use crate::search::Evidence;
 use crate::showing::Showing;
 use crate::stages::{Stage, Stages};
-use crate::trial;
+use crate::{doubts, trial};
 
 pub struct Contest<'p> {
     code: &'p Code,
@@ -203,7 +203,12 @@ impl<'p> Contest<'p> {
         result.assumptions.clone_from(&self.stages.assumptions);
         let further = self.proof.iter().flatten().filter(|it| !self.stages.assumptions.contains(it));
         result.assumptions.extend(further.cloned());
-        if self.is_proved() {
+        let reservation = doubts::reservation(self.code, self.pair.entries).filter(|_| !self.are_alike);
+        if let Some(cut) = reservation.clone().filter(|_| self.is_proved()) {
+            (result.message, result.cuts) =
+                (format!("no difference was found, but {}", cut.message), vec![cut]);
+            return result;
+        } else if self.is_proved() {
             (result.verdict, result.message) =
                 (Likeness::Same, "the two agree on every valid input".to_owned());
             return result;
@@ -211,6 +216,7 @@ impl<'p> Contest<'p> {
         result.cuts = self.stages.cuts();
         let is_over = self.current.is_none() && self.agenda.is_empty();
         result.cuts.extend(self.stop.clone().or_else(|| is_over.then(|| self.last_cut()).flatten()));
+        result.cuts.extend(reservation);
         let has_agreed = self.evidence.agreed.get() > 0;
         result.covered = if has_agreed { self.stages.covered.clone() } else { Default::default() };
         let mut report = pathfold_wire::Report::default();

@@ -6,6 +6,7 @@
 
 mod contest;
 mod dice;
+mod doubts;
 mod link;
 mod output;
 mod pair;
@@ -18,6 +19,7 @@ mod search;
 mod showing;
 mod shrink;
 mod stages;
+mod text;
 mod trial;
 
 pub use self::contest::Contest;

@@ -8,6 +8,8 @@ use pathfold_libc::paired::{Padding, Piece, Printed};
 use pathfold_state::{Values, Word};
 use pathfold_wire::Ignore;
 
+use crate::text;
+
 /// How two outputs are compared.
 #[derive(Clone, Copy)]
 pub(crate) struct Reading<'a> {
@@ -29,15 +31,24 @@ impl Reading<'_> {
     /// The outputs agree on every input that does not meet the result.
     pub(crate) fn mismatch(self, machine: &mut Machine, outputs: [&[Piece]; 2]) -> Step<Word> {
         let mut mismatch = Word::TRUE;
-        for ignores_text in self.views() {
+        for (outputs, ignores_text) in self.views(outputs) {
             if mismatch != Word::FALSE {
-                let expected = self.normalised(machine, outputs[0], ignores_text)?;
-                let got = self.normalised(machine, outputs[1], ignores_text)?;
-                let own = self.align(machine, [expected, got])?;
+                let own = self.mismatch_of_view(machine, &outputs, ignores_text)?;
                 mismatch = machine.and(mismatch, own);
             }
         }
         Ok(mismatch)
+    }
+
+    pub(crate) fn mismatch_of_view(
+        self,
+        machine: &mut Machine,
+        outputs: &[Vec<Piece>; 2],
+        ignores_text: bool,
+    ) -> Step<Word> {
+        let expected = self.normalised(machine, &outputs[0], ignores_text)?;
+        let got = self.normalised(machine, &outputs[1], ignores_text)?;
+        self.align(machine, [expected, got])
     }
 
     /// In a concrete run: what has printed the first bytes that differ. One is missing where its output has ended.
@@ -47,9 +58,9 @@ impl Reading<'_> {
         outputs: [&[Piece]; 2],
     ) -> Step<Option<[Option<Span>; 2]>> {
         let mut difference = None;
-        for ignores_text in self.views() {
-            let expected = bytes(self.normalised(machine, outputs[0], ignores_text)?.make_contiguous());
-            let got = bytes(self.normalised(machine, outputs[1], ignores_text)?.make_contiguous());
+        for (outputs, ignores_text) in self.views(outputs) {
+            let expected = bytes(self.normalised(machine, &outputs[0], ignores_text)?.make_contiguous());
+            let got = bytes(self.normalised(machine, &outputs[1], ignores_text)?.make_contiguous());
             let common = expected.iter().zip(&got).take_while(|(a, b)| a.0 == b.0).count();
             let places = [expected, got].map(|it| it.get(common).map(|it| it.1));
             if places == [None; 2] {
@@ -81,11 +92,13 @@ impl Reading<'_> {
 
     /// Whether literal text is ignored, for each way in which outputs may agree. One program may have as text what
     /// the other prints as a value, so the whole counts too. Its parts must all agree in the same way.
-    fn views(self) -> Vec<bool> {
+    fn views(self, outputs: [&[Piece]; 2]) -> Vec<([Vec<Piece>; 2], bool)> {
+        let whole = || (outputs.map(<[_]>::to_vec), false);
+        let without_text = || text::readings(outputs).into_iter().map(|it| (it, true));
         match self.ignore.contains(&Ignore::Text) {
-            false => vec![false],
-            true if self.part.is_some() => vec![true],
-            true => vec![false, true],
+            false => vec![whole()],
+            true if self.part.is_some() => Vec::from_iter(without_text().next_back()),
+            true => std::iter::once(whole()).chain(without_text()).collect(),
         }
     }
 
@@ -101,7 +114,8 @@ impl Reading<'_> {
         let (mut rest, mut kept) = (VecDeque::from(pieces.to_vec()), VecDeque::<Piece>::new());
         let mut separator = None;
         let space = |piece: Piece| Piece { what: Printed::Byte(Word::new(b' '.into(), 8)), ..piece };
-        while let Some(mut piece) = rest.pop_front() {
+        while let Some(original) = rest.pop_front() {
+            let mut piece = original;
             match &mut piece.what {
                 Printed::Byte(byte) => {
                     if (ignores_text && piece.is_literal)
@@ -123,7 +137,26 @@ impl Reading<'_> {
                         }),
                     };
                     *number = if ignores_case { number.in_lowercase() } else { *number };
-                    *number = if ignores_text || is_apart { number.without_width() } else { *number };
+                    // Zeros straight after a digit or a point are part of that number.
+                    let is_joined = number.padding() == Padding::None
+                        && separator.is_none()
+                        && kept.back().is_some_and(|it| match it.what {
+                            Printed::Byte(byte) => {
+                                byte.known().is_some_and(|it| b".0123456789".contains(&(it as u8)))
+                            }
+                            Printed::Number(_) => true,
+                        });
+                    let gap = Piece { is_literal: true, ..space(original) };
+                    match number.padding() {
+                        Padding::Before if ignores_text => separator = separator.or(Some(gap)),
+                        Padding::After if ignores_text => rest.push_front(gap),
+                        _ => {}
+                    }
+                    *number = if (ignores_text && !is_joined) || is_apart {
+                        number.without_width()
+                    } else {
+                        *number
+                    };
                     if let Some(text) = number.known_text().filter(|_| ignores_space || ignores_text) {
                         put_back(&mut rest, piece, text.bytes().map(|it| Word::new(it.into(), 8)).collect());
                         continue;
@@ -155,7 +188,8 @@ impl Reading<'_> {
         if !self.ignore.iter().any(|it| matches!(it, Ignore::Whitespace | Ignore::Text)) {
             return Ok(true);
         }
-        let kept = self.normalised(machine, pieces, self.ignore.contains(&Ignore::Text))?;
+        let ([pieces, _], ignores_text) = self.views([pieces; 2]).pop().expect("there is a view");
+        let kept = self.normalised(machine, &pieces, ignores_text)?;
         self.ends_in_digit(machine, &kept)
     }
 

@@ -10,7 +10,9 @@ use pathfold_wire::{
     CompareOptions, Coverage, Diagnostic, Ignore, Kind, Merge, OnFault, Options, Place, Severity, Witness,
 };
 
+use crate::doubts;
 use crate::link::{are_alike, join};
+use crate::text::Vocabulary;
 
 /// A reference and a submission as one program.
 pub struct Linked {
@@ -79,6 +81,11 @@ pub(crate) struct Pair {
     /// Whether those are `main`, so that only the output counts.
     pub(crate) are_programs: bool,
     pub(crate) ignore: Vec<Ignore>,
+    /// Empty unless text is ignored.
+    pub(crate) vocabulary: Vocabulary,
+    pub(crate) has_open_orders: bool,
+    pub(crate) has_nan_constant: bool,
+    pub(crate) may_have_other_nans: bool,
     pub(crate) settings: Settings,
     /// While the page watches: the inputs of the runs that it may step through.
     pub(crate) routes: RefCell<Option<Vec<Witness>>>,
@@ -100,9 +107,17 @@ impl Pair {
         (options.tests, options.coverage, options.on_fault) = (false, Coverage::Paths, OnFault::Stop);
 
         options.merge = if options.merge == Merge::Values { Merge::Values } else { Merge::None };
+        let program = &code.program;
+        let are_programs = program.functions[entries[0]].name == "main";
+        let vocabulary = || Vocabulary::new(program, entries.map(|it| program.functions[it].span.file));
+        let has_nan_constant = doubts::has_nan_constant(program);
         Rc::new(Self {
             entries,
-            are_programs: code.program.functions[entries[0]].name == "main",
+            are_programs,
+            vocabulary: own.ignore.contains(&Ignore::Text).then(vocabulary).unwrap_or_default(),
+            has_open_orders: doubts::has_open_orders(program),
+            has_nan_constant,
+            may_have_other_nans: !are_programs || has_nan_constant || doubts::may_have_other_nans(program),
             ignore: own.ignore.clone(),
             settings: Settings { splits_text: true, watcher, ..Settings::new(options) },
             routes: RefCell::new(None),

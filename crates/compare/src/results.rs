@@ -4,7 +4,8 @@
 //! to its terminator, and what the reference leaves uninitialised or frees does not count.
 
 use pathfold_exec::{FirstUse, Leaf, Machine, Step, leaves};
-use pathfold_ir::{FloatKind, FunctionId, GlobalId, IntKind, Scalar, Type, TypeId};
+use pathfold_ir::{FloatKind, FunctionId, GlobalId, IntKind, Scalar, Type, TypeId, Types};
+use pathfold_libc::paired::Transcript;
 use pathfold_smt::{Symbol, sign_extend};
 use pathfold_state::{Byte, Compound, InputType, ObjectId, Origin, Pointer, Shadowed, Value, Word};
 use pathfold_wire::wording::quoted;
@@ -40,6 +41,7 @@ pub(crate) fn compare(
         mismatch: Word::FALSE,
         texts: Default::default(),
         first: None,
+        doubts: Vec::new(),
         seen: Vec::new(),
         depth: 0,
     };
@@ -78,6 +80,13 @@ pub(crate) fn compare(
     }
     let first = walk.first;
     walk.ends(entries.map(|it| program.signature(it).result), ends)?;
+    let has_read_alike = has_exited || Transcript::of(walk.machine).have_read_alike(walk.machine);
+    walk.doubt(Word::truth(!has_read_alike), "the two may leave different input for the caller to read");
+    for (condition, message) in std::mem::take(&mut walk.doubts) {
+        if walk.machine.may(condition)? {
+            walk.machine.note_cut(CutReason::Unsupported, message)?;
+        }
+    }
     lines.splice(..0, Some(walk.texts).filter(|it| it.iter().any(|text| !text.is_empty())));
     let texts = [0, 1].map(|side| Vec::from_iter(lines.iter().map(|it| it[side].as_str())).join("\n"));
     Ok(Results { mismatch: walk.mismatch, texts, first })
@@ -104,6 +113,8 @@ struct Walk<'a, 'm, 'p> {
     mismatch: Word,
     texts: [String; 2],
     first: Option<[(ObjectId, u64); 2]>,
+    /// Where the two are unlike in a way that may or may not matter to a caller.
+    doubts: Vec<(Word, &'static str)>,
     /// The objects that have been met, with the pointer that first led there.
     seen: Vec<([ObjectId; 2], String)>,
     depth: usize,
@@ -112,6 +123,12 @@ struct Walk<'a, 'm, 'p> {
 impl Walk<'_, '_, '_> {
     fn differ(&mut self, guard: Word, condition: Word) {
         self.mismatch = self.machine.or(self.mismatch, self.machine.and(guard, condition));
+    }
+
+    fn doubt(&mut self, condition: Word, message: &'static str) {
+        if self.machine.given.is_none() && condition != Word::FALSE {
+            self.doubts.push((condition, message));
+        }
     }
 
     fn write(&mut self, text: impl Fn(usize) -> String) {
@@ -160,6 +177,9 @@ impl Walk<'_, '_, '_> {
             false => [(a, tys[0]), (b, tys[1])].map(|(it, ty)| machine.resize(it.bits, 64, ty.is_signed())),
         };
         let mut is_equal = machine.eq(x, y);
+        if tys[0].is_signed() != tys[1].is_signed() {
+            is_equal = machine.and(is_equal, machine.is(machine.extract(x, 63, 1), 0));
+        }
         if matches!(tys[0], Scalar::Float(_)) {
             let [x, y] = [x, y].map(|it| machine.binary(pathfold_smt::BinaryOp::FloatEq, it, it));
             is_equal = machine.or(is_equal, machine.not(machine.or(x, y)));
@@ -247,6 +267,11 @@ impl Walk<'_, '_, '_> {
         match (&origins, objects.map(|it| self.machine.state[it].is_alive())) {
             (&[Origin::Function(a), Origin::Function(b)], _) => {
                 let names = [a, b].map(|it| &self.machine.program.functions[it].name);
+                if [a, b].iter().any(|&it| self.machine.program.functions[it].body.is_some()) {
+                    self.doubt(guard, "what the functions that are pointed to do is not compared");
+                    self.write(|_| "a function".to_owned());
+                    return Ok(());
+                }
                 self.differ(guard, Word::truth(names[0] != names[1]));
                 self.write(|side| names[side].clone());
                 return Ok(());
@@ -279,11 +304,32 @@ impl Walk<'_, '_, '_> {
             Origin::Input(lazy) => self.machine.is_string_input(lazy),
             _ => types[element] == Type::Int(IntKind::Char),
         };
+        if is_input != [true; 2] && !is_constant {
+            self.surroundings(guard, places, is_string);
+        }
         if is_string {
             return self.strings(guard, places);
         }
         let size = self.extent(places, types.size(element).unwrap_or(1))?;
         self.elements(guard, element, places, size, name)
+    }
+
+    /// What a new object has besides its contents. The reference may have taken more room than its caller needs.
+    fn surroundings(&mut self, guard: Word, places: [(ObjectId, u64); 2], is_string: bool) {
+        let is_text = is_string && self.depth == 0 && self.read(places[0], 1).1 != Value::Unset;
+        let machine = &*self.machine;
+        let rooms = places.map(|it| machine.sub(machine.state[it.0].header.size, Word::size(it.1)));
+        let before = places.map(|(object, start)| {
+            let bytes = machine.state[object].written_bytes().take_while(|it| it.0 < start);
+            Vec::from_iter(bytes.map(|(offset, byte)| (start - offset, byte)))
+        });
+        let is_smaller = machine.and(guard, machine.below(rooms[1], rooms[0]));
+        if !is_text {
+            self.doubt(is_smaller, "the submission gives a smaller block than the reference");
+        }
+        if !before[0].is_empty() && before[0] != before[1] {
+            self.doubt(guard, "the two differ in what lies before a pointer that they give");
+        }
     }
 
     /// In a proof, where arrays have any length.
@@ -353,7 +399,7 @@ impl Walk<'_, '_, '_> {
         if size > MOST_LEAVES as u64 * types.size(element).unwrap_or(1).min(8) || self.depth == MOST_DEPTH {
             return self.machine.limit("a function's results are too large to compare");
         }
-        let all = leaves(types, element, size, 8 * MOST_LEAVES);
+        let (all, mut string) = (members(types, element, size), None);
         self.depth += 1;
         self.write(|_| "{".to_owned());
         if types[element] == Type::Void {
@@ -369,11 +415,38 @@ impl Walk<'_, '_, '_> {
         for (index, leaf) in all.iter().enumerate() {
             let label = if leaf.path.contains('.') { format!("{} = ", leaf.path) } else { String::new() };
             self.write(|_| format!("{}{label}", if index == 0 { "" } else { ", " }));
-            self.leaf(guard, leaf, places, name)?;
+            let array = leaf.path.strip_suffix(']').and_then(|it| it.rsplit_once('[')).map(|it| it.0);
+            let Some(array) =
+                array.filter(|it| it.contains('.') && types[leaf.ty] == Type::Int(IntKind::Char))
+            else {
+                self.leaf(guard, leaf, places, name)?;
+                continue;
+            };
+            let has_ended = string.filter(|it: &(&str, Word)| it.0 == array).map_or(Word::FALSE, |it| it.1);
+            string = Some((
+                array,
+                self.member_character(guard, has_ended, places.map(|it| (it.0, it.1 + leaf.offset)))?,
+            ));
         }
         self.write(|_| "}".to_owned());
         self.depth -= 1;
         Ok(())
+    }
+
+    /// An array of `char` in a structure may hold a string or small numbers. Gives whether a string has ended with it.
+    fn member_character(&mut self, guard: Word, has_ended: Word, places: [(ObjectId, u64); 2]) -> Step<Word> {
+        let earlier = std::mem::replace(&mut self.mismatch, Word::FALSE);
+        self.scalar(guard, IntKind::Char.scalar(), places)?;
+        let differs = std::mem::replace(&mut self.mismatch, earlier);
+        self.differ(self.machine.not(has_ended), differs);
+        self.doubt(
+            self.machine.and(has_ended, differs),
+            "the two differ in an array of char after its terminator",
+        );
+        let (number, machine) = (self.character(places[0]).0, &*self.machine);
+        let is_zero =
+            number.map_or(Word::FALSE, |it| machine.and(machine.is(it.unset, 0), machine.is(it.bits, 0)));
+        Ok(machine.or(has_ended, is_zero))
     }
 
     fn leaf(&mut self, guard: Word, leaf: &Leaf, places: [(ObjectId, u64); 2], name: &str) -> Step {
@@ -464,6 +537,22 @@ impl Walk<'_, '_, '_> {
             }
         }
     }
+}
+
+/// A structure with a flexible array is alone in its block.
+fn members(types: &Types, ty: TypeId, size: u64) -> Vec<Leaf> {
+    let last = if let Type::Record(record) = types[ty] { types.records[record].fields.last() } else { None };
+    let Some(last) = last.filter(|it| matches!(types[it.ty], Type::Array(_, None))) else {
+        return leaves(types, ty, size, 8 * MOST_LEAVES);
+    };
+    let name = last.name.as_deref().unwrap_or_default();
+    let tail = leaves(types, last.ty, size.saturating_sub(last.offset), 8 * MOST_LEAVES);
+    let moved =
+        |it: Leaf| Leaf { path: format!(".{name}{}", it.path), offset: last.offset + it.offset, ..it };
+    leaves(types, ty, size.min(last.offset), MOST_LEAVES)
+        .into_iter()
+        .chain(tail.into_iter().map(moved))
+        .collect()
 }
 
 fn number_text(number: Shadowed, ty: Scalar) -> String {

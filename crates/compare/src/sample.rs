@@ -67,7 +67,9 @@ impl Sample {
             "char" => input.value.parse::<i8>().ok().map(|it| Atom::Byte(it as u8)),
             _ => input.value.parse().ok().map(|value| Atom::Integer { value, base: 10 }),
         };
-        Self { inputs: inputs.iter().map(|input| (input.clone(), atom(input))).collect(), ..self }
+        // A concrete run tries the orders of evaluation by itself.
+        let inputs = inputs.iter().filter(|it| !it.name.starts_with("right-to-left order"));
+        Self { inputs: inputs.map(|input| (input.clone(), atom(input))).collect(), ..self }
     }
 
     pub(crate) fn witness(&self) -> Witness {

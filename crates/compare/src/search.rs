@@ -7,7 +7,7 @@ use pathfold_exec::{Fault, Halt, Machine, Path, Step};
 use pathfold_explore::{Explorer, Strategy};
 use pathfold_libc::paired::{History, Transcript};
 use pathfold_state::Word;
-use pathfold_wire::{CutReason, Leaf};
+use pathfold_wire::{Cut, CutReason, Leaf};
 
 use crate::dice::{self, Dive};
 use crate::output::Reading;
@@ -16,7 +16,7 @@ use crate::policy::{IMPROVING_WORK, OTHER_FLOATS, TRIAL_STEPS};
 use crate::rules::{Course, Judge, Ruling};
 use crate::sample::{Atom, Cost, Sample, tiers};
 use crate::shrink::shrink;
-use crate::{results, trial};
+use crate::{doubts, results, trial};
 
 /// What all walks of a search have found.
 #[derive(Default)]
@@ -51,18 +51,29 @@ pub(crate) struct Searcher {
     most_steps: u64,
     /// The path's work at the latest step.
     work: Cell<u64>,
+    /// That of the latest trial which had one, since the latest ruling.
+    doubt: Cell<Option<&'static str>>,
 }
 
 impl Searcher {
     pub(crate) fn new(pair: &Rc<Pair>, evidence: &Rc<Evidence>, path_steps: u64) -> Self {
         let (pair, evidence, most_steps) = (pair.clone(), evidence.clone(), path_steps.max(TRIAL_STEPS));
-        Self { pair, evidence, draws: false, dive: None, most_steps, work: Cell::new(0) }
+        Self {
+            pair,
+            evidence,
+            draws: false,
+            dive: None,
+            most_steps,
+            work: Cell::new(0),
+            doubt: Cell::new(None),
+        }
     }
 
     /// Tries inputs of the path that meet a condition. Gives a ruling if one shows a difference, or if none could be
     /// better than the one that is known.
     fn suspect(&self, path: &mut Path, condition: Word) -> Step<Option<Ruling>> {
         let mut tried: Vec<Sample> = Vec::new();
+        self.doubt.set(None);
         for tier in tiers(path) {
             let Some(sample) = sample(path, path.and(condition, tier))? else { continue };
             if self.evidence.cost().is_some_and(|best| best <= sample.cost()) {
@@ -94,6 +105,7 @@ impl Searcher {
         let (code, pair) = (path.code, &self.pair);
         let first = trial::run(code, pair, &sample.witness(), self.most_steps, false);
         path.ledger.extra_work += first.work;
+        self.doubt.set(first.doubt.or(self.doubt.get()));
         if !first.is_wrong() {
             return None;
         }
@@ -120,6 +132,13 @@ impl Searcher {
         let mut ruling = None;
         machine.once(|path| self.suspect(path, condition).map(|found| ruling = found).and(Ok(0)))?;
         Ok(ruling)
+    }
+
+    /// Why no trial has confirmed what the solver has found, if that is known.
+    fn doubted(&self, path: &Path) -> Option<Cut> {
+        let has_order = path.inputs().any(|it| it.source == "the compiler");
+        let doubt = self.doubt.get().or(has_order.then_some(doubts::ORDER))?;
+        Some(path.cut_here(CutReason::Unsupported, doubt.to_owned()))
     }
 
     fn agreement(&self, path: &mut Path) -> Step<Ruling> {
@@ -158,7 +177,9 @@ impl Judge for Searcher {
                 path.cut_here(CutReason::Solver, path.undecided(&format!("the check for {}", fault.kind)))
             }
         };
-        Ok(self.suspect(path, fault.condition)?.unwrap_or_else(|| Ruling::Open(open(path))))
+        Ok(self
+            .suspect(path, fault.condition)?
+            .unwrap_or_else(|| Ruling::Open(self.doubted(path).unwrap_or_else(|| open(path)))))
     }
 
     fn verdict(&self, machine: &mut Machine, course: &Course) -> Step<Ruling> {
@@ -175,6 +196,11 @@ impl Judge for Searcher {
                 .mismatch(machine, [&expected, &got])?;
             let mismatch = machine.or(printed, returned);
             if !machine.may(mismatch)? {
+                if self.pair.may_have_other_nans
+                    && machine.may(doubts::prints_nan(machine, [&expected, &got]))?
+                {
+                    machine.note_cut(CutReason::Unsupported, doubts::NAN)?;
+                }
                 return self.agreement(machine);
             } else if let Some(ruling) = self.suspect_once(machine, mismatch)? {
                 return Ok(ruling);
@@ -182,7 +208,9 @@ impl Judge for Searcher {
         }
         let message = machine
             .undecided("whether the two give the same here, and no input was found on which they do not");
-        Ok(Ruling::Open(machine.cut_here(CutReason::Solver, message)))
+        Ok(Ruling::Open(
+            self.doubted(machine).unwrap_or_else(|| machine.cut_here(CutReason::Solver, message)),
+        ))
     }
 
     /// What is printed so far may differ already, and a run needs no bound.

@@ -10,14 +10,14 @@ use pathfold_libc::paired::{History, Transcript};
 use pathfold_smt::SharedZ3;
 use pathfold_state::{ObjectId, Undo, Word};
 use pathfold_wire::wording::quoted;
-use pathfold_wire::{Detour, Difference, Finding, Leaf, Likeness, Merge, Position, Remark, Witness};
+use pathfold_wire::{Detour, Difference, Finding, Ignore, Leaf, Likeness, Merge, Position, Remark, Witness};
 use rustc_hash::FxHashMap;
 
 use crate::output::{Reading, bytes};
 use crate::pair::Pair;
 use crate::policy::TRIAL_WORK;
-use crate::results;
 use crate::rules::{Course, Judge, Rules, Ruling};
+use crate::{doubts, results};
 
 /// Of each output in a report.
 const LONGEST_OUTPUT: usize = 1 << 16;
@@ -30,20 +30,50 @@ pub(crate) struct Trial {
     pub(crate) unread: usize,
     pub(crate) work: u64,
     why_unknown: String,
+    /// Why it is unknown, although the run has shown a verdict.
+    pub(crate) doubt: Option<&'static str>,
 }
 
 /// `explains` costs time, and gives the lines of a function's differences and the route for the page.
 pub(crate) fn run(code: &Code, pair: &Rc<Pair>, witness: &Witness, most_steps: u64, explains: bool) -> Trial {
+    let mut trial = run_in_order(code, pair, witness, most_steps, explains, false);
+    if trial.is_wrong() && pair.has_open_orders {
+        let other = run_in_order(code, pair, witness, most_steps, false, true);
+        trial.work += other.work;
+        if (other.verdict, other.difference.outputs()) != (trial.verdict, trial.difference.outputs()) {
+            trial.doubt = Some(doubts::ORDER);
+        }
+    }
+    if let Some(doubt) = trial.doubt {
+        (trial.verdict, trial.why_unknown) = (Some(Likeness::Unknown), doubt.to_owned());
+        trial.difference.fault = None;
+    }
+    trial
+}
+
+fn run_in_order(
+    code: &Code,
+    pair: &Rc<Pair>,
+    witness: &Witness,
+    most_steps: u64,
+    explains: bool,
+    reverses: bool,
+) -> Trial {
     let clerk = Rc::new(Clerk { explains, ..Clerk::default() });
     let rules = Rules::new(pair, clerk.clone(), most_steps, &witness.stdin);
-    let mut explorer = walk(code, pair, &rules, witness);
+    let mut explorer = walk(code, pair, &rules, witness, reverses);
     explorer.explore(u64::MAX, u64::MAX);
-    let (course, why_unknown) =
-        (rules.course.get(&explorer.path), explorer.take_cuts().pop().map(|it| it.message));
+    let (course, mut cuts) = (rules.course.get(&explorer.path), explorer.take_cuts());
+    let has_other_nan = cuts.extract_if(.., |it| it.message == Path::OTHER_NAN).count() > 0
+        || pair.has_nan_constant
+        || witness.inputs.iter().any(|it| it.value.to_lowercase().contains("nan"))
+        || witness.stdin.windows(3).any(|it| it.eq_ignore_ascii_case(b"nan"));
+    let why_unknown = cuts.pop().map(|it| it.message);
     let mut difference = Difference::default();
     let verdict = clerk
         .judge(&mut explorer.machine(), pair, &course, &mut difference)
         .unwrap_or(Some(Likeness::Unknown));
+    let doubt = verdict.and_then(|it| doubt(&mut explorer.machine(), pair, it, has_other_nan));
     let inputs = explorer.path.witness(&Example::default()).inputs;
     (difference.stdin, difference.inputs) = (witness.stdin.clone(), inputs);
     difference.line = difference.place.as_ref().map(|it| it.line);
@@ -58,7 +88,30 @@ pub(crate) fn run(code: &Code, pair: &Rc<Pair>, witness: &Witness, most_steps: u
         difference.route = Some(route(index, clerk.steps.get()));
     }
     let work = explorer.path.work() + TRIAL_WORK;
-    Trial { verdict, difference, unread: course.unread, work, why_unknown: why_unknown.unwrap_or_default() }
+    Trial {
+        verdict,
+        difference,
+        unread: course.unread,
+        work,
+        why_unknown: why_unknown.unwrap_or_default(),
+        doubt,
+    }
+}
+
+fn doubt(machine: &mut Machine, pair: &Pair, verdict: Likeness, has_other_nan: bool) -> Option<&'static str> {
+    if !has_other_nan && (verdict != Likeness::Different || !pair.ignore.contains(&Ignore::Text)) {
+        return None;
+    }
+    let [expected, got] = Transcript::of(machine).outputs(machine);
+    if has_other_nan && doubts::prints_nan(machine, [&expected, &got]) == Word::TRUE {
+        return Some(doubts::NAN);
+    }
+    let loosest =
+        pair.vocabulary.loosest_reading([&expected, &got]).filter(|_| verdict == Likeness::Different)?;
+    let reading = Reading { ignore: &pair.ignore, spells: true, part: None };
+    let is_wording = reading.mismatch_of_view(machine, &loosest, true) == Ok(Word::FALSE)
+        && reading.mismatch(machine, [&expected, &got]) == Ok(Word::TRUE);
+    is_wording.then_some(doubts::WORDING)
 }
 
 /// The run again, for the page. It ends in this leaf.
@@ -70,12 +123,18 @@ pub(crate) fn retracer<'p>(
     leaf: Leaf,
 ) -> Explorer<'p> {
     let clerk = Rc::new(Clerk { leaf: Some(Box::new(leaf)), ..Clerk::default() });
-    walk(code, pair, &Rules::new(pair, clerk, most_steps, &witness.stdin), witness)
+    walk(code, pair, &Rules::new(pair, clerk, most_steps, &witness.stdin), witness, false)
 }
 
-fn walk<'p>(code: &'p Code, pair: &Pair, rules: &Rc<Rules>, witness: &Witness) -> Explorer<'p> {
+fn walk<'p>(
+    code: &'p Code,
+    pair: &Pair,
+    rules: &Rc<Rules>,
+    witness: &Witness,
+    reverses: bool,
+) -> Explorer<'p> {
     let mut settings = pair.settings.with(|it| it.merge = Merge::None);
-    settings.watcher = None;
+    (settings.watcher, settings.reverses_operands) = (None, reverses);
     let mut explorer = rules.walk(code, settings, SharedZ3::new(NoZ3), None);
     explorer.path.given = Some(Given::from_witness(witness));
     explorer
@@ -267,5 +326,11 @@ impl Clerk {
 fn set_outputs(difference: &mut Difference, texts: &[Vec<u8>; 2]) {
     [difference.expected, difference.got] =
         texts.each_ref().map(|it| String::from_utf8_lossy(it).into_owned());
+    // Two bytes that are not UTF-8 would look alike.
+    if difference.expected == difference.got && texts[0] != texts[1] {
+        [difference.expected, difference.got] = texts.each_ref().map(|text| {
+            text.utf8_chunks().map(|it| format!("{}{}", it.valid(), it.invalid().escape_ascii())).collect()
+        });
+    }
     difference.output_bytes = texts.iter().any(|it| str::from_utf8(it).is_err()).then(|| texts.clone());
 }

@@ -24,6 +24,8 @@ pub struct Settings {
     pub splits_inputs: bool,
     /// Whether to try both orders of operands, and to check what C forbids though compiled code goes on.
     pub is_pedantic: bool,
+    /// In a concrete run of a comparison: whether operands whose order matters go from right to left.
+    pub reverses_operands: bool,
     /// Whether the run may admit more than can happen, in return for inputs of any size and few forks.
     pub is_proof: bool,
     pub watcher: Option<Arc<dyn Watcher>>,
@@ -37,6 +39,7 @@ impl Settings {
             splits_text: false,
             splits_inputs: false,
             is_pedantic: true,
+            reverses_operands: false,
             is_proof: false,
             watcher: None,
         }

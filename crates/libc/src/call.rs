@@ -159,6 +159,7 @@ impl<'c, 'p> Call<'c, 'p> {
             pub(crate) fn cut<T>(&mut self, reason: CutReason, message: String) -> Step<T>;
             pub(crate) fn cut_inputs(&mut self, case: Word, reason: CutReason, message: &str) -> Step;
             pub(crate) fn note_cut(&mut self, reason: CutReason, message: &str) -> Step;
+            pub(crate) fn note_other_nan(&mut self, value: Value, ty: Scalar) -> Step;
             pub(crate) fn unsupported<T>(&mut self, what: &str) -> Step<T>;
             pub(crate) fn limit<T>(&mut self, what: &str) -> Step<T>;
 

@@ -95,6 +95,9 @@ fn evaluate(call: &mut Call) -> Step<Value> {
         }
         Function::InexactOfTwo(function) => of_two(call, kind, function)?,
     };
+    if !call.name.starts_with("sqrt") && !matches!(function, Function::Integral(_)) {
+        call.note_other_nan(result.into(), ty)?;
+    }
     Ok(result.into())
 }
 

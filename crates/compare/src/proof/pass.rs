@@ -19,8 +19,8 @@ use super::facts::{self, Fact, Setting, View};
 use super::lead::Lead;
 use crate::output::{Part, Reading};
 use crate::pair::Pair;
-use crate::results;
 use crate::rules::{Course, Judge, Ruling};
+use crate::{doubts, results};
 
 /// Of the numbers that a loop's variables are compared with, so many may come from inputs, and from variables.
 const MOST_BOUNDS: usize = 4;
@@ -344,6 +344,9 @@ impl Pass {
         let reading = Reading { ignore: &self.pair.ignore, spells: true, part };
         let mismatch = reading.mismatch(machine, [&outputs[0], &outputs[1]])?;
         require(machine, mismatch, "the two may print differently")?;
+        if self.pair.may_have_other_nans {
+            require(machine, doubts::prints_nan(machine, [&outputs[0], &outputs[1]]), doubts::NAN)?;
+        }
         Ok(Output { lead, ends_in_digit: reading.leaves_digit(machine, &outputs[1])? })
     }
 }

@@ -88,7 +88,9 @@ impl Path<'_> {
             Drift::Overflows if self.checks(Kind::SignedOverflow) => false,
             _ => idle > 0,
         };
-        if !is_worth_it || !self.code.loop_can_end(frame, of) || self.code.may_be_interrupted() {
+        // A loop without a way out is meant so, unless a reference has ended on the same input.
+        let should_end = self.is_submission() || self.code.loop_can_end(frame, of);
+        if !is_worth_it || !should_end || self.code.may_be_interrupted() {
             return None;
         }
         Some(Plan {

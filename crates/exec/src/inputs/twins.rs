@@ -5,11 +5,12 @@
 
 use std::rc::Rc;
 
-use pathfold_ir::{IntKind, Type};
+use pathfold_ir::{IntKind, Scalar, Type};
 use pathfold_state::cell::IS_SUBMISSION;
 use pathfold_state::{
     Ask, Byte, Compound, Happening, Input, InputType, LazyPointer, ObjectId, Origin, Pointer, Value, Word,
 };
+use pathfold_wire::CutReason;
 
 use super::strings::Room;
 use crate::{Machine, Path, Step};
@@ -18,6 +19,8 @@ use crate::{Machine, Path, Step};
 const TWIN: u64 = 8;
 
 impl Path<'_> {
+    pub const OTHER_NAN: &'static str = "not supported: the sign of this NaN";
+
     /// Whether it is in the first program of a comparison.
     pub fn is_reference(&self) -> bool {
         self.transcript.is_some() && !self.state.peek(IS_SUBMISSION)
@@ -46,6 +49,17 @@ fn is_drawn(source: &str) -> bool {
 }
 
 impl Machine<'_, '_> {
+    /// The sign of a NaN is not modelled. A concrete run of a comparison notes one that arithmetic has not made.
+    pub fn note_other_nan(&mut self, value: Value, ty: Scalar) -> Step {
+        let is_nan = match (value, ty.bits()) {
+            _ if self.transcript.is_none() || self.given.is_none() => false,
+            (Value::Known(bits), 32) => f32::from_bits(bits as u32).is_nan(),
+            (Value::Known(bits), 64) => f64::from_bits(bits).is_nan(),
+            _ => false,
+        };
+        if is_nan { self.note_cut(CutReason::Unsupported, Path::OTHER_NAN) } else { Ok(()) }
+    }
+
     /// The submission's calls give what the reference's have given, in the same order.
     pub(super) fn drawn_again(&mut self, ask: Ask, ty: InputType) -> Option<Word> {
         if !self.is_submission() || !is_drawn(ask.source) {

@@ -10,7 +10,8 @@ use crate::{Example, Machine, Path, Step};
 impl<'p> Machine<'_, 'p> {
     pub(super) fn negate_or_complement(&mut self, op: Unary, ty: Scalar, operand: Operand) -> Step<Value> {
         if let Scalar::Float(kind) = ty {
-            return self.negate_float(kind, operand);
+            let negated = self.negate_float(kind, operand)?;
+            return self.note_other_nan(negated, ty).and(Ok(negated));
         }
         let value = self.use_operand(operand, ty)?;
         if op == Unary::Negate && ty.is_signed() {

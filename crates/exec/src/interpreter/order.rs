@@ -1,6 +1,6 @@
 //! Operands that C leaves unordered: the choice of an order, and the accesses that must not meet.
 
-use pathfold_ir::{NodeId, Operand, SlotId};
+use pathfold_ir::{NodeId, Op, Operand, SlotId};
 use pathfold_state::cell::ORDERS;
 use pathfold_state::{Ask, Byte, Header, ObjectId, Origin, Value, Word};
 use pathfold_wire::Kind;
@@ -20,10 +20,7 @@ impl Machine<'_, '_> {
         }
         let mut order = self.order_at(site);
         if is_first && order == UNCHOSEN {
-            let name = format!("right-to-left order in `{}`", self.excerpt());
-
-            order = Value::Known(1 + self.vary_freely(Ask::new(&name, "the compiler"), &CHOICES)? as u64);
-
+            order = Value::Known(1 + self.choose_order()? as u64);
             let orders = self.orders();
             self.write_at(orders, site.into(), 1, order);
         }
@@ -31,6 +28,20 @@ impl Machine<'_, '_> {
             self.state.move_to(reversed.0, reversed.1);
         }
         Ok(())
+    }
+
+    /// A comparison stands for two builds by gcc, which evaluates arguments from right to left.
+    fn choose_order(&mut self) -> Step<usize> {
+        if self.transcript.is_some() {
+            let mut instrs = self.state.frame().body.nodes.values().flat_map(|node| &node.instrs);
+            if instrs.any(|it| matches!(it.op, Op::Call(_)) && it.span == self.span()) {
+                return Ok(1);
+            } else if self.given.is_some() {
+                return Ok(self.settings.reverses_operands.into());
+            }
+        }
+        let name = format!("right-to-left order in `{}`", self.excerpt());
+        self.vary_freely(Ask::new(&name, "the compiler"), &CHOICES)
     }
 
     /// Paths merge here as at an exit. Straight code has no join, so each of its sites would double them.

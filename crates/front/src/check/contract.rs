@@ -95,7 +95,7 @@ impl<'a> Checker<'a, '_> {
             }
         }
         let body = body(self);
-        let mut statements = Vec::new();
+        let mut statements = Vec::from_iter(self.nothing_read_yet().into_iter().map(statement));
         if self.may_be_entry() {
             let extents = self.early_extents(&[&required[..], &given].concat(), &body, parameters);
             statements.extend(self.on_entry_only(&extents));

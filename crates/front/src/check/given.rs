@@ -19,6 +19,7 @@ pub(super) struct Reading<'a> {
     waiting: Vec<(usize, usize)>,
     /// What the latest `getchar` has given, before any conversion.
     character: Option<Expr<'a>>,
+    pub(super) kept: Vec<super::as_read::Kept>,
 }
 
 impl Reading<'_> {
@@ -79,11 +80,15 @@ impl<'a> Checker<'a, '_> {
 
     fn assuming(&mut self, index: usize, kind: ClauseKind) -> Vec<Expr<'a>> {
         let (claim, span) = (self.stated.given[index].claim, self.stated.given[index].claim.span());
-        match self.stating(claim, Role::Precondition, "__pathfold_assumes", &mut Vec::new()) {
+        self.names.enter();
+        let copies = self.name_as_read(index);
+        let calls = self.stating(claim, Role::Precondition, "__pathfold_assumes", &mut Vec::new());
+        self.names.leave();
+        match calls {
             Ok(calls) => {
                 self.linker.claims.used.insert(span);
                 self.frame.contract.clauses.push(Clause { kind, span });
-                calls
+                [copies, calls].concat()
             }
             Err(problem) => {
                 self.linker.claims.refusals.entry(span).or_insert(problem.message().to_owned());
@@ -115,7 +120,7 @@ impl<'a> Checker<'a, '_> {
             }
         }
         self.frame.reading.waiting.extend(waiting);
-        let mut calls = Vec::new();
+        let mut calls = self.keep_as_read(at, read.targets.clone());
         for (position, index) in due {
             calls.extend(self.assuming(index, ClauseKind::OfInput).into_iter().map(|call| (position, call)));
         }

@@ -1,5 +1,6 @@
 //! Type-checks lang-c's syntax trees, and links the translation units into one [`Tree`].
 
+mod as_read;
 mod assign;
 mod attribute;
 mod builtin;

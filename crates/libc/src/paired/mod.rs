@@ -8,7 +8,7 @@ pub(crate) mod input;
 mod transcript;
 
 use pathfold_exec::{Machine, Step};
-use pathfold_ir::{Comparison, Operand, Terminator};
+use pathfold_ir::{Comparison, FunctionId, Operand, Program, Terminator};
 use pathfold_state::cell::{EXIT_HANDLERS, IS_SUBMISSION, NEXT_TOKEN, ORDERS};
 use pathfold_state::{Byte, Happening, Text, Value, Word};
 use pathfold_wire::Kind;
@@ -37,6 +37,9 @@ pub(crate) fn admit(call: &mut Call) -> Step {
         "abort" | "__builtin_trap" => {
             call.check(Kind::Assertion, Word::TRUE, |_, _| format!("{name} is called"))
         }
+        "_Exit" | "_exit" | "quick_exit" if has_printed(call) => {
+            call.unsupported(&format!("{name} in a comparison, since it may lose what has been printed"))
+        }
         _ if OUTSIDE.iter().any(|area| area(name).is_some()) => {
             call.unsupported(&format!("{name} in a comparison"))
         }
@@ -44,6 +47,20 @@ pub(crate) fn admit(call: &mut Call) -> Step {
         _ if harness::model(name).is_some() => call.escape(),
         _ => Ok(()),
     }
+}
+
+fn has_printed(call: &mut Call) -> bool {
+    Transcript::of(call.path()).piece_counts(call.path())[usize::from(call.is_submission())] > 0
+}
+
+/// Whether neither the program nor the library has this function.
+pub fn is_undefined(program: &Program, id: FunctionId) -> bool {
+    let function = &program.functions[id];
+    function.body.is_none()
+        && !program.is_built_in(function.span)
+        && !harness::has_prefix(&function.name)
+        && !pathfold_ir::is_error_call(&function.name)
+        && crate::model_named(pathfold_ir::plain_name(&function.name)).is_none()
 }
 
 /// Puts the library back to where a program finds it, with the same input ahead.

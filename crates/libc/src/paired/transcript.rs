@@ -69,6 +69,8 @@ struct Version {
     /// Those of the reference, once it has ended.
     expected_pieces: Option<usize>,
     reader: Reader,
+    /// Where the reference has stopped.
+    expected_reader: Reader,
 }
 
 /// How far a program has come, at a place where a proof forgets what went before.
@@ -147,8 +149,15 @@ impl Transcript {
     }
 
     pub(super) fn rewind(&self, path: &mut Path) {
-        self.history
-            .change(path, |it| (it.expected_pieces, it.reader) = (Some(it.pieces), Reader::default()));
+        self.history.change(path, |it| {
+            (it.expected_pieces, it.expected_reader) = (Some(it.pieces), std::mem::take(&mut it.reader))
+        });
+    }
+
+    /// Whether the two programs leave the same input for a later read.
+    pub fn have_read_alike(&self, path: &Path) -> bool {
+        let place = |it: &Reader| (it.next, it.ahead.clone(), it.skips_byte, it.skips.is_some());
+        self.history.read(path, |it| place(&it.reader) == place(&it.expected_reader))
     }
 
     pub(crate) fn item_count(&self, path: &Path) -> usize {

@@ -15,6 +15,7 @@ use crate::paired::Transcript;
 use crate::text::{ByteSet, Letter, Letters, Source, UNLIMITED};
 
 const WIDEST_FIELD: u64 = 1 << 16;
+const NAN_AS_TEXT: &str = "the text of this NaN in a comparison";
 
 /// It becomes characters only if the program can see them. Otherwise they are spelled once for a witness.
 pub(crate) struct Output {
@@ -30,6 +31,8 @@ struct Field {
     width: Option<Word>,
     precision: Option<Word>,
     content: Content,
+    /// Whether the argument of a `%s` or `%c` is a literal.
+    is_literal: bool,
 }
 
 #[derive(Clone)]
@@ -94,6 +97,7 @@ impl Output {
     fn convert(&mut self, call: &mut Call, mut field: Field, from: &mut Arguments, is_seen: bool) -> Step {
         let Spec { conversion, bits, .. } = field.spec;
         let unit = if bits == 64 { 4 } else { 1 };
+        field.is_literal = b"sc".contains(&conversion) && from.index().is_some_and(|it| is_literal(call, it));
         field.content = match conversion {
             b'n' => {
                 let ty = Needed::integer(bits, true);
@@ -174,14 +178,15 @@ impl Output {
 
     /// Adds it to what a program of a comparison has printed.
     pub(crate) fn transcribe(&self, call: &mut Call) -> Step {
-        let is_constant = match call.site.arguments.first().map(|it| it.value) {
-            Some(Operand::Global(global)) => call.program.globals[global].name.is_none(),
-            operand => matches!(operand, Some(Operand::Constant(_))),
-        };
+        let is_constant = is_literal(call, 0);
         let mut pieces = Vec::new();
         for (index, field) in self.fields.iter().enumerate() {
             let is_text = is_constant || index > 0 || call.name.contains("printf");
-            field.transcribe(call, is_text && field.spec.conversion == 0, &mut pieces)?;
+            field.transcribe(
+                call,
+                field.is_literal || (is_text && field.spec.conversion == 0),
+                &mut pieces,
+            )?;
         }
         call.escape()?;
         call.spend(pieces.len() as u64);
@@ -211,7 +216,13 @@ impl Output {
 
 impl Field {
     fn plain(letters: Letters) -> Self {
-        Self { spec: Spec::default(), width: None, precision: None, content: Content::Letters(letters) }
+        Self {
+            spec: Spec::default(),
+            width: None,
+            precision: None,
+            content: Content::Letters(letters),
+            is_literal: false,
+        }
     }
 
     /// The precision as the most characters of a string. A negative one counts as none.
@@ -221,6 +232,14 @@ impl Field {
         };
         let is_negative = call.binary(BinaryOp::Slt, given, Word::new(0, 32));
         call.ite(is_negative, UNLIMITED, call.resize(given, 64, false))
+    }
+
+    fn is_nan(&self) -> bool {
+        match self.content {
+            Content::Double(word) => word.known().is_some_and(|bits| Real::of_double(bits).is_nan()),
+            Content::LongDouble(bits) => Real::of_long_double(bits).is_nan(),
+            _ => false,
+        }
     }
 
     fn words(&self) -> impl Iterator<Item = Word> {
@@ -287,6 +306,7 @@ impl Field {
             Content::Integer(value) | Content::Double(value) => {
                 pieces.push(Piece { what: Printed::Number(Number { spec, value }), at, is_literal });
             }
+            Content::LongDouble(_) if self.is_nan() => return call.unsupported(NAN_AS_TEXT),
             Content::LongDouble(bits) => {
                 let text = spec.real(Real::of_long_double(bits));
                 pieces.extend(text.bytes().map(|it| byte(Word::new(it.into(), 8), it == b' ')));
@@ -307,6 +327,7 @@ impl Field {
         let values: Option<Vec<_>> = self.words().map(Word::known).collect();
         match (&self.content, values) {
             (Content::Letters(letters), _) => Ok(spec.padded_pieces(call, vec![letters.clone()], None)),
+            _ if call.is_paired() && self.is_nan() => call.unsupported(NAN_AS_TEXT),
             (_, Some(values)) => Ok(vec![certain(self.spell(&values).into_iter(), 8)]),
             (&Content::Integer(value), None) => {
                 if spec.conversion == b'p' {
@@ -316,6 +337,13 @@ impl Field {
             }
             _ => call.unsupported("the text of a float that depends on inputs"),
         }
+    }
+}
+
+fn is_literal(call: &Call, argument: usize) -> bool {
+    match call.site.arguments.get(argument).map(|it| it.value) {
+        Some(Operand::Global(global)) => call.program.globals[global].name.is_none(),
+        operand => matches!(operand, Some(Operand::Constant(_))),
     }
 }
 

@@ -81,7 +81,8 @@ impl Number {
         Some(if self.is_integer() {
             self.spec.integer(bits, self.value.width())
         } else {
-            self.spec.real(Real::of_double(bits))
+            // The NaN that x86-64's arithmetic makes has its sign set.
+            self.spec.real(Real::of_double(bits | u64::from(f64::from_bits(bits).is_nan()) << 63))
         })
     }
 

@@ -22,6 +22,10 @@ struct Decimal {
 }
 
 impl Real {
+    pub(super) fn is_nan(self) -> bool {
+        self.exponent.is_none() && self.mantissa != 0
+    }
+
     pub(super) fn of_double(bits: u64) -> Self {
         let (biased, fraction) = ((bits >> 52 & 0x7ff) as i32, bits & ((1 << 52) - 1));
         let exponent = (biased != 0x7ff).then_some(biased.max(1) - 1075);

@@ -7,7 +7,8 @@ use pathfold::{
     CompareOptions, Compared, Comparison, File, Likeness, Options, Program, Progress, Rejection, Request, Z3,
 };
 
-const HEADERS: &str = "#include <assert.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n";
+const HEADERS: &str =
+    "#include <assert.h>\n#include <math.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n";
 
 fn options() -> Options {
     let mut options = Options::default();
@@ -49,6 +50,8 @@ fn each_case_has_its_verdict_and_its_input() {
                 settings.ignore = names.split(',').map(|it| it.parse().unwrap()).collect()
             }
             Some(("--assume", condition)) => options.assume.push(condition.trim_matches('\'').to_owned()),
+            Some(("--valid-input", _)) => options.valid_input = true,
+            Some(("--entry", name)) => options.entry = Some(name.to_owned()),
             _ => {}
         }
         for (wanted, submission) in parts {
@@ -92,6 +95,20 @@ fn a_function_differs_at_its_return_or_at_its_write() {
         [line(&reference.replace("= n", "= n / 2")), line(&reference.replace("n > 5", "n > 4"))],
         [2, 4]
     );
+}
+
+#[test]
+fn outputs_are_shown_as_gcc_gives_them_and_never_look_alike() {
+    let outputs = |reference, submission| {
+        let result =
+            finish(&mut start(reference, submission, &options(), &Default::default()).unwrap(), u64::MAX);
+        [result.difference.expected, result.difference.got]
+    };
+    assert_eq!(outputs("int main() { putchar(0xe9); }", "int main() { putchar(0xe1); }"), ["\\xe9", "\\xe1"]);
+    assert_eq!(outputs("int main() { double x = 0; printf(\"%f\", x / x); }", "int main() {}"), ["-nan", ""]);
+    let flexible =
+        "struct v { int n, d[]; }; struct v *f(void) { struct v *v = calloc(3, 4); v->d[1] = 1; return v; }";
+    assert_eq!(outputs(flexible, &flexible.replace("= 1", "= 2"))[0], "{.n = 0, .d[0] = 0, .d[1] = 1}");
 }
 
 #[test]
