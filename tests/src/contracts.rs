@@ -79,6 +79,28 @@ fn an_assumption_that_applies_nowhere_is_refused() {
     }
 }
 
+#[test]
+fn what_is_assumed_of_all_elements_holds_within_the_loop_that_reads_them() {
+    let source =
+        in_main("int v[3], s = 0;\nfor (int i = 0; i < 3; i++) {\nscanf(\"%d\", &v[i]);\ns += 9 / v[i];\n}");
+    let assuming = |claim: &str| {
+        let mut options = options("--valid-input");
+        options.assume.push(format!("\\forall int k; {claim}"));
+        options
+    };
+    assert_eq!(analyse(&source, &assuming("0 <= k < 3 ==> v[k] > 0")).verdict, Verdict::Safe);
+    assert_eq!(analyse(&source, &assuming("0 <= k < 2 ==> v[k] > 0")).verdict, Verdict::Faulty);
+    let refusal = compile(&source, &assuming("0 <= k < 2 ==> 0 < v[k] < v[k + 1]")).err().unwrap();
+    assert!(refusal[0].message.contains("uses it too"), "{refusal}");
+}
+
+#[test]
+fn no_precondition_is_offered_that_names_an_element_past_the_end() {
+    let source = "/*@ requires 1 <= n <= 4 && \\valid(a + (0 .. n - 1)); */ int f(int *a, int n) { return a[n - 1] - a[0]; }";
+    let findings = advised(&compile(source, &Options::default()).unwrap(), source);
+    assert!(findings[0].precondition.iter().all(|it| !it.assume.contains("a[1]")), "{findings:?}");
+}
+
 fn advised(program: &Program, source: &str) -> Vec<Finding> {
     let mut report = analyse(source, &Options::default());
     let mut advice = Advice::new(program, &Options::default(), &report, Z3::from_environment());

@@ -52,11 +52,6 @@ impl<'p> Machine<'_, 'p> {
         self.check_possible(kind, fault, Some(at), explain)
     }
 
-    /// A precondition does not hold where it has no meaning.
-    fn rule_out(&mut self, kind: Kind, fault: Word) -> Step {
-        self.assume(self.not(fault), |_| format!("a precondition meets a fault of the kind {kind}"))
-    }
-
     fn check_possible(
         &mut self,
         kind: Kind,
@@ -69,7 +64,7 @@ impl<'p> Machine<'_, 'p> {
             return Ok(());
         }
         if self.is_assuming() {
-            return self.rule_out(kind, fault);
+            return self.leave_undefined(kind, fault);
         } else if !self.checks(kind) {
             self.ledger.assume(Assumption::Unchecked(kind));
             return self.assume(self.not(fault), |_| format!("{kind} is not checked"));
@@ -105,7 +100,7 @@ impl<'p> Machine<'_, 'p> {
         let possible = self.ask(fault, Purpose::Fault(kind))?;
         if possible != Answer::Unsat {
             if self.is_assuming() {
-                return self.rule_out(kind, fault).and(Ok(false));
+                return self.leave_undefined(kind, fault).and(Ok(false));
             }
             let is_possible = possible == Answer::Sat;
             self.report(&Fault { kind, at, condition: fault, is_possible, is_certain: false, explain })?;

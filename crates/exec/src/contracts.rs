@@ -1,10 +1,13 @@
-//! Preconditions. They are assumed of the call with which a run starts, and a fault in one rules its inputs out.
+//! Preconditions. They are assumed of the call with which a run starts, and a fault in one is a cut.
 
 use pathfold_ir::{Clause, ClauseKind, Span};
 use pathfold_state::Word;
-use pathfold_wire::{Kind, Witness};
+use pathfold_wire::{CutReason, Kind, Witness};
 
 use crate::{Activation, Explanation, Machine, Path, Step};
+
+/// How the cut starts for the inputs on which a precondition meets a fault.
+pub const UNDEFINED_PRECONDITION: &str = "a precondition is neither true nor false on some inputs";
 
 impl Path<'_> {
     /// Whether the entry function only calls others, with inputs as their arguments.
@@ -45,6 +48,19 @@ fn clauses_at<'p>(activation: &Activation<'_, 'p>) -> impl Iterator<Item = &'p C
 }
 
 impl Machine<'_, '_> {
+    /// A precondition may meet a fault. Only a variable that a failed read has left unset just does not meet it.
+    pub(crate) fn leave_undefined(&mut self, kind: Kind, fault: Word) -> Step {
+        let is_unread = kind == Kind::UninitializedRead
+            && (self.settings.is_proof || self.is_reference() || self.has_failed_call());
+        if is_unread || self.given.is_some() {
+            return self
+                .assume(self.not(fault), |_| format!("a precondition meets a fault of the kind {kind}"));
+        }
+        let message =
+            format!("{UNDEFINED_PRECONDITION}: `{}` meets a fault of the kind {kind}", self.excerpt());
+        self.cut_inputs(fault, CutReason::Unsupported, &message)
+    }
+
     /// A part of the current function's precondition. To break it is the fault of the call.
     pub fn require(&mut self, holds: Word) -> Step {
         if !self.is_in_entry_call() && self.checks(Kind::Assertion) {

@@ -26,6 +26,7 @@ mod watcher;
 pub use self::assumption::{Assumption, StreamAssumption, WorldAssumption};
 pub use self::check::{Explain, Explanation, Fault};
 pub use self::code::{Code, Library, place};
+pub use self::contracts::UNDEFINED_PRECONDITION;
 pub use self::endless::END_OF_INPUT;
 pub use self::fork::{Fork, ForkLabels, Purpose, side_label};
 pub use self::host::{Ending, Host, Loss, Notice};

@@ -145,6 +145,8 @@ pub(crate) const WELL_FORMED_WORK: u64 = 1 << 22;
 pub(crate) const SEQUENCE_WORK: u64 = 1 << 23;
 /// Those that are run concretely: how many, and up to what size in the program.
 pub(crate) const MOST_LONG_SEQUENCES: usize = 72;
+/// A counter may fault at a number that is no size in the program. This many calls take a `char` past its range.
+pub(crate) const SHORTEST_LONG_SEQUENCE: usize = 130;
 pub(crate) const LONGEST_SEQUENCE: u64 = LARGEST_MADE;
 
 // Replays

@@ -91,7 +91,7 @@ pub(crate) fn lex<'a>(text: &'a str, file: FileId, arena: &'a Bump) -> Result<Ve
             _ => 0,
         };
         if blank > 0 {
-            if blank > 2 && rest.as_bytes()[2] == b'@' {
+            if blank > 2 && (rest.as_bytes()[2] == b'@' || is_near_acsl(&rest[..blank])) {
                 annotation = annotation.or(NonZeroU32::new(original(at) + 1));
             }
             (at, follows_space) = (at + blank, true);
@@ -107,8 +107,9 @@ pub(crate) fn lex<'a>(text: &'a str, file: FileId, arena: &'a Bump) -> Result<Ve
     Ok(tokens)
 }
 
-/// The comments with which `text` starts, with blanks for all but what stands inside those of ACSL.
-pub(crate) fn annotations_only(text: &str) -> String {
+/// The comments with which `text` starts, with blanks for all but what stands inside those of ACSL. `near`
+/// receives the starts of those that were meant to be.
+pub(crate) fn annotations_only(text: &str, near: &mut Vec<usize>) -> String {
     let mut kept = String::new();
     loop {
         let rest = &text[kept.len()..];
@@ -121,12 +122,25 @@ pub(crate) fn annotations_only(text: &str) -> String {
             return kept;
         }
         let end = kept.len() + length;
+        near.extend(is_near_acsl(&rest[..length]).then_some(kept.len()));
         if length > 2 && rest.as_bytes()[2] == b'@' && is_acsl(&rest[3..length - close]) {
             kept += "\n  ";
             kept += &rest[3..length - close].replace('@', " ");
         }
         kept += &" ".repeat(end - kept.len());
     }
+}
+
+/// As in `// @ requires` and `/** @ ensures`. Doxygen's `@requires` has neither a space nor a semicolon.
+fn is_near_acsl(comment: &str) -> bool {
+    let inside = comment.get(2..).filter(|it| comment.starts_with('/') && !it.starts_with('@'));
+    let marked =
+        inside.and_then(|it| it.trim_start_matches(['*', '/', ' ', '\t', '\r', '\n']).strip_prefix('@'));
+    marked.filter(|it| it.starts_with(' ') || it.contains(';')).is_some_and(|it| {
+        ["requires", "ensures", "assert ", "assume ", "loop "]
+            .iter()
+            .any(|word| it.trim_start().starts_with(word))
+    })
 }
 
 /// Doxygen's `//@{` and Splint's `/*@null@*/` start alike.

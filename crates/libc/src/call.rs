@@ -22,6 +22,7 @@ use pathfold_wire::{CutReason, Kind, Options, Size};
 use rustc_apfloat::ieee::X87DoubleExtended as Extended;
 
 use crate::Libc;
+use crate::unchecked::Authorship;
 
 /// A call of a function without a body, while it runs. Its [`Values`] compute with words.
 pub(crate) struct Call<'c, 'p> {
@@ -34,6 +35,8 @@ pub(crate) struct Call<'c, 'p> {
     /// On well-formed input: the outcomes that it does not have, and whether its file opens.
     pub(crate) ruled_out: &'static [&'static str],
     pub(crate) must_open: bool,
+    /// Of the string that it parses.
+    pub(crate) parsed: Authorship,
 }
 
 impl<'c, 'p> Call<'c, 'p> {
@@ -53,6 +56,7 @@ impl<'c, 'p> Call<'c, 'p> {
             arguments,
             ruled_out: &[],
             must_open: false,
+            parsed: Authorship::Input,
         }
     }
 
@@ -165,8 +169,8 @@ impl<'c, 'p> Call<'c, 'p> {
 
             // Contracts, and the causes of faults.
             pub(crate) fn require(&mut self, holds: Word) -> Step;
-            pub(crate) fn state_count(&mut self, pointer: Value, count: Word) -> Step;
-            pub(crate) fn state_string(&mut self, pointer: Value) -> Step;
+            pub(crate) fn state_count(&mut self, pointer: Value, start: Word, count: Word, writes: bool) -> Step;
+            pub(crate) fn state_string(&mut self, pointer: Value, writes: bool) -> Step;
             pub(crate) fn is_assuming(&self) -> bool;
             pub(crate) fn is_in_entry_call(&self) -> bool;
             pub(crate) fn is_in_postcondition(&self) -> bool;

@@ -1,14 +1,15 @@
 //! What contracts and assumptions are compiled to.
 
 use pathfold_exec::{FirstUse, Step};
-use pathfold_ir::Scalar;
+use pathfold_ir::{ClauseKind, Scalar};
 use pathfold_smt::BinaryOp;
-use pathfold_state::{Life, ObjectId, Pointer, Value, Word};
-use pathfold_wire::{Convention, Kind};
+use pathfold_state::{Life, ObjectId, Origin, Pointer, Value, Word};
+use pathfold_wire::{Convention, CutReason, Kind};
 
 use super::harness::{assume, holds, note_guessed_size};
 use super::{Model, VOID};
 use crate::Call;
+use crate::text::Letters;
 
 pub(super) fn model(name: &str) -> Option<Model> {
     Some(match name {
@@ -16,10 +17,7 @@ pub(super) fn model(name: &str) -> Option<Model> {
         "__pathfold_requires" => |call| holds(call).and_then(|holds| call.require(holds)).and(VOID),
         "__pathfold_ensures" => ensure,
         "__pathfold_is_entry" => |call| Ok(Value::Known(call.is_in_entry_call().into())),
-        "__pathfold_extent" => |call| {
-            let count = index(call, 1)?;
-            if call.is_assuming() { call.state_count(call.argument(0), count).and(VOID) } else { VOID }
-        },
+        "__pathfold_extent" => state_extent,
         "__pathfold_string" => state_string,
         "__pathfold_valid" => is_valid,
         "__pathfold_apart" => are_apart,
@@ -34,8 +32,39 @@ fn ensure(call: &mut Call) -> Step<Value> {
     VOID
 }
 
+fn state_extent(call: &mut Call) -> Step<Value> {
+    if !call.is_assuming() {
+        return VOID;
+    } else if call.arguments.len() == 1 {
+        let message =
+            "whether this memory is promised depends on a condition of a form that is not supported";
+        return call.note_cut(CutReason::Extent, message).and(VOID);
+    }
+    let (start, count) = (index(call, 1)?, index(call, 2)?);
+    call.state_count(call.argument(0), start, count, call.argument(3) != Value::Known(0)).and(VOID)
+}
+
 fn state_string(call: &mut Call) -> Step<Value> {
-    if call.is_assuming() { call.state_string(call.argument(0)).and(VOID) } else { VOID }
+    let writes = call.argument(1) != Value::Known(0);
+    if call.is_assuming() { call.state_string(call.argument(0), writes).and(VOID) } else { VOID }
+}
+
+impl Call<'_, '_> {
+    /// An assumption on the length of what is read holds before that is stored. The front end marks the arguments that
+    /// one leaves room in.
+    pub(crate) fn keep_to_assumed_length(&mut self, target: Value, letters: &Letters) -> Step {
+        let is_marked =
+            |span| self.caller().1.clauses.iter().any(|it| it.kind == ClauseKind::Extent && it.span == span);
+        let mut arguments = self.site.arguments.iter().zip(&self.arguments);
+        let (Value::Pointer(pointer), true) =
+            (target, arguments.any(|(it, &value)| value == target && is_marked(it.span)))
+        else {
+            return Ok(());
+        };
+        let length = letters.length(self);
+        let fits = self.in_bounds(pointer, self.offset_of(pointer), self.add(length, Word::size(1)));
+        self.assume(fits, |_| "the text is longer than is assumed".to_owned())
+    }
 }
 
 fn is_negative(call: &mut Call, argument: usize) -> Step<Word> {
@@ -103,6 +132,15 @@ impl Range {
 fn is_valid(call: &mut Call) -> Step<Value> {
     let (range, writes) = (Range::at(call, 0)?, call.argument(4) != Value::Known(0));
     let Some(pointer) = range.pointer else { return Ok(range.is_empty.into()) };
+    if call.is_assuming() && matches!(call.peek(pointer.object).origin, Origin::Input(_)) {
+        let is_before =
+            call.and(call.not(range.is_empty), call.binary(BinaryOp::Slt, range.start, Word::size(0)));
+        let is_before = call.and(is_before, call.not(range.is_vast));
+        if call.may(is_before)? {
+            let message = "elements before a pointer input are not supported, and nothing so far keeps this range from starting below 0";
+            call.cut_inputs(is_before, CutReason::Extent, message)?;
+        }
+    }
     let header = call.header(pointer.object);
     let (size, is_usable) = (header.size, header.life == Life::Alive && !(writes && header.is_read_only));
     let fits = call.and(call.at_most(range.start, range.end), call.at_most(range.end, size));

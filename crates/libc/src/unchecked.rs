@@ -5,14 +5,17 @@
 
 use pathfold_exec::{END_OF_INPUT, Step};
 use pathfold_flow::{is_read, is_tested_for_end};
-use pathfold_ir::{Operand, Scalar};
-use pathfold_smt::BinaryOp;
+use pathfold_ir::{Body, Callee, NodeId, Op, Operand, Scalar, plain_name};
+use pathfold_smt::{BinaryOp, Node};
 use pathfold_state::{Byte, Value, Word};
 use pathfold_wire::Convention;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Call;
+use crate::objects::Fixed;
 use crate::scan::MISMATCH;
-use crate::stream::literal;
+use crate::stream::{File, Flag, literal};
+use crate::text::Letters;
 
 type Run<'a> = &'a dyn Fn(&mut Call) -> Step<Value>;
 
@@ -33,6 +36,35 @@ pub(crate) enum Fallible {
     Variable,
 }
 
+/// Who has made the characters of a string.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Authorship {
+    Input,
+    Both,
+    Program,
+}
+
+impl Authorship {
+    /// White space tells nothing, and in a concrete run nothing does.
+    pub(crate) fn of(call: &Call, letters: &Letters) -> Self {
+        let own = Vec::from_iter(letters.0.iter().map(|it| largest_constant(call, it.code, 4)));
+        match () {
+            _ if call.is_concrete() || own.iter().flatten().all(|&code| code <= b' '.into()) => Self::Input,
+            _ if own.contains(&None) => Self::Both,
+            _ => Self::Program,
+        }
+    }
+}
+
+/// Nothing unless it is a constant, or a choice among some.
+fn largest_constant(call: &Call, word: Word, depth: u8) -> Option<u64> {
+    let Word::Symbolic { term, .. } = word else { return word.known() };
+    let (terms, depth) = (call.terms(), depth.checked_sub(1)?);
+    let Node::Ite(_, then, otherwise) = terms.node(term) else { return None };
+    let largest = |side| largest_constant(call, Word::of(&terms, side), depth);
+    Some(largest(then)?.max(largest(otherwise)?))
+}
+
 /// What the text says of one call.
 #[derive(Clone, Copy)]
 pub(crate) struct Site {
@@ -40,6 +72,10 @@ pub(crate) struct Site {
     /// Whether the program asks `feof`.
     minds_end: bool,
     fields: u64,
+    /// Whether it is checked, in a loop that has one way out.
+    drains: bool,
+    /// Whether it is unchecked, and may come after such a loop.
+    follows_drain: bool,
 }
 
 impl Fallible {
@@ -57,6 +93,10 @@ impl Fallible {
             "getenv" => Self::Variable,
             _ => return None,
         })
+    }
+
+    fn reads_stream(self) -> bool {
+        matches!(self, Self::Scan(_) | Self::Character | Self::Line | Self::Length | Self::Elements)
     }
 
     fn format(self) -> Option<usize> {
@@ -78,16 +118,23 @@ impl Call<'_, '_> {
         }
         let site = self.site_of(kind);
         if site.is_checked {
-            return model(self);
+            let result = model(self)?;
+            return self.note_draining(kind, site, result).and(Ok(result));
         }
-        let is_valid = self.options().valid_input;
+        // A proof does not know whether a stream is drained.
+        let is_valid = self.options().valid_input && !(self.is_proof() && site.follows_drain);
         if is_valid {
             self.take_for_granted(Convention::ValidInput);
             self.ruled_out = if site.minds_end { &[MISMATCH] } else { &[MISMATCH, END_OF_INPUT] };
         }
         let result = model(self)?;
         let fails = self.failure(kind, site, result)?;
-        if is_valid {
+        let is_hopeless = self.note_draining(kind, site, result)?
+            || self.parsed == Authorship::Program
+            || (self.parsed == Authorship::Both && !self.may(self.not(fails))?);
+        if is_hopeless {
+            // No better input would have helped, so what follows is the program's own fault.
+        } else if is_valid {
             self.assume(self.not(fails), |_| "the input is not well-formed".to_owned())?;
         } else if !self.is_proof()
             && !self.is_reference()
@@ -96,6 +143,47 @@ impl Call<'_, '_> {
             self.blame(kind, result);
         }
         Ok(result)
+    }
+
+    /// Gives whether this read has found nothing in a stream that a loop had drained.
+    fn note_draining(&mut self, kind: Fallible, site: Site, result: Value) -> Step<bool> {
+        let file = match self.name {
+            _ if kind == Fallible::Parse || self.is_proof() || self.is_paired() => return Ok(false),
+            "scanf" | "getchar" | "gets" => File(self.fixed(Fixed::Stdin)),
+            "fgets" | "getline" => File::of_argument(self, 2)?,
+            "getdelim" | "fread" => File::of_argument(self, 3)?,
+            _ => File::of_argument(self, 0)?,
+        };
+        let has_nothing = match (kind, result) {
+            (Fallible::Line, _) => result == Value::NULL,
+            (Fallible::Scan(_) | Fallible::Elements, Value::Known(0)) => true,
+            (_, Value::Known(known)) => known as u32 == u32::MAX,
+            _ => false,
+        };
+        let is_drained = has_nothing && (site.drains || file.has(self, Flag::IsDrained));
+        file.set_flag(self, Flag::IsDrained, Word::truth(is_drained));
+        Ok(is_drained)
+    }
+
+    fn may_follow_drain(&self) -> bool {
+        let (program, Some(here)) = (self.program, self.points().next()) else { return false };
+        let is_checked_read = |body: &Body, op: &Op| {
+            let Op::Call(call) = op else { return false };
+            let (Callee::Direct(callee), Some(to)) = (call.callee, call.to) else { return false };
+            match Fallible::of(plain_name(&program.functions[callee].name)) {
+                Some(Fallible::Character) => is_tested_for_end(program, body, to),
+                kind => kind.is_some_and(Fallible::reads_stream) && is_read(body, to),
+            }
+        };
+        program.functions.iter().filter_map(|(id, it)| Some((id, it.body.as_ref()?))).any(
+            |(function, body)| {
+                let reads =
+                    body.nodes.iter().filter(|it| it.1.instrs.iter().any(|it| is_checked_read(body, &it.op)));
+                reads
+                    .filter_map(|it| after_drain(body, it.0))
+                    .any(|after| function != here.function || after.contains(&here.node))
+            },
+        )
     }
 
     fn run_for_pointer(&mut self, model: Run, kind: Fallible) -> Step<Value> {
@@ -135,7 +223,9 @@ impl Call<'_, '_> {
                 literal(self.program, self.site, format).map_or(arguments.len().saturating_sub(format + 1) as u64, fields)
             });
             let is_checked = is_taken || is_no_input || (minds_end && kind.format().is_none());
-            Site { is_checked, minds_end, fields }
+            let drains = is_checked && self.points().next().is_some_and(|at| after_drain(body, at.node).is_some());
+            let follows_drain = !is_checked && kind.reads_stream() && self.may_follow_drain();
+            Site { is_checked, minds_end, fields, drains, follows_drain }
         })
     }
 
@@ -198,6 +288,25 @@ impl Call<'_, '_> {
         };
         self.any_outcome(&Vec::from_iter(outcomes.iter().map(left)))
     }
+}
+
+/// The nodes that come after the loop around a node, if there is one and only one edge leaves it.
+fn after_drain(body: &Body, node: NodeId) -> Option<FxHashSet<NodeId>> {
+    let after = |it: NodeId| body.nodes[it].terminator.successors();
+    let (mut before, mut waiting) = (FxHashMap::<_, Vec<_>>::default(), vec![node]);
+    let mut seen = FxHashSet::from_iter([node]);
+    while let Some(from) = waiting.pop() {
+        for to in after(from) {
+            before.entry(to).or_default().push(from);
+            waiting.extend(seen.insert(to).then_some(to));
+        }
+    }
+    let (mut cycle, mut waiting) = (FxHashSet::default(), vec![node]);
+    while let Some(to) = waiting.pop() {
+        waiting.extend(before.remove(&to).into_iter().flatten().filter(|&it| cycle.insert(it)));
+    }
+    let exits = cycle.iter().flat_map(|&it| after(it)).filter(|it| !cycle.contains(it)).count();
+    (exits == 1).then(|| &seen - &cycle)
 }
 
 /// How many a format assigns.

@@ -23,6 +23,9 @@ pub struct LazyPointer {
     /// What a precondition says of it: how many elements it has, and whether they are a string.
     pub stated_count: Option<Word>,
     pub is_stated_string: bool,
+    /// The first element that it promises, unless that is 0, and whether it promises only reads.
+    pub stated_start: Option<Word>,
+    pub is_stated_read_only: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,6 +55,8 @@ impl LazyPointer {
             kind: PointerKind::Plain,
             stated_count: None,
             is_stated_string: false,
+            stated_start: None,
+            is_stated_read_only: false,
         }
     }
 

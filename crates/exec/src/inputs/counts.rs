@@ -90,13 +90,7 @@ impl Machine<'_, '_> {
         if lazy.stated_count.is_none() && !lazy.is_stated_string {
             return extent;
         }
-        Extent {
-            declared: None,
-            count: None,
-            unit: 1,
-            is_string: extent.is_string || lazy.is_stated_string,
-            ..extent
-        }
+        Extent { declared: None, count: None, unit: 1, is_string: lazy.is_stated_string, ..extent }
     }
 
     /// Lists the count that a pointer's size rests on.

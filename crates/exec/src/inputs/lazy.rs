@@ -49,7 +49,13 @@ impl Machine<'_, '_> {
                 self.note_input(lazy.ask(), InputType::Pointer(lazy.ty), Word::size(0), None);
                 Value::NULL
             }
-            _ => self.make_pointee(lazy)?.into(),
+            _ => {
+                let (is_read_only, pointer) = (lazy.is_stated_read_only, self.make_pointee(lazy)?);
+                if is_read_only {
+                    self.state.change_header(pointer.object, |header| header.is_read_only = true);
+                }
+                pointer.into()
+            }
         };
         self.write_at(holder, 0, 8, pointer);
         if self.transcript.is_some() {

@@ -92,6 +92,7 @@ impl Machine<'_, '_> {
             return Ok(None);
         }
         let offset = self.offset_of(pointer);
+        self.check_stated_start(guard, pointer.object, offset)?;
         let explain = |path: &Path, example: &_| path.explain_out_of_bounds(example, pointer, length, how);
         let is_elastic = self.state.header(pointer.object).is_elastic;
         if is_elastic {
@@ -147,7 +148,7 @@ impl Machine<'_, '_> {
     /// Whether the object can be written.
     fn prepare_write(&mut self, guard: Word, object: ObjectId) -> Step<bool> {
         let header = self.state.header(object);
-        if header.is_text {
+        if header.is_text && !header.is_read_only {
             self.prepare_string_for_write(object);
         } else if header.is_read_only && !matches!(self.state[object].origin, Origin::Function(_)) {
             self.check(Kind::OutOfBounds, guard, |path, _| path.explain_read_only(object))?;

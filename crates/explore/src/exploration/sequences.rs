@@ -8,7 +8,7 @@ use pathfold_wire::{Cut, CutReason, Input, Size, Witness};
 use super::outcome::Outcome;
 use super::schedule::Schedule;
 use super::walk::Plan;
-use crate::policy::{LONGEST_SEQUENCE, MOST_LONG_SEQUENCES, SEQUENCE_WORK};
+use crate::policy::{LONGEST_SEQUENCE, MOST_LONG_SEQUENCES, SEQUENCE_WORK, SHORTEST_LONG_SEQUENCE};
 use crate::{Exploration, Progress};
 
 impl<'p> Exploration<'p> {
@@ -92,15 +92,16 @@ fn long_sequences(code: &Code, sequence: FunctionId) -> impl Iterator<Item = Wit
         .union(&sizes.constants)
         .filter(|&&it| it < LONGEST_SEQUENCE)
         .max()
-        .map(|&it| it as usize + 2);
-    let count = if most.is_some() { calls.len() * (calls.len() + 1) } else { 0 };
+        .map_or(0, |&it| it as usize + 2)
+        .max(SHORTEST_LONG_SEQUENCE);
+    let count = calls.len() * (calls.len() + 1);
     (0..count.min(MOST_LONG_SEQUENCES)).map(move |index| {
         let (first, repeated) = ((index / calls.len()).checked_sub(1), &calls[index % calls.len()]);
         let mut witness = Witness::default();
         witness.inputs = first
             .map(|it| &calls[it])
             .into_iter()
-            .chain(std::iter::repeat_n(repeated, most.unwrap_or(0)))
+            .chain(std::iter::repeat_n(repeated, most))
             .cloned()
             .collect();
         witness

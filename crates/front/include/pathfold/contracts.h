@@ -4,6 +4,7 @@ void __pathfold_requires(int);
 void __pathfold_ensures(int);
 void __pathfold_assumes(int);
 int __pathfold_is_entry(void);
+/* A pointer, two such indices, and whether it may be written. With the pointer alone, the extent is left open. */
 void __pathfold_extent();
 void __pathfold_string();
 _Bool __pathfold_valid();

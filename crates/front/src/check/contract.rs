@@ -3,9 +3,10 @@
 use std::rc::Rc;
 
 use lang_c::ast::{self, Expression};
-use pathfold_ir::{Clause, ClauseKind, FunctionId, Span};
+use pathfold_ir::{Clause, ClauseKind, FunctionId, GlobalId, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::as_read::AsRead;
 use super::declarator::Parameters;
 use super::invariant::{Invariant, Role, add_conjuncts};
 use super::{Binding, Checker, Linker, Meaning, Syntax};
@@ -25,11 +26,12 @@ pub(super) struct Claims<'a> {
     pub(super) used: FxHashSet<Span>,
     /// Why an assumption did not suit a place that its names point to.
     pub(super) refusals: FxHashMap<Span, String>,
+    pub(super) copies_of_globals: FxHashMap<GlobalId, AsRead<'a>>,
 }
 
 impl Linker<'_> {
     pub(crate) fn report_unused_clauses(&mut self) {
-        let Claims { contracts, given, used, refusals } = &self.claims;
+        let Claims { contracts, given, used, refusals, .. } = &self.claims;
         for (function, claim, _) in contracts.iter().filter(|it| !used.contains(&it.1.span())) {
             let function = &self.tree.functions[*function];
             let why = match function.definition {
@@ -78,6 +80,7 @@ impl<'a> Checker<'a, '_> {
         body: impl FnOnce(&mut Self) -> Vec<Statement<'a>>,
     ) -> Vec<Statement<'a>> {
         let Some((function, _)) = self.frame.function else { return body(self) };
+        self.frame.reading.begin(parameters, brace);
         let mut seen = FxHashSet::default();
         let own =
             self.linker.claims.contracts.iter().filter(|it| it.0 == function && seen.insert(it.1.span()));
@@ -86,7 +89,7 @@ impl<'a> Checker<'a, '_> {
         for (_, claim, names) in before {
             required.extend(self.clause(claim, &names, parameters, &mut Vec::new()));
         }
-        let given = self.given_of_parameters(brace, parameters);
+        let given = self.given_of_parameters();
         if !after.is_empty() {
             let copies = self.prepare_epilogue(parameters, &mut kept);
             for (_, claim, names) in after {
@@ -95,7 +98,7 @@ impl<'a> Checker<'a, '_> {
             }
         }
         let body = body(self);
-        let mut statements = Vec::from_iter(self.nothing_read_yet().into_iter().map(statement));
+        let mut statements = Vec::from_iter(self.frame.reading.on_entry.drain(..).map(statement));
         if self.may_be_entry() {
             let extents = self.early_extents(&[&required[..], &given].concat(), &body, parameters);
             statements.extend(self.on_entry_only(&extents));
@@ -223,7 +226,8 @@ impl<'a> Checker<'a, '_> {
             self.frame.lengths.truncate(lengths);
         }
         let mut conjuncts = Vec::new();
-        add_conjuncts(holds?, &mut conjuncts);
+        let holds = if role == Role::Precondition { self.promising_last(holds?) } else { holds? };
+        add_conjuncts(holds, &mut conjuncts);
         kept.extend(state.on_entry);
         conjuncts.into_iter().map(|it| self.library_call(function, vec![it], it.span())).collect()
     }

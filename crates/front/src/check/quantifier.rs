@@ -59,20 +59,50 @@ impl<'a> Checker<'a, '_> {
         let (Some(first), Some(last)) = (self.range(start), self.range(end)) else {
             return fail(span, "the ends of the range must be integers");
         };
-        let values = (first.0, last.1.min(first.1.max(0).saturating_add(MOST_ROUNDS)));
-        let reached = (values.0, first.1.max(values.1.saturating_add((!is_below).into())));
-        let Some(ty) = declared.map(Ty::unqualified).or(narrowest(&[reached])) else {
+        let (least, most) = declared.and_then(range_of).unwrap_or((i128::MIN, i128::MAX));
+        let highest = last.1.min(first.1.max(0).saturating_add(MOST_ROUNDS));
+        let values = (first.0.max(least), highest.min(most));
+        let is_cut_short = highest - i128::from(is_below) > most;
+        let past = highest.saturating_add((!is_below).into()).min(most.saturating_add(1));
+        let reached = (values.0, first.1.max(past).max(values.0));
+        // The loop counts in a type of its own if the variable's would wrap around.
+        let own = declared.map(Ty::unqualified);
+        let Some(ty) = own.filter(|_| reached.1 <= most).or(narrowest(&[reached])).or(own) else {
             return fail(span, "the range may need more than 64 bits");
         };
+        let mut start = (start, self.convert_any(start, ty)?);
+        if let Some(own) = own.filter(|_| first.0 < least) {
+            let least = self.convert_any(self.integer(least as u64, Ty::LONG, span), own)?;
+            let is_less = self.exact("<", start.0, least, place)?;
+            let least = self.convert_any(least, ty)?;
+            start.1 = self.conditional(is_less, least, start.1, place)?;
+        }
 
-        let local = self.add_local(None, ty, name.span);
-        let variable = self.make(Kind::Local(local), ty, name.span);
+        let counter = self.add_local(None, ty, name.span);
+        let variable = self.make(Kind::Local(counter), ty, name.span);
+        let count = self.rvalue(variable)?;
+        self.invariant().bound.push((counter, reached));
+        let test = self.exact(if is_below { "<" } else { "<=" }, count, end, place).and_then(|test| {
+            if !is_cut_short {
+                return Ok(test);
+            }
+            let fits = self.exact("<=", count, self.integer(most as u64, Ty::SIZE, span), place)?;
+            self.binary("&&", test, fits, place)
+        });
+        self.invariant().bound.pop();
+        let (own, mut local, mut copy) = (own.unwrap_or(ty), counter, Vec::new());
+        if !own.matches(ty) {
+            local = self.add_local(None, own, name.span);
+            let value = self.convert_any(count, own)?;
+            copy.push(self.make(
+                Kind::Assign(self.make(Kind::Local(local), own, name.span), value),
+                own,
+                span,
+            ));
+        }
         self.names.enter();
-        self.names.declare(name.text, Binding { meaning: Meaning::Local(local), ty, span: name.span });
+        self.names.declare(name.text, Binding { meaning: Meaning::Local(local), ty: own, span: name.span });
         self.invariant().bound.push((local, values));
-        let test = self
-            .rvalue(variable)
-            .and_then(|it| self.exact(if is_below { "<" } else { "<=" }, it, end, place));
         let holds = self.value(claim).and_then(|value| self.truth(value));
         self.invariant().bound.pop();
         self.names.leave();
@@ -86,12 +116,12 @@ impl<'a> Checker<'a, '_> {
         let holds = holds?;
         let body = self.update(if is_universal { "&" } else { "|" }, gathered, holds, false, holds.place)?;
         let step = self.update("+", variable, self.integer(1, Ty::INT, span), false, name.span.into())?;
-        let start = self.convert_any(start, ty)?;
+        let start = self.convert_any(start.1, ty)?;
         let begin = self.sequence(&[begin], self.make(Kind::Assign(variable, start), ty, span), place);
         let looping = Loop {
             test: Some(self.truth(test?)?),
             step: Some(step),
-            body: statement(body),
+            body: statement(self.sequence(&copy, body, body.place)),
             tests_first: true,
             invariants: Invariants { on_entry: &[], claims: &[] },
         };

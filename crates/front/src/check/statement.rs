@@ -110,7 +110,13 @@ impl<'a> Checker<'a, '_> {
     }
 
     pub(super) fn statement(&mut self, node: &Syntax<ast::Statement>) -> Statement<'a> {
+        let is_loop =
+            matches!(self.token(node).text, "for" | "while" | "do") && !self.stated.reads.is_empty();
+        let (depth, tokens) =
+            (self.frame.reading.loops.len(), is_loop.then(|| self.index(node)..self.last_index(node)));
+        self.frame.reading.loops.extend(tokens);
         let (waiting, kind) = (self.frame.reading.waiting(), self.statement_kind(node));
+        self.frame.reading.loops.truncate(depth);
         let statement = self.finish_statement(node, kind);
         match self.token(node).text {
             "for" | "while" | "do" if self.frame.reading.waiting() > waiting => {

@@ -23,12 +23,16 @@ impl<'a> Checker<'a, '_> {
                 let range = self.elements(set)?;
                 let writes = self.integer((name == "\\valid").into(), Ty::INT, span);
                 let holds = self.library_call("__pathfold_valid", [&range[..], &[writes]].concat(), span)?;
-                (holds, EXTENT, vec![range[0], range[2]])
+                (holds, EXTENT, vec![range[0], range[1], range[2], writes])
             }
             ("valid_string" | "valid_read_string", [string]) if self.is_in_acsl() => {
                 let string = self.pointer(string)?;
                 let length = self.library_call("strlen", vec![string], span)?;
-                (self.sequence(&[length], self.integer(1, Ty::INT, span), span.into()), STRING, vec![string])
+                (
+                    self.sequence(&[length], self.integer(1, Ty::INT, span), span.into()),
+                    STRING,
+                    vec![string, self.integer((name == "valid_string").into(), Ty::INT, span)],
+                )
             }
             ("\\separated", sets @ [_, _, ..]) if sets.len() <= 8 => {
                 return self.separated(sets, span).map(Some);
@@ -49,7 +53,9 @@ impl<'a> Checker<'a, '_> {
                 if pointer.has_effects || size.assigns {
                     return Ok(Some(holds));
                 }
-                (holds, EXTENT, vec![pointer, count])
+                // CBMC lets a program write whatever it may read.
+                let [start, writes] = [0, 1].map(|it| self.integer(it, Ty::INT, span));
+                (holds, EXTENT, vec![pointer, start, count, writes])
             }
             _ => return Ok(None),
         };
@@ -191,16 +197,72 @@ impl<'a> Checker<'a, '_> {
                 _ => break,
             }
         }
-        let (mut found, mut early) = (Vec::new(), Vec::new());
+        let (mut found, mut early, mut late) = (Vec::new(), Vec::new(), Vec::new());
         for (_, arguments) in calls.into_iter().filter_map(|call| self.callee(call)) {
-            arguments.iter().for_each(|claim| self.add_extents(claim, &mut found));
+            arguments.iter().for_each(|claim| self.add_extents(claim, Some(&[]), &mut found));
         }
-        for (call, pointer) in found.into_iter().filter(|it| parameters.contains(&it.1)) {
-            self.frame.contract.extents.push((pointer, call.span()));
-            let mut arguments = self.callee(call).into_iter().flat_map(|it| it.1);
-            early.extend(arguments.all(|it| is_of_parameters(it, parameters)).then_some(call));
+        for Promise { call, pointer, excuses } in
+            found.into_iter().filter(|it| parameters.contains(&it.pointer))
+        {
+            let (span, arguments) = (call.span(), self.callee(call).map_or(&[][..], |it| it.1));
+            let is_known = |it: &Expr<'a>| self.is_of_parameters(it, parameters);
+            // A test of the pointer itself needs its extent first.
+            let excuses = excuses.map(|all| Vec::from_iter(all.into_iter().filter(|it| !it.reads(pointer))));
+            match excuses {
+                Some(excuses) if excuses.is_empty() => {
+                    early.extend(arguments.iter().all(is_known).then_some(call));
+                    self.frame.contract.extents.push((pointer, span));
+                }
+                Some(excuses) if excuses.iter().chain(arguments).all(is_known) => {
+                    let zero = self.integer(0, Ty::INT, span);
+                    let Ok(none) = self.library_call(EXTENT, vec![arguments[0], zero, zero, zero], span)
+                    else {
+                        continue;
+                    };
+                    let unless =
+                        |call, excuse| self.make(Kind::Conditional(excuse, none, call), Ty::VOID, span);
+                    late.push(excuses.into_iter().rev().fold(call, unless));
+                }
+                _ => late.extend(self.library_call(EXTENT, vec![arguments[0]], span)),
+            }
         }
-        early
+        [early, late].concat()
+    }
+
+    /// In `\valid(p) || x == 0` the promise must come last, or it would always be kept and hide the other case.
+    pub(super) fn promising_last(&self, claim: Expr<'a>) -> Expr<'a> {
+        let Kind::Logical { is_and, left, right } = self.plain(claim).kind else { return claim };
+        let (mut left, mut right) = (self.promising_last(left), self.promising_last(right));
+        let [mut first, mut second] = [Vec::new(), Vec::new()];
+        self.add_extents(left, Some(&[]), &mut first);
+        self.add_extents(right, Some(&[]), &mut second);
+        if first.is_empty() && second.is_empty() {
+            return claim;
+        } else if !is_and && second.is_empty() && first.iter().all(|it| it.excuses.is_some()) {
+            (left, right) = (right, left);
+        }
+        self.make(Kind::Logical { is_and, left, right }, Ty::INT, claim.place)
+    }
+
+    /// Without what only makes a truth value of it.
+    fn plain(&self, claim: Expr<'a>) -> Expr<'a> {
+        match unconverted(claim).kind {
+            Kind::Compare(Comparison::NotEqual, inner, zero) if zero.constant() == Some(0) => {
+                self.plain(inner)
+            }
+            _ => unconverted(claim),
+        }
+    }
+
+    /// Whether it follows no pointer, and so makes no input.
+    fn is_of_parameters(&self, value: Expr<'a>, parameters: &[LocalId]) -> bool {
+        let mut is_plain = match value.kind {
+            Kind::Local(local) => parameters.contains(&local) || self.frame.locals[local].name.is_none(),
+            Kind::Deref(_) | Kind::Call { .. } | Kind::Block(_) => false,
+            _ => true,
+        };
+        value.kind.for_each_operand(|operand| is_plain &= self.is_of_parameters(operand, parameters));
+        is_plain
     }
 
     fn callee(&self, call: Expr<'a>) -> Option<(&'a str, &'a [Expr<'a>])> {
@@ -209,43 +271,32 @@ impl<'a> Checker<'a, '_> {
         Some((self.linker.tree.functions[function].name, arguments))
     }
 
-    /// Those that hold whenever the claim does, unless their pointer is null.
-    fn add_extents(&self, claim: Expr<'a>, found: &mut Vec<(Expr<'a>, LocalId)>) {
-        match unconverted(claim).kind {
-            Kind::Compare(Comparison::NotEqual, inner, zero) if zero.constant() == Some(0) => {
-                self.add_extents(inner, found)
-            }
+    fn add_extents(&self, claim: Expr<'a>, excuses: Option<&[Expr<'a>]>, found: &mut Vec<Promise<'a>>) {
+        match self.plain(claim).kind {
             Kind::Logical { is_and, left, right } => {
-                if is_and {
-                    self.add_extents(left, found);
-                }
-                let known = found.len();
-                self.add_extents(right, found);
-                found.extract_if(known.., |it| !is_and && !left.reads(it.1)).for_each(drop);
+                self.add_extents(left, excuses.filter(|_| is_and), found);
+                let more =
+                    excuses.map(|it| Vec::from_iter(it.iter().copied().chain((!is_and).then_some(left))));
+                self.add_extents(right, more.as_deref(), found);
             }
-            Kind::Comma(&[call, _]) => {
-                if let Some((EXTENT | STRING, &[pointer, ..])) = self.callee(call)
-                    && let Kind::Load(&Node { kind: Kind::Local(pointer), .. }) = unconverted(pointer).kind
-                {
-                    found.push((call, pointer));
+            Kind::Comma(&[call, _]) if let Some((EXTENT | STRING, &[pointer, ..])) = self.callee(call) => {
+                if let Kind::Load(&Node { kind: Kind::Local(pointer), .. }) = unconverted(pointer).kind {
+                    found.push(Promise { call, pointer, excuses: excuses.map(<[_]>::to_vec) });
                 }
             }
-            _ => {}
+            other => other.for_each_operand(|operand| self.add_extents(operand, None, found)),
         }
     }
 }
 
-fn unconverted(value: Expr) -> Expr {
-    if let Kind::Convert(inner) = value.kind { unconverted(inner) } else { value }
+/// The call that states the extent of a variable's pointer.
+struct Promise<'a> {
+    call: Expr<'a>,
+    pointer: LocalId,
+    /// It holds unless one of these does. They are missing where the claim is of no such form.
+    excuses: Option<Vec<Expr<'a>>>,
 }
 
-/// Whether it follows no pointer, and so makes no input.
-fn is_of_parameters(value: Expr, parameters: &[LocalId]) -> bool {
-    let mut is_plain = match value.kind {
-        Kind::Local(local) => parameters.contains(&local),
-        Kind::Deref(_) | Kind::Call { .. } | Kind::Block(_) => false,
-        _ => true,
-    };
-    value.kind.for_each_operand(|operand| is_plain &= is_of_parameters(operand, parameters));
-    is_plain
+fn unconverted(value: Expr) -> Expr {
+    if let Kind::Convert(inner) = value.kind { unconverted(inner) } else { value }
 }

@@ -2,13 +2,14 @@
 //!
 //! The checker parses each where it applies, since only there do its names have a meaning.
 
+mod forms;
 mod reads;
 
 use bumpalo::Bump;
 use pathfold_ir::Span;
 use rustc_hash::FxHashMap;
 
-pub(crate) use self::reads::{Outcome, Read, Reference, references};
+pub(crate) use self::reads::{Outcome, Read, Reference, changes, references};
 use crate::diagnostic::{Log, Problem};
 use crate::lex::{Kind, Token};
 use crate::parse::is_keyword;
@@ -57,6 +58,10 @@ pub(crate) struct Given<'a> {
     pub(crate) claim: Claim<'a>,
     pub(crate) function: Option<&'a str>,
     pub(crate) references: Vec<Reference<'a>>,
+    /// If it is a `\forall`: the variables of that, and what it claims of them.
+    pub(crate) each: Option<(Vec<&'a str>, Claim<'a>)>,
+    /// If it limits a string's length: the string, and the bytes that it needs at most, or 0 for its own size.
+    pub(crate) longest: Option<(&'a str, u64)>,
 }
 
 /// What a unit states. Positions are among the tokens that are left.
@@ -96,11 +101,18 @@ pub(crate) fn extract<'a>(
         let claim = Claim::new(marker, expression, arena);
         at = close + 1;
         match marker.text {
-            GIVEN => stated.given.extend(conjuncts(expression).into_iter().map(|part| Given {
-                claim: Claim::new(marker, part, arena),
-                function: function.map(|name| name.text),
-                references: references(part),
-            })),
+            GIVEN => {
+                stated.given.extend(
+                    conjuncts(expression).into_iter().map(|part| Given {
+                        claim: Claim::new(marker, part, arena),
+                        function: function.map(|name| name.text),
+                        references: references(part),
+                        each: forms::universal(part)
+                            .map(|(names, claim)| (names, Claim::new(marker, claim, arena))),
+                        longest: forms::longest(part),
+                    }),
+                )
+            }
             ASSERT | ASSUME => stated.statements.entry(tokens.len()).or_default().push(claim),
             "__CPROVER_assigns" | "__CPROVER_frees" => {
                 log.warn(marker.span, format!("{} is ignored", marker.text))

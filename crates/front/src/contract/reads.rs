@@ -12,6 +12,10 @@ pub(crate) struct Reference<'a> {
     steps: Vec<Option<&'a str>>,
     /// The names in its subscripts.
     pub(crate) indices: Vec<&'a str>,
+    /// Whether each subscript is a constant or just a name.
+    pub(crate) is_plain: bool,
+    /// In tokens.
+    length: usize,
 }
 
 impl<'a> Reference<'a> {
@@ -24,6 +28,10 @@ impl<'a> Reference<'a> {
             .iter()
             .zip(&other.steps)
             .all(|(own, other)| own.is_none() || other.is_none() || own == other)
+    }
+
+    pub(crate) fn is_whole(&self) -> bool {
+        self.steps.len() == 1
     }
 
     pub(crate) fn variable_subscripts(&self) -> usize {
@@ -39,6 +47,8 @@ pub(crate) struct Read<'a> {
     /// Each with its position among what the call reads, and whether it is written with `&`.
     pub(crate) targets: Vec<(Reference<'a>, usize, bool)>,
     pub(crate) outcome: Outcome,
+    /// The function of the program's that sets the targets, perhaps to what it has computed.
+    pub(crate) through: Option<&'a str>,
 }
 
 /// How a call's result tells that it has read something.
@@ -70,8 +80,10 @@ pub(crate) fn references<'a>(tokens: &[Token<'a>]) -> Vec<Reference<'a>> {
 
 /// The one with whose name the tokens start.
 fn reference<'a>(tokens: &[Token<'a>]) -> Reference<'a> {
-    let (mut found, mut rest) =
-        (Reference { steps: vec![Some(tokens[0].text)], indices: Vec::new() }, &tokens[1..]);
+    let (mut found, mut rest) = (
+        Reference { steps: vec![Some(tokens[0].text)], indices: Vec::new(), is_plain: true, length: 0 },
+        &tokens[1..],
+    );
     loop {
         let (step, length) = match rest {
             [Token { text: "." | "->", .. }, member, ..] => (Some(member.text), 2),
@@ -88,10 +100,11 @@ fn reference<'a>(tokens: &[Token<'a>]) -> Reference<'a> {
                     depth > 0
                 });
                 let subscript = &inside[..subscript.count()];
+                found.is_plain &= matches!(subscript, [name] if is_name(name));
                 found.indices.extend(subscript.iter().filter(|it| is_name(it)).map(|it| it.text));
                 (None, rest.len().min(subscript.len() + 2))
             }
-            _ => return found,
+            _ => return Reference { length: tokens.len() - rest.len(), ..found },
         };
         found.steps.push(step);
         rest = &rest[length..];
@@ -135,7 +148,14 @@ pub(super) fn find<'a>(tokens: &[Token<'a>], is_built_in: &dyn Fn(&Token) -> boo
         let (name, is_own) = (tokens[at].text, defined.contains_key(tokens[at].text));
         let own = readers.contains(name).then_some(Outcome::Always);
         if let Some(outcome) = gives_input(name).filter(|_| !is_own).or(own) {
-            reads.extend(receiver(tokens, at).map(|(at, target)| Read {
+            // As in `n = less(n)`, which makes a new value of an old one.
+            let is_update = |target: &Reference| {
+                is_own
+                    && closing(tokens, at + 1)
+                        .is_some_and(|close| tokens[at..close].iter().any(|it| it.text == target.name()))
+            };
+            reads.extend(receiver(tokens, at).filter(|it| !is_update(&it.1)).map(|(at, target)| Read {
+                through: is_own.then_some(name),
                 at,
                 body,
                 targets: vec![(target, 0, true)],
@@ -156,10 +176,25 @@ pub(super) fn find<'a>(tokens: &[Token<'a>], is_built_in: &dyn Fn(&Token) -> boo
                 }
                 Some((target, position, argument[0].text == "&"))
             };
-            reads.push(Read { at, body, targets: written.filter_map(target).collect(), outcome });
+            let through = (is_own || writes_input(name).is_none()).then_some(name);
+            reads.push(Read { at, body, targets: written.filter_map(target).collect(), outcome, through });
         }
     }
     (reads, defined.contains_key("main"))
+}
+
+/// What these tokens assign to or step, each with its operator's position among them.
+pub(crate) fn changes<'a>(tokens: &[Token<'a>]) -> Vec<(usize, Reference<'a>)> {
+    let is_step = |at: usize| tokens.get(at).is_some_and(|it| matches!(it.text, "++" | "--"));
+    let names =
+        (1..tokens.len()).filter(|&at| is_name(&tokens[at]) && !matches!(tokens[at - 1].text, "." | "->"));
+    let changed = |at: usize| {
+        let target = reference(&tokens[at..]);
+        let after = at + target.length;
+        let assigns = tokens.get(after).is_some_and(|it| crate::parse::is_assignment(it.text));
+        (assigns || is_step(after) || is_step(at - 1)).then_some((after, target))
+    };
+    names.filter_map(changed).collect()
 }
 
 /// The arguments through which a function of the library stores what it reads.

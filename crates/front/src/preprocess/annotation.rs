@@ -31,7 +31,15 @@ impl<'a> Preprocessor<'a, '_> {
     pub(super) fn annotations(&mut self, next: &Token<'a>, before: &mut Vec<Token<'a>>) -> Vec<Token<'a>> {
         let Some(start) = next.annotation.map(|at| at.get() - 1) else { return Vec::new() };
         let file = next.span.file;
-        let text = annotations_only(self.files.sources[file].text.get(start as usize..).unwrap_or_default());
+        let mut near = Vec::new();
+        let text = annotations_only(
+            self.files.sources[file].text.get(start as usize..).unwrap_or_default(),
+            &mut near,
+        );
+        for start in near.into_iter().map(|at| start + at as u32) {
+            let why = "ACSL starts with '/*@' or '//@', with nothing before the '@'";
+            self.log.ignore("annotation", Problem::new(Span { file, start, end: start + 2 }, why));
+        }
         match self.logic_tokens(&text, Span { file, start, end: start }) {
             Ok(tokens) => self.clauses(&tokens, next, before),
             Err(problem) => {

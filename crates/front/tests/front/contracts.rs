@@ -29,6 +29,7 @@ fn so_is_one_that_is_out_of_place() {
         /*@ ensures 1; */ int f(int); => warning `ensures`: this postcondition is ignored: 'f' has no body
         void f(int *p) __CPROVER_assigns(*p) {} => warning `__CPROVER_assigns`: __CPROVER_assigns is ignored
         void f(int n) __CPROVER_requires(m) {} => warning `m`: this precondition is ignored
+        /** @ ensures 1; */ void f(void) {} => warning `/*`: this annotation is ignored: ACSL starts with
         int x; /*@ lemma last: 1; */ => warning `lemma`: this annotation is ignored";
     check(cases, str::to_owned);
     check(

@@ -17,6 +17,7 @@ use super::{MINUS_ONE, Model};
 use crate::Call;
 use crate::objects::Fixed;
 use crate::paired::SharedInput;
+use crate::unchecked::Authorship;
 
 pub(crate) const MISMATCH: &str = format::Directive::MISMATCH;
 
@@ -63,6 +64,7 @@ fn scan_file(call: &mut Call, file: File, format: usize) -> Step<Value> {
 
 fn scan_string(call: &mut Call) -> Step<Value> {
     let letters = call.string(call.argument(0), call.unit())?;
+    call.parsed = Authorship::of(call, &letters);
     let source = Source::new(call.argument(0), &letters, call.unit(), UNLIMITED);
     let directives = directives(call, 1)?;
     let check = &mut |call: &mut Call, written| source.check_apart(call, written);
@@ -91,6 +93,7 @@ impl Field {
         let guard = letters.get(0).is_there;
         match (&self.target, self.conversion) {
             (Some(target), Conversion::Letters { unit, is_terminated: true, .. }) => {
+                call.keep_to_assumed_length(target.address, letters)?;
                 call.store_string(guard, target.address, unit, letters)
             }
             (Some(target), Conversion::Letters { unit, .. }) => {

@@ -58,6 +58,8 @@ pub(super) enum Flag {
     IsEndExplained,
     WasRead,
     WasWritten,
+    /// A loop has read from it until a read failed, and none has found anything since.
+    IsDrained,
 }
 
 pub(super) const EIO: u64 = 5;

@@ -206,6 +206,7 @@ fn get_unbounded_line(call: &mut Call) -> Step<Value> {
     for letter in &mut line.0 {
         letter.is_there = call.and(letter.is_there, call.not(call.is(letter.code, b'\n'.into())));
     }
+    call.keep_to_assumed_length(target, &line)?;
     call.store_string(Word::TRUE, target, 1, &line)?;
     Ok(target)
 }

@@ -7,7 +7,7 @@ mod guesses;
 
 use std::collections::VecDeque;
 
-use pathfold_exec::Code;
+use pathfold_exec::{Code, UNDEFINED_PRECONDITION};
 use pathfold_explore::NoZ3;
 use pathfold_ir::FunctionId;
 use pathfold_wire::{CutReason, Finding, Options, Place, Precondition, Report, SearchOrder};
@@ -103,8 +103,10 @@ impl Advice {
             self.accept(true);
         } else if progress == Progress::Done || trial.work >= RUN_WORK {
             let report = trial.analysis.report();
-            let has_lost_paths =
-                report.cuts.iter().any(|it| matches!(it.reason, CutReason::NoPath | CutReason::Solver));
+            let has_lost_paths = report.cuts.iter().any(|it| {
+                matches!(it.reason, CutReason::NoPath | CutReason::Solver)
+                    || it.message.starts_with(UNDEFINED_PRECONDITION)
+            });
             if !has_lost_paths {
                 self.accept(false);
             }

@@ -89,6 +89,9 @@ pub(super) fn script<'a>(program: &'a Program, run: &Run<'a>) -> Option<Script<'
         lines.extend(arguments(names, run));
     }
     let inputs = run.witness.inputs.iter().filter(|input| SOURCES.contains(&input.source.as_str()));
+    // A pointer may equal one that is made after it.
+    let (aliases, others): (Vec<_>, Vec<_>) = inputs.partition(|input| input.source == Input::ALIAS);
+    let inputs = others.into_iter().chain(aliases.into_iter().rev());
     lines.extend(inputs.filter(|input| input.source != Input::CALL).map(|input| {
         if input.source == Input::ALIAS {
             return format!("{};", input.name.replace("== ", "= (void *)"));

@@ -88,9 +88,15 @@ impl Key {
             kind,
             stated_count,
             is_stated_string,
+            stated_start,
+            is_stated_read_only,
         } = lazy;
-        let stated = u32::from(stated_count.is_some()) << 8 | u32::from(*is_stated_string) << 9;
+        let stated = u32::from(stated_count.is_some()) << 8
+            | u32::from(*is_stated_string) << 9
+            | u32::from(stated_start.is_some()) << 10
+            | u32::from(*is_stated_read_only) << 11;
         self.extend([ty.0, *links, *kind as u32 | stated]);
+        stated_start.iter().for_each(|&start| self.word(values, start));
         self.number(lineage.as_ref().map_or(u64::MAX, |lineage| lineage.counts.len() as u64));
         if let Some(lineage) = lineage {
             self.extend([
