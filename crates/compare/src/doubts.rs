@@ -1,7 +1,7 @@
 //! What keeps a comparison from a verdict, although its runs agree or differ.
 
 use pathfold_exec::Code;
-use pathfold_ir::{Callee, FunctionId, Initial, Instr, Op, Operand, Program, Scalar, Unary};
+use pathfold_ir::{Callee, FunctionId, GlobalId, Initial, Instr, Op, Operand, Program, Scalar, Unary};
 use pathfold_libc::paired::{Piece, Printed, is_undefined};
 use pathfold_smt::BinaryOp;
 use pathfold_state::{Values, Word};
@@ -70,6 +70,16 @@ pub(crate) fn prints_nan(values: &Values, outputs: [&[Piece]; 2]) -> Word {
     any
 }
 
+/// Whether a global has an initialiser, and only these functions can get at it. If they change it, a run sees that.
+fn is_table(program: &Program, global: GlobalId, functions: &[FunctionId]) -> bool {
+    let others = program.functions.iter().filter(|it| !functions.contains(&it.0)).flat_map(|it| &it.1.body);
+    let mut instrs = others.flat_map(|it| it.nodes.values()).flat_map(|it| &it.instrs);
+    let mut initials = program.globals.values().flat_map(|it| it.initial.iter().flatten());
+    program.globals[global].initial.as_ref().is_some_and(|it| !it.is_empty())
+        && !instrs.any(|it| it.op.operands().contains(&Operand::Global(global)))
+        && !initials.any(|it| matches!(it.1, Initial::Global(target, _) if target == global))
+}
+
 /// Why the agreement of all runs would be no proof.
 pub(crate) fn reservation(code: &Code, entries: [FunctionId; 2]) -> Option<Cut> {
     let program = &code.program;
@@ -91,8 +101,9 @@ pub(crate) fn reservation(code: &Code, entries: [FunctionId; 2]) -> Option<Cut> 
         return None;
     }
     let read = pathfold_flow::read_globals(program, &reached);
-    let (_, global) = program.globals.iter().find(|(id, it)| {
-        read.contains(id) && !it.read_only && it.owner.is_none() && !program.is_built_in(it.span)
+    let (_, global) = program.globals.iter().find(|&(id, it)| {
+        let is_variable = !it.read_only && it.owner.is_none() && !program.is_built_in(it.span);
+        read.contains(&id) && is_variable && !is_table(program, id, &reached)
     })?;
     let name = global.name.as_deref().unwrap_or("this object");
     let message = format!("{name} is read and is not const, but only its initial value is compared");
