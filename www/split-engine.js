@@ -1,8 +1,8 @@
-// Cuts the engine's wasm in two with Binaryen's wasm-split. The functions that the gallery's programs call come with
+// Cuts the engine's wasm in two with Binaryen's wasm-split. The functions that a few plain programs call come with
 // the page. The rest is fetched when one of them is first called: see `src/workers/engine-code.ts`.
 
 import { execFileSync, spawnSync } from "node:child_process";
-import { mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -10,6 +10,8 @@ import { pathToFileURL } from "node:url";
 import * as esbuild from "esbuild";
 
 const FEATURES = ["--enable-bulk-memory", "--enable-nontrapping-float-to-int", "--enable-reference-types"];
+/** From the gallery. The first is the one that the page opens on. All of the gallery would add 200 kB. */
+const PROGRAMS = ["three-calls.c", "overrun-in-struct.c", "good-and-bad.c", "triangle.c", "early-return.c"];
 /** Slices of work for each program. With `TICK`, enough for its first result. */
 const SLICES = 30;
 /** Milliseconds that pass with each look at the clock. A real clock would make each build differ. */
@@ -69,7 +71,7 @@ async function rehearse(script, wasm, gallery) {
   const engine = new Engine();
   const usual = JSON.parse(defaultOptions());
   const send = (/** @type {unknown} */ command) => engine.command(JSON.stringify(command));
-  for (const name of (await readdir(gallery)).filter((name) => name.endsWith(".c")).sort()) {
+  for (const name of PROGRAMS) {
     const files = [{ name, text: await readFile(join(gallery, name), "utf8") }];
     for (const options of [usual, { ...usual, merge: "exit" }]) {
       send({ Load: { run: 1, request: { files, options }, task: "Record", stage: null } });

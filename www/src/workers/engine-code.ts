@@ -1,4 +1,4 @@
-// Loads the engine's code, which `split-engine.js` has cut in two: what everyday programs need, and the rest.
+// Loads the engine's code, which `split-engine.js` has cut in two: what plain programs need, and the rest.
 
 import { adopt, imports, instantiate } from "pathfold-worker";
 
