@@ -161,7 +161,8 @@ fn flags(seed: u64) -> String {
         9 => ("--entry with_parameters", 3),
         _ => ("", 2),
     };
-    format!("--max-links {links} --max-elements 2 --max-string 2 --max-args 1 --max-steps 500000 {variant}")
+    let bounds = "--max-elements 2 --max-string 2 --max-args 1 --max-calls 1 --max-steps 500000";
+    format!("--max-links {links} {bounds} {variant}")
 }
 
 /// Gives the report of each mode, and the concrete runs.
