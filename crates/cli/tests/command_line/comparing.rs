@@ -81,7 +81,7 @@ fn no_cell_of_the_csv_is_a_formula() {
 
 #[test]
 fn one_that_hangs_stops_no_other() {
-    let project = class().with("slow.c", "int main(void) { for (unsigned long i = 0;; i++); }");
+    let project = class().with("slow.c", "int main(void) { for (unsigned long i = 1; i != 0; i++); }");
     let report = project
         .run("compare a.c slow.c class/ana.c --format json --max-steps 10000 --jobs 1")
         .exits(3)
