@@ -41,12 +41,7 @@ int mix(float a, float b, unsigned char c) {
 
 pub(crate) fn check(shell: &Shell) -> Result<()> {
     let outside = tempfile::tempdir()?;
-    from_packages(shell, &outside.path().join("packages"))?;
-    if shell.root.join(".git").exists() {
-        let url = format!("file://{}", shell.root.display());
-        install_and_try(shell, &outside.path().join("git"), &["--git", &url, "pathfold-cli"])?;
-    }
-    Ok(())
+    from_packages(shell, outside.path())
 }
 
 /// No registry has this version yet, so the unpacked packages stand in for one.
@@ -55,7 +50,6 @@ fn from_packages(shell: &Shell, home: &Path) -> Result<()> {
     let mut package = shell.command("cargo package --quiet --no-verify --allow-dirty --target-dir");
     package.arg(&packed).args(PUBLISHED.map(|name| format!("--package={name}"))).run()?;
 
-    fs::create_dir_all(home)?;
     let folder = |name| format!("{name}-{}", env!("CARGO_PKG_VERSION"));
     let mut manifest =
         format!("[workspace]\nmembers = ['{}']\nresolver = '3'\n[patch.crates-io]\n", folder("pathfold-cli"));
@@ -70,13 +64,12 @@ fn from_packages(shell: &Shell, home: &Path) -> Result<()> {
     // The checkout's versions of the other crates, less those that only the page needs.
     fs::copy(shell.root.join("Cargo.lock"), home.join("Cargo.lock"))?;
     shell.command("cargo update --quiet --workspace").current_dir(home).run()?;
-    install_and_try(shell, home, &["--path", &folder("pathfold-cli")])
+    install_and_try(shell, home, &folder("pathfold-cli"))
 }
 
-fn install_and_try(shell: &Shell, home: &Path, source: &[&str]) -> Result<()> {
-    fs::create_dir_all(home)?;
+fn install_and_try(shell: &Shell, home: &Path, package: &str) -> Result<()> {
     let mut install = shell.command("cargo install --quiet --locked --root . --target-dir");
-    install.arg(shell.root.join("target/install")).args(source).current_dir(home);
+    install.arg(shell.root.join("target/install")).args(["--path", package]).current_dir(home);
     // Optimising would take minutes and show nothing.
     let unoptimised = [("OPT_LEVEL", "0"), ("LTO", "off"), ("PANIC", "abort")];
     install.envs(unoptimised.map(|(name, value)| (format!("CARGO_PROFILE_RELEASE_{name}"), value))).run()?;

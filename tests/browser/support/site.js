@@ -9,6 +9,8 @@ import { Playground } from "./playground.js";
 
 /** @typedef {import("../../../www/playwright.js").BrowserContextOptions} ContextOptions */
 
+const SAVE_DATA = "Object.defineProperty(navigator, 'connection', { value: { saveData: true } })";
+
 /** @type {Awaited<ReturnType<typeof serve>>} */
 let server;
 /** @type {import("../../../www/playwright.js").Browser} */
@@ -42,6 +44,8 @@ export function scenario(name, body) {
         ...options,
       });
       t.after(() => context.close());
+      // Otherwise each page stores Z3 for offline use, which only the tests with a service worker are about.
+      if (options.serviceWorkers !== "allow") await context.addInitScript(SAVE_DATA);
       context.setDefaultTimeout(30_000);
       context.on("weberror", (error) => complaints.push(String(error.error().stack)));
       context.on(
