@@ -9,7 +9,8 @@ import { Playground } from "./playground.js";
 
 /** @typedef {import("../../../www/playwright.js").BrowserContextOptions} ContextOptions */
 
-const SAVE_DATA = "Object.defineProperty(navigator, 'connection', { value: { saveData: true } })";
+const SAVE_DATA =
+  "Object.defineProperty(navigator, 'connection', { value: { saveData: true }, configurable: true })";
 
 /** @type {Awaited<ReturnType<typeof serve>>} */
 let server;
