@@ -282,8 +282,8 @@ mod tests {
         assert!(tally.folded.iter().all(|&programs| programs >= PROGRAMS / 20), "{tally}");
         // Nor does an oracle that overlooks inputs.
         assert!(tally.met >= tally.findings * 9 / 10, "{tally}");
-        // The generator's loops all end.
-        assert_eq!(tally.kinds.len(), Kind::ALL.len() - 1, "{:?}", tally.kinds);
+        // The generator's loops all end, and it makes no threads.
+        assert_eq!(tally.kinds.len(), Kind::ALL.len() - 4, "{:?}", tally.kinds);
     }
 
     #[test]

@@ -188,10 +188,16 @@ pub(crate) struct AnalysisArguments {
     /// The size of the program's stack
     #[arg(long, value_name = "BYTES", default_value_t = Options::default().stack_size)]
     stack_size: u64,
+    /// Also explore the schedules of threads that differ only in the order of independent operations
+    #[arg(long)]
+    no_reduction: bool,
 
     /// Forking iterations of one loop, or forking levels of one recursion [default: fitted to the program]
     #[arg(long, value_name = "N", help_heading = "Budgets")]
     loop_bound: Option<u32>,
+    /// Times that a thread is stopped while it could go on [default: any number]
+    #[arg(long, value_name = "N", help_heading = "Budgets")]
+    max_preemptions: Option<u32>,
     /// Steps of the search within the usual bounds, and of each other stage
     #[arg(long, value_name = "N", default_value_t = Options::default().max_steps, help_heading = "Budgets")]
     max_steps: u64,
@@ -249,6 +255,8 @@ impl AnalysisArguments {
         options.malloc_may_fail = self.malloc_may_fail;
         options.stack_size = self.stack_size;
         options.loop_bound = self.loop_bound.unwrap_or(Options::FITTED);
+        options.reduction = !self.no_reduction;
+        options.max_preemptions = self.max_preemptions.unwrap_or(Options::FITTED);
         options.max_steps = self.max_steps;
         options.timeout = self.timeout;
         options.max_args = self.max_args.unwrap_or(Options::FITTED);

@@ -143,6 +143,7 @@ fn walk<'p>(
 fn route(index: usize, steps: u32) -> Position {
     let (combines_values, splits_text, splits_inputs, bounds) = Default::default();
     let detour = Detour {
+        contested: 0,
         finding: index as u32,
         combines_values,
         splits_text,

@@ -67,8 +67,8 @@ pub use pathfold_wire::{
     Alarm, Calls, CompareOptions, Compared, ComparisonReport, Conflict, Convention, Coverage, Covered, Cut,
     CutReason, Diagnostic, Difference, Expected, ExpectedFault, File, Finding, Fix, Ignore, Input, Invariant,
     Judgement, Kind, Likeness, Merge, OnFault, Options, PathCondition, Place, Precondition, Proved, Reach,
-    Remark, Report, Request, SearchOrder, Severity, Size, Stats, Suite, Tally, TestCoverage, TriageOptions,
-    TriageReport, Triaged, Verdict, Witness,
+    Remark, Report, Request, SearchOrder, Severity, Size, Stats, Stop, Suite, Tally, TestCoverage,
+    TriageOptions, TriageReport, Triaged, Turn, Verdict, Witness,
 };
 
 pub use self::advice::Advice;

@@ -80,6 +80,7 @@ impl Recorder {
             splits_inputs: path.settings.splits_inputs,
             is_concrete: path.given.is_some(),
             bounds: path.settings.bounds.to_list(),
+            contested: 0,
         };
         self.send(Event::Route(Box::new(Position {
             entry: self.entry,

@@ -208,6 +208,9 @@ pub struct Detour {
     pub splits_inputs: bool,
     /// Whether it was a run on the finding's own input.
     pub is_concrete: bool,
-    /// How far each of [`Size::ALL`](crate::Size::ALL) was raised, and then the number of a small stage.
+    /// How far each size of the input was raised, and then the number of a small stage.
     pub bounds: Vec<u64>,
+    /// How many objects were known to be raced for, so that threads switch at their accesses.
+    #[serde(default)]
+    pub contested: u32,
 }

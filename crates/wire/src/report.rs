@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Convention, Expected, Invariant, PathCondition, Proved, Size, TestCoverage, named_enum};
+use crate::{Convention, Expected, Invariant, PathCondition, Proved, Size, TestCoverage, Turn, named_enum};
 
 /// The result of an analysis. As JSON, it is what `pathfold check --format json` prints.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -122,6 +122,9 @@ named_enum! {
         Unsequenced = "unsequenced",
         StackOverflow = "stack-overflow",
         EndlessLoop = "endless-loop",
+        DataRace = "data-race",
+        Deadlock = "deadlock",
+        ThreadMisuse = "thread-misuse",
     }
 }
 
@@ -231,6 +234,9 @@ pub struct Witness {
     pub inputs: Vec<Input>,
     /// The bytes before the end of input.
     pub stdin: Vec<u8>,
+    /// With threads: which runs when. After the last turn, each goes on in turn until it has to wait.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub schedule: Vec<Turn>,
     /// What the run prints, up to its fault or its end.
     pub output: String,
     /// Of a test: how its run ends.
@@ -323,6 +329,8 @@ named_enum! {
         NoPath = "no-path",
         /// A loop was summarised, and a check could be neither proved nor shown to fail.
         Unproved = "unproved",
+        /// A bound on the preemptions or on the length of a schedule.
+        ScheduleBound = "schedule-bound",
     }
 }
 

@@ -103,6 +103,12 @@ pub struct Options {
     /// The most calls in a sequence, for functions that share globals, or [`Self::FITTED`].
     #[serde(with = "fitted")]
     pub max_calls: u32,
+    /// Whether to leave out the schedules that differ from another only in the order of independent operations, or in
+    /// the names of threads.
+    pub reduction: bool,
+    /// The most times that a thread is stopped while it could go on, or [`Self::FITTED`].
+    #[serde(with = "fitted")]
+    pub max_preemptions: u32,
     /// Whether to report a suite of tests, and its coverage.
     pub tests: bool,
 }
@@ -153,6 +159,8 @@ impl Default for Options {
             null_parameters: false,
             alias_parameters: false,
             max_calls: Self::FITTED,
+            reduction: true,
+            max_preemptions: Self::FITTED,
             tests: false,
         }
     }

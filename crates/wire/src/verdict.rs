@@ -22,6 +22,10 @@ named_enum! {
         Iterations = "iterations",
         /// Of one recursion.
         Levels = "levels",
+        /// In one schedule of threads. A wake-up without a signal counts as one.
+        Preemptions = "preemptions",
+        /// Of all threads together, from the start of a schedule.
+        Operations = "operations",
     }
 }
 
@@ -39,6 +43,9 @@ impl Size {
             Self::Calls => ("", "call"),
             Self::Iterations => ("", "iteration"),
             Self::Levels => ("recursion of ", "level"),
+            Self::Preemptions if most == 0 => return "schedules without a preemption".to_owned(),
+            Self::Preemptions => ("schedules with ", "preemption"),
+            Self::Operations => return format!("the first {most} operations of the threads"),
         };
         format!("{whole}up to {}", counted(most, part))
     }

@@ -77,7 +77,8 @@ fn a_link_holds_every_option() {
     let flags = "-DA=1 -I . --entry main --merge join --coverage branches --loop-bound 1 --max-steps 2 --timeout 3 \
                  --on-fault continue --malloc-may-fail --no-check assertion,memory-leak --max-args 4 \
                  --max-string 5 --max-elements 6 --max-links 7 --null-parameters --stack-size 8 \
-                 --search concolic --seed typed --assume n>0 --valid-input --alias-parameters --max-calls 9";
+                 --search concolic --seed typed --assume n>0 --valid-input --alias-parameters --max-calls 9 \
+                 --no-reduction --max-preemptions 2";
     let ran = Project::new(SAFE).with("typed", "z").run(&format!("link a.c {flags}")).exits(0);
     assert!(ran.out.starts_with("#v1/"));
     let options = permalink::decode(&ran.out).unwrap().0.options;

@@ -8,12 +8,14 @@ use crate::{Machine, Path, Step};
 
 /// Where a loop or a recursion is cut, unless the user or a stage says otherwise.
 const USUAL_ITERATIONS: u64 = 64;
+/// Those that come before the sizes of a schedule.
+const INPUT_SIZES: usize = Size::Preemptions as usize;
 
 /// How the bounds of a walk differ from the usual ones.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Bounds {
     /// How far each is raised, or 0.
-    raised: [u64; Size::ALL.len()],
+    raised: [u64; INPUT_SIZES],
     /// In a small stage: how often a loop or a recursion may fork, even if it counts between concrete values. Inputs
     /// are larger by one, for the iteration at whose end the path is cut.
     pub stage: Option<u64>,
@@ -38,7 +40,7 @@ impl Bounds {
 
     pub fn from_list(list: &[u64]) -> Self {
         let raised = std::array::from_fn(|index| list.get(index).copied().unwrap_or_default());
-        Self { raised, stage: list.get(Size::ALL.len()).copied() }
+        Self { raised, stage: list.get(INPUT_SIZES).copied() }
     }
 }
 
@@ -50,7 +52,9 @@ pub fn stated_bound(options: &Options, size: Size) -> Option<u64> {
         Size::Links => options.max_links,
         Size::Arguments => options.max_args,
         Size::Iterations | Size::Levels => options.loop_bound,
-        _ => options.max_calls,
+        Size::Calls => options.max_calls,
+        Size::Preemptions => options.max_preemptions,
+        _ => Options::FITTED,
     };
     (bound != Options::FITTED).then_some(bound.into())
 }

@@ -147,6 +147,27 @@ const RULES: &[(Kind, u16, &str, &str, &str)] = &[
         "A loop has a test that could end it, but on some input no round brings it closer to that.",
         "Make each round change what the test looks at, and stop reading at the end of the input.",
     ),
+    (
+        Kind::DataRace,
+        362,
+        "Two threads use the same memory at once",
+        "One thread writes what another reads or writes, and nothing orders the two.",
+        "Hold the same lock at both accesses, or make the object atomic.",
+    ),
+    (
+        Kind::Deadlock,
+        833,
+        "Threads wait for ever",
+        "Each thread that has not ended waits for something that none of them will do.",
+        "Take locks in one order, and wait for a condition in a loop that tests it under the lock.",
+    ),
+    (
+        Kind::ThreadMisuse,
+        667,
+        "A lock or a thread is used against the rules",
+        "A call breaks a rule of the thread library, such as unlocking a mutex that the thread does not hold.",
+        "Initialise each object once, unlock only what the thread holds, and join each thread once.",
+    ),
 ];
 
 pub(super) fn all() -> Value {

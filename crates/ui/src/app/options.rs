@@ -42,7 +42,7 @@ pub enum Control {
 const NUMBER: Control = Control::Number { placeholder: "" };
 const BOUND: Control = Control::Number { placeholder: "fitted" };
 
-pub const FIELDS: [Field; 25] = [
+pub const FIELDS: [Field; 27] = [
     field("entry", "Entry function", Control::Name { placeholder: "main" }),
     field("assume", "Assume", Control::Conditions),
     field("merge", "Merging", Control::Choice(&["none", "exit", "join", "values"])),
@@ -60,8 +60,10 @@ pub const FIELDS: [Field; 25] = [
     field("max_elements", "Most array elements", BOUND),
     field("max_links", "Longest pointer chain", BOUND),
     field("max_calls", "Longest sequence of calls", BOUND),
+    field("max_preemptions", "Most preemptions", Control::Number { placeholder: "any" }),
     field("stack_size", "Stack size (bytes)", NUMBER),
     field("valid_input", "The input is well-formed", Control::Switch),
+    field("reduction", "Leave out equivalent schedules", Control::Switch),
     field("all_entries", "Start in every function", Control::Switch),
     field("alias_parameters", "Pointer parameters may be equal", Control::Switch),
     field("malloc_may_fail", "Every allocation may fail", Control::Switch),
