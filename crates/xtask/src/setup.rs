@@ -39,8 +39,10 @@ pub(crate) fn z3(shell: &mut Shell) -> Result<()> {
     shell.find(&["z3"]).map(drop).context(advice)
 }
 
+/// The headless shell has no windows to draw, which halves the cost of a test.
 pub(crate) fn chromium(shell: &Shell) -> Result<PathBuf> {
     let names = [
+        "chromium-headless-shell",
         "chromium",
         "chromium-browser",
         "google-chrome",
@@ -50,7 +52,7 @@ pub(crate) fn chromium(shell: &Shell) -> Result<PathBuf> {
         r"C:\Program Files\Google\Chrome\Application\chrome",
     ];
     browser(shell, "PATHFOLD_CHROMIUM", &names).context(
-        "the browser tests need Chromium or Chrome. Install one (apt install chromium, \
+        "the browser tests need Chromium or Chrome. Install one (apt install chromium-headless-shell, \
          brew install --cask google-chrome), or set PATHFOLD_CHROMIUM to the program",
     )
 }

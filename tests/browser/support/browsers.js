@@ -10,8 +10,8 @@ export const FIREFOX = process.env.PATHFOLD_FIREFOX ?? onPath(["firefox", "firef
 export const [WEBKIT_DRIVER, XVFB] = [onPath(["WebKitWebDriver"]), onPath(["Xvfb"])];
 
 export function launchChromium() {
-  const executablePath =
-    process.env.PATHFOLD_CHROMIUM ?? onPath(["chromium", "chromium-browser", "google-chrome"]);
+  const names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"];
+  const executablePath = process.env.PATHFOLD_CHROMIUM ?? onPath(names);
   assert(executablePath, "These tests need Chromium: put it on the PATH, or name it in PATHFOLD_CHROMIUM.");
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }
