@@ -8,6 +8,8 @@ use anyhow::Result;
 use crate::shell::{Run, Shell};
 use crate::{install, setup, site};
 
+const DENY: [&str; 3] = ["--", "-D", "warnings"];
+
 pub(crate) fn all(shell: &mut Shell) -> Result<()> {
     let chromium = setup::chromium(shell)?;
     setup::z3(shell)?;
@@ -19,7 +21,7 @@ pub(crate) fn all(shell: &mut Shell) -> Result<()> {
 
     // Each of the two leaves a core idle for minutes: crates wait for each other, and linking the site takes one.
     let mut other = shell.clone();
-    let building = thread::spawn(move || site::build(&mut other).and_then(|()| install::check(&other)));
+    let building = thread::spawn(move || wasm(&mut other).and_then(|()| install::check(&other)));
     let tested = rust(shell);
     tested.and(building.join().expect("the build does not panic"))?;
 
@@ -33,10 +35,15 @@ pub(crate) fn all(shell: &mut Shell) -> Result<()> {
     browser_tests.run()
 }
 
+/// In the site's profile, the lints and the site share their macros and build scripts.
+fn wasm(shell: &mut Shell) -> Result<()> {
+    let mut clippy = shell.command("cargo clippy --profile site --target");
+    clippy.arg(setup::WASM).args(site::PACKAGES).args(DENY).run()?;
+    site::build(shell)
+}
+
 fn rust(shell: &Shell) -> Result<()> {
-    let deny = ["--", "-D", "warnings"];
-    shell.command("cargo clippy --workspace --all-targets").args(deny).run()?;
-    shell.command("cargo clippy --target").arg(setup::WASM).args(site::PACKAGES).args(deny).run()?;
+    shell.command("cargo clippy --workspace --all-targets").args(DENY).run()?;
     shell.command("cargo test --workspace --no-fail-fast").run()
 }
 

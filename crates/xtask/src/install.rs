@@ -28,6 +28,16 @@ const PUBLISHED: [&str; 16] = [
     "pathfold-wire",
 ];
 
+/// Optimising would take minutes and show nothing. Other people's crates are built as in the checkout, so that the
+/// tests' builds of them serve again, and ours without debug assertions, as in a release.
+const PROFILE: &str = "\
+[profile.dev]
+debug = false
+incremental = false
+[profile.dev.package]
+lang-c.opt-level = 1
+";
+
 /// Needs built-in headers and a function of the built-in runtime for its fault, and Z3 for its assertion.
 const PROGRAM: &str = "\
 #include <assert.h>
@@ -60,6 +70,8 @@ fn from_packages(shell: &Shell, home: &Path) -> Result<()> {
             manifest += &format!("{name}.path = '{}'\n", folder(name));
         }
     }
+    manifest += PROFILE;
+    manifest.extend(PUBLISHED.map(|name| format!("{name}.debug-assertions = false\n")));
     fs::write(home.join("Cargo.toml"), manifest)?;
     // The checkout's versions of the other crates, less those that only the page needs.
     fs::copy(shell.root.join("Cargo.lock"), home.join("Cargo.lock"))?;
@@ -68,11 +80,9 @@ fn from_packages(shell: &Shell, home: &Path) -> Result<()> {
 }
 
 fn install_and_try(shell: &Shell, home: &Path, package: &str) -> Result<()> {
-    let mut install = shell.command("cargo install --quiet --locked --root . --target-dir");
+    let mut install = shell.command("cargo install --quiet --debug --locked --root . --target-dir");
     install.arg(shell.root.join("target/install")).args(["--path", package]).current_dir(home);
-    // Optimising would take minutes and show nothing.
-    let unoptimised = [("OPT_LEVEL", "0"), ("LTO", "off"), ("PANIC", "abort")];
-    install.envs(unoptimised.map(|(name, value)| (format!("CARGO_PROFILE_RELEASE_{name}"), value))).run()?;
+    install.env("CARGO_BUILD_BUILD_DIR", shell.target()).run()?;
 
     fs::write(home.join("a.c"), PROGRAM)?;
     let mut check = shell.program(&home.join(format!("bin/pathfold{}", env::consts::EXE_SUFFIX)));

@@ -70,10 +70,13 @@ impl Shell {
         self.root.join("dist")
     }
 
+    pub(crate) fn target(&self) -> PathBuf {
+        self.root.join(env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()))
+    }
+
     /// Where Cargo puts the `pathfold` program of a profile.
     pub(crate) fn pathfold(&self, profile: &str) -> PathBuf {
-        let target = env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into());
-        self.root.join(target).join(profile).join(format!("pathfold{}", env::consts::EXE_SUFFIX))
+        self.target().join(profile).join(format!("pathfold{}", env::consts::EXE_SUFFIX))
     }
 }
 
