@@ -1,9 +1,10 @@
 //! Every C file under `fixtures/` gives exactly its marks, in every merge mode.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::{env, fs, thread};
 
 use pathfold::{CutReason, Kind, Merge, Options, Report};
 
@@ -25,10 +26,14 @@ impl Fixture {
         Self { source, options }
     }
 
+    /// Several tests ask for the same report, so each is made once.
     pub(crate) fn analyse(&self, merge: Merge) -> Report {
+        static REPORTS: Mutex<BTreeMap<String, Arc<OnceLock<Report>>>> = Mutex::new(BTreeMap::new());
         let mut options = self.options.clone();
         options.merge = merge;
-        analyse(&self.source, &options)
+        let report =
+            REPORTS.lock().unwrap().entry(format!("{options:?}{}", self.source)).or_default().clone();
+        report.get_or_init(|| analyse(&self.source, &options)).clone()
     }
 
     pub(crate) fn marks(&self) -> BTreeSet<(u32, Kind)> {
@@ -45,23 +50,31 @@ fn line<'a>(source: &'a str, prefix: &str) -> Option<&'a str> {
 }
 
 /// Runs `check` on each fixture that `PATHFOLD_FIXTURE` selects, and reports all problems together.
-pub(crate) fn for_each(check: impl Fn(&Fixture) -> Vec<String>) {
+pub(crate) fn for_each(check: impl Fn(&Fixture) -> Vec<String> + Sync) {
     let filter = env::var("PATHFOLD_FIXTURE").unwrap_or_default();
     let is_wanted =
         |it: &PathBuf| it.to_string_lossy().contains(&filter) && !it.starts_with(root().join(FINISHING));
     check_all(c_files(&root()).into_iter().filter(is_wanted).collect(), check);
 }
 
-fn check_all(paths: Vec<PathBuf>, check: impl Fn(&Fixture) -> Vec<String>) {
+/// On two threads, so that the longest of these tests does not end alone on one core.
+fn check_all(paths: Vec<PathBuf>, check: impl Fn(&Fixture) -> Vec<String> + Sync) {
     assert!(!paths.is_empty(), "no fixture matches");
-    let mut lines = Vec::new();
-    for path in &paths {
-        let problems = catch_unwind(AssertUnwindSafe(|| check(&Fixture::load(path))));
-        let name = path.strip_prefix(root()).unwrap_or(path).display();
-        lines.extend(
-            problems.unwrap_or_else(|_| vec!["panicked".to_owned()]).iter().map(|it| format!("{name}: {it}")),
-        );
-    }
+    let (waiting, lines) = (Mutex::new(paths.iter()), Mutex::new(BTreeSet::new()));
+    let next = || waiting.lock().unwrap().next();
+    let work = || {
+        while let Some(path) = next() {
+            let problems = catch_unwind(AssertUnwindSafe(|| check(&Fixture::load(path))));
+            let problems = problems.unwrap_or_else(|_| vec!["panicked".to_owned()]);
+            let name = path.strip_prefix(root()).unwrap_or(path).display();
+            lines.lock().unwrap().extend(problems.iter().map(|it| format!("{name}: {it}")));
+        }
+    };
+    thread::scope(|scope| {
+        scope.spawn(work);
+        work();
+    });
+    let lines = Vec::from_iter(lines.into_inner().unwrap());
     assert!(lines.is_empty(), "{} problems in {} fixtures\n{}", lines.len(), paths.len(), lines.join("\n"));
 }
 

@@ -1,6 +1,8 @@
 //! The orders of search, and the stage that an observer is shown.
 
 use std::collections::BTreeSet;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use pathfold::{Input, Listing, Merge, Options, Progress, Report, SearchOrder, Witness};
 use pathfold_wire::{Event, Stage, TreeKind};
@@ -67,19 +69,21 @@ fn every_order_finds_the_same_in_each_fixture() {
     let faults = |report: &Report| {
         report.findings.iter().map(|it| (it.kind, it.place.clone())).collect::<BTreeSet<_>>()
     };
-    let (turn, compared) = (std::cell::Cell::new(0), std::cell::Cell::new(0));
+    let (fixtures, compared) = (AtomicUsize::new(0), AtomicUsize::new(0));
     for_each(|fixture| {
         let reference = fixture.analyse(Merge::Values);
         let (mut options, mut problems) = (fixture.options.clone(), Vec::new());
         options.max_steps = 20_000;
-        turn.set(turn.get() + 1);
+        fixtures.fetch_add(1, Relaxed);
+        // Each order meets each mode, though not in every fixture.
+        let turn = fixture.source.len();
         for (index, &search) in SearchOrder::ALL.iter().enumerate().skip(1).filter(|_| reference.complete) {
-            (options.search, options.merge) = (search, Merge::ALL[(turn.get() + index) % Merge::ALL.len()]);
+            (options.search, options.merge) = (search, Merge::ALL[(turn + index) % Merge::ALL.len()]);
             let report = analyse(&fixture.source, &options);
             let is_spent =
                 |cut: &pathfold::Cut| cut.reason == pathfold::CutReason::MaxSteps || cut.rounds > Some(1000);
             let is_spent = report.cuts.iter().any(is_spent);
-            compared.set(compared.get() + usize::from(!is_spent));
+            compared.fetch_add(usize::from(!is_spent), Relaxed);
             if !is_spent && (!report.complete || faults(&report) != faults(&reference)) {
                 problems.push(format!(
                     "{search}, {}: {:?} {:?}",
@@ -91,11 +95,8 @@ fn every_order_finds_the_same_in_each_fixture() {
         }
         problems
     });
-    assert!(
-        compared.get() >= 2 * turn.get() || turn.get() < 10,
-        "only {} runs were complete",
-        compared.get()
-    );
+    let (fixtures, compared) = (fixtures.into_inner(), compared.into_inner());
+    assert!(compared >= 2 * fixtures || fixtures < 10, "only {compared} runs were complete");
 }
 
 /// The stage that is shown in the end, and the paths of its tree.

@@ -12,7 +12,8 @@ fn of_the_fixtures() {
         if !is_faulty || fixture.source.contains("// sanitizers: blind") {
             return Vec::new();
         }
-        problems(&compile(&fixture.source, &fixture.options).expect("a fixture compiles"), &fixture.options)
+        let program = compile(&fixture.source, &fixture.options).expect("a fixture compiles");
+        unreproduced(&program, &fixture.analyse(fixture.options.merge).findings)
     });
 }
 
@@ -74,7 +75,13 @@ fn of_several_files_with_headers_and_defines() {
 }
 
 fn problems(program: &Program, options: &Options) -> Vec<String> {
-    let findings = finish(start(program, options).expect("the program has an entry function")).findings;
+    unreproduced(
+        program,
+        &finish(start(program, options).expect("the program has an entry function")).findings,
+    )
+}
+
+fn unreproduced(program: &Program, findings: &[Finding]) -> Vec<String> {
     if findings.is_empty() {
         return vec!["there is no finding to reproduce".to_owned()];
     }

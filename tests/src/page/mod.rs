@@ -19,7 +19,7 @@ fn record(analysis: &mut Analysis) -> Run {
 }
 
 /// Checks the start of each fixture's run, in these modes. The check gives what is wrong.
-fn for_each_run(merges: [Merge; 2], check: impl Fn(&Run, &Analysis) -> Option<String>) {
+fn for_each_run(merges: [Merge; 2], check: impl Fn(&Run, &Analysis) -> Option<String> + Sync) {
     crate::fixtures::for_each(|fixture| {
         let mut options = fixture.options.clone();
         options.max_steps = 500;
