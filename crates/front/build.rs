@@ -26,11 +26,18 @@ fn list(directory: &Path, table: &mut String) -> io::Result<()> {
         }
         let name: Vec<_> = path.iter().skip(1).map(|part| part.to_string_lossy()).collect();
         let (name, text) = (name.join("/"), fs::read_to_string(&path)?);
+        let text = if name.ends_with(".h") { without_comments(&text) } else { text };
         let defines: Vec<_> =
             text.lines().filter(|_| name.ends_with(".c")).filter_map(defined_name).collect();
         let _ = writeln!(table, "BuiltIn {{ name: {name:?}, text: {text:?}, defines: &{defines:?} }},");
     }
     Ok(())
+}
+
+/// Every visitor of the page downloads the headers, and none reads them. A comment there has its line to itself.
+fn without_comments(text: &str) -> String {
+    let is_comment = |line: &str| line.starts_with("/*") && line.ends_with("*/");
+    text.lines().flat_map(|line| [if is_comment(line) { "" } else { line }, "\n"]).collect()
 }
 
 /// An exported definition starts in the first column, and has its name on that line.

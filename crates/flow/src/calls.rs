@@ -1,7 +1,9 @@
 //! Which function may call which, taking a call through a pointer to reach any function whose address is taken.
 
-use pathfold_ir::{Callee, FunctionId, Id, Initial, Node, NodeId, Op, Operand, Program, Table};
-use rustc_hash::FxHashSet;
+use pathfold_ir::{
+    Call, Callee, FunctionId, Id, Initial, Node, NodeId, Op, Operand, Program, Table, library_function,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::graph;
 
@@ -9,12 +11,18 @@ pub struct CallGraph {
     callees: Table<FunctionId, Vec<FunctionId>>,
     address_taken: Vec<FunctionId>,
     recursive: FxHashSet<FunctionId>,
+    /// The library's functions that call one of their arguments, such as a thread's start routine, and which.
+    callbacks: FxHashMap<FunctionId, usize>,
 }
 
 impl CallGraph {
     pub fn new(program: &Program) -> Self {
         let address_taken = address_taken(program);
-        let mut calls = Self { callees: Table::default(), address_taken, recursive: FxHashSet::default() };
+        let bodiless = program.functions.iter().filter(|(_, it)| it.body.is_none());
+        let callbacks =
+            bodiless.filter_map(|(id, it)| Some((id, library_function(&it.name).callback?))).collect();
+        let (callees, recursive) = Default::default();
+        let mut calls = Self { callees, address_taken, recursive, callbacks };
         for function in program.functions.values() {
             let nodes = function.body.iter().flat_map(|body| body.nodes.values());
             let mut callees: Vec<_> = nodes.flat_map(|node| calls.called_at(node)).collect();
@@ -37,6 +45,16 @@ impl CallGraph {
         match callee {
             Callee::Direct(function) => std::slice::from_ref(function),
             Callee::Indirect(_) => &self.address_taken,
+        }
+    }
+
+    /// What the library calls on behalf of this call, now or later, in any thread.
+    pub fn called_back<'a>(&'a self, call: &'a Call) -> &'a [FunctionId] {
+        let Callee::Direct(callee) = call.callee else { return &[] };
+        match self.callbacks.get(&callee).and_then(|&index| call.arguments.get(index)).map(|it| &it.value) {
+            Some(Operand::Function(function)) => std::slice::from_ref(function),
+            Some(Operand::Slot(_)) => &self.address_taken,
+            _ => &[],
         }
     }
 
@@ -91,10 +109,10 @@ impl CallGraph {
 
     pub(crate) fn called_at<'a>(&'a self, node: &'a Node) -> impl Iterator<Item = FunctionId> {
         let targets = node.instrs.iter().flat_map(|instr| match &instr.op {
-            Op::Call(call) => self.targets(&call.callee),
-            _ => &[],
+            Op::Call(call) => [self.targets(&call.callee), self.called_back(call)],
+            _ => [&[][..]; 2],
         });
-        targets.copied()
+        targets.flatten().copied()
     }
 
     /// The function and all that it leads to, each after those that it calls, but for recursion.

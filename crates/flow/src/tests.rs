@@ -101,3 +101,19 @@ fn a_root_is_called_by_no_other_or_is_the_first_of_a_cycle_that_nothing_calls() 
     let roots = CallGraph::new(&program).roots(&["a", "b", "c", "d", "e", "f"].map(id));
     assert_eq!(roots, ["c", "d", "f"].map(id));
 }
+
+#[test]
+fn a_function_that_is_given_to_the_threads_library_is_no_root() {
+    let program = compile(
+        "#include <pthread.h>
+        pthread_once_t once; pthread_key_t key;
+        void drop(void *p) {} void tidy(void *p) {} void unused(void) {}
+        void set_up(void) { pthread_key_create(&key, drop); }
+        void work(void) { pthread_cleanup_push(tidy, 0); pthread_once(&once, set_up); pthread_cleanup_pop(1); }
+        void start(void) { pthread_t thread; pthread_create(&thread, 0, (void *(*)(void *))work, 0); }",
+    );
+    let id = |name| program.definition(name).unwrap();
+    let roots =
+        CallGraph::new(&program).roots(&["drop", "tidy", "unused", "set_up", "work", "start"].map(id));
+    assert_eq!(roots, ["unused", "start"].map(id));
+}

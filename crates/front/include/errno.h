@@ -64,3 +64,5 @@ int *__errno_location(void);
 #define EALREADY 114
 #define EINPROGRESS 115
 #define ECANCELED 125
+#define EOWNERDEAD 130
+#define ENOTRECOVERABLE 131

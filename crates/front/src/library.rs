@@ -54,8 +54,8 @@ pub(crate) struct Forgotten {
 impl Forgotten {
     /// Recognises an error about a standard type or constant, for which [`suggest_header`] made an offer.
     pub(crate) fn behind(error: &Diagnostic, sources: &Sources) -> Option<Self> {
-        const COMMON: &str =
-            "errno.h float.h limits.h math.h stdarg.h stddef.h stdint.h stdio.h stdlib.h sys/types.h time.h";
+        const COMMON: &str = "errno.h float.h limits.h math.h pthread.h semaphore.h stdarg.h stdatomic.h stddef.h \
+            stdint.h stdio.h stdlib.h sys/types.h threads.h time.h";
         let fix = error.fix.as_ref().filter(|_| error.severity == Severity::Error)?;
         let header = COMMON.split(' ').find(|header| fix.title == include_title(header))?;
         let name = sources.excerpt(error.span);
@@ -74,7 +74,7 @@ fn include_title(header: &str) -> String {
     format!("Include <{header}>")
 }
 
-fn home_of(name: &str) -> Option<&'static str> {
+pub(crate) fn home_of(name: &str) -> Option<&'static str> {
     match name {
         "NULL" | "size_t" | "ptrdiff_t" | "wchar_t" => return Some("stddef.h"),
         "ssize_t" | "off_t" | "pid_t" => return Some("sys/types.h"),
@@ -90,7 +90,8 @@ fn home_of(name: &str) -> Option<&'static str> {
         if line.starts_with("#define") {
             return words.nth(2) == Some(name);
         }
-        let head = line.split(['(', ';']).next().filter(|_| line.starts_with(char::is_alphabetic));
+        let declarator = line.rsplit('}').next().unwrap_or(line);
+        let head = declarator.split(['(', ';']).next().filter(|_| line.starts_with(char::is_alphabetic));
         head.and_then(|head| head.rsplit([' ', '*']).next()) == Some(name)
     };
     let public = HEADERS.iter().filter(|header| !header.name.starts_with("pathfold/"));

@@ -46,6 +46,8 @@ pub(crate) struct Definition<'a> {
     pub(crate) labels: Table<LabelId, Label<'a>>,
     pub(crate) body: Block<'a>,
     pub(crate) contract: Contract<'a>,
+    /// What to call on entry and on each way out, if no other thread may run in between.
+    pub(crate) atomic_section: Option<[FunctionId; 2]>,
 }
 
 /// What is stated of a function. The code for its preconditions is at the start of its body.
@@ -70,6 +72,8 @@ pub(crate) struct Global<'a> {
     pub(crate) has_initializer: bool,
     /// Where the initialiser ends, which a flexible array member puts past the type's end.
     pub(crate) extent: u64,
+    /// If each thread has a copy of its own, the function that finds it.
+    pub(crate) thread_local: Option<FunctionId>,
     /// What is not modelled in its declaration.
     pub(crate) unsupported: Option<&'a str>,
 }
@@ -187,6 +191,18 @@ pub(crate) struct Part<'a> {
     pub(crate) value: Expr<'a>,
 }
 
+/// An operation on one object that no other thread can come between.
+pub(crate) struct Atomic<'a> {
+    pub(crate) target: Expr<'a>,
+    /// Assignments to hidden variables. They and the target's address come first, in any order.
+    pub(crate) operands: &'a [Expr<'a>],
+    /// The rest, in which [`Kind::AtomicObject`] is the target.
+    pub(crate) steps: Expr<'a>,
+    pub(crate) writes: bool,
+    /// Whether it is written like an access to a plain object. The others are sequenced as calls are.
+    pub(crate) is_operator: bool,
+}
+
 pub(crate) type Expr<'a> = &'a Node<'a>;
 
 #[derive(Clone, Copy)]
@@ -220,6 +236,7 @@ pub(crate) enum Kind<'a> {
     Deref(Expr<'a>),
     Member(Expr<'a>, &'a Member<'a>),
     CompoundLiteral(LocalId, &'a [Part<'a>]),
+    AtomicObject,
 
     /// An integer's bits extended with zeros, a float's bits, or an address.
     Constant(u128),
@@ -269,6 +286,7 @@ pub(crate) enum Kind<'a> {
         arguments: &'a [Expr<'a>],
         temporary: Option<LocalId>,
     },
+    Atomic(&'a Atomic<'a>),
     /// Tests a `va_list`, and the type of its next argument if one is given.
     CheckList(Expr<'a>, Option<&'a Ty<'a>>),
     /// The statements of a statement expression.
@@ -278,8 +296,14 @@ pub(crate) enum Kind<'a> {
 
 impl<'a> Node<'a> {
     pub(crate) fn new(kind: Kind<'a>, ty: Ty<'a>, place: Place) -> Self {
-        let assigns = matches!(kind, Kind::Assign(..) | Kind::Update { .. } | Kind::Block(_));
-        let has_effects = assigns || matches!(kind, Kind::Call { .. });
+        let assigns = matches!(
+            kind,
+            Kind::Assign(..)
+                | Kind::Update { .. }
+                | Kind::Block(_)
+                | Kind::Atomic(Atomic { writes: true, .. })
+        );
+        let has_effects = assigns || matches!(kind, Kind::Call { .. } | Kind::Atomic(_));
         let mut node = Self { kind, ty, place, assigns, has_effects };
         kind.for_each_operand(|operand| {
             node.assigns |= operand.assigns;
@@ -302,6 +326,7 @@ impl<'a> Node<'a> {
             | Kind::Global(_)
             | Kind::Deref(_)
             | Kind::CompoundLiteral(..)
+            | Kind::AtomicObject
             | Kind::Unsupported(_) => true,
             Kind::Member(base, _) => base.is_lvalue(),
             _ => false,
@@ -346,11 +371,13 @@ impl<'a> Kind<'a> {
             Self::Conditional(test, then, otherwise) => [test, then, otherwise].into_iter().for_each(visit),
             Self::Comma(operands) => operands.iter().copied().for_each(visit),
             Self::Call { callee, arguments, .. } => arguments.iter().copied().chain([callee]).for_each(visit),
+            Self::Atomic(it) => [it.target].iter().chain(it.operands).copied().for_each(visit),
             Self::CompoundLiteral(_, parts) => parts.iter().map(|part| part.value).for_each(visit),
             Self::Local(_)
             | Self::Global(_)
             | Self::Function(_)
             | Self::Constant(_)
+            | Self::AtomicObject
             | Self::Old
             | Self::Operand
             | Self::Block(_)

@@ -294,8 +294,8 @@ impl<'a> Ty<'a> {
     }
 
     fn declare(self, inner: &str) -> String {
-        let Qualifiers { is_const, is_volatile, .. } = self.qualifiers;
-        let qualifiers = [(is_const, "const "), (is_volatile, "volatile ")]
+        let Qualifiers { is_const, is_volatile, is_atomic } = self.qualifiers;
+        let qualifiers = [(is_const, "const "), (is_volatile, "volatile "), (is_atomic, "_Atomic ")]
             .map(|(is, word)| if is { word } else { "" })
             .concat();
         let base = match self.shape {

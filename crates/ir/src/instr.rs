@@ -316,8 +316,3 @@ pub struct Argument {
     pub ty: TypeId,
     pub span: Span,
 }
-
-impl Op {
-    /// What [`Op::Unsupported`] names just before a call that starts a thread.
-    pub const THREADS: &str = "threads";
-}

@@ -25,7 +25,7 @@ pub use instr::{
 };
 pub use library::{
     InputEffect, LibraryFunction, Returns, Role, Usage, is_error_call, is_indifferent, library_function,
-    plain_name,
+    plain_name, starts_thread,
 };
 pub use program::{Function, FunctionId, Global, GlobalId, Initial, Program};
 pub use source::{FileId, SourceFile, Sources, Span};

@@ -277,6 +277,10 @@ impl Gatherer<'_> {
     }
 
     fn library_call(&mut self, call: &Call, name: &str) {
+        // A lock is one object, and a thread's argument may be anything.
+        if library_function(name).synchronises {
+            return;
+        }
         for (index, argument) in call.arguments.iter().enumerate() {
             let mut unit = 1;
             match library_function(name).usage(index) {

@@ -40,3 +40,8 @@ int __builtin_classifyl(long double);
 int __builtin_infinity_sign(long double);
 int __builtin_signbit(double);
 int __builtin_order(long double, long double);
+/* What atomic operations and thread-local variables become. */
+void __pathfold_atomic_begin(int);
+void __pathfold_atomic_end(void);
+int __pathfold_fails_spuriously(void);
+void *__pathfold_thread_local(void *);

@@ -4,9 +4,7 @@
 #define __STDC_HOSTED__ 1
 #define __STDC_UTF_16__ 1
 #define __STDC_UTF_32__ 1
-#define __STDC_NO_ATOMICS__ 1
 #define __STDC_NO_COMPLEX__ 1
-#define __STDC_NO_THREADS__ 1
 #define __PATHFOLD__ 1
 #define __GNUC__ 12
 #define __GNUC_MINOR__ 2

@@ -1,7 +1,7 @@
 //! Assignment, and the conversions that are made as if by assignment (C17 6.5.16).
 
 use super::Checker;
-use super::convert::{is_null, promoted_type, unsupported_access};
+use super::convert::{is_atomic_access, is_null, promoted_type, unsupported_access};
 use crate::diagnostic::{Result, fail};
 use crate::tree::{Expr, Kind, Place};
 use crate::types::{Shape, Ty};
@@ -11,6 +11,9 @@ impl<'a> Checker<'a, '_> {
         self.require_modifiable(target)?;
         let name = |sources: &pathfold_ir::Sources| format!("'{}'", sources.excerpt(target.span()));
         let value = self.assignable(value, target.ty, &name)?;
+        if is_atomic_access(target.ty) {
+            return self.atomic_store(self.atomic_operation(target, true, place), value);
+        }
         let kind = unsupported_access(target.ty).map_or(Kind::Assign(target, value), Kind::Unsupported);
         Ok(self.make(kind, target.ty.unqualified(), place))
     }
@@ -26,6 +29,14 @@ impl<'a> Checker<'a, '_> {
     ) -> Result<Expr<'a>> {
         self.require_modifiable(target)?;
         let ty = target.ty.unqualified();
+        if is_atomic_access(target.ty) {
+            let mut operation = self.atomic_operation(target, true, place);
+            let operand = self.atomic_operand(&mut operation, self.promote(operand));
+            return self.atomic_update(operation, gives_old, &|this, old| {
+                let new = this.binary(operator, old, operand, place)?;
+                this.assignable(new, ty, &|sources| format!("'{}'", sources.excerpt(target.span())))
+            });
+        }
         if ty.wide_sign().or(operand.ty.wide_sign()).is_some() {
             return self.wide_update(operator, [target, operand], gives_old, place);
         }
@@ -46,7 +57,7 @@ impl<'a> Checker<'a, '_> {
         Ok(self.make(Kind::Update { target, operand, value, gives_old }, ty, place))
     }
 
-    fn require_modifiable(&self, target: Expr<'a>) -> Result<()> {
+    pub(super) fn require_modifiable(&self, target: Expr<'a>) -> Result<()> {
         let reason = if target.ty.elements().is_some() {
             "it is an array: copy its elements, or use memcpy or strcpy"
         } else if !target.is_lvalue() || target.ty.signature().is_some() {

@@ -23,8 +23,8 @@ impl<'a> Checker<'a, '_> {
         if let ("assert" | "klee_assert", [condition]) = (name.text, arguments) {
             return self.assertion(name, condition, span);
         }
-        if ["__sync_", "__atomic_", "__c11_atomic_"].iter().any(|prefix| name.text.starts_with(prefix)) {
-            return Ok(Some(self.make(Kind::Unsupported("atomics"), Ty::INT, span)));
+        if let Some(operation) = self.atomic_builtin(name, arguments, span)? {
+            return Ok(Some(operation));
         }
         let Some(operation) = name.text.strip_prefix("__builtin_") else { return Ok(None) };
         Ok(Some(match (operation, arguments) {

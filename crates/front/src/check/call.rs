@@ -1,11 +1,12 @@
 //! Function calls.
 
 use lang_c::ast::{self, Expression};
-use pathfold_ir::Span;
+use pathfold_ir::{FunctionId, Span};
 
 use super::convert::argument_type;
 use super::{Checker, Syntax};
 use crate::diagnostic::{Problem, Result, fail};
+use crate::lex::{self, Token};
 use crate::plural;
 use crate::tree::{Expr, Kind};
 use crate::types::Signature;
@@ -34,6 +35,33 @@ impl<'a> Checker<'a, '_> {
         };
         let arguments =
             node.node.arguments.iter().map(|argument| self.value(argument)).collect::<Result<_>>()?;
+        self.call_with(callee, arguments, span)
+    }
+
+    /// A function of the library that the text does not name, whichever headers the unit includes.
+    fn library_callee(&mut self, name: &'a str, span: Span) -> Result<Expr<'a>> {
+        let binding = self.linked.get(name).copied().or_else(|| self.library_function(name));
+        let binding = binding.ok_or_else(|| Problem::new(span, format!("'{name}' is not declared")))?;
+        if name.starts_with("__") {
+            self.linked.insert(name, binding);
+        }
+        self.bound(&Token::new(lex::Kind::Word, name, span), binding)
+    }
+
+    pub(super) fn library_id(&mut self, name: &'a str, span: Span) -> Result<FunctionId> {
+        match self.library_callee(name, span)?.kind {
+            Kind::Function(function) => Ok(function),
+            _ => fail(span, format!("this needs the function '{name}', but that is a variable")),
+        }
+    }
+
+    pub(super) fn library_call(
+        &mut self,
+        name: &'a str,
+        arguments: Vec<Expr<'a>>,
+        span: Span,
+    ) -> Result<Expr<'a>> {
+        let callee = self.library_callee(name, span)?;
         self.call_with(callee, arguments, span)
     }
 

@@ -281,23 +281,6 @@ impl<'a> Checker<'a, '_> {
         self.library_call(name.text, arguments, span).map(Some)
     }
 
-    /// Whichever headers the unit includes.
-    pub(super) fn library_call(
-        &mut self,
-        name: &'a str,
-        arguments: Vec<Expr<'a>>,
-        span: Span,
-    ) -> Result<Expr<'a>> {
-        let Some(binding) = self.linked.get(name).copied().or_else(|| self.library_function(name)) else {
-            return fail(span, format!("'{name}' is not declared"));
-        };
-        if name.starts_with("__") {
-            self.linked.insert(name, binding);
-        }
-        let callee = self.bound(&Token::new(crate::lex::Kind::Word, name, span), binding)?;
-        self.call_with(callee, arguments, span)
-    }
-
     pub(super) fn block_of(
         &self,
         statements: impl IntoIterator<Item = Statement<'a>>,

@@ -49,6 +49,9 @@ impl<'a> Checker<'a, '_> {
         if ty.size().is_none() && !ty.is_void() {
             return fail(expr.span(), format!("{} has the incomplete type '{ty}'", self.quote(expr.span())));
         }
+        if is_atomic_access(expr.ty) && !ty.is_void() {
+            return self.atomic_load(self.atomic_operation(expr, true, expr.place), None);
+        }
         Ok(self.make(unsupported_access(expr.ty).map_or(Kind::Load(expr), Kind::Unsupported), ty, expr.place))
     }
 
@@ -161,7 +164,11 @@ impl<'a> Checker<'a, '_> {
 
 /// What is not modelled about reading or writing an object of this type.
 pub(super) fn unsupported_access(ty: Ty) -> Option<&'static str> {
-    ty.unsupported().filter(|_| ty.wide_sign().is_none()).or(ty.qualifiers.is_atomic.then_some("atomics"))
+    ty.unsupported().filter(|_| ty.wide_sign().is_none())
+}
+
+pub(super) fn is_atomic_access(ty: Ty) -> bool {
+    ty.qualifiers.is_atomic && unsupported_access(ty).is_none()
 }
 
 /// The promoted type of `expr`, which has the type `ty`.

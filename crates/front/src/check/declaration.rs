@@ -76,7 +76,13 @@ impl<'a> Checker<'a, '_> {
             return self.declare_function(name, specifiers, &declarator).map(drop);
         }
         if self.names.depth() == 0 || !specifiers.storage.is_empty() {
-            return self.static_variable(name, specifiers.storage, declarator.ty, initializer);
+            return self.static_variable(name, specifiers, declarator.ty, initializer);
+        }
+        if specifiers.is_thread_local {
+            return fail(
+                name.span,
+                "inside a function, a thread-local variable must also be 'static' or 'extern'",
+            );
         }
         steps.push(self.local_variable(name, declarator.ty, initializer)?);
         if let Some(initializer) = initializer {
@@ -172,7 +178,7 @@ impl<'a> Checker<'a, '_> {
     fn static_variable(
         &mut self,
         name: &Token<'a>,
-        storage: &str,
+        &Specifiers { storage, is_thread_local, .. }: &Specifiers<'a>,
         ty: Ty<'a>,
         initializer: Initializer,
     ) -> Result<()> {
@@ -194,6 +200,10 @@ impl<'a> Checker<'a, '_> {
         } else {
             self.declare_global(name, ty, storage == "static")?
         };
+        if is_thread_local {
+            let finder = self.library_id("__pathfold_thread_local", name.span)?;
+            self.linker.tree.globals[global].thread_local = Some(finder);
+        }
         if let Some(initializer) = initializer {
             let earlier = &self.linker.tree.globals[global];
             if earlier.has_initializer {

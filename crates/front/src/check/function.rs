@@ -42,6 +42,13 @@ impl<'a> Checker<'a, '_> {
         }
         let is_built_in = self.is_built_in(name.span);
         let is_in_header = Some(name.span.file) != self.tokens.last().map(|end| end.span.file);
+        let atomic_section = match name.text.strip_prefix("__VERIFIER_atomic_") {
+            None | Some("begin" | "end") => None,
+            Some(_) => Some([
+                self.library_id("__VERIFIER_atomic_begin", name.span)?,
+                self.library_id("__VERIFIER_atomic_end", name.span)?,
+            ]),
+        };
         let definition = Definition {
             span: self.span(node),
             is_replaceable: is_built_in || specifiers.is_inline || declarator.attributes.is_weak,
@@ -54,6 +61,7 @@ impl<'a> Checker<'a, '_> {
             labels: std::mem::take(&mut self.frame.labels),
             body,
             contract: std::mem::take(&mut self.frame.contract),
+            atomic_section,
         };
         self.define(function, &name, declarator.ty, definition)
     }

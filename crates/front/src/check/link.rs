@@ -139,9 +139,7 @@ impl<'a> Checker<'a, '_> {
             return Entity::Global(self.add_global(Some(name.text), ty, name.span));
         }
         let (name, span) = (name.text, name.span);
-        let (never_returns, is_referenced, runs_unasked, definition) = Default::default();
-        let unsupported =
-            matches!(name, "pthread_create" | "thrd_create").then_some(pathfold_ir::Op::THREADS);
+        let (never_returns, is_referenced, runs_unasked, unsupported, definition) = Default::default();
         let function = Function {
             name,
             ty,
@@ -158,9 +156,20 @@ impl<'a> Checker<'a, '_> {
     }
 
     pub(super) fn add_global(&mut self, name: Option<&'a str>, ty: Ty<'a>, span: Span) -> GlobalId {
-        let (owner, is_string, initial, has_initializer, extent, unsupported) = Default::default();
-        let global =
-            Global { name, ty, span, owner, is_string, initial, has_initializer, extent, unsupported };
+        let (owner, is_string, initial, has_initializer, extent, thread_local, unsupported) =
+            Default::default();
+        let global = Global {
+            name,
+            ty,
+            span,
+            owner,
+            is_string,
+            initial,
+            has_initializer,
+            extent,
+            thread_local,
+            unsupported,
+        };
         self.linker.tree.globals.push(global)
     }
 
@@ -196,12 +205,15 @@ impl<'a> Checker<'a, '_> {
 
     /// Whether the unit has a function of its own with the name of one in the library.
     pub(super) fn declares_later(&self, name: &str) -> bool {
+        library::mentions(name) && self.has_function(name)
+    }
+
+    pub(super) fn has_function(&self, name: &str) -> bool {
         let mut depth = 0;
-        library::mentions(name)
-            && self.unit.windows(2).any(|pair| {
-                depth += i32::from(pair[0].text == "{") - i32::from(pair[0].text == "}");
-                depth == 0 && pair[0].text == name && pair[1].text == "(" && !self.is_built_in(pair[0].span)
-            })
+        self.unit.windows(2).any(|pair| {
+            depth += i32::from(pair[0].text == "{") - i32::from(pair[0].text == "}");
+            depth == 0 && pair[0].text == name && pair[1].text == "(" && !self.is_built_in(pair[0].span)
+        })
     }
 
     /// Looks in all built-in headers, whichever the unit includes.

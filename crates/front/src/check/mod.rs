@@ -2,6 +2,8 @@
 
 mod as_read;
 mod assign;
+mod atomic;
+mod atomic_builtin;
 mod attribute;
 mod builtin;
 mod call;
@@ -244,7 +246,7 @@ impl<'a, 'c> Checker<'a, 'c> {
     }
 
     fn add_local(&mut self, name: Option<&'a str>, ty: Ty<'a>, span: Span) -> LocalId {
-        let is_in_memory = ty.scalar().is_none() || ty.qualifiers.is_volatile;
+        let is_in_memory = ty.scalar().is_none() || ty.qualifiers.is_volatile || ty.qualifiers.is_atomic;
         let scope_end = span.end;
         self.frame.locals.push(Local {
             name,

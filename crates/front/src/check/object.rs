@@ -8,7 +8,7 @@ use super::{Checker, Syntax};
 use crate::diagnostic::{Problem, Result, fail};
 use crate::lex::Token;
 use crate::tree::{Expr, Kind, Place};
-use crate::types::Ty;
+use crate::types::{Qualifiers, Ty};
 
 impl<'a> Checker<'a, '_> {
     pub(super) fn member_access(&mut self, node: &Syntax<ast::MemberExpression>) -> Result<Expr<'a>> {
@@ -35,6 +35,11 @@ impl<'a> Checker<'a, '_> {
     }
 
     pub(super) fn member(&mut self, mut base: Expr<'a>, name: &Token, place: Place) -> Result<Expr<'a>> {
+        if base.ty.qualifiers.is_atomic && base.ty.record().is_some() {
+            self.warn(name.span, "an access to a member of an atomic structure is not atomic");
+            let qualifiers = Qualifiers { is_atomic: false, ..base.ty.qualifiers };
+            base = self.make(base.kind, Ty { qualifiers, ..base.ty }, base.place);
+        }
         for index in self.member_path(base.ty, name)? {
             let Some(layout) = base.ty.layout() else { break };
             let member = &layout.members[index];

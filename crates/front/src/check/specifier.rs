@@ -17,6 +17,7 @@ pub(super) struct Specifiers<'a> {
     /// `typedef`, `extern`, `static`, or empty.
     pub(super) storage: &'a str,
     pub(super) is_inline: bool,
+    pub(super) is_thread_local: bool,
     /// Whether the type is that of the initialiser.
     pub(super) is_inferred: bool,
     pub(super) attributes: Attributes,
@@ -42,8 +43,14 @@ impl Specifier for SpecifierQualifier {
 impl<'a> Checker<'a, '_> {
     pub(super) fn specifiers(&mut self, list: &[Syntax<impl Specifier>]) -> Result<Specifiers<'a>> {
         let attributes = self.attributes(Anchor::Specifiers, self.index(&list[0]), Attributes::default())?;
-        let mut result =
-            Specifiers { ty: Ty::INT, storage: "", is_inline: false, is_inferred: false, attributes };
+        let mut result = Specifiers {
+            ty: Ty::INT,
+            storage: "",
+            is_inline: false,
+            is_thread_local: false,
+            is_inferred: false,
+            attributes,
+        };
         let (mut qualifiers, mut words, mut named, mut is_auto) = (Qualifiers::NONE, Vec::new(), None, false);
         for node in list {
             let token = self.token(node);
@@ -60,6 +67,7 @@ impl<'a> Checker<'a, '_> {
                 }
                 (None, "typedef" | "extern" | "static") => result.storage = token.text,
                 (None, "inline") => result.is_inline = true,
+                (None, "_Thread_local") => result.is_thread_local = true,
                 (None, "_Noreturn") => result.attributes.never_returns = true,
                 (None, "auto") => is_auto = true,
                 (None, word) => qualifiers.add(word),

@@ -86,6 +86,11 @@ impl<'a> Checker<'a, '_> {
                 image.write(part.offset, &value.to_le_bytes()[..part.size as usize])
             }
             (Value::Address(..), Some(_)) => return None,
+            (Value::Address(Entity::Global(it), _), _)
+                if self.linker.tree.globals[it].thread_local.is_some() =>
+            {
+                return None;
+            }
             (Value::Address(Entity::Global(global), offset), _) => {
                 image.point(part.offset, Initial::Global(global, offset))
             }

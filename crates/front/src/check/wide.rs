@@ -3,8 +3,7 @@
 use pathfold_ir::{FloatKind, Initial, IntKind};
 
 use super::Checker;
-use crate::diagnostic::{Problem, Result};
-use crate::lex::Token;
+use crate::diagnostic::Result;
 use crate::tree::{Expr, Kind, Place};
 use crate::types::{Shape, Ty};
 use crate::{constant, float};
@@ -203,12 +202,8 @@ impl<'a> Checker<'a, '_> {
         ty: Ty<'a>,
         place: Place,
     ) -> Result<Expr<'a>> {
-        let binding = self.linked.get(name).copied().or_else(|| self.library_function(name));
-        let binding = binding.ok_or_else(|| Problem::new(place.span, format!("'{name}' is not built in")))?;
-        self.linked.insert(name, binding);
-        let callee = self.bound(&Token { text: name, span: place.span, ..self.tokens[0] }, binding)?;
         let sign = is_signed.map(|is_signed| self.integer(is_signed.into(), Ty::INT, place));
-        let call = self.call_with(callee, operands.iter().copied().chain(sign).collect(), place.span)?;
+        let call = self.library_call(name, operands.iter().copied().chain(sign).collect(), place.span)?;
         Ok(self.make(call.kind, ty, place))
     }
 

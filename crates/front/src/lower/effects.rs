@@ -57,6 +57,10 @@ impl<'a> Builder<'a, '_, '_> {
         self.output.effects.current.events.push(Event::Call(cell::direct_callee(callee), roots));
     }
 
+    pub(super) fn note_implied_call(&mut self, function: FunctionId) {
+        self.output.effects.current.events.push(Event::Call(Some(function), Vec::new()));
+    }
+
     /// A variable that is not in memory, or else the result, receives a value.
     pub(super) fn note_flow(&mut self, to: Option<LocalId>, value: Expr<'a>) {
         if value.ty.is_pointer() {
@@ -268,8 +272,8 @@ fn by_declaration<'a>(function: &Function, arguments: usize) -> Vec<Touch<'a>> {
         };
         Some(touch(Root::Parameter(index), is_write))
     };
-    let input = library_function(plain_name(function.name))
-        .input
-        .map(|it| touch(Root::Input, it == InputEffect::Consumes));
-    (0..arguments).filter_map(argument).chain(input).collect()
+    let known = library_function(plain_name(function.name));
+    let input = known.input.map(|it| touch(Root::Input, it == InputEffect::Consumes));
+    let by_other_threads = known.synchronises.then(|| touch(Root::Everything, true));
+    (0..arguments).filter_map(argument).chain(input).chain(by_other_threads).collect()
 }

@@ -7,6 +7,7 @@ use super::Output;
 use super::graph::Graph;
 use super::scope::Scopes;
 use super::statement::Jumps;
+use super::thread::Section;
 use crate::tree::{Definition, Function, LocalId};
 use crate::types::Ty;
 
@@ -19,6 +20,7 @@ pub(super) struct Builder<'a, 't, 'o> {
     pub(super) result: Option<SlotId>,
     /// The old value and the operand of the update that is being computed.
     pub(super) update: [Operand; 2],
+    pub(super) section: Option<Section>,
     pub(super) slots: Table<SlotId, Slot>,
     pub(super) volatile_accesses: Vec<Span>,
     variables: FxHashMap<LocalId, SlotId>,
@@ -42,6 +44,7 @@ pub(super) fn lower<'a, 't>(
         jumps,
         result: None,
         update,
+        section: None,
         slots,
         volatile_accesses: Vec::new(),
         variables,
@@ -57,6 +60,10 @@ pub(super) fn lower<'a, 't>(
     if is_main && let Some(unasked) = builder.output.tree.functions.values().find(|it| it.runs_unasked) {
         builder.graph.emit(Op::Unsupported("constructors and destructors".into()), unasked.span.into());
     }
+    if let Some([begin, _]) = definition.atomic_section {
+        let call = builder.implied_call(begin, Vec::new(), None);
+        builder.graph.emit(call, function.span.into());
+    }
     definition.lengths.iter().for_each(|length| builder.effect(length));
 
     builder.block_contents(&definition.body);
@@ -70,6 +77,13 @@ pub(super) fn lower<'a, 't>(
     }
     builder.resolve_gotos();
     let (frame_size, ends) = (builder.frame_size(), builder.epilogue());
+    if let Some([_, end]) = definition.atomic_section {
+        for &node in &ends {
+            let call = builder.implied_call(end, Vec::new(), None);
+            builder.graph.current = Some(node);
+            builder.graph.append(call, definition.body.close);
+        }
+    }
     let Builder { mut graph, result, slots, volatile_accesses, .. } = builder;
     graph.meet(ends, NodeKind::Exit, definition.body.close);
     let (nodes, invariants) = graph.finish();

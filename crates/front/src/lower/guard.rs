@@ -46,7 +46,13 @@ impl<'a> Builder<'a, '_, '_> {
     pub(super) fn is_checked_move(&self, whole: Expr<'a>, index: Operand) -> bool {
         // Arithmetic on a constant address is the old way to write `offsetof`.
         let is_constant = matches!(whole.kind, Kind::Offset { base, .. } if is_constant_address(base));
-        !(index == Operand::Constant(0) || is_constant || self.is_followed(whole) || self.is_built_in())
+        // Fetch-and-add may leave any address.
+        let is_fetch = self.section.is_some_and(|section| !section.is_operator);
+        !(index == Operand::Constant(0)
+            || is_constant
+            || is_fetch
+            || self.is_followed(whole)
+            || self.is_built_in())
     }
 
     #[inline(never)]

@@ -13,10 +13,11 @@ mod rows;
 mod scope;
 mod sequence;
 mod statement;
+mod thread;
 mod types;
 mod value;
 
-use pathfold_ir::{Function, FunctionId, Global, GlobalId, Initial, Program, Sources, TypeId};
+use pathfold_ir::{Function, FunctionId, Global, GlobalId, Initial, Program, Sources, TypeId, starts_thread};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::types::Records;
@@ -34,6 +35,7 @@ pub(crate) fn lower(tree: &Tree, sources: Sources) -> Program {
         waiting,
         records,
         crossed_variables: 0,
+        has_threads: tree.functions.values().any(|it| it.is_referenced && starts_thread(it.name)),
         effects,
         converted,
         followed,
@@ -69,6 +71,8 @@ struct Output<'a, 't> {
     waiting: std::collections::VecDeque<Waiting>,
     records: Records<'a>,
     crossed_variables: usize,
+    /// Without them, a thread-local variable is like any other.
+    has_threads: bool,
     effects: effects::Effects<'a>,
     /// The types to which a pointer may have been made to point that pointed to something else.
     converted: FxHashSet<TypeId>,

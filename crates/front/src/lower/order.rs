@@ -20,7 +20,7 @@ pub(super) struct Site {
 impl<'a> Builder<'a, '_, '_> {
     /// Comes before the first of the operands of `whole` is lowered.
     pub(super) fn begin_operands(&mut self, whole: Expr<'a>, operands: &[Expr<'a>]) -> Option<Site> {
-        if !whole.has_effects || self.is_built_in() {
+        if !whole.has_effects || self.is_built_in() || self.section.is_some() {
             return None;
         }
         self.watch(whole, operands);
@@ -54,6 +54,12 @@ impl<'a> Builder<'a, '_, '_> {
         }
     }
 
+    /// An operand after the first, which keeps its value in a variable of its own.
+    pub(super) fn next_effect(&mut self, site: Option<Site>, expr: Expr<'a>) {
+        site.into_iter().for_each(|site| self.turn(site, false));
+        self.effect(expr);
+    }
+
     pub(super) fn last_operand(&mut self, site: Option<Site>, expr: Expr<'a>) -> Operand {
         if site.is_none() {
             return self.value(expr);
@@ -77,7 +83,7 @@ impl<'a> Builder<'a, '_, '_> {
             Kind::Load(target) | Kind::Assign(target, _) | Kind::Update { target, .. } => {
                 cell::register(self.definition, target).is_none()
             }
-            _ => matches!(expr.kind, Kind::Call { .. } | Kind::Block(_)),
+            _ => matches!(expr.kind, Kind::Call { .. } | Kind::Block(_) | Kind::Atomic(_)),
         };
         expr.kind.for_each_operand(|operand| uses = uses || self.uses_memory(operand));
         uses
@@ -85,7 +91,7 @@ impl<'a> Builder<'a, '_, '_> {
 }
 
 fn calls(expr: Expr) -> bool {
-    let mut found = matches!(expr.kind, Kind::Call { .. } | Kind::Block(_));
+    let mut found = matches!(expr.kind, Kind::Call { .. } | Kind::Block(_) | Kind::Atomic(_));
     expr.kind.for_each_operand(|operand| found = found || (operand.has_effects && calls(operand)));
     found
 }

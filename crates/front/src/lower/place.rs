@@ -38,8 +38,14 @@ impl<'a> Builder<'a, '_, '_> {
                 if let Some(name) = self.output.tree.globals[global].unsupported {
                     self.graph.emit(Op::Unsupported(name.into()), target.place);
                 }
-                Operand::Global(self.output.global(global))
+                let (finder, global) =
+                    (self.output.tree.globals[global].thread_local, self.output.global(global));
+                match finder.filter(|_| self.output.has_threads) {
+                    Some(finder) => self.own_copy(target, global, finder),
+                    None => Operand::Global(global),
+                }
             }
+            Kind::AtomicObject => self.section.expect("it stands only among an operation's steps").address,
             Kind::Function(id) => {
                 let function = &self.output.tree.functions[id];
                 if let Some(name) = function.unsupported.filter(|_| function.definition.is_none()) {
@@ -151,7 +157,7 @@ impl<'a> Builder<'a, '_, '_> {
         self.finish(expr, want, mark, |to| Op::Load { to, ty, address, bits: source.bit_field() })
     }
 
-    fn before_access(&mut self, target: Expr<'a>, address: Operand, is_write: bool) {
+    pub(super) fn before_access(&mut self, target: Expr<'a>, address: Operand, is_write: bool) {
         self.volatile_accesses.extend(target.ty.qualifiers.is_volatile.then_some(target.span()));
         self.note_access(target, is_write);
         self.reach(target, address);

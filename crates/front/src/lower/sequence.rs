@@ -54,7 +54,7 @@ impl<'a> Builder<'a, '_, '_> {
                 return self.graph.emit(Op::Unsupported(what.into()), whole.place);
             }
         }
-        if let Kind::Assign(target, _) | Kind::Update { target, .. } = whole.kind {
+        if let Some((target, true)) = own_access(whole) {
             // An update also reads its target, and nothing puts that after its operand.
             let reads = matches!(whole.kind, Kind::Update { .. });
             let store = Access { target, is_write: true, is_pending: true };
@@ -118,20 +118,31 @@ impl<'a> Builder<'a, '_, '_> {
 
 /// The accesses to scalars that evaluating an expression makes, outside of calls and statements.
 fn collect<'a>(expr: Expr<'a>, is_pending: bool, accesses: &mut Vec<Access<'a>>) {
-    if let Kind::Load(target) | Kind::Assign(target, _) | Kind::Update { target, .. } = expr.kind
+    if let Some((target, is_write)) = own_access(expr)
         && target.ty.scalar().is_some()
     {
-        accesses.push(Access { target, is_write: !matches!(expr.kind, Kind::Load(_)), is_pending });
+        accesses.push(Access { target, is_write, is_pending });
     }
     expr.kind.for_each_operand(|operand| {
         let is_finished = match expr.kind {
             Kind::Logical { left: first, .. } | Kind::Conditional(first, ..) => std::ptr::eq(first, operand),
             Kind::Comma(&[.., last]) => !std::ptr::eq(last, operand),
             Kind::Call { .. } | Kind::CompoundLiteral(..) => true,
+            Kind::Atomic(atomic) => !atomic.is_operator,
             _ => false,
         };
         collect(operand, is_pending && !is_finished, accesses);
     });
+}
+
+/// The lvalue that an operator accesses, and whether it writes.
+fn own_access(expr: Expr<'_>) -> Option<(Expr<'_>, bool)> {
+    match expr.kind {
+        Kind::Load(target) => Some((target, false)),
+        Kind::Assign(target, _) | Kind::Update { target, .. } => Some((target, true)),
+        Kind::Atomic(atomic) if atomic.is_operator => Some((atomic.target, atomic.writes)),
+        _ => None,
+    }
 }
 
 /// In `m[i][j] = m[j][i] = 1` both stores write one value, so their order can't be told.

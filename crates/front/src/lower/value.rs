@@ -92,6 +92,7 @@ impl<'a> Builder<'a, '_, '_> {
             Kind::Update { target, operand, value, gives_old } => {
                 self.update(expr, [target, operand, value], gives_old, want)
             }
+            Kind::Atomic(atomic) => self.atomic(expr, atomic, want),
             Kind::Old => self.update[0],
             Kind::Operand => self.update[1],
             Kind::Call { callee, arguments, temporary } => {

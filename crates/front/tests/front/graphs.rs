@@ -31,16 +31,13 @@ fn what_is_not_modelled_is_named_where_it_is_used() {
         ("static _Complex float z = 1; return *(char *)&z;", "_Complex"),
         ("double _Complex z = 1; return z * z;", "_Complex"),
         ("return 2.0i;", "complex numbers"),
-        ("_Atomic(int) count; count++;", "atomics"),
-        ("int count; __sync_fetch_and_add(&count, 1);", "atomics"),
-        ("pthread_t thread; pthread_create(&thread, 0, 0, 0);", "threads"),
         ("asm volatile(\"nop\" ::: \"memory\");", "inline assembly"),
         ("int __attribute__((vector_size(16))) v; return v[0];", "vector types"),
         ("extern int other(void) __attribute__((alias(\"f\"))); other();", "the alias attribute"),
         ("return __builtin_frame_address(0) != 0;", "__builtin_frame_address"),
     ];
     let named = |body: &str| {
-        let text = format!("#include <pthread.h>\nvoid g(unsigned __int128);\nint f(void) {{ {body} }}");
+        let text = format!("void g(unsigned __int128);\nint f(void) {{ {body} }}");
         instructions(
             &text,
             |instr| if let Op::Unsupported(name) = &instr.op { Some(name.to_string()) } else { None },

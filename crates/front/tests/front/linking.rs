@@ -85,3 +85,18 @@ fn the_runtime_is_linked_on_demand() {
     assert!(program.is_built_in(program.functions[program.definition("qsort").unwrap()].span));
     assert!(program.definition("bsearch").is_none());
 }
+
+#[test]
+fn threads_and_atomics_need_no_includes() {
+    let compiled = build(
+        "pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; sem_t free_slots; _Atomic int count;
+        void *work() { sem_wait(&free_slots); atomic_fetch_add(&count, 1); return 0; }",
+    );
+    let expected = [
+        "warning `pthread_mutex_t`: 'pthread_mutex_t' needs <pthread.h>, which is taken as included",
+        "warning `sem_t`: 'sem_t' needs <semaphore.h>, which is taken as included",
+        "warning `atomic_fetch_add`: 'atomic_fetch_add' is used without its header",
+    ];
+    assert_eq!(messages(&compiled), expected);
+    assert!(program(compiled).to_string().contains("__pathfold_atomic_begin(5)"));
+}

@@ -9,6 +9,7 @@ use crate::{FunctionId, Program, Type};
 
 /// A row of the table.
 pub struct LibraryFunction {
+    /// One that ends in `_` stands for all that start so, and have no earlier row.
     names: &'static str,
     /// A letter for each argument, the last one standing for the rest: `r` is read, `w` is written, `o` is written
     /// unless it is null, `p` may also receive a pointer, `%` is printed, and `-` is left alone. Without it, only the
@@ -19,6 +20,10 @@ pub struct LibraryFunction {
     /// The arguments that are no strings, and what they are.
     memory: (Range<usize>, Usage),
     pub input: Option<InputEffect>,
+    /// The argument that is a function which it calls, now or later, in any thread.
+    pub callback: Option<usize>,
+    /// Whether what other threads have done may show after it.
+    pub synchronises: bool,
     /// For a name that is an everyday word, the parameters: integers, pointers and floats.
     parameters: Option<&'static str>,
     is_indifferent: bool,
@@ -74,10 +79,12 @@ pub enum InputEffect {
 
 /// Of a function that has no row, nothing is known.
 pub fn library_function(name: &str) -> &'static LibraryFunction {
-    table::TABLE
-        .iter()
-        .find(|row| row.names.split(' ').any(|own| own == name))
-        .unwrap_or(const { &named("") })
+    let fits = |own: &str| own == name || (own.ends_with('_') && name.starts_with(own));
+    table::TABLE.iter().find(|row| row.names.split(' ').any(fits)).unwrap_or(const { &named("") })
+}
+
+pub fn starts_thread(name: &str) -> bool {
+    matches!(name, "pthread_create" | "thrd_create")
 }
 
 /// The standard name behind one that glibc's headers put in its place.
@@ -119,6 +126,8 @@ const fn named(names: &'static str) -> LibraryFunction {
         returns,
         memory,
         input: None,
+        callback: None,
+        synchronises: false,
         parameters: None,
         is_indifferent: false,
     }
@@ -157,6 +166,14 @@ impl LibraryFunction {
 
     const fn input(self, effect: InputEffect) -> Self {
         Self { input: Some(effect), ..self }
+    }
+
+    const fn calls(self, argument: usize) -> Self {
+        Self { callback: Some(argument), role: Role::Opaque, ..self }
+    }
+
+    const fn synchronises(self) -> Self {
+        Self { synchronises: true, ..self }
     }
 
     const fn everyday(self, parameters: &'static str) -> Self {

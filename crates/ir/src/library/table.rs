@@ -74,7 +74,7 @@ pub(super) const TABLE: &[LibraryFunction] = &[
     named("exit").takes("-").role(Leave).indifferent(),
     named("strtok getline getdelim vfscanf vscanf").role(Opaque).input(Consumes),
     named("strtok_r setbuf setvbuf putenv sigaction getopt getopt_long posix_memalign").role(Opaque),
-    named("asprintf vasprintf vsscanf munmap pthread_join pthread_exit").role(Opaque),
+    named("asprintf vasprintf vsscanf munmap").role(Opaque),
     named("getchar getwchar getwc fgetwc fgetws wscanf fwscanf lseek").input(Consumes),
     named("gets").buffers(0..1).input(Consumes),
     named("recv").blocks(1..2, &[2]).input(Consumes).everyday("ipii"),
@@ -96,4 +96,24 @@ pub(super) const TABLE: &[LibraryFunction] = &[
     named("socket").everyday("iii"),
     named("unlink").everyday("p"),
     named("putchar").indifferent(),
+    named("pthread_create").calls(2).synchronises(),
+    named("thrd_create pthread_once call_once").calls(1).synchronises(),
+    named("pthread_key_create tss_create").calls(1),
+    named("__pathfold_cleanup_push").calls(0),
+    // What these are given comes out of another call. The first two are declared not to return.
+    named("pthread_exit thrd_exit pthread_setspecific pthread_getspecific tss_set tss_get").role(Opaque),
+    // These wait for other code to run.
+    named("pthread_join pthread_tryjoin_np pthread_timedjoin_np pthread_clockjoin_np thrd_join")
+        .role(Opaque)
+        .synchronises(),
+    named("pthread_cond_wait pthread_cond_timedwait pthread_cond_clockwait cnd_wait cnd_timedwait")
+        .role(Opaque)
+        .synchronises(),
+    named("pthread_barrier_wait sem_wait sem_timedwait sem_clockwait __pathfold_cleanup_pop")
+        .role(Opaque)
+        .synchronises(),
+    named("pthread_self pthread_equal thrd_current thrd_equal __pathfold_fails_spuriously").takes("-"),
+    named("__pathfold_atomic_ __VERIFIER_atomic_begin __VERIFIER_atomic_end").takes("-").synchronises(),
+    named("__pathfold_thread_local").takes("-").returns(First).buffers(0..1),
+    named("pthread_ thrd_ mtx_ cnd_ sem_").synchronises(),
 ];

@@ -44,8 +44,7 @@ impl<'p> Tracer<'_, 'p> {
             | Op::Unary { ty: Scalar::Int { .. }, .. }
             | Op::Compare { condition: Condition { ty: Scalar::Int { .. }, .. }, .. }
             | Op::Convert { from_ty: Scalar::Int { .. }, to_ty: Scalar::Int { .. }, .. } => true,
-            // Starting a thread is the call of unknown code that follows.
-            Op::Unsupported(ref what) => **what != *Op::THREADS,
+            Op::Unsupported(_) => true,
             Op::Arithmetic { op, ty: Scalar::Int { .. }, left, right, .. } => match op {
                 Arithmetic::Multiply => known(left).or(known(right)).is_some(),
                 Arithmetic::Divide | Arithmetic::Remainder => {
