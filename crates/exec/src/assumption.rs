@@ -16,6 +16,8 @@ pub enum Assumption {
     FirstCall(String),
     UndefinedGlobal(String),
     FixedAddresses,
+    Threads,
+    FreshLocks,
     /// Under `--alias-parameters`.
     WholeAliases,
     Count {
@@ -64,6 +66,11 @@ impl Display for Assumption {
             Self::FixedAddresses => out.write_str(
                 "an object whose address is computed with lies at one fixed address, and does not leak",
             ),
+            Self::Threads => out
+                .write_str("threads can be created, and each call of the library is one step of its thread"),
+            Self::FreshLocks => {
+                out.write_str("a lock that is an input is initialised, of the default type, and free")
+            }
             Self::WholeAliases => {
                 out.write_str("two pointer parameters are equal or point to separate objects")
             }

@@ -1,15 +1,17 @@
 //! A program, with what the engine needs to know about it. Each fact is worked out when first needed.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
 use std::sync::Arc;
 
 use pathfold_flow::{CallGraph, Drift, Liveness, LoopId, Loops, Regions, Steering};
-use pathfold_ir::{Body, Call, FunctionId, Id, Program, Span, Table};
+use pathfold_ir::{Body, Call, Function, FunctionId, Id, NodeId, Program, Span, Table};
 use pathfold_state::{Frame, Mark, Value};
 use pathfold_wire::{Diagnostic, Options, Place, Severity, Witness};
+use rustc_hash::FxHashMap;
 
 use crate::inputs::Interfaces;
-use crate::{Machine, Step};
+use crate::{LiveSlots, Machine, Step};
 
 /// The functions that have no body.
 pub trait Library {
@@ -23,7 +25,13 @@ pub trait Library {
     ) -> Step<Value>;
 
     /// The names and sizes of its objects that exist from the start. A global of such a name points to the object.
+    /// The first is `errno`.
     fn objects(&self) -> &'static [(&'static str, u64)];
+
+    /// Whether a function of this name is about threads, and says itself what it touches.
+    fn synchronises(&self, _name: &str) -> bool {
+        false
+    }
 }
 
 pub struct Code {
@@ -36,6 +44,8 @@ pub struct Code {
     may_be_interrupted: OnceCell<bool>,
     has_clauses: OnceCell<bool>,
     pub(crate) interfaces: Interfaces,
+    /// By function, node and instruction. Only looked up, so it steers nothing.
+    pub(crate) live_slots: RefCell<FxHashMap<(FunctionId, NodeId, u32), Rc<LiveSlots>>>,
 }
 
 /// The facts about one function that has a body.
@@ -52,7 +62,7 @@ struct Routine {
 impl Code {
     pub fn new(program: Arc<Program>, library: Box<dyn Library>) -> Self {
         let routines = program.functions.ids().map(|_| Routine::default()).collect();
-        let (calls, steering, may_be_interrupted, has_clauses, interfaces) = Default::default();
+        let (calls, steering, may_be_interrupted, has_clauses, interfaces, live_slots) = Default::default();
         Self {
             program,
             library_objects: library.objects().len(),
@@ -63,6 +73,7 @@ impl Code {
             may_be_interrupted,
             has_clauses,
             interfaces,
+            live_slots,
         }
     }
 
@@ -146,6 +157,13 @@ impl Code {
             let mut library = self.program.functions.values().filter(|function| function.body.is_none());
             library.any(|it| matches!(&*it.name, "signal" | "sigaction" | "alarm" | "setitimer"))
         })
+    }
+
+    /// Whether a run from this function may call the thread library.
+    pub fn may_synchronise(&self, entry: FunctionId) -> bool {
+        let is_one = |it: &Function| it.body.is_none() && self.library.synchronises(&it.name);
+        self.program.functions.values().any(is_one)
+            && self.calls().callees_first(entry).into_iter().any(|it| is_one(&self.program.functions[it]))
     }
 
     /// Whether anything states a precondition or a postcondition.

@@ -13,7 +13,7 @@ impl Path<'_> {
     /// Whether the entry function only calls others, with inputs as their arguments.
     #[inline]
     pub fn is_sequence(&self) -> bool {
-        self.program.functions[self.entry].name == Witness::SEQUENCE
+        self.program.functions[self.entry].name == Witness::SEQUENCE && self.state.running() == 0
     }
 
     /// That of the calls whose arguments are inputs.
@@ -22,7 +22,7 @@ impl Path<'_> {
     }
 
     pub fn is_in_entry_call(&self) -> bool {
-        self.state.at().depth == self.entry_depth()
+        self.state.at().depth == self.entry_depth() && self.state.running() == 0
     }
 
     /// Whether the current instruction computes something that is about to be assumed.
@@ -30,7 +30,7 @@ impl Path<'_> {
         let depths = (1..=self.state.at().depth).rev();
         self.activations().zip(depths).any(|(activation, depth)| {
             clauses_at(&activation).any(|clause| match clause.kind {
-                ClauseKind::Requires => depth == self.entry_depth(),
+                ClauseKind::Requires => depth == self.entry_depth() && self.state.running() == 0,
                 ClauseKind::Ensures => false,
                 ClauseKind::OfParameters | ClauseKind::OfInput | ClauseKind::Extent => true,
             })

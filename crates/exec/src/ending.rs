@@ -38,6 +38,11 @@ impl Machine<'_, '_> {
         self.lose(Loss::SomeInputs, reason, message)
     }
 
+    /// The path goes on with all its inputs, but not in every way that a real run could.
+    pub fn note_guess(&mut self, message: &str) -> Step {
+        self.lose(Loss::Certainty, CutReason::Unsupported, message)
+    }
+
     pub(crate) fn lose(&mut self, loss: Loss, reason: CutReason, message: &str) -> Step {
         self.path.once(|path| {
             self.host.cut(path, path.cut_here(reason, message.to_owned()), loss);

@@ -7,7 +7,7 @@ use pathfold_state::cell::FORKS;
 use pathfold_wire::{CutReason, Kind};
 
 use crate::attempt::Summary;
-use crate::{Machine, Notice, Path, Step};
+use crate::{Machine, Notice, Offer, Path, Step};
 
 /// What a question to the solver is for.
 #[derive(Clone, Copy)]
@@ -27,6 +27,8 @@ pub struct Fork<'a, 'p> {
     pub answers: &'a [Answer],
     /// Whether the first side is what usually happens.
     pub is_variation: bool,
+    /// If the sides are the threads, by their numbers.
+    pub offer: Option<&'a Offer>,
     pub labels: &'a dyn Fn(&Path<'p>) -> ForkLabels,
 }
 
@@ -122,6 +124,7 @@ impl<'p> Machine<'_, 'p> {
     pub fn add_clause(&mut self, condition: Word, is_decision: bool) {
         if let Word::Symbolic { term, .. } = condition {
             self.host.assume(self.path, is_decision);
+            self.threading.has_narrowed |= !is_decision;
             self.path.solver.assume(&mut self.path.values.terms_mut(), term);
         }
     }
@@ -217,7 +220,13 @@ impl<'p> Machine<'_, 'p> {
         // A side that is the only one follows from the path condition, which is better off without it.
         let is_news = sides != Sides::Partition || count(Answer::Unsat) + 1 < answers.len();
         let summary = Summary { has_several_sides: count(Answer::Sat) > 1, is_news };
-        let fork = Fork { conditions, answers: &answers, is_variation: sides == Sides::Variations, labels };
+        let fork = Fork {
+            conditions,
+            answers: &answers,
+            is_variation: sides == Sides::Variations,
+            offer: None,
+            labels,
+        };
         let side = self.path.choose_once(start, summary, |path| self.host.choose(path, &fork))?;
         Ok(self.take_side(side, conditions[side], summary))
     }

@@ -5,12 +5,17 @@ use pathfold_smt::{Outcome, Term};
 use pathfold_state::{Frontier, Mark, ObjectId, Pointer, Value, Word};
 use pathfold_wire::Cut;
 
-use crate::{Fault, Fork, Path, Purpose, Step};
+use crate::{Deed, Fault, Fork, Halt, Path, Purpose, Step};
 
 /// Each method is given the path as it is in the middle of an instruction.
 pub trait Host {
     /// The side to take. To take another, the host [repeats](Path::repeat) the instruction.
     fn choose<'p>(&mut self, path: &mut Path<'p>, fork: &Fork<'_, 'p>) -> Step<u32>;
+
+    /// The thread to go on with, among those of the fork's offer. It is asked even if there is only one.
+    fn schedule<'p>(&mut self, _: &mut Path<'p>, _: &Fork<'_, 'p>) -> Step<usize> {
+        Err(Halt::PathEnded)
+    }
 
     /// The path condition is about to get a clause. Unless a fork adds it, it leaves some inputs behind.
     fn assume(&mut self, path: &Path, is_decision: bool);
@@ -78,4 +83,8 @@ pub enum Notice<'a> {
     OnlyOutcome(&'a str),
     /// A call is passed over, with or without a summary of what it does.
     Skipped(FunctionId, bool),
+    /// The current thread does something that bears on the others.
+    Deed(Deed),
+    /// The path is about to be cut for that.
+    TooManyThreads,
 }

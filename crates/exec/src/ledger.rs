@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use pathfold_wire::Size;
 
-use crate::Assumption;
+use crate::{Assumption, Contested};
 
 #[derive(Default)]
 pub struct Ledger {
@@ -21,6 +21,10 @@ pub struct Ledger {
     /// Whether a loop has gone on forking on inputs that have few values.
     pub has_few_inputs: bool,
     pub has_conditional_text: bool,
+    /// Whether a thread has been created.
+    pub has_threads: bool,
+    /// Where threads should have been able to switch, and were not.
+    pub contested: Vec<Contested>,
     pub steps: u64,
     /// The effort of what is no step, and of the solvers of earlier explorations.
     pub extra_work: u64,

@@ -21,6 +21,7 @@ mod memory;
 mod path;
 #[cfg(test)]
 mod tests;
+mod threads;
 mod watcher;
 
 pub use self::assumption::{Assumption, StreamAssumption, WorldAssumption};
@@ -36,4 +37,7 @@ pub use self::ledger::Ledger;
 pub use self::machine::{Halt, Machine, Step};
 pub use self::memory::{Access, Area, EVERYTHING, Leaf, Whole, leaves};
 pub use self::path::{Activation, Path, Settings};
+pub use self::threads::{
+    Candidate, Contested, Deed, LiveSlots, MOST_THREADS, Offer, Readiness, Role, Threading, Touch, Use,
+};
 pub use self::watcher::Watcher;

@@ -11,7 +11,7 @@ use pathfold_state::{Frame, State, Values, Word};
 use pathfold_wire::{Kind, Options, Site};
 
 use crate::attempt::Attempt;
-use crate::{Bounds, Code, Given, Ledger, Watcher};
+use crate::{Bounds, Code, Contested, Given, Ledger, Threading, Watcher};
 
 /// How to run a program.
 #[derive(Clone)]
@@ -28,6 +28,10 @@ pub struct Settings {
     pub reverses_operands: bool,
     /// Whether the run may admit more than can happen, in return for inputs of any size and few forks.
     pub is_proof: bool,
+    /// Whether the host can schedule threads. If not, their library is unsupported.
+    pub runs_threads: bool,
+    /// Where they switch, besides where they synchronise.
+    pub contested: Rc<[Contested]>,
     pub watcher: Option<Arc<dyn Watcher>>,
 }
 
@@ -41,6 +45,8 @@ impl Settings {
             is_pedantic: true,
             reverses_operands: false,
             is_proof: false,
+            runs_threads: false,
+            contested: Rc::default(),
             watcher: None,
         }
     }
@@ -68,6 +74,7 @@ pub struct Path<'p> {
     /// In a comparison: where the library keeps what the two programs read and print.
     pub transcript: Option<Rc<dyn std::any::Any>>,
     pub ledger: Ledger,
+    pub threading: Threading,
     pub(crate) attempt: Attempt,
 }
 
@@ -82,7 +89,7 @@ impl<'p> Deref for Path<'p> {
 
 impl<'p> Path<'p> {
     pub fn new(code: &'p Code, settings: Settings, entry: FunctionId, z3: SharedZ3) -> Self {
-        let (state, values, given, ledger, attempt) = Default::default();
+        let (state, values, given, ledger, threading, attempt) = Default::default();
         Self {
             code,
             program: &code.program,
@@ -95,6 +102,7 @@ impl<'p> Path<'p> {
             given,
             transcript: None,
             ledger,
+            threading,
             attempt,
         }
     }
@@ -121,11 +129,22 @@ impl<'p> Path<'p> {
 
     /// Where each call under way is, innermost first.
     pub fn activations(&self) -> impl Iterator<Item = Activation<'_, 'p>> {
-        let mut at = (self.state.at().node, self.state.at().instr);
-        self.state.frames().rev().map(move |frame| {
-            let (node, instr) = std::mem::replace(&mut at, frame.call_site());
-            Activation { frame, node, instr: frame.body.nodes[node].instrs.get(instr as usize) }
+        self.activations_of(self.state.running())
+    }
+
+    /// The same for any thread.
+    pub fn activations_of(&self, thread: usize) -> impl Iterator<Item = Activation<'_, 'p>> {
+        let stack = self.state.stack(thread);
+        let mut at = (stack.at.node, stack.at.instr);
+        stack.frames().rev().map(move |frame| {
+            let (node, index) = std::mem::replace(&mut at, frame.call_site());
+            Activation { frame, node, index, instr: frame.body.nodes[node].instrs.get(index as usize) }
         })
+    }
+
+    /// Whether the run is that of a whole program, and not of a function that has a caller.
+    pub fn is_program(&self) -> bool {
+        self.program.functions[self.entry].name == "main"
     }
 
     /// Those in the user's own code. What happens in a built-in body is reported at its call.
@@ -181,6 +200,7 @@ impl<'p> Path<'p> {
 pub struct Activation<'m, 'p> {
     pub frame: &'m Frame<'p>,
     pub node: NodeId,
+    pub index: u32,
     /// Missing at the terminator.
     pub instr: Option<&'p Instr>,
 }

@@ -57,6 +57,8 @@ pub(crate) fn faults(finder: &Path, kind: Kind, witness: &Witness) -> Step<(Find
         // But it looks for an endless loop at other iterations than a path that forks, and may need the solver then.
         steps = steps.max(finder.options().max_steps);
         run.path.solver = Solver::new(finder.z3.clone());
+    } else {
+        run.path.given.iter_mut().for_each(Given::end_with_schedule);
     }
     while run.path.ledger.steps < steps
         && run.explore(steps, run.path.work() + WORK_BETWEEN_LOOKS) == Progress::Running
@@ -70,6 +72,7 @@ impl<'p> Explorer<'p> {
     pub fn on_input(code: &'p Code, options: Options, entry: FunctionId, given: Given<'p>) -> Self {
         let mut run =
             Self::new(code, Setup { merge: Merge::None, ..Setup::new(options) }, entry, SharedZ3::new(NoZ3));
+        run.path.settings.runs_threads = true;
         run.give(given);
         run
     }

@@ -74,6 +74,7 @@ impl<'p> Explorer<'p> {
         let until_work = until_work.min(self.watch_footprint()?);
         while self.is_within(until_steps, until_work) {
             match &self.semantics {
+                None if self.path.state.has_threads() => self.step_thread()?,
                 None if self.path.state.at().depth == 0 || self.search.minds_each_step() => self.step()?,
                 None => self.stride(until_steps, until_work)?,
                 Some(semantics) => semantics.clone().step(self)?,
@@ -87,9 +88,25 @@ impl<'p> Explorer<'p> {
     pub fn step(&mut self) -> Step {
         if self.path.state.at().depth == 0 {
             return self.machine().start();
+        } else if self.path.state.has_threads() {
+            return self.step_thread();
         }
         self.arrive()?;
         let next = self.machine().run_node()?;
+        self.proceed(next)
+    }
+
+    /// The same on a path with threads, which merges only where they pause.
+    #[inline(never)]
+    fn step_thread(&mut self) -> Step {
+        // The joins that are open do not learn what such a future reads.
+        self.search.abandoned += 1;
+        if self.path.state.roster().is_choosing {
+            return self.machine().choose_thread();
+        } else if self.path.state.at().arriving {
+            self.search.begin_step(&mut self.path)?;
+        }
+        let next = self.machine().run_thread()?;
         self.proceed(next)
     }
 
@@ -168,7 +185,7 @@ impl<'p> Explorer<'p> {
     pub fn retrace(&mut self, guide: Box<dyn Strategy>, most_work: u64) -> Progress {
         self.search.strategies.push(guide);
         (self.search.reporting, self.search.merges_at_joins) = (Reporting::Explained, false);
-        self.search.next_look = u64::MAX;
+        (self.search.next_look, self.search.is_retracing) = (u64::MAX, true);
         let until_work = self.path.work() + most_work;
         loop {
             match self.follow_path(u64::MAX, until_work) {

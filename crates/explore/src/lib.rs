@@ -21,6 +21,7 @@ mod search;
 mod strategy;
 #[cfg(test)]
 mod tests;
+mod threads;
 
 pub use self::concrete::{NoZ3, Ran, replay, run};
 pub use self::exploration::Exploration;
@@ -31,3 +32,4 @@ pub use self::observer::{Detail, Observer, SharedObserver};
 pub use self::proof::{Brief, OpenCheck, Proof, Prover, StartProver};
 pub use self::results::Results;
 pub use self::strategy::{Budget, Choice, Strategy, Sweep};
+pub use self::threads::{Likeness, Omission};

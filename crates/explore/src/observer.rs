@@ -7,7 +7,7 @@ use pathfold_exec::{Ending, Fork, Notice, Path, Step};
 use pathfold_state::{Location, Word};
 use pathfold_wire::{Cut, Finding, Leaf, Merge, TreeId};
 
-use crate::Live;
+use crate::{Likeness, Live, Omission};
 
 /// Its owner keeps a handle, to read what it has seen.
 pub type SharedObserver = Rc<RefCell<dyn Observer>>;
@@ -67,6 +67,17 @@ pub trait Observer {
     fn round(&self) -> u64 {
         0
     }
+
+    /// Threads may switch here, and later paths may merge into this one. A fork follows if there is a choice.
+    fn crossing(&mut self, path: &Path) -> TreeId {
+        self.merge_point(path, None, Some(&Live::default()))
+    }
+    /// The path ends, since its state is that of a crossing.
+    fn rejoin(&mut self, path: &Path, twin: TreeId, likeness: Likeness) {
+        self.merge(path, twin, &Live::default());
+    }
+    /// A side of a fork among threads is not explored. The state is the fork's: that is new, or all else below it is done.
+    fn leave_out(&mut self, path: &Path, fork: TreeId, thread: usize, why: Omission) {}
 
     /// The path has come to the end of a region, and waits for the others.
     fn park(&mut self, path: &Path) -> TreeId {

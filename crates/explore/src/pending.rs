@@ -19,6 +19,8 @@ pub(crate) enum Pending {
     Region(Box<Region>),
     /// To go on with the next of those combinations.
     Groups(Box<Groups>),
+    /// To let another thread go on.
+    Crossing(Mark),
 }
 
 pub(crate) struct OpenFork {
@@ -38,6 +40,7 @@ impl Pending {
             Self::Join(join) => &join.mark,
             Self::Region(region) => &region.mark,
             Self::Groups(groups) => &groups.region.mark,
+            Self::Crossing(mark) => mark,
         }
     }
 }
@@ -46,6 +49,9 @@ impl Search {
     /// Undoes the path back to the newest choice that is left, and takes it. False if there is none.
     pub(crate) fn backtrack(&mut self, path: &mut Path) -> bool {
         self.leave_region();
+        if path.state.has_threads() {
+            self.end_schedule(path);
+        }
         while let Some(pending) = self.pending.pop() {
             path.backtrack(pending.mark());
             self.exits.forget_after(pending.mark().epoch);
@@ -53,6 +59,7 @@ impl Search {
                 Pending::Fork(fork) => self.take_next_side(path, fork),
                 Pending::Groups(groups) => self.take_next_group(path, groups),
                 Pending::Region(region) => self.group_arms(path, *region),
+                Pending::Crossing(mark) => self.take_next_thread(path, mark),
                 Pending::Join(join) => {
                     self.close_join(path, join);
                     false

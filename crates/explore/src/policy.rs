@@ -116,12 +116,31 @@ pub(crate) const MOST_ARM_BYTES: usize = 512;
 /// later query about the string.
 pub(crate) const MOST_STEERING_CHANGES: usize = 4;
 
+// Threads
+
+/// Where only one thread can go on, a state gets a key after so many pauses, which is enough to meet each cycle.
+pub(crate) const UNKEYED_CHOICES: u64 = 16;
+pub(crate) const THREAD_WORDS_PER_WORK: u64 = 4;
+/// The stages of few preemptions begin beside a main walk that has taken this long, and then get as much work as it.
+/// The small stages get a larger part than usual, since one more round multiplies the schedules.
+pub(crate) const PREEMPTION_DELAY: u64 = 1 << 15;
+pub(crate) const SMALL_SHARE_WITH_THREADS: u64 = 2;
+/// The first such stage covers so many operations of a schedule, and each further one twice as many.
+pub(crate) const FIRST_OPERATIONS: u64 = 1 << 13;
+/// For the concrete run of one schedule that is longer: two threads that each count to a few million.
+pub(crate) const LONG_SCHEDULE_WORK: u64 = 1 << 25;
+/// For each try at fewer switches in the witnesses so far.
+pub(crate) const SWITCH_SHORTENING_WORK: u64 = 1 << 19;
+
 // Memory, of which a browser gives a worker about 2 GiB
 
 /// Past these the caches of twins forget or keep no more, which only costs merges.
 pub(crate) const MOST_EXIT_WORDS: usize = 1 << 24;
 pub(crate) const MOST_JOIN_WORDS: usize = 1 << 25;
 pub(crate) const MOST_CALL_CHAINS: usize = 1 << 20;
+/// Past these a walk through schedules is cut: for its states, and for the crossings of one path.
+pub(crate) const MOST_THREAD_WORDS: usize = 1 << 25;
+pub(crate) const MOST_CROSSINGS: usize = 1 << 16;
 /// For the state and the undo log of one path.
 pub(crate) const MOST_PATH_BYTES: usize = 640 << 20;
 /// Values outlive their path, so this bounds the whole run.

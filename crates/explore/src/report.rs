@@ -1,5 +1,7 @@
 //! From a fault that may be possible to a finding with an input, or else to a cut.
 
+use std::cmp::Ordering;
+
 use pathfold_exec::{Activation, Example, Explanation, Fault, Host, Loss, Path, Step};
 use pathfold_ir::Span;
 use pathfold_smt::Answer;
@@ -41,7 +43,10 @@ impl Search {
     fn improve<'p>(&mut self, path: &mut Path<'p>, fault: &Fault<'_, 'p>, number: u32) -> Step {
         let findings = &mut self.results.findings;
         let known = findings.list[number as usize].rank();
-        let is_shorter = findings.is_longer(number, path, self.shortens_above);
+        let is_shorter = match findings.compare_switches(number, path) {
+            Ordering::Equal => findings.is_longer(number, path, self.shortens_above),
+            order => order.is_gt(),
+        };
         let is_blamed = (known != Rank::Ordinary || is_shorter) && path.has_failed_call();
         if self.reporting == Reporting::Bare
             || self.replays.has_given_up(fault)
@@ -110,7 +115,10 @@ impl Search {
         let is_elsewhere =
             |it: &Activation| it.span().file != at.file || it.span().end != at.end || kind != Kind::Assertion;
         let callers = path.own_activations().skip(1).skip_while(|it| !is_elsewhere(it)).filter(is_written);
-        finding.callers = callers.take(MOST_CALLERS).map(caller).map(remark).collect();
+        // The place of a race or a deadlock may be another thread's.
+        let is_own =
+            !matches!(kind, Kind::DataRace | Kind::Deadlock) || at == path.caret() || at == path.span();
+        finding.callers = callers.filter(|_| is_own).take(MOST_CALLERS).map(caller).map(remark).collect();
         (finding.replayed, finding.cause, finding.extreme) = (true, cause, is_extreme);
         if let Some(number) = self.results.findings.number(kind, at) {
             self.tell(|it| it.shortened(path, number, &finding));

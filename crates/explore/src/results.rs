@@ -1,10 +1,12 @@
 //! What a run has found. Backtracking does not touch it.
 
+use std::cmp::Ordering;
+
 use pathfold_exec::{Ledger, Path};
 use pathfold_ir::{FileId, Span};
 use pathfold_state::Value;
 use pathfold_state::cell::ROUNDS;
-use pathfold_wire::{Cut, CutReason, Finding, Kind, Remark};
+use pathfold_wire::{Cut, CutReason, Finding, Kind, Remark, Witness};
 use rustc_hash::FxHashMap;
 
 use crate::long_inputs::LongInputs;
@@ -105,6 +107,16 @@ impl Findings {
             && self.list[number as usize].witness.entry == path.program.functions[path.entry].name
     }
 
+    /// A finding's schedule with the path's. One without a spurious wake-up is the shorter, whatever its switches.
+    pub(crate) fn compare_switches(&self, number: u32, path: &Path) -> Ordering {
+        let witness = &self.list[number as usize].witness;
+        if !path.state.has_threads() || witness.entry != path.program.functions[path.entry].name {
+            return Ordering::Equal;
+        }
+        let tally = path.state.roster().tally;
+        length_of(witness).cmp(&(tally.spurious_wakeups > 0, tally.switches))
+    }
+
     pub(crate) fn takes_another_try(&mut self, number: u32) -> bool {
         let tries = &mut self.tries[number as usize];
         *tries = tries.saturating_add(1);
@@ -119,6 +131,11 @@ impl Findings {
     pub(crate) fn replace(&mut self, number: u32, path: &Path, finding: Finding) {
         (self.list[number as usize], self.rounds[number as usize]) = (finding, rounds(path));
     }
+}
+
+/// Whether it has a spurious wake-up, and its switches.
+pub(crate) fn length_of(witness: &Witness) -> (bool, u32) {
+    (witness.schedule.iter().any(|it| it.spurious), witness.schedule.len().saturating_sub(1) as u32)
 }
 
 fn rounds(path: &Path) -> u64 {

@@ -11,6 +11,7 @@ use crate::pending::Pending;
 use crate::report::Reporting;
 use crate::results::Results;
 use crate::strategy::Rounds;
+use crate::threads::Schedules;
 use crate::{Detail, Observer, SharedObserver, Strategy};
 
 pub(crate) struct Search {
@@ -23,6 +24,9 @@ pub(crate) struct Search {
     pub(crate) region: Option<usize>,
     pub(crate) exits: ExitCache,
     pub(crate) joins: JoinCache,
+    pub(crate) schedules: Box<Schedules>,
+    /// Whether it follows one path that a strategy names.
+    pub(crate) is_retracing: bool,
     /// They are asked in order. Without any, each side is taken, the first one first.
     pub(crate) strategies: Vec<Box<dyn Strategy>>,
     /// How many subtrees they have given up.
@@ -53,6 +57,8 @@ impl Search {
             region,
             exits,
             joins,
+            schedules: Box::default(),
+            is_retracing: false,
             strategies,
             abandoned,
             observer,
@@ -116,8 +122,13 @@ impl Host for Search {
         self.open_fork(path, fork)
     }
 
+    fn schedule<'p>(&mut self, path: &mut Path<'p>, fork: &Fork<'_, 'p>) -> Step<usize> {
+        self.schedule_thread(path, fork)
+    }
+
     fn assume(&mut self, path: &Path, is_decision: bool) {
         if !is_decision {
+            self.schedules.note_loss();
             self.note_narrowed_region();
         }
         self.tell(|it| it.clause(path, is_decision));
@@ -135,6 +146,7 @@ impl Host for Search {
         }
         self.results.add_cut(&cut);
         if loss != Loss::Certainty {
+            self.schedules.note_loss();
             self.note_narrowed_region();
             if self.is_searching() && self.results.is_undecided_on_conditional_values(&path.ledger) {
                 self.pending.clear();
@@ -176,6 +188,7 @@ impl Host for Search {
     fn enter(&mut self, path: &mut Path, callee: FunctionId) -> (Mark, u32) {
         let at = path.state.at();
         match at.depth {
+            _ if path.state.has_threads() => (Mark::unrestorable(at), 0),
             1.. if self.merge == Merge::Exit => (path.mark(), 0),
             1.. if self.merges_at_joins => (Mark::unrestorable(at), self.joins.context(path, callee)),
             _ => (Mark::unrestorable(at), 0),
@@ -193,6 +206,9 @@ impl Host for Search {
     }
 
     fn notice(&mut self, path: &Path, notice: Notice) {
+        if let Notice::TooManyThreads = notice {
+            self.schedules.give_up_crossings();
+        }
         self.tell(|it| it.notice(path, notice));
     }
 }

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use delegate::delegate;
 use pathfold_exec::{
-    Access, Area, Assumption, Ending, Example, Explain, Explanation, FirstUse, ForkLabels, Given, Machine,
-    Notice, Path, Step, Stream,
+    Access, Area, Assumption, Deed, Ending, Example, Explain, Explanation, FirstUse, ForkLabels, Given,
+    Machine, Notice, Path, Step, Stream, Use,
 };
 use pathfold_flow::{CallGraph, Point, Sizes};
 use pathfold_ir::{
@@ -15,8 +15,8 @@ use pathfold_ir::{
 use pathfold_smt::Symbol;
 use pathfold_state::cell::{Cell, Content};
 use pathfold_state::{
-    Ask, Byte, Happening, Header, InputType, JournalEntry, LazyPointer, Location, Object, ObjectId, Pointer,
-    Shadowed, Text, Value, Values, Word,
+    Ask, Byte, Fate, Happening, Header, Hold, InputType, JournalEntry, LazyPointer, Location, Object,
+    ObjectId, Pointer, Roster, Shadowed, Spot, Text, Thread, Value, Values, Wait, Word,
 };
 use pathfold_wire::{CutReason, Kind, Options, Size};
 use rustc_apfloat::ieee::X87DoubleExtended as Extended;
@@ -163,6 +163,7 @@ impl<'c, 'p> Call<'c, 'p> {
             pub(crate) fn cut<T>(&mut self, reason: CutReason, message: String) -> Step<T>;
             pub(crate) fn cut_inputs(&mut self, case: Word, reason: CutReason, message: &str) -> Step;
             pub(crate) fn note_cut(&mut self, reason: CutReason, message: &str) -> Step;
+            pub(crate) fn note_guess(&mut self, message: &str) -> Step;
             pub(crate) fn note_other_nan(&mut self, value: Value, ty: Scalar) -> Step;
             pub(crate) fn unsupported<T>(&mut self, what: &str) -> Step<T>;
             pub(crate) fn limit<T>(&mut self, what: &str) -> Step<T>;
@@ -191,6 +192,32 @@ impl<'c, 'p> Call<'c, 'p> {
             pub(crate) fn listed_arguments(&mut self, list: Value) -> Step<Option<(&'p [Argument], Word)>>;
             pub(crate) fn operand(&mut self, operand: Operand) -> Value;
 
+            // Threads.
+            pub(crate) fn begin_threads(&mut self) -> Step<bool>;
+            pub(crate) fn synchronise(&mut self, wait: Wait) -> bool;
+            pub(crate) fn block(&mut self, wait: Wait);
+            pub(crate) fn is_alone(&self) -> bool;
+            pub(crate) fn spot(&mut self, address: Value, size: u8, text: Span) -> Step<Spot>;
+            pub(crate) fn use_spot(&mut self, spot: Spot, how: Use) -> Step;
+            pub(crate) fn touch_area(&mut self, guard: Word, area: &Area, length: Word, how: Access) -> Step;
+            pub(crate) fn holders(&self, lock: Spot) -> impl Iterator<Item = (usize, Hold)>;
+            pub(crate) fn sleepers(&self, spot: Spot) -> Vec<usize>;
+            pub(crate) fn acquire(&mut self, hold: Hold);
+            pub(crate) fn release(&mut self, lock: Spot, count: u32);
+            pub(crate) fn wake(&mut self, sleeper: usize);
+            pub(crate) fn spawn(&mut self, routine: Value, argument: Value, fate: Fate) -> Step<usize>;
+            pub(crate) fn use_handle(&mut self, thread: usize) -> Step;
+            pub(crate) fn join(&mut self, thread: usize) -> Value;
+            pub(crate) fn end_thread(&mut self, result: Value) -> Step;
+            pub(crate) fn call_back(&mut self, function: Value, argument: Value) -> Step;
+            pub(crate) fn change_roster(&mut self) -> Step;
+            pub(crate) fn use_key(&mut self, key: usize) -> Step;
+            pub(crate) fn change_key(&mut self, key: usize) -> Step;
+            pub(crate) fn thread_local(&mut self, address: Value) -> Step<Value>;
+            pub(crate) fn tell(&mut self, deed: Deed);
+            pub(crate) fn thread_name(&self, thread: usize) -> String;
+            pub(crate) fn spot_name(&self, spot: Spot) -> String;
+
             // The call, in the program's words.
             pub(crate) fn options(&self) -> &Options;
             pub(crate) fn span(&self) -> Span;
@@ -212,7 +239,18 @@ impl<'c, 'p> Call<'c, 'p> {
             pub(crate) fn note_read(&mut self, location: Location);
             pub(crate) fn journal(&self) -> &[JournalEntry];
             pub(crate) fn guard_last_entry(&mut self, guard: Word);
+            pub(crate) fn note_kept(&mut self, value: Value);
+            pub(crate) fn has_threads(&self) -> bool;
+            pub(crate) fn roster(&self) -> &Roster;
+            pub(crate) fn roster_mut(&mut self) -> &mut Roster;
+            pub(crate) fn running(&self) -> usize;
+            pub(crate) fn thread(&self) -> &Thread;
+            pub(crate) fn thread_mut(&mut self, thread: usize) -> &mut Thread;
         }
+    }
+
+    pub(crate) fn own_thread(&mut self) -> &mut Thread {
+        self.thread_mut(self.running())
     }
 
     /// An object, for what never changes about it or only goes to the output. It does not count as read.

@@ -32,6 +32,7 @@ mod socket;
 mod stream;
 mod string;
 mod text;
+mod threads;
 mod unchecked;
 mod world;
 mod written;
@@ -98,6 +99,10 @@ impl Library for Libc {
     fn objects(&self) -> &'static [(&'static str, u64)] {
         Fixed::ALL
     }
+
+    fn synchronises(&self, name: &str) -> bool {
+        threads::synchronising_model(name).is_some()
+    }
 }
 
 /// Gives the result, in any width, or anything for `void`.
@@ -125,6 +130,7 @@ pub(crate) fn model(program: &Program, function: FunctionId) -> Model {
 
 fn model_named(name: &str) -> Option<Model> {
     const AREAS: &[fn(&str) -> Option<Model>] = &[
+        threads::model,
         harness::model,
         contract::model,
         heap::model,

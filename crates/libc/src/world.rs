@@ -21,8 +21,10 @@ pub(super) fn model(name: &str) -> Option<Model> {
         "gettimeofday" => |call| precise_time(call, 0, 1_000_000).and(ZERO),
         "clock_gettime" => |call| precise_time(call, 1, 1_000_000_000).and(ZERO),
         "timespec_get" => |call| precise_time(call, 0, 1_000_000_000).and(Ok(call.argument(1))),
-        "sleep" | "usleep" | "alarm" => |call| call.integer_argument(0, Scalar::INT).and(ZERO),
-        "nanosleep" => |_| ZERO,
+        "sleep" | "usleep" => {
+            |call| call.integer_argument(0, Scalar::INT).and_then(|_| crate::threads::give_way(call))
+        }
+        "alarm" => |call| call.integer_argument(0, Scalar::INT).and(ZERO),
         "getpid" | "getppid" | "getuid" | "geteuid" | "getgid" => |call| Ok(number(call, 22).into()),
         "isatty" => |call| Ok(number(call, 1).into()),
         "__pathfold_unsupported_conversion" => |call| call.unsupported("this conversion of strftime"),

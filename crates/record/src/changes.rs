@@ -87,6 +87,7 @@ impl View<'_, '_> {
                 let has_died = old.life == Life::Alive && !self.state.objects().get(id)?.is_alive();
                 self.logged_object(id).filter(|_| has_died).map(Change::Death)
             }
+            Undo::Roster(_) => None,
             Undo::Frame(_, ref old) => (!old.is_built_in).then_some(Change::Frame(old.function)),
         }
     }

@@ -80,7 +80,7 @@ impl Recorder {
             splits_inputs: path.settings.splits_inputs,
             is_concrete: path.given.is_some(),
             bounds: path.settings.bounds.to_list(),
-            contested: 0,
+            contested: path.settings.contested.len() as u32,
         };
         self.send(Event::Route(Box::new(Position {
             entry: self.entry,

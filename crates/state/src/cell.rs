@@ -8,7 +8,7 @@ use std::marker::PhantomData;
 
 use pathfold_ir::Types;
 
-use crate::{Location, ObjectId, Pointer, Registers, State, Value};
+use crate::{Frame, Location, ObjectId, Pointer, Registers, State, Value};
 
 /// Each row ends with its [`Keyed`], its [`Combined`], and what the page calls it.
 macro_rules! cells {
@@ -161,6 +161,23 @@ pub enum Combined {
 }
 
 impl<T> Cell<T> {
+    /// For a cell that is logged for the path.
+    pub fn location(self) -> Location {
+        debug_assert!(self.rules.logged == Logged::PerPath);
+        Location::Slot(self.index as u32)
+    }
+
+    /// Its slot among those of a frame.
+    #[inline(always)]
+    pub fn slot_in(&self, frame: &Frame) -> usize {
+        let (part, table) = match self.rules.logged {
+            Logged::PerLoop => (1, LOOP),
+            Logged::PerLoopTest => (2, LOOP_TEST),
+            _ => (0, CALL),
+        };
+        frame.layout[part] as usize + self.instance * table.len() + self.index
+    }
+
     /// That of the loop or the test with this index.
     #[inline(always)]
     pub fn of(self, instance: usize) -> Self {
@@ -259,15 +276,11 @@ impl State<'_> {
 
     #[inline(always)]
     fn slot_of<T>(&self, cell: Cell<T>) -> Option<usize> {
-        let (part, table) = match cell.rules.logged {
-            Logged::ByMark => return None,
-            Logged::PerPath => return Some(cell.index),
-            Logged::PerCall => (0, CALL),
-            Logged::PerLoop => (1, LOOP),
-            Logged::PerLoopTest => (2, LOOP_TEST),
-        };
-        let start = self.frame_at(cell.depth.unwrap_or(self.at.depth)).layout[part] as usize;
-        Some(start + cell.instance * table.len() + cell.index)
+        match cell.rules.logged {
+            Logged::ByMark => None,
+            Logged::PerPath => Some(cell.index),
+            _ => Some(cell.slot_in(self.frame_at(cell.depth.unwrap_or(self.at.depth)))),
+        }
     }
 
     /// The rule for a slot or a byte that has changed in a region of the current frame.

@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
-use pathfold_ir::{FloatKind, IntKind, Scalar, TypeId, Types};
+use pathfold_ir::{FloatKind, IntKind, Scalar, Span, TypeId, Types};
 use pathfold_smt::{Symbol, sign_extend};
+use pathfold_wire::Stop;
 
 use crate::{LazyPointer, ObjectId, Word};
 
@@ -26,6 +27,18 @@ pub enum Happening {
     File(ObjectId, Rc<str>),
     FileBytes(ObjectId, Text),
     Output(Text),
+    Switch(Rc<Switch>),
+}
+
+/// One thread's turn ends, and another's begins.
+pub struct Switch {
+    pub from: usize,
+    pub at: Span,
+    pub stop: Stop,
+    /// Those of the path so far.
+    pub operations: u64,
+    /// Whether the next turn begins with a wake-up that nobody has signalled.
+    pub is_spurious: bool,
 }
 
 pub struct Input {

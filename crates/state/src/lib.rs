@@ -14,8 +14,10 @@ mod pages;
 mod reads;
 #[cfg(test)]
 mod tests;
+mod threads;
 mod value;
 
+use std::num::NonZeroU32;
 use std::ops::Index;
 use std::rc::Rc;
 
@@ -23,7 +25,7 @@ use pathfold_ir::{Id, NodeId, Table};
 
 use self::cell::LIVE_BLOCKS;
 pub use self::frame::Frame;
-pub use self::journal::{Ask, Happening, Input, InputType, JournalEntry, Rest, Text};
+pub use self::journal::{Ask, Happening, Input, InputType, JournalEntry, Rest, Switch, Text};
 pub use self::key::Key;
 pub use self::lazy::{Count, Frontier, LazyPointer, Lineage, PointerKind};
 pub use self::log::{Epoch, Log, Mark, Undo};
@@ -31,6 +33,11 @@ pub use self::object::{Alias, Arbitrary, Background, Header, Image, Layer, Life,
 pub use self::pages::PAGE;
 pub use self::reads::Location;
 use self::reads::Reads;
+use self::threads::Shelf;
+pub use self::threads::{
+    Accessor, Extent, Fate, Gate, Hold, Manner, Pause, Reach, Roster, Sleep, Spot, Stack, Tally, Thread,
+    Unordered, Wait,
+};
 pub use self::value::{
     Byte, Compound, CompoundId, Offset, Pointer, Shadowed, Value, Values, Window, WindowId, Word,
 };
@@ -63,6 +70,10 @@ pub struct State<'p> {
     frames: Vec<Tracked<Frame<'p>>>,
     slots: Vec<Tracked<Value>>,
     objects: Table<ObjectId, Object<'p>>,
+    roster: Tracked<Option<Rc<Roster>>>,
+    /// The thread whose frames and slots these are, and those of the others.
+    running: usize,
+    shelves: Vec<Shelf<'p>>,
     /// What the path has taken in and put out.
     journal: Vec<JournalEntry>,
     log: Log<'p>,
@@ -87,7 +98,11 @@ impl Default for State<'_> {
     fn default() -> Self {
         let zero = Tracked { content: Value::Known(0), ..Tracked::default() };
         let (at, frames, objects, journal, log, reads, bytes, keeps_aliases) = Default::default();
+        let (roster, running, shelves) = Default::default();
         Self {
+            roster,
+            running,
+            shelves,
             slots: vec![zero; cell::PATH.len()],
             at,
             frames,
@@ -289,7 +304,7 @@ impl<'p> State<'p> {
         }
         change(&mut object.header);
         object.may_hold_pointers |= object.header.background.layers.is_some();
-        object.was_written = true;
+        (object.was_written, object.digest) = (true, None);
     }
 
     #[inline]
@@ -340,7 +355,7 @@ impl<'p> State<'p> {
         let (born, now, mut done) = (object.born, self.log.now, 0);
         // Not looking at the old byte spares a wait for memory.
         let may_log = self.log.wants(born);
-        object.was_written |= count > 0;
+        (object.was_written, object.digest) = (object.was_written | (count > 0), None);
         while done < count {
             for place in object.places(start.wrapping_add(done as u64), count - done, &mut self.bytes) {
                 if may_log && self.log.wants(place.written) {
@@ -351,6 +366,11 @@ impl<'p> State<'p> {
                 done += 1;
             }
         }
+    }
+
+    /// Keeps a number that stands for all of an object, until that changes.
+    pub fn set_digest(&mut self, id: ObjectId, digest: NonZeroU32) {
+        self.objects[id].digest = Some(digest);
     }
 
     /// All of an object's contents as they are now.

@@ -3,9 +3,11 @@
 //! Only the first change to a place after a mark needs an entry, and a place that is younger than the newest
 //! mark needs none. So code that runs between two forks logs no more than it has memory.
 
+use std::rc::Rc;
+
 use pathfold_ir::Id;
 
-use crate::{Byte, Frame, Header, Location, ObjectId, Registers, State, Tracked, Value};
+use crate::{Byte, Frame, Header, Location, ObjectId, Registers, Roster, State, Tracked, Value};
 
 /// A time on the current path. Each mark begins a new one.
 pub type Epoch = u32;
@@ -26,6 +28,7 @@ pub enum Undo<'p> {
     Byte(ObjectId, u64, Byte),
     Header(ObjectId, Box<Header>),
     Frame(u32, Box<Frame<'p>>),
+    Roster(Option<Rc<Roster>>),
 }
 
 /// A state that can be returned to.
@@ -47,7 +50,7 @@ impl Undo<'_> {
         match *self {
             Self::Slot(index, _) => Some(Location::Slot(index)),
             Self::Byte(object, offset, _) => Some(Location::Byte(object, offset)),
-            Self::Header(..) | Self::Frame(..) => None,
+            Self::Header(..) | Self::Frame(..) | Self::Roster(_) => None,
         }
     }
 }
@@ -145,15 +148,23 @@ impl<'p> State<'p> {
     /// Undoes everything since the mark, which stays in force.
     pub fn restore(&mut self, mark: &Mark) {
         self.objects.truncate(mark.objects as usize);
-        for (written, undo) in self.log.entries.drain(mark.log as usize..).rev() {
+        while self.log.length() > mark.log
+            && let Some((written, undo)) = self.log.entries.pop()
+        {
             match undo {
                 Undo::Byte(object, ..) | Undo::Header(object, _) if object.index() >= self.objects.len() => {}
                 Undo::Slot(index, old) => self.slots[index as usize].reset(old, written),
                 Undo::Frame(index, old) => self.frames[index as usize].reset(*old, written),
                 Undo::Byte(object, offset, old) => {
-                    self.objects[object].place(offset, &mut self.bytes).reset(old, written)
+                    let object = &mut self.objects[object];
+                    object.place(offset, &mut self.bytes).reset(old, written);
+                    object.digest = None;
                 }
-                Undo::Header(object, old) => self.objects[object].header = *old,
+                Undo::Header(object, old) => {
+                    let object = &mut self.objects[object];
+                    (object.header, object.digest) = (*old, None);
+                }
+                Undo::Roster(old) => self.restore_roster(old, written),
             }
         }
         self.journal.truncate(mark.journal as usize);

@@ -1,5 +1,6 @@
 //! Objects: variables in memory, heap blocks, literals and functions.
 
+use std::num::NonZeroU32;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -181,6 +182,7 @@ pub struct Object<'p> {
     pub(crate) may_be_pointed_to: bool,
     /// On any path so far.
     pub(crate) was_written: bool,
+    pub(crate) digest: Option<NonZeroU32>,
     pub(crate) born: Epoch,
     pub(crate) seen_by: u32,
     /// Bytes are made when they are first written, so a huge object costs only what is used of it.
@@ -196,6 +198,7 @@ impl<'p> Object<'p> {
             may_hold_pointers: false,
             may_be_pointed_to: false,
             was_written: false,
+            digest: None,
             born,
             seen_by: 0,
             first_page: Vec::new(),
@@ -226,6 +229,10 @@ impl<'p> Object<'p> {
 
     pub fn was_written(&self) -> bool {
         self.was_written
+    }
+
+    pub fn digest(&self) -> Option<NonZeroU32> {
+        self.digest
     }
 
     /// A byte, without counting it as read.

@@ -54,16 +54,30 @@ struct Look<'a, 'p> {
     tests: Vec<(Span, bool)>,
 }
 
-impl Path<'_> {
-    /// From the end of the loop's head. It leaves no trace but its work and its reads.
+impl<'p> Path<'p> {
+    /// From the end of the loop's head.
     pub(super) fn look_ahead(&mut self, plan: &Plan) -> Step<Option<Endless>> {
+        self.in_private(|path, given, start| {
+            let (until_work, (scout, tests)) = (path.work() + MOST_WORK, Default::default());
+            Look { path, given, scout, of: plan.of, start, until_work, tests }.run(plan)
+        })
+    }
+
+    pub(crate) fn begin_look(&mut self, given: Option<&Given<'p>>) {
+        self.state.set(LOOKS, INSIDE_A_LOOK);
+        self.state.set(IS_LOOK_DUE, false);
+        self.given = given.map(Given::start_of_streams);
+    }
+
+    /// Does something that leaves no trace but its work and its reads. It is given the inputs, and the state so far.
+    pub(crate) fn in_private<T>(
+        &mut self,
+        action: impl FnOnce(&mut Self, Option<&Given<'p>>, Mark) -> T,
+    ) -> T {
         let (attempt, ledger) = (std::mem::take(&mut self.attempt), std::mem::take(&mut self.ledger));
         let (given, was_verbose) = (self.given.take(), self.state.log_every_change(false));
-        let (start, until_work) = (self.mark(), self.work() + MOST_WORK);
-        let (scout, tests) = Default::default();
-        let outcome =
-            Look { path: self, given: given.as_ref(), scout, of: plan.of, start, until_work, tests }
-                .run(plan);
+        let start = self.mark();
+        let outcome = action(self, given.as_ref(), start);
         self.backtrack(&start);
         self.state.release(&start);
         self.state.log_every_change(was_verbose);
@@ -136,9 +150,7 @@ impl<'p> Look<'_, 'p> {
 
     fn go_back(&mut self) {
         self.path.backtrack(&self.start);
-        self.path.state.set(LOOKS, INSIDE_A_LOOK);
-        self.path.state.set(IS_LOOK_DUE, false);
-        self.path.given = self.given.map(Given::start_of_streams);
+        self.path.begin_look(self.given);
         self.path.ledger.assumptions.clear();
         if !self.scout.is_strict {
             self.tests.clear();

@@ -72,7 +72,7 @@ impl Path<'_> {
                 };
                 (value(old), value(object.peek(offset)), 8)
             }
-            Undo::Header(..) | Undo::Frame(..) => return None,
+            Undo::Header(..) | Undo::Frame(..) | Undo::Roster(_) => return None,
         };
         Some(Change { location, old, new, width })
     }

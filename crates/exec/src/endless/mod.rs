@@ -17,6 +17,7 @@ use pathfold_wire::Kind;
 
 use self::ahead::Plan;
 pub use self::scout::END_OF_INPUT;
+pub(crate) use self::scout::Scout;
 use crate::{Machine, Path, Step};
 
 /// A path first looks after so many iterations in a row that neither fork nor count down, and then after twice as
@@ -67,6 +68,10 @@ impl Machine<'_, '_> {
 }
 
 impl Path<'_> {
+    pub(crate) fn is_inside_a_look(&self) -> bool {
+        self.state.peek(LOOKS) == INSIDE_A_LOOK
+    }
+
     #[inline]
     fn patience(&self) -> u64 {
         FIRST_PATIENCE << self.state.peek(LOOKS)
@@ -75,7 +80,8 @@ impl Path<'_> {
     fn plan(&self) -> Option<Plan> {
         let (frame, of) = (self.state.frame(), self.loops().innermost(self.state.at().node)?);
         let is_real_run = self.given.as_ref().is_some_and(|given| given.console.is_some());
-        if self.state.peek(LOOKS) == INSIDE_A_LOOK
+        if self.is_inside_a_look()
+            || !self.is_alone()
             || is_real_run
             || !self.settings.is_pedantic
             || self.settings.is_proof

@@ -16,7 +16,7 @@ const MOST_WAYS: usize = 16;
 const MOST_CALLS: usize = 8;
 
 #[derive(Default)]
-pub(super) struct Scout {
+pub(crate) struct Scout {
     pub(super) follows_forks: bool,
     /// Whether every input must get through. Otherwise it is enough that some do.
     pub(super) is_strict: bool,
@@ -32,6 +32,15 @@ pub(super) struct Scout {
 }
 
 impl Scout {
+    /// One that gives up at the first fork or fault.
+    pub(crate) fn strict() -> Self {
+        Self { is_strict: true, ..Self::default() }
+    }
+
+    pub(crate) fn has_lost_inputs(&self) -> bool {
+        self.has_lost_inputs
+    }
+
     pub(super) fn begin(&mut self, follows_forks: bool, is_strict: bool) {
         *self = Self { follows_forks, is_strict, calls: std::mem::take(&mut self.calls), ..Self::default() };
     }

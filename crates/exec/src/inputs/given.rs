@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::PARAMETER;
 use crate::Machine;
+use crate::threads::Script;
 
 const STREAM_START: usize = 256;
 
@@ -39,12 +40,19 @@ pub struct Given<'p> {
     pub arguments: &'p [String],
     /// Whether someone has typed the inputs in. They are then taken in order, and all that are asked for are listed.
     pub is_typed_in: bool,
+    pub(crate) script: Script,
 }
 
 impl Given<'_> {
     pub fn from_witness(witness: &Witness) -> Self {
         let inputs = witness.inputs.iter().cloned().collect();
-        Self { inputs, stdin: witness.stdin.iter().copied().collect(), ..Self::default() }
+        let (stdin, script) = (witness.stdin.iter().copied().collect(), Script::new(&witness.schedule));
+        Self { inputs, stdin, script, ..Self::default() }
+    }
+
+    /// The run ends with the last turn of the schedule, if there is one.
+    pub fn end_with_schedule(&mut self) {
+        self.script.is_whole_run = true;
     }
 
     /// A copy with no more of each stream than a read may look at and leave there.

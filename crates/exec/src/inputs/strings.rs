@@ -194,7 +194,8 @@ impl Machine<'_, '_> {
             Value::Compound(id) => matches!(path.compound(id), Compound::Lazy(_)),
             _ => false,
         };
-        if !is_input(self, address) {
+        // With threads, each character must count as read.
+        if !is_input(self, address) || !self.is_alone() {
             return Ok(None);
         }
         let Value::Pointer(pointer) =

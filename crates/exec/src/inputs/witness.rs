@@ -108,7 +108,7 @@ impl Path<'_> {
                 Happening::Stdin(text) | Happening::Output(text) | Happening::FileBytes(_, text) => {
                     words.extend(&*text.words)
                 }
-                Happening::Hidden(_) | Happening::File(..) => {}
+                Happening::Hidden(_) | Happening::File(..) | Happening::Switch(_) => {}
             }
         }
         let mut values = example.get_all(self, &words).into_iter();
@@ -146,7 +146,7 @@ impl Path<'_> {
                     let filled = count.map(|count| self.filled_in(rest, count, &witness.inputs));
                     witness.inputs.extend(filled.into_iter().flatten());
                 }
-                Happening::Hidden(_) => {}
+                Happening::Hidden(_) | Happening::Switch(_) => {}
             }
         }
         for (_, index, mut bytes) in files {
@@ -164,6 +164,7 @@ impl Path<'_> {
         }
         output.truncate(LONGEST_OUTPUT);
         witness.output = String::from_utf8_lossy(&output).into_owned();
+        witness.schedule = self.schedule();
         witness.entry = self.program.functions[self.entry].name.clone();
         witness
     }

@@ -14,11 +14,12 @@ impl Machine<'_, '_> {
         Ok(())
     }
 
-    /// A handler's frame is the only one that no call of its function has made.
+    /// A handler's frame is made by a call of `exit`, or by the return of `main`.
     pub fn is_in_exit_handler(&self) -> bool {
-        self.activations().zip(self.activations().skip(1)).any(|(callee, caller)| {
-            !matches!(caller.instr.map(|instr| &instr.op), Some(Op::Call(call))
-                if !matches!(call.callee, Callee::Direct(function) if function != callee.frame.function))
+        self.activations().skip(1).any(|caller| match caller.instr.map(|instr| &instr.op) {
+            Some(Op::Call(call)) => matches!(call.callee, Callee::Direct(it)
+                if self.program.functions[it].body.is_none() && self.program.functions[it].name == "exit"),
+            _ => self.state.running() == 0,
         })
     }
 

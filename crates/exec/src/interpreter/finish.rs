@@ -12,8 +12,13 @@ impl Machine<'_, '_> {
         let name = &self.program.functions[frame.function].name;
         let status = frame.body.result.map(|slot| self.state.slot(frame.slot(slot)));
 
-        if self.settings.is_pedantic {
+        if self.state.running() > 0 {
+            return self.end_thread(status.unwrap_or_default());
+        } else if self.settings.is_pedantic {
             self.use_result(status)?;
+        }
+        if name != "main" && !self.is_alone() {
+            return self.end_thread(status.unwrap_or_default());
         }
         if name == "main" && self.enter_exit_handler()? {
             return Ok(());

@@ -61,7 +61,7 @@ impl<'p> Machine<'_, 'p> {
     }
 
     #[inline(never)]
-    fn leave_node(&mut self, terminator: &Terminator) -> Step<Next> {
+    pub(crate) fn leave_node(&mut self, terminator: &Terminator) -> Step<Next> {
         let next = match *terminator {
             Terminator::Jump(target) => self.check_endless_loop().and(Ok(target))?,
             Terminator::Branch { ref condition, then, otherwise } => {

@@ -61,7 +61,7 @@ impl Machine<'_, '_> {
     /// Gives nothing if the instruction is left to the general rule. A host that lets the machine run on by itself need
     /// not hear of stores.
     #[inline(always)]
-    fn execute_quickly(&mut self, op: &Op, is_watched: bool) -> Option<()> {
+    pub(crate) fn execute_quickly(&mut self, op: &Op, is_watched: bool) -> Option<()> {
         match *op {
             Op::Arithmetic { to, op, ty: Scalar::Int { bits, signed }, left, right } => {
                 let (left, right) = (self.known(left, bits, signed)?, self.known(right, bits, signed)?);

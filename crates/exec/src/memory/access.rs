@@ -1,6 +1,6 @@
 //! The checks that every access passes: the pointer, the object's life, and the bounds.
 
-use pathfold_state::{Life, ObjectId, Origin, Pointer, Value, Values, WindowId, Word};
+use pathfold_state::{Life, Manner, ObjectId, Origin, Pointer, Reach, Value, Values, WindowId, Word};
 use pathfold_wire::{Kind, OnFault};
 
 use crate::{FirstUse, Machine, Notice, Path, Step};
@@ -36,6 +36,7 @@ impl Machine<'_, '_> {
     #[inline]
     pub fn access(&mut self, address: Value, length: Word, how: Access) -> Step<Area> {
         if let Some(area) = self.plainly_valid(address, length, how) {
+            self.touch_area(Word::TRUE, &area, length, how)?;
             return Ok(area);
         }
         let area = self.access_if(Word::TRUE, address, length, how)?;
@@ -71,6 +72,25 @@ impl Machine<'_, '_> {
     /// An access that happens only on the inputs that meet `guard`. Gives nothing if it can't succeed, in
     /// which case the guard is false on what remains of the path.
     pub fn access_if(
+        &mut self,
+        guard: Word,
+        address: Value,
+        length: Word,
+        how: Access,
+    ) -> Step<Option<Area>> {
+        let area = self.checked_area(guard, address, length, how)?;
+        area.iter().try_for_each(|area| self.touch_area(guard, area, length, how))?;
+        Ok(area)
+    }
+
+    /// For the check for races.
+    #[inline(always)]
+    pub fn touch_area(&mut self, guard: Word, area: &Area, length: Word, how: Access) -> Step {
+        let manner = if how == Access::Write { Manner::Write } else { Manner::Read };
+        self.touch(area.pointer.object, Reach { guard, offset: area.offset, length }, manner)
+    }
+
+    pub(crate) fn checked_area(
         &mut self,
         guard: Word,
         address: Value,
@@ -141,6 +161,7 @@ impl Machine<'_, '_> {
             Life::Freed(_) => Kind::UseAfterFree,
             Life::OutOfScope(_) | Life::Forgotten => Kind::UseAfterScope,
         };
+        self.note_late_access(object);
         self.check(kind, guard, |path, _| path.explain_dangling(object, how))?;
         Ok(false)
     }

@@ -31,7 +31,7 @@ impl Machine<'_, '_> {
         }
     }
 
-    fn initialise(&mut self, object: ObjectId, offset: u64, initial: &Initial) {
+    pub(crate) fn initialise(&mut self, object: ObjectId, offset: u64, initial: &Initial) {
         let pointer = match *initial {
             Initial::Bytes(ref bytes) => {
                 return self.set_bytes(

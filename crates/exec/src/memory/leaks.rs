@@ -2,7 +2,7 @@
 
 use pathfold_ir::{Slot, SlotId, Span};
 use pathfold_state::cell::LIVE_BLOCKS;
-use pathfold_state::{Byte, Life, Location, ObjectId, Origin, Pointer, Value, Word};
+use pathfold_state::{Byte, Fate, Life, Location, ObjectId, Origin, Pointer, Value, Word};
 use pathfold_wire::Kind;
 use rustc_hash::FxHashMap;
 
@@ -17,8 +17,32 @@ impl Machine<'_, '_> {
         if !self.may_leak() {
             return Ok(());
         }
+        let slots = self.holding_slots(self.state.running());
+        let held: Vec<_> = slots.into_iter().map(|slot| self.state.slot(slot)).collect();
+        self.report_leaks(held, false, "the program ends here, and no variable leads to the block")
+    }
+
+    /// What the other threads hold while they run, and what they have left for whoever joins them.
+    fn held_by_threads(&self) -> Vec<Value> {
+        let mut held = Vec::new();
+        for (number, thread) in
+            self.state.has_threads().then(|| &self.state.roster().threads).into_iter().flatten().enumerate()
+        {
+            held.extend(
+                thread.result.filter(|_| thread.fate == Fate::Joinable).iter().chain(&thread.specific),
+            );
+            if number != self.state.running() && !thread.has_ended() {
+                held.extend(
+                    self.holding_slots(number).into_iter().map(|slot| self.state.stack(number).slot(slot)),
+                );
+            }
+        }
+        held
+    }
+
+    fn holding_slots(&self, thread: usize) -> Vec<usize> {
         let mut slots = Vec::new();
-        for activation in self.activations() {
+        for activation in self.activations_of(thread) {
             let (frame, at) = (activation.frame, activation.span());
             let liveness = self.code.liveness(frame);
             let instrs = &frame.body.nodes[activation.node].instrs;
@@ -42,8 +66,7 @@ impl Machine<'_, '_> {
             };
             slots.extend(frame.body.slots.iter().filter(holds).map(|(id, _)| frame.slot(id)));
         }
-        let held: Vec<_> = slots.into_iter().map(|slot| self.state.slot(slot)).collect();
-        self.report_leaks(&held, false, "the program ends here, and no variable leads to the block")
+        slots
     }
 
     /// When the entry function returns, its caller holds the result and all that it has passed.
@@ -58,7 +81,7 @@ impl Machine<'_, '_> {
             }
             name => format!("{name} returns here, and nothing that its caller has leads to the block"),
         };
-        self.report_leaks(result.as_slice(), true, &remark)
+        self.report_leaks(Vec::from_iter(result), true, &remark)
     }
 
     fn may_leak(&mut self) -> bool {
@@ -68,8 +91,9 @@ impl Machine<'_, '_> {
         self.checks(Kind::MemoryLeak) && self.state.peek(LIVE_BLOCKS) > 0
     }
 
-    fn report_leaks(&mut self, held: &[Value], has_returned: bool, remark: &str) -> Step {
-        let reached = self.reachability(held, has_returned)?;
+    fn report_leaks(&mut self, mut held: Vec<Value>, has_returned: bool, remark: &str) -> Step {
+        held.extend(self.held_by_threads());
+        let reached = self.reachability(&held, has_returned && self.is_alone())?;
         let mut leaks = Vec::new();
         for (id, object) in self.state.objects().iter().filter(|(_, object)| object.is_live_block()) {
             let is_lost = self.not(reached.get(&id).copied().unwrap_or(Word::FALSE));

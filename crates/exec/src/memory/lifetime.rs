@@ -2,7 +2,9 @@
 
 use pathfold_ir::{Slot, SlotId, Span, Storage};
 use pathfold_state::cell::{Cell, Content, NEWEST_OBJECT};
-use pathfold_state::{Byte, Header, Life, ObjectId, Origin, Pointer, PointerKind, Value, Word};
+use pathfold_state::{
+    Byte, Header, Life, Manner, ObjectId, Origin, Pointer, PointerKind, Reach, Value, Word,
+};
 use pathfold_wire::Kind;
 
 use crate::{Area, FirstUse, Machine, Notice, Step};
@@ -122,7 +124,12 @@ impl<'p> Machine<'_, 'p> {
     }
 
     pub(crate) fn end_frame_objects(&mut self) {
-        let mut object = self.newest_object();
+        self.end_objects_at(self.state.at().depth);
+    }
+
+    #[inline]
+    pub(crate) fn end_objects_at(&mut self, depth: u32) {
+        let mut object = self.state.peek(NEWEST_OBJECT.at_depth(depth)).unwrap_or(ObjectId::NULL);
         while let Origin::Stack { older, .. } = self.state[object].origin {
             self.end_stack_object(object);
             object = older;
@@ -134,6 +141,9 @@ impl<'p> Machine<'_, 'p> {
         if object.header.life == Life::Alive {
             let life =
                 if object.may_be_pointed_to() { Life::OutOfScope(self.span()) } else { Life::Forgotten };
+            if self.state.has_threads() {
+                self.end_in_thread(id);
+            }
             self.state.end_object(id, life);
         }
     }
@@ -192,9 +202,13 @@ impl<'p> Machine<'_, 'p> {
         self.check(Kind::InvalidFree, self.not(is_start), |path, example| {
             path.explain_invalid_free(example, pointer)
         })?;
+        if life != Life::Alive {
+            self.note_late_access(pointer.object);
+        }
         self.check(Kind::DoubleFree, Word::truth(life != Life::Alive), |path, _| {
             path.explain_double_free(pointer.object)
         })?;
+        self.touch(pointer.object, Reach::of(0..u64::MAX), Manner::Free)?;
         Ok(Some(pointer.object))
     }
 

@@ -6,7 +6,7 @@ use pathfold_ir::{Scalar, Type};
 use pathfold_smt::{BinaryOp, Node, Term};
 use pathfold_state::{Byte, Image, ObjectId, Origin, Value, Word};
 
-use crate::{Access, Area, Machine, Path, Step};
+use crate::{Access, Area, ForkLabels, Machine, Path, Step};
 
 /// Past this many possible offsets, an access is described by its range instead.
 pub(super) const MOST_PLACES: u64 = 4096;
@@ -189,6 +189,23 @@ impl Machine<'_, '_> {
         let mut bytes = [Byte::Unset; 16];
         (0..size).for_each(|index| bytes[usize::from(index)] = self.byte_of(value, index));
         self.state.set_bytes(object, offset, &bytes[..size.into()]);
+    }
+
+    /// Forks on where an access starts.
+    pub(crate) fn pin_offset(&mut self, area: &Area, size: u8) -> Step<u64> {
+        let places = self.places(area, size);
+        if places.count > MOST_PLACES {
+            return self.limit(&format!("a lock may lie at more than {MOST_PLACES} places"));
+        }
+        let labels = |path: &Path| {
+            let name = |offset| {
+                path.part_name(area.pointer.object, offset, size.into())
+                    .unwrap_or_else(|| format!("byte {offset}"))
+            };
+            ForkLabels { question: path.excerpt(), sides: places.all().map(name).collect() }
+        };
+        let is_at = |path: &Path, index| path.is(area.offset, places.at(index as u64));
+        Ok(places.at(self.branch_widely(places.count as usize, &is_at, &labels)? as u64))
     }
 
     fn places(&mut self, area: &Area, size: u8) -> Places {

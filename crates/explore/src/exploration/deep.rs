@@ -86,7 +86,8 @@ fn next_bound(wanted: &BTreeSet<u64>, bound: u64) -> u64 {
 /// Those that the user has not set. A walk that `is_stuck` may be far from the bound on its loops, and still have one.
 fn limits(Explorer { path, .. }: &Explorer, is_stuck: bool) -> BTreeMap<Size, u64> {
     let ledger = &path.ledger;
-    let mut sizes: BTreeSet<_> = ledger.covered.keys().copied().collect();
+    let mut sizes: BTreeSet<_> =
+        ledger.covered.keys().copied().filter(|&it| it < Size::Preemptions).collect();
     sizes.extend((is_stuck && ledger.has_rounds).then_some(Size::Iterations));
     // A loop over a long input meets its own bound first.
     if sizes.contains(&Size::Iterations) || sizes.contains(&Size::Levels) {

@@ -13,12 +13,13 @@ mod sequences;
 mod showing;
 mod small;
 mod sweeps;
+mod turns;
 mod walk;
 mod well_formed;
 
 use std::collections::BTreeSet;
 
-use pathfold_exec::{Bounds, Code, Given, Ledger, Watcher};
+use pathfold_exec::{Bounds, Code, Contested, Given, Ledger, Watcher};
 use pathfold_ir::{FunctionId, GlobalId};
 use pathfold_smt::SharedZ3;
 use pathfold_wire::{Coverage, Cut, CutReason, Finding, Merge, Position, Remark};
@@ -54,6 +55,8 @@ pub struct Exploration<'p> {
     /// Cuts that no later walk takes back.
     lasting_cuts: Vec<Cut>,
     changed_globals: BTreeSet<GlobalId>,
+    /// Where threads must be able to switch, in the order in which that was learnt.
+    contested: Vec<Contested>,
     steps: u64,
     /// Of all walks but those that are only for show.
     work: u64,
@@ -72,6 +75,7 @@ impl<'p> Exploration<'p> {
             z3,
             sweeps: Sweeps::new(&setup.settings.options),
             current: Some(Schedule::new(Plan::first(&setup), entries.len())),
+            contested: setup.settings.contested.to_vec(),
             setup,
             entries,
             sequence: None,
@@ -186,6 +190,7 @@ impl<'p> Exploration<'p> {
         if let Some(detour) = &position.detour {
             (plan.bounds, plan.splits_text) = (Bounds::from_list(&detour.bounds), detour.splits_text);
             (combines_values, plan.splits_inputs) = (detour.combines_values, detour.splits_inputs);
+            plan.contested = (detour.contested as usize).min(self.contested.len());
         }
         plan.merge = if combines_values { Merge::Values } else { Merge::None };
         let mut retracer = self.explorer(entry, plan, |it| it.coverage = Coverage::Paths);

@@ -91,7 +91,7 @@ impl Outcome {
 }
 
 pub(super) fn is_at_bound(cut: &Cut) -> bool {
-    matches!(cut.reason, CutReason::InputBound | CutReason::LoopBound)
+    matches!(cut.reason, CutReason::InputBound | CutReason::LoopBound | CutReason::ScheduleBound)
 }
 
 pub(super) fn stats_of(explorer: &Explorer) -> Stats {

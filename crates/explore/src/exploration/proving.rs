@@ -75,11 +75,13 @@ impl Proof {
 }
 
 impl<'p> Exploration<'p> {
-    /// Whoever sets a bound asks for a bounded run.
+    /// Whoever sets a bound asks for a bounded run, and a proof knows only one thread.
     fn wants_proofs(&self) -> bool {
         let options = &self.setup.settings.options;
         let is_stated = |&size: &Size| stated_bound(options, size).is_some();
-        options.coverage == Coverage::Paths && !Size::ALL.iter().any(is_stated)
+        options.coverage == Coverage::Paths
+            && !Size::ALL.iter().any(is_stated)
+            && !self.code.may_synchronise(self.entries[self.outcomes.len()])
     }
 
     /// Starts the next attempt if there is a reason for one. Gives the work that the current one has left.

@@ -12,11 +12,13 @@ use super::deep::DeepStages;
 use super::outcome::{Outcome, is_at_bound};
 use super::proving::{Proving, patience};
 use super::small::SmallStages;
+use super::turns::TurnStages;
 use super::walk::{Plan, Walk};
 use crate::long_inputs::LongInputs;
 use crate::policy::{
-    DEEP_DELAY, DEEP_SHARE, DEEP_SHARE_AFTER_CUT, LEAST_RETRY, LEAST_TURN, PROOF_HEAD_START, PROOF_SHARE,
-    RETRY_FACTOR, SHORTENING_WORK, SMALL_HEAD_START, SMALL_SHARE, TURN_SHARE, WHOLE_SHARE, WHOLE_WORK,
+    DEEP_DELAY, DEEP_SHARE, DEEP_SHARE_AFTER_CUT, LEAST_RETRY, LEAST_TURN, PREEMPTION_DELAY,
+    PROOF_HEAD_START, PROOF_SHARE, RETRY_FACTOR, SHORTENING_WORK, SMALL_HEAD_START, SMALL_SHARE,
+    SMALL_SHARE_WITH_THREADS, TURN_SHARE, WHOLE_SHARE, WHOLE_WORK,
 };
 use crate::{Exploration, Explorer, Progress};
 
@@ -31,6 +33,8 @@ pub(super) enum Lane {
     Proof,
     /// Stages from the smallest on.
     Small,
+    /// Stages of few preemptions, and walks that shorten schedules.
+    Turns,
     /// Every value of the inputs, where those are few. It is given up at its first cut.
     Whole,
     /// Stages beyond the usual bounds.
@@ -39,8 +43,8 @@ pub(super) enum Lane {
     Retry,
 }
 
-const LANES: [Lane; 7] =
-    [Lane::Aside, Lane::Main, Lane::Proof, Lane::Small, Lane::Whole, Lane::Deep, Lane::Retry];
+const LANES: [Lane; 8] =
+    [Lane::Aside, Lane::Main, Lane::Proof, Lane::Small, Lane::Turns, Lane::Whole, Lane::Deep, Lane::Retry];
 
 pub(super) struct Schedule<'p> {
     pub(super) outcome: Outcome,
@@ -48,6 +52,7 @@ pub(super) struct Schedule<'p> {
     pub(super) plan: Plan,
     pub(super) small: SmallStages,
     pub(super) deep: DeepStages,
+    pub(super) turns: TurnStages,
     pub(super) proving: Proving<'p>,
     /// What the small stages get to shorten witnesses, once the main walk is over.
     pub(super) shortening: u64,
@@ -74,6 +79,7 @@ impl<'p> Schedule<'p> {
             plan,
             small,
             deep,
+            turns: TurnStages::default(),
             proving,
             shortening: SHORTENING_WORK / entries as u64,
             walks,
@@ -124,8 +130,11 @@ impl<'p> Schedule<'p> {
                 delay => Some(delay + spent.saturating_sub(PROOF_HEAD_START) * PROOF_SHARE),
             },
             (Lane::Small, Some(main)) => {
-                main.path.ledger.has_sizes().then(|| spent.saturating_sub(SMALL_HEAD_START) * SMALL_SHARE)
+                let share = if main.path.ledger.has_threads { SMALL_SHARE_WITH_THREADS } else { SMALL_SHARE };
+                main.path.ledger.has_sizes().then(|| spent.saturating_sub(SMALL_HEAD_START) * share)
             }
+            (Lane::Turns, Some(main)) => main.path.ledger.has_threads.then_some(PREEMPTION_DELAY + spent),
+            (Lane::Turns, None) => self.is_main_over.then_some(0),
             (Lane::Small, None) => {
                 let share = (self.spent(Lane::Main) + self.spent(Lane::Deep)) / SMALL_SHARE;
                 (self.is_main_over && spent < self.shortening + share).then_some(0)
@@ -168,7 +177,13 @@ impl<'p> Exploration<'p> {
         let steps = walk.explorer.path.ledger.steps;
         self.work += spent;
         schedule.spent[lane as usize] += spent;
-        if progress == Progress::NeedsZ3
+        if progress != Progress::NeedsZ3
+            && (progress == Progress::Done || spent >= left)
+            && self.learn_from(&walk.explorer)
+        {
+            self.begin_anew(schedule);
+            return Progress::Running;
+        } else if progress == Progress::NeedsZ3
             || (progress == Progress::Running && spent < left && steps < until_steps)
         {
             return progress;
@@ -238,8 +253,15 @@ impl<'p> Exploration<'p> {
             }
             Lane::Proof => None,
             Lane::Small => self.next_small_stage(schedule),
+            Lane::Turns => {
+                let meets_limit = schedule.outcome.cuts.iter().any(|it| it.reason == CutReason::Limit);
+                let deepens =
+                    !schedule.is_main_over || (self.ledger.has_threads && meets_limit && self.deepens());
+                self.next_turn_stage(schedule, deepens)
+            }
             Lane::Whole => {
-                let is_bounded = stated_bound(&self.setup.settings.options, Size::Iterations).is_some();
+                let is_bounded = stated_bound(&self.setup.settings.options, Size::Iterations).is_some()
+                    || self.code.may_synchronise(self.entries[entry]);
                 let is_new = !std::mem::replace(&mut schedule.has_tried_whole, true);
                 let plan = Plan { merge: Merge::None, splits_inputs: true, ..schedule.plan };
                 let limit = WHOLE_WORK / self.entries.len() as u64;
@@ -277,6 +299,13 @@ impl<'p> Exploration<'p> {
                     outcome.cover(explorer);
                 }
             }
+            Lane::Turns if !schedule.turns.end(explorer, is_finished) => return,
+            Lane::Turns => {
+                self.sweeps.take_long_inputs(explorer, self.outcomes.len());
+                if is_finished {
+                    outcome.cover(explorer);
+                }
+            }
             Lane::Deep => {
                 let has_found = schedule.deep.end(explorer);
                 if is_finished && schedule.is_main_over {
@@ -293,7 +322,7 @@ impl<'p> Exploration<'p> {
             }
             Lane::Proof | Lane::Whole | Lane::Retry => {}
         }
-        if is_whole && !schedule.is_main_over {
+        if is_whole && (!schedule.is_main_over || lane == Lane::Turns) {
             outcome.describe(explorer);
             outcome.cover(explorer);
             self.close_main(schedule);
@@ -345,6 +374,14 @@ impl<'p> Exploration<'p> {
         self.drop_walks(schedule, |lane| lane != Lane::Aside);
         (schedule.plan, schedule.is_patient, schedule.has_tried_whole) = (plan, is_patient, false);
         (schedule.outcome.plan, schedule.deep) = (schedule.plan, DeepStages::new(self.entries.len()));
+        self.redraw();
+    }
+
+    /// Threads must be able to switch at more places. Only the findings so far are kept.
+    fn begin_anew(&mut self, schedule: &mut Schedule<'p>) {
+        self.drop_walks(schedule, |_| true);
+        let plan = Plan { contested: self.contested.len(), ..schedule.plan };
+        *schedule = Schedule { is_patient: schedule.is_patient, ..*Schedule::new(plan, self.entries.len()) };
         self.redraw();
     }
 

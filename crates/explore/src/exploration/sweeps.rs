@@ -7,7 +7,7 @@ use pathfold_exec::Given;
 use pathfold_wire::{Merge, Options, Witness};
 
 use super::walk::{Plan, Walk};
-use crate::policy::{FIRST_SWEEP, LONG_INPUT_WORK, SWEEP_GROWTH, SWEEP_SHARE};
+use crate::policy::{FIRST_SWEEP, LONG_INPUT_WORK, LONG_SCHEDULE_WORK, SWEEP_GROWTH, SWEEP_SHARE};
 use crate::strategy::{Budget, Sweep};
 use crate::{Exploration, Explorer};
 
@@ -81,7 +81,9 @@ impl<'p> Exploration<'p> {
         if let Some((entry, witness)) = self.sweeps.long_inputs.pop_front() {
             let mut walk = self.walk(entry, Plan { merge: Merge::None, ..plan }, |_| {});
             walk.explorer.give(Given::from_witness(&witness));
-            return Some(Walk { limit: self.sweeps.input_work / 2, ..walk });
+            let limit =
+                if witness.schedule.is_empty() { self.sweeps.input_work / 2 } else { LONG_SCHEDULE_WORK };
+            return Some(Walk { limit, ..walk });
         }
         let (entry, budget) = self.sweeps.waiting.pop()?;
         let mut walk = self.walk(entry, plan.unconditional(), |_| {});

@@ -12,6 +12,8 @@ pub(super) struct Plan {
     pub(super) merge: Merge,
     pub(super) splits_text: bool,
     pub(super) splits_inputs: bool,
+    /// How many of the run's contested objects it knows.
+    pub(super) contested: usize,
 }
 
 impl Plan {
@@ -19,12 +21,13 @@ impl Plan {
         // These orders are about one path after another, and combined paths have none.
         let is_apart = matches!(settings.options.search, SearchOrder::Random | SearchOrder::Concolic);
         let merge = if is_apart { Merge::Join.min(*merge) } else { *merge };
-        Self { bounds: settings.bounds, merge, splits_text: settings.splits_text, splits_inputs: false }
+        let Settings { bounds, splits_text, ref contested, .. } = *settings;
+        Self { bounds, merge, splits_text, splits_inputs: false, contested: contested.len() }
     }
 
     pub(super) fn of(explorer: &Explorer) -> Self {
-        let Settings { bounds, splits_text, splits_inputs, .. } = explorer.path.settings;
-        Self { bounds, merge: explorer.search.merge, splits_text, splits_inputs }
+        let Settings { bounds, splits_text, splits_inputs, ref contested, .. } = explorer.path.settings;
+        Self { bounds, merge: explorer.search.merge, splits_text, splits_inputs, contested: contested.len() }
     }
 
     /// Makes more paths, with easier queries.
@@ -47,8 +50,16 @@ impl Walk<'_> {
 
 impl<'p> Exploration<'p> {
     pub(super) fn explorer(&self, entry: usize, plan: Plan, change: fn(&mut Options)) -> Explorer<'p> {
-        let Plan { bounds, merge, splits_text, splits_inputs } = plan;
-        let settings = Settings { bounds, splits_text, splits_inputs, ..self.setup.settings.with(change) };
+        let Plan { bounds, merge, splits_text, splits_inputs, contested } = plan;
+        let (runs_threads, contested) = (self.setup.semantics.is_none(), self.contested[..contested].into());
+        let settings = Settings {
+            bounds,
+            splits_text,
+            splits_inputs,
+            runs_threads,
+            contested,
+            ..self.setup.settings.with(change)
+        };
         let setup = Setup { settings, merge, semantics: self.setup.semantics.clone() };
         Explorer::new(self.code, setup, self.entries[entry], self.z3.clone())
     }
@@ -91,6 +102,7 @@ impl<'p> Exploration<'p> {
     /// Keeps what holds for the whole run, however far the walk has come.
     pub(super) fn retire(&mut self, Explorer { path, search, .. }: &Explorer) {
         path.ledger.assumptions.iter().for_each(|assumption| self.ledger.assume(assumption.clone()));
+        self.ledger.has_threads |= path.ledger.has_threads;
         self.ledger.has_rounds |= path.ledger.has_rounds;
         self.negations.extend_from_slice(&search.results.negations);
         self.ledger.has_inputs |= path.ledger.has_inputs;

@@ -16,6 +16,7 @@ use pathfold_wire::{Merge, TreeId};
 
 pub(crate) use self::exit::ExitCache;
 pub(crate) use self::join::{JoinCache, OpenJoin};
+pub(crate) use self::question::clauses_about;
 pub(crate) use self::region::Region;
 pub(crate) use self::values::Groups;
 use crate::search::Search;
@@ -31,7 +32,7 @@ pub struct Live {
 impl Search {
     /// A function is about to return. Ends the path if a twin has been here.
     pub(crate) fn merge_at_exit(&mut self, path: &mut Path) -> Step {
-        match has_forked_in_call(path) {
+        match has_forked_in_call(path) && !path.state.has_threads() {
             true if self.merge == Merge::Exit => self.merge_by_context(path),
             true if self.merges_at_joins => self.merge_by_reads(path),
             _ => Ok(()),

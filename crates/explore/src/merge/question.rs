@@ -159,7 +159,7 @@ pub(super) fn answer(path: &mut Path, question: &Question, key: &mut Key) {
     }
 }
 
-pub(super) fn clauses_about(path: &mut Path, key: &Key) -> Vec<usize> {
+pub(crate) fn clauses_about(path: &mut Path, key: &Key) -> Vec<usize> {
     path.solver.connected(&path.values.terms_mut(), &Vec::from_iter(key.symbols.iter().copied()))
 }
 

@@ -49,7 +49,12 @@ impl Search {
             path.state.log().length() == mark.log && path.state.peek(FORKS) == mark.at.get(FORKS);
         let is_wanted = self.merge == Merge::Values
             && self.strategies.iter().all(|it| it.insists_on_combining() != Some(false));
-        if !is_wanted || self.region.is_some() || !is_at_terminator || !is_untouched {
+        if !is_wanted
+            || path.state.has_threads()
+            || self.region.is_some()
+            || !is_at_terminator
+            || !is_untouched
+        {
             return;
         }
         let Some(end) = path.code.regions(frame).end(path.state.at().node) else { return };

@@ -51,7 +51,7 @@ impl Explorer<'_> {
             return false;
         }
         (rounds.start, results.paths, results.merged) = (path.ledger.steps, 0, 0);
-        (search.exits, search.joins) = Default::default();
+        (search.exits, search.joins, search.schedules) = Default::default();
         let new = Path::new(path.code, path.settings.clone(), path.entry, path.z3.clone());
         let old = std::mem::replace(path, new);
         path.ledger = Ledger { extra_work: old.ledger.extra_work + old.solver.work(), ..old.ledger };

@@ -58,7 +58,7 @@ impl Scan {
     /// Reads on the inputs that meet `guard`, and never past a terminator.
     pub(crate) fn strings(call: &mut Call, addresses: &[Value], unit: u8, guard: Word) -> Step<Self> {
         let mut scan = Self { stops_at_zero: true, ..Self::blocks(call, addresses, unit, guard)? };
-        if unit == 1 && call.checks(Kind::UninitializedRead) {
+        if unit == 1 && call.checks(Kind::UninitializedRead) && !call.has_threads() {
             for source in &mut scan.sources {
                 source.whole = source.area.and_then(|area| terminated_string(call, &area, source.room));
             }
@@ -111,6 +111,14 @@ impl Scan {
             self.guard = Word::FALSE;
             return Ok(None);
         };
+        if call.has_threads() {
+            call.touch_area(
+                call.and(self.guard, self.is_inside),
+                &area,
+                Word::size(self.unit.into()),
+                Access::Read,
+            )?;
+        }
         let (value, width) = (call.read(&area, self.unit)?, 8 * self.unit);
         let code = match value {
             Value::Known(bits) => Word::new(bits, width),

@@ -21,6 +21,7 @@ pub struct Key {
     shared_objects: u32,
     terms: Numbering<Term>,
     compounds: Numbering<CompoundId>,
+    is_plain: bool,
 }
 
 /// Every item starts with one of these, which fixes what follows. So no two states share their words.
@@ -51,7 +52,16 @@ enum Tag {
 impl Key {
     pub fn new(shared_symbols: u32, shared_objects: u32) -> Self {
         let (symbols, objects, terms, compounds) = Default::default();
-        Self { words: Vec::new(), symbols, objects, shared_symbols, shared_objects, terms, compounds }
+        Self {
+            words: Vec::new(),
+            symbols,
+            objects,
+            shared_symbols,
+            shared_objects,
+            terms,
+            compounds,
+            is_plain: true,
+        }
     }
 
     pub fn words(&self) -> &[u32] {
@@ -63,6 +73,12 @@ impl Key {
         self.words.clear();
         self.terms.clear();
         self.compounds.clear();
+        self.is_plain = true;
+    }
+
+    /// Whether the words are the same under any renaming.
+    pub fn is_plain(&self) -> bool {
+        self.is_plain
     }
 
     pub fn is_shared(&self, object: ObjectId) -> bool {
@@ -89,12 +105,13 @@ impl Key {
         let (tag, number) = if self.is_shared(object) {
             (Tag::Shared, object.0)
         } else {
+            self.is_plain = false;
             (Tag::Renamed, self.objects.insert_full(object).0 as u32)
         };
         self.words.extend([tag as u32, number]);
     }
 
-    pub(crate) fn word(&mut self, values: &Values, word: Word) {
+    pub fn word(&mut self, values: &Values, word: Word) {
         match word {
             Word::Known { bits, width } => {
                 self.tag(Tag::Known, width.into());
@@ -120,6 +137,7 @@ impl Key {
                     self.number(bits);
                 }
                 Node::Symbol(symbol) => {
+                    self.is_plain = false;
                     let (number, _) = self.symbols.insert_full(symbol);
                     let is_shared = symbol.index < self.shared_symbols;
                     self.tag(if is_shared { Tag::Shared } else { Tag::Renamed }, width);

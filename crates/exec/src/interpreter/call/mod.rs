@@ -45,6 +45,10 @@ impl<'p> Machine<'_, 'p> {
     /// Nothing for a function pointer that is an input.
     fn indirect_callee(&mut self, pointer: Operand) -> Step<Option<FunctionId>> {
         let address = self.pointer_operand(pointer, FirstUse::Access)?;
+        self.function_at(address)
+    }
+
+    fn function_at(&mut self, address: Value) -> Step<Option<FunctionId>> {
         if let Some(pointer) = self.target_if(Word::TRUE, address)? {
             self.state.header(pointer.object);
             match self.state[pointer.object].origin {
@@ -148,6 +152,23 @@ impl<'p> Machine<'_, 'p> {
         self.state.set(STACK_GROWTH, Value::Known(0));
         self.state.set(NEWEST_OBJECT, None);
         self.state.set(FORKING_LEVEL, 0);
+    }
+
+    /// For a function that the library calls, with one argument or none.
+    pub(crate) fn enter_with(&mut self, function: FunctionId, body: &'p Body, argument: Value) {
+        self.enter_function(function, body);
+        let values = std::iter::once(argument).chain(std::iter::repeat(Value::Unset));
+        for (&parameter, value) in body.parameters.iter().zip(values) {
+            let value = self.fitted(value, body.slots[parameter].ty);
+            self.assign(parameter, value);
+        }
+    }
+
+    /// Nothing if an address is that of a function without a body.
+    pub(crate) fn own_function_at(&mut self, address: Value) -> Step<Option<(FunctionId, &'p Body)>> {
+        let address = self.use_pointer_if(Word::TRUE, address, FirstUse::Access, &|_| None)?;
+        let function = self.function_at(address)?;
+        Ok(function.and_then(|it| Some((it, self.program.functions[it].body.as_ref()?))))
     }
 
     #[inline(never)]

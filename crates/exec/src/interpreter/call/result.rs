@@ -32,7 +32,7 @@ impl Machine<'_, '_> {
             call_of(it).is_some_and(|call| call.to.is_some() && call.to == it.frame.body.result)
         });
         let Some(caller) = callers.next() else {
-            return (self.program.functions[self.entry].name != "main").then(|| self.span());
+            return (!self.is_program() && self.state.running() == 0).then(|| self.span());
         };
         let call = call_of(&caller)?;
         let is_dropped = |record| {

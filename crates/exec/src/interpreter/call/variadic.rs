@@ -86,7 +86,11 @@ impl<'p> Machine<'_, 'p> {
         let Origin::Stack { slot: None, span, depth, .. } = self.state[list.object].origin else {
             return None;
         };
-        let frame = Some(self.state.frame_at(depth)).filter(|frame| depth > 1 && frame.body.span == span)?;
+        let frame = self
+            .state
+            .frames()
+            .nth(depth as usize - 1)
+            .filter(|frame| depth > 1 && frame.body.span == span)?;
         let (node, instr) = frame.call_site();
         let op = &self.state.frame_at(depth - 1).body.nodes[node].instrs.get(instr as usize)?.op;
         let Op::Call(call) = op else { return None };

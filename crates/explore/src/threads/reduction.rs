@@ -1,0 +1,69 @@
+//! Partial-order reduction, with a stubborn set that is worked out after the fact.
+//!
+//! Once one side has been explored, all that each thread may touch from here on is known. A set of threads is enough
+//! if no other thread may ever touch what their next steps do: whatever the others do first, they could do afterwards.
+
+use pathfold_exec::{Path, Touch};
+use pathfold_state::{ObjectId, Thread};
+
+use super::crossing::Crossing;
+use super::futures::{Future, Futures};
+
+impl Crossing {
+    /// A side that the seed's set has, and that has not been explored.
+    pub(super) fn next_needed(&self, path: &Path, futures: &Futures, seed: usize) -> Option<usize> {
+        let (Future::Known(sets), threads) = (&self.future, &path.state.roster().threads) else {
+            return None;
+        };
+        let (mut members, mut next) = (vec![self.sides[seed].candidate.thread], 0);
+        while let Some(&member) = members.get(next) {
+            next += 1;
+            let side =
+                self.sides.iter().position(|it| it.candidate.thread == member && it.omission.is_none());
+            let (wait, intended);
+            let touches = match side.map(|it| self.stand_in(it)) {
+                Some(side) if !self.sides[side].is_taken => return Some(side),
+                Some(side) => futures.touches(self.sides[side].footprint),
+                None => {
+                    wait = threads[member].wait();
+                    // It stays blocked as long as any of these does not move.
+                    let needed: Vec<_> = wait
+                        .and_then(|it| path.awaited_by(member, it))
+                        .into_iter()
+                        .chain(path.later_joins(member))
+                        .collect();
+                    if let Some(&first) = needed.first() {
+                        members.extend(needed.iter().all(|it| !members.contains(it)).then_some(first));
+                        continue;
+                    }
+                    intended = wait.and_then(Touch::intended);
+                    intended.as_slice()
+                }
+            };
+            let own = &threads[member];
+            for (other, thread) in threads.iter().enumerate().filter(|it| !it.1.has_ended()) {
+                let first = thread.wait().and_then(Touch::intended);
+                let interferes = |theirs: &[Touch]| touches.iter().any(|it| conflicts(it, own, theirs));
+                if !members.contains(&other)
+                    && (interferes(first.as_slice()) || interferes(futures.touches(sets[other])))
+                {
+                    members.push(other);
+                }
+            }
+        }
+        None
+    }
+}
+
+/// What another thread does only under a lock that the member holds, it cannot do before the member has moved.
+fn conflicts(touch: &Touch, member: &Thread, theirs: &[Touch]) -> bool {
+    let is_held =
+        |guard: (ObjectId, u64)| member.held.iter().any(|it| (it.lock.object, it.lock.offset) == guard);
+    let later = &theirs[theirs.partition_point(|it| it.object < touch.object)..];
+    later.iter().take_while(|it| it.object == touch.object).any(|it| {
+        (touch.writes || it.writes)
+            && touch.start < it.end
+            && it.start < touch.end
+            && !it.guard.is_some_and(is_held)
+    })
+}
