@@ -71,6 +71,7 @@ fn an_assumption_that_applies_nowhere_is_refused() {
         ("local>0", "neither"),
         ("k>0", "no entry"),
         ("n>", "expected"),
+        ("n>0&&", "expected"),
         ("(n>0", "parentheses"),
     ] {
         let options = options(&format!("--assume {assumption}"));

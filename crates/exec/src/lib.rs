@@ -31,7 +31,7 @@ pub use self::contracts::UNDEFINED_PRECONDITION;
 pub use self::endless::END_OF_INPUT;
 pub use self::fork::{Fork, ForkLabels, Purpose, side_label};
 pub use self::host::{Ending, Host, Loss, Notice};
-pub use self::inputs::{Bounds, Console, Example, FirstUse, Given, LARGEST_SHOWN, Stream, stated_bound};
+pub use self::inputs::{Bounds, Console, Example, FirstUse, Given, Hop, LARGEST_SHOWN, Stream, stated_bound};
 pub use self::interpreter::Next;
 pub use self::ledger::Ledger;
 pub use self::machine::{Halt, Machine, Step};

@@ -172,6 +172,8 @@ impl<'c, 'p> Call<'c, 'p> {
             pub(crate) fn require(&mut self, holds: Word) -> Step;
             pub(crate) fn state_count(&mut self, pointer: Value, start: Word, count: Word, writes: bool) -> Step;
             pub(crate) fn state_string(&mut self, pointer: Value, writes: bool) -> Step;
+            pub(crate) fn close_extents(&mut self, guard: Word, pointer: Value, way: &[pathfold_exec::Hop]) -> Step;
+            pub(crate) fn is_promised(&self, object: ObjectId, offset: Word, length: Word, how: Access) -> Word;
             pub(crate) fn is_assuming(&self) -> bool;
             pub(crate) fn is_in_entry_call(&self) -> bool;
             pub(crate) fn is_in_postcondition(&self) -> bool;

@@ -1,7 +1,7 @@
 //! What contracts and assumptions are compiled to.
 
-use pathfold_exec::{FirstUse, Step};
-use pathfold_ir::{ClauseKind, Scalar};
+use pathfold_exec::{Access, FirstUse, Hop, Step};
+use pathfold_ir::{ClauseKind, Scalar, Span};
 use pathfold_smt::BinaryOp;
 use pathfold_state::{Life, ObjectId, Origin, Pointer, Value, Word};
 use pathfold_wire::{Convention, CutReason, Kind};
@@ -39,6 +39,13 @@ fn state_extent(call: &mut Call) -> Step<Value> {
         let message =
             "whether this memory is promised depends on a condition of a form that is not supported";
         return call.note_cut(CutReason::Extent, message).and(VOID);
+    } else if call.arguments.len() != 4 {
+        let numbers = Vec::from_iter(
+            call.arguments[2..].iter().map(|it| if let Value::Known(it) = *it { it } else { 0 }),
+        );
+        let way =
+            Vec::from_iter(numbers.chunks(3).map(|it| Hop { offset: it[0], stride: it[1], count: it[2] }));
+        return call.close_extents(Word::TRUE, call.argument(0), &way).and(VOID);
     }
     let (start, count) = (index(call, 1)?, index(call, 2)?);
     call.state_count(call.argument(0), start, count, call.argument(3) != Value::Known(0)).and(VOID)
@@ -51,19 +58,27 @@ fn state_string(call: &mut Call) -> Step<Value> {
 
 impl Call<'_, '_> {
     /// An assumption on the length of what is read holds before that is stored. The front end marks the arguments that
-    /// one leaves room in.
+    /// one leaves room in, and the start of those whose limit it does not know.
     pub(crate) fn keep_to_assumed_length(&mut self, target: Value, letters: &Letters) -> Step {
         let is_marked =
             |span| self.caller().1.clauses.iter().any(|it| it.kind == ClauseKind::Extent && it.span == span);
-        let mut arguments = self.site.arguments.iter().zip(&self.arguments);
-        let (Value::Pointer(pointer), true) =
-            (target, arguments.any(|(it, &value)| value == target && is_marked(it.span)))
-        else {
+        let argument = self.site.arguments.iter().zip(&self.arguments).find(|it| *it.1 == target);
+        let (Value::Pointer(pointer), Some(span)) = (target, argument.map(|it| it.0.span)) else {
             return Ok(());
         };
+        let has_room = is_marked(span);
+        if !has_room && !is_marked(Span { end: span.start, ..span }) {
+            return Ok(());
+        }
         let length = letters.length(self);
         let fits = self.in_bounds(pointer, self.offset_of(pointer), self.add(length, Word::size(1)));
-        self.assume(fits, |_| "the text is longer than is assumed".to_owned())
+        if has_room {
+            return self.assume(fits, |_| "the text is longer than is assumed".to_owned());
+        } else if self.may(self.not(fits))? {
+            let message = "the text may not fit, and its assumed limit is no constant, so it only applies after the read";
+            self.cut_inputs(self.not(fits), CutReason::Unsupported, message)?;
+        }
+        Ok(())
     }
 }
 
@@ -144,6 +159,9 @@ fn is_valid(call: &mut Call) -> Step<Value> {
     let header = call.header(pointer.object);
     let (size, is_usable) = (header.size, header.life == Life::Alive && !(writes && header.is_read_only));
     let fits = call.and(call.at_most(range.start, range.end), call.at_most(range.end, size));
+    let how = if writes { Access::Write } else { Access::Read };
+    let fits =
+        call.and(fits, call.is_promised(pointer.object, range.start, call.sub(range.end, range.start), how));
     let is_valid =
         call.or(range.is_empty, call.and(call.and(Word::truth(is_usable), call.not(range.is_vast)), fits));
     note_guessed_size(call, pointer.object, call.not(is_valid))?;

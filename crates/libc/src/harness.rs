@@ -206,7 +206,9 @@ fn is_accessible(call: &mut Call) -> Step<Value> {
     if header.life != Life::Alive || !is_writable || pointer.object == ObjectId::NULL {
         return ZERO;
     }
-    let fits = call.fits(call.offset_of(pointer), size, Word::size(0), whole);
+    let (offset, how) = (call.offset_of(pointer), if only_reads { Access::Read } else { Access::Write });
+    let is_promised = call.is_promised(pointer.object, offset, size, how);
+    let fits = call.and(call.fits(offset, size, Word::size(0), whole), is_promised);
     note_guessed_size(call, pointer.object, call.not(fits))?;
     Ok(fits.into())
 }

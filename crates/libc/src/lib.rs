@@ -16,6 +16,7 @@ mod environment;
 mod errno;
 mod harness;
 mod heap;
+mod hopeless;
 mod loose;
 mod math;
 mod math_errors;
@@ -56,6 +57,7 @@ pub struct Libc {
     models: Table<FunctionId, OnceCell<(Model, bool, Option<Fallible>)>>,
     /// By the address of the call. Only looked up, so it steers nothing.
     sites: RefCell<FxHashMap<usize, Site>>,
+    drains: OnceCell<hopeless::Drains>,
     null_tests: OnceCell<RefCell<NullTests>>,
     /// Whether a generator may be seeded after it has given a number.
     reseeds: OnceCell<bool>,
@@ -64,7 +66,13 @@ pub struct Libc {
 impl Libc {
     pub fn new(program: &Program) -> Self {
         let models = program.functions.ids().map(|_| OnceCell::new()).collect();
-        Self { models, sites: RefCell::default(), null_tests: OnceCell::new(), reseeds: OnceCell::new() }
+        Self {
+            models,
+            sites: RefCell::default(),
+            drains: OnceCell::new(),
+            null_tests: OnceCell::new(),
+            reseeds: OnceCell::new(),
+        }
     }
 }
 

@@ -5,11 +5,10 @@
 
 use pathfold_exec::{END_OF_INPUT, Step};
 use pathfold_flow::{is_read, is_tested_for_end};
-use pathfold_ir::{Body, Callee, NodeId, Op, Operand, Scalar, plain_name};
+use pathfold_ir::{Operand, Scalar};
 use pathfold_smt::{BinaryOp, Node};
 use pathfold_state::{Byte, Value, Word};
 use pathfold_wire::Convention;
-use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Call;
 use crate::objects::Fixed;
@@ -72,10 +71,6 @@ pub(crate) struct Site {
     /// Whether the program asks `feof`.
     minds_end: bool,
     fields: u64,
-    /// Whether it is checked, in a loop that has one way out.
-    drains: bool,
-    /// Whether it is unchecked, and may come after such a loop.
-    follows_drain: bool,
 }
 
 impl Fallible {
@@ -95,7 +90,7 @@ impl Fallible {
         })
     }
 
-    fn reads_stream(self) -> bool {
+    pub(crate) fn reads_stream(self) -> bool {
         matches!(self, Self::Scan(_) | Self::Character | Self::Line | Self::Length | Self::Elements)
     }
 
@@ -121,8 +116,10 @@ impl Call<'_, '_> {
             let result = model(self)?;
             return self.note_draining(kind, site, result).and(Ok(result));
         }
-        // A proof does not know whether a stream is drained.
-        let is_valid = self.options().valid_input && !(self.is_proof() && site.follows_drain);
+        // A proof does not know whether a stream is drained, nor who has written a string.
+        let is_valid = self.options().valid_input
+            && (!self.is_proof()
+                || if kind == Fallible::Parse { self.parses_input()? } else { !self.may_follow_drain() });
         if is_valid {
             self.take_for_granted(Convention::ValidInput);
             self.ruled_out = if site.minds_end { &[MISMATCH] } else { &[MISMATCH, END_OF_INPUT] };
@@ -160,30 +157,10 @@ impl Call<'_, '_> {
             (_, Value::Known(known)) => known as u32 == u32::MAX,
             _ => false,
         };
-        let is_drained = has_nothing && (site.drains || file.has(self, Flag::IsDrained));
+        let is_drained =
+            has_nothing && ((site.is_checked && self.is_in_drain()) || file.has(self, Flag::IsDrained));
         file.set_flag(self, Flag::IsDrained, Word::truth(is_drained));
         Ok(is_drained)
-    }
-
-    fn may_follow_drain(&self) -> bool {
-        let (program, Some(here)) = (self.program, self.points().next()) else { return false };
-        let is_checked_read = |body: &Body, op: &Op| {
-            let Op::Call(call) = op else { return false };
-            let (Callee::Direct(callee), Some(to)) = (call.callee, call.to) else { return false };
-            match Fallible::of(plain_name(&program.functions[callee].name)) {
-                Some(Fallible::Character) => is_tested_for_end(program, body, to),
-                kind => kind.is_some_and(Fallible::reads_stream) && is_read(body, to),
-            }
-        };
-        program.functions.iter().filter_map(|(id, it)| Some((id, it.body.as_ref()?))).any(
-            |(function, body)| {
-                let reads =
-                    body.nodes.iter().filter(|it| it.1.instrs.iter().any(|it| is_checked_read(body, &it.op)));
-                reads
-                    .filter_map(|it| after_drain(body, it.0))
-                    .any(|after| function != here.function || after.contains(&here.node))
-            },
-        )
     }
 
     fn run_for_pointer(&mut self, model: Run, kind: Fallible) -> Step<Value> {
@@ -223,9 +200,7 @@ impl Call<'_, '_> {
                 literal(self.program, self.site, format).map_or(arguments.len().saturating_sub(format + 1) as u64, fields)
             });
             let is_checked = is_taken || is_no_input || (minds_end && kind.format().is_none());
-            let drains = is_checked && self.points().next().is_some_and(|at| after_drain(body, at.node).is_some());
-            let follows_drain = !is_checked && kind.reads_stream() && self.may_follow_drain();
-            Site { is_checked, minds_end, fields, drains, follows_drain }
+            Site { is_checked, minds_end, fields }
         })
     }
 
@@ -288,25 +263,6 @@ impl Call<'_, '_> {
         };
         self.any_outcome(&Vec::from_iter(outcomes.iter().map(left)))
     }
-}
-
-/// The nodes that come after the loop around a node, if there is one and only one edge leaves it.
-fn after_drain(body: &Body, node: NodeId) -> Option<FxHashSet<NodeId>> {
-    let after = |it: NodeId| body.nodes[it].terminator.successors();
-    let (mut before, mut waiting) = (FxHashMap::<_, Vec<_>>::default(), vec![node]);
-    let mut seen = FxHashSet::from_iter([node]);
-    while let Some(from) = waiting.pop() {
-        for to in after(from) {
-            before.entry(to).or_default().push(from);
-            waiting.extend(seen.insert(to).then_some(to));
-        }
-    }
-    let (mut cycle, mut waiting) = (FxHashSet::default(), vec![node]);
-    while let Some(to) = waiting.pop() {
-        waiting.extend(before.remove(&to).into_iter().flatten().filter(|&it| cycle.insert(it)));
-    }
-    let exits = cycle.iter().flat_map(|&it| after(it)).filter(|it| !cycle.contains(it)).count();
-    (exits == 1).then(|| &seen - &cycle)
 }
 
 /// How many a format assigns.

@@ -23,9 +23,17 @@ pub struct LazyPointer {
     /// What a precondition says of it: how many elements it has, and whether they are a string.
     pub stated_count: Option<Word>,
     pub is_stated_string: bool,
-    /// The first element that it promises, unless that is 0, and whether it promises only reads.
-    pub stated_start: Option<Word>,
+    /// The ranges that it promises, unless they cover the object alike, and whether it promises only reads.
+    pub stated_ranges: Vec<StatedRange>,
     pub is_stated_read_only: bool,
+}
+
+/// The elements from `start` to before `end`.
+#[derive(Clone, Copy, PartialEq)]
+pub struct StatedRange {
+    pub start: Word,
+    pub end: Word,
+    pub writes: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,7 +63,7 @@ impl LazyPointer {
             kind: PointerKind::Plain,
             stated_count: None,
             is_stated_string: false,
-            stated_start: None,
+            stated_ranges: Vec::new(),
             is_stated_read_only: false,
         }
     }

@@ -27,7 +27,7 @@ use self::cell::LIVE_BLOCKS;
 pub use self::frame::Frame;
 pub use self::journal::{Ask, Happening, Input, InputType, JournalEntry, Rest, Switch, Text};
 pub use self::key::Key;
-pub use self::lazy::{Count, Frontier, LazyPointer, Lineage, PointerKind};
+pub use self::lazy::{Count, Frontier, LazyPointer, Lineage, PointerKind, StatedRange};
 pub use self::log::{Epoch, Log, Mark, Undo};
 pub use self::object::{Alias, Arbitrary, Background, Header, Image, Layer, Life, Object, ObjectId, Origin};
 pub use self::pages::PAGE;

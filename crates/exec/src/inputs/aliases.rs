@@ -54,10 +54,10 @@ impl Machine<'_, '_> {
                 continue;
             }
             let fact = format!("{} == {}", lazy.name, maker.name);
-            if maker.stated_start.or(lazy.stated_start).is_some() {
+            if !maker.stated_ranges.is_empty() || !lazy.stated_ranges.is_empty() {
                 self.note_cut(
                     CutReason::Extent,
-                    &format!("`{fact}` is not explored, since a range starts past 0"),
+                    &format!("`{fact}` is not explored, since only a part of an array is promised"),
                 )?;
                 continue;
             }

@@ -73,8 +73,7 @@ impl Machine<'_, '_> {
             length: None,
         };
         let is_partial = self.below(Word::size(made), size) != Word::FALSE;
-        // A frontier also keeps accesses off the quick way, which knows of no start.
-        let frontier = (is_partial || lazy.stated_start.is_some()).then(|| Rc::new(frontier));
+        let frontier = is_partial.then(|| Rc::new(frontier));
         let has_rest = is_partial && self.given.is_none();
         let pointer = self.make_elements(
             &lazy,

@@ -50,10 +50,8 @@ impl Machine<'_, '_> {
                 Value::NULL
             }
             _ => {
-                let (is_read_only, pointer) = (lazy.is_stated_read_only, self.make_pointee(lazy)?);
-                if is_read_only {
-                    self.state.change_header(pointer.object, |header| header.is_read_only = true);
-                }
+                let pointer = self.make_pointee(lazy.clone())?;
+                self.limit_to_promise(&lazy, pointer.object)?;
                 pointer.into()
             }
         };

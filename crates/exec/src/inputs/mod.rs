@@ -32,6 +32,7 @@ pub use self::frontier::LARGEST_SHOWN;
 pub use self::given::{Console, Given, Stream};
 pub(crate) use self::interface::Interfaces;
 pub use self::lazy::FirstUse;
+pub use self::stated::Hop;
 pub use self::witness::Example;
 use crate::{Machine, Step};
 

@@ -112,7 +112,7 @@ impl Machine<'_, '_> {
             return Ok(None);
         }
         let offset = self.offset_of(pointer);
-        self.check_stated_start(guard, pointer.object, offset)?;
+        self.check_promised(guard, pointer, length, how)?;
         let explain = |path: &Path, example: &_| path.explain_out_of_bounds(example, pointer, length, how);
         let is_elastic = self.state.header(pointer.object).is_elastic;
         if is_elastic {
@@ -178,10 +178,12 @@ impl Machine<'_, '_> {
         Ok(true)
     }
 
-    /// Whether `length` bytes at `offset` lie within the pointer's object and within its array members.
+    /// Whether `length` bytes at `offset` lie within the pointer's object, what is promised of it, and its array members.
     pub fn in_bounds(&mut self, pointer: Pointer, offset: Word, length: Word) -> Word {
         let size = self.state.header(pointer.object).size;
-        self.windows(pointer).fold(self.fits(offset, length, Word::size(0), size), |inside, window| {
+        let is_promised = self.is_promised(pointer.object, offset, length, Access::Read);
+        let inside = self.and(self.fits(offset, length, Word::size(0), size), is_promised);
+        self.windows(pointer).fold(inside, |inside, window| {
             self.and(inside, self.fits(offset, length, window.start, Word::size(window.member.size)))
         })
     }

@@ -4,7 +4,8 @@ void __pathfold_requires(int);
 void __pathfold_ensures(int);
 void __pathfold_assumes(int);
 int __pathfold_is_entry(void);
-/* A pointer, two such indices, and whether it may be written. With the pointer alone, the extent is left open. */
+/* A pointer, two such indices, and whether it may be written. With one argument, the extent is left open.
+   A pointer, a number of hops and three numbers for each lead to pointers that have no more than was promised. */
 void __pathfold_extent();
 void __pathfold_string();
 _Bool __pathfold_valid();

@@ -11,7 +11,7 @@ use crate::types::Ty;
 #[derive(Clone, Copy)]
 pub(super) struct AsRead<'a> {
     pub(super) value: Binding<'a>,
-    is_read: Binding<'a>,
+    pub(super) is_read: Binding<'a>,
 }
 
 impl<'a> Checker<'a, '_> {
@@ -46,17 +46,19 @@ impl<'a> Checker<'a, '_> {
             Meaning::Local(local) => self.frame.reading.copies.get(&local).copied(),
             Meaning::Entity(Entity::Global(global)) => {
                 if !self.linker.claims.copies_of_globals.contains_key(&global) {
-                    let [value, is_read] = types.map(|ty| {
-                        let hidden = self.add_global(None, ty, original.span);
-                        self.linker.tree.globals[hidden].initial = Some(Vec::new());
-                        Binding { meaning: Meaning::Entity(Entity::Global(hidden)), ty, span }
-                    });
+                    let [value, is_read] = types.map(|ty| self.hidden_global(ty, original.span));
                     self.linker.claims.copies_of_globals.insert(global, AsRead { value, is_read });
                 }
                 self.linker.claims.copies_of_globals.get(&global).copied()
             }
             _ => None,
         }
+    }
+
+    pub(super) fn hidden_global(&mut self, ty: Ty<'a>, span: Span) -> Binding<'a> {
+        let hidden = self.add_global(None, ty, span);
+        self.linker.tree.globals[hidden].initial = Some(Vec::new());
+        Binding { meaning: Meaning::Entity(Entity::Global(hidden)), ty, span }
     }
 
     /// What follows a read of the variable.
@@ -66,10 +68,10 @@ impl<'a> Checker<'a, '_> {
         self.sequence(&[value], self.convert(noted, Ty::VOID), span.into())
     }
 
-    pub(super) fn once_read(&mut self, copy: AsRead<'a>, effect: Expr<'a>) -> Expr<'a> {
+    pub(super) fn only_if(&mut self, flag: Binding<'a>, effect: Expr<'a>) -> Expr<'a> {
         let span = effect.span();
         let nothing = self.convert(self.integer(0, Ty::INT, span), Ty::VOID);
-        let Ok(test) = self.truth(self.loading(copy.is_read, span)) else { return effect };
+        let Ok(test) = self.truth(self.loading(flag, span)) else { return effect };
         self.make(Kind::Conditional(test, effect, nothing), Ty::VOID, span)
     }
 
@@ -82,11 +84,11 @@ impl<'a> Checker<'a, '_> {
         self.make(kind, variable.ty, span)
     }
 
-    fn loading(&self, variable: Binding<'a>, span: Span) -> Expr<'a> {
+    pub(super) fn loading(&self, variable: Binding<'a>, span: Span) -> Expr<'a> {
         self.make(Kind::Load(self.lvalue_of(variable, span)), variable.ty.unqualified(), span)
     }
 
-    fn setting(&self, variable: Binding<'a>, value: Expr<'a>, span: Span) -> Expr<'a> {
+    pub(super) fn setting(&self, variable: Binding<'a>, value: Expr<'a>, span: Span) -> Expr<'a> {
         self.make(Kind::Assign(self.lvalue_of(variable, span), value), variable.ty, span)
     }
 }

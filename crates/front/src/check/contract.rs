@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::as_read::AsRead;
 use super::declarator::Parameters;
 use super::invariant::{Invariant, Role, add_conjuncts};
+use super::turns::Turns;
 use super::{Binding, Checker, Linker, Meaning, Syntax};
 use crate::contract::{ASSERT, Claim, GIVEN, is_quantifier, misplaced};
 use crate::diagnostic::{Problem, Result, fail};
@@ -27,6 +28,7 @@ pub(super) struct Claims<'a> {
     /// Why an assumption did not suit a place that its names point to.
     pub(super) refusals: FxHashMap<Span, String>,
     pub(super) copies_of_globals: FxHashMap<GlobalId, AsRead<'a>>,
+    pub(super) turns: FxHashMap<Span, Turns<'a>>,
 }
 
 impl Linker<'_> {
@@ -229,7 +231,12 @@ impl<'a> Checker<'a, '_> {
         let holds = if role == Role::Precondition { self.promising_last(holds?) } else { holds? };
         add_conjuncts(holds, &mut conjuncts);
         kept.extend(state.on_entry);
-        conjuncts.into_iter().map(|it| self.library_call(function, vec![it], it.span())).collect()
+        let closing = self.closing_extents(holds, true).into_iter().chain(state.closing).map(Ok);
+        conjuncts
+            .into_iter()
+            .map(|it| self.library_call(function, vec![it], it.span()))
+            .chain(closing)
+            .collect()
     }
 
     /// Gives nothing for a call that means what it does in C.
@@ -242,8 +249,12 @@ impl<'a> Checker<'a, '_> {
             let role = if name.text.ends_with("assume") { Role::Precondition } else { Role::Assertion };
             self.frame.invariant = Some(Invariant::new(role, false));
             let value = if is_quantifier(name.text) { self.quantifier(node) } else { self.plain_call(node) };
-            self.frame.invariant = None;
-            return value.map(Some);
+            let state = self.frame.invariant.take().unwrap_or_default();
+            let mut effects = vec![value?];
+            if let Kind::Call { arguments: &[claim], .. } = effects[0].kind {
+                effects.extend(self.closing_extents(claim, true).into_iter().chain(state.closing));
+            }
+            return Ok(effects.pop().map(|last| self.sequence(&effects, last, last.place)));
         };
         let old = match (name.text, &node.node.arguments[..]) {
             _ if role == Role::Invariant => return self.call_in_invariant(node),

@@ -25,7 +25,7 @@ pub(super) struct Reading<'a> {
     character: Option<Expr<'a>>,
     parameters: Vec<LocalId>,
     /// The token that opens the body, and the tokens of each loop around, the outermost first.
-    body: usize,
+    pub(super) body: usize,
     pub(super) loops: Vec<Range<usize>>,
     /// The copies of variables as they were read, and what prepares them.
     pub(super) copies: FxHashMap<LocalId, AsRead<'a>>,
@@ -83,7 +83,8 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// Where the variable that has this name here is read. A function of the program's may as well change what was read
-    /// before. So only the first such counts, and only for a variable that is no input in another way.
+    /// before. So unless it hands on just what it has read, only the first such counts, and only for a variable that is no
+    /// input in another way.
     pub(super) fn reads_of(&self, reference: &Reference<'a>) -> impl Iterator<Item = &Read<'a>> {
         let meaning = self.names.get(reference.name()).map(|it| it.meaning);
         let is_global = matches!(meaning, Some(Meaning::Entity(Entity::Global(_))));
@@ -92,7 +93,7 @@ impl<'a> Checker<'a, '_> {
         let reads: Vec<_> = reads.filter(|read| self.stored(read, reference).next().is_some()).collect();
         let is_direct = self.is_parameter(reference.name()) || reads.iter().any(|it| it.through.is_none());
         let through = reads.first().and_then(|it| it.through).filter(|_| !is_direct);
-        reads.into_iter().filter(move |it| it.through == through)
+        reads.into_iter().filter(move |it| it.through == through || it.is_unchanged)
     }
 
     /// What a call stores into a variable, with its position in the call. A number that is passed is not stored into.
@@ -108,7 +109,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// The same, if the call counts as a read of the variable.
-    fn targets<'r>(
+    pub(super) fn targets<'r>(
         &'r self,
         read: &'r Read<'a>,
         reference: &'r Reference<'a>,
@@ -126,6 +127,8 @@ impl<'a> Checker<'a, '_> {
         names.dedup();
         let copies: Vec<_> =
             names.into_iter().filter_map(|name| Some((name, self.copy_of(name, span)?))).collect();
+        let turn = if kind == ClauseKind::OfInput { self.turn_flag(index) } else { None };
+        let flags = Vec::from_iter(copies.iter().map(|it| it.1.is_read).chain(turn));
         self.names.enter();
         for &(name, copy) in &copies {
             self.names.declare(name, copy.value);
@@ -138,7 +141,7 @@ impl<'a> Checker<'a, '_> {
                 self.frame.contract.clauses.push(Clause { kind, span });
                 calls
                     .into_iter()
-                    .map(|call| copies.iter().fold(call, |call, it| self.once_read(it.1, call)))
+                    .map(|call| flags.iter().fold(call, |call, &flag| self.only_if(flag, call)))
                     .collect()
             }
             Err(problem) => {
@@ -160,6 +163,7 @@ impl<'a> Checker<'a, '_> {
         let (first, rounds) = (own.iter().map(|it| it.1[0]).max(), own.iter().map(|it| so_far(&it.1)).min());
         let round_start = self.frame.reading.loops.first().map_or(read.at, |it| it.start);
         partners.iter().any(|(partner, places)| match places.last() {
+            _ if self.takes_turns(index) && self.is_read_global(partner) => false,
             None => {
                 !self.is_copied(index, partner)
                     && self.reads_of(partner).next().is_some_and(|it| it.at > read.at)
@@ -226,8 +230,10 @@ impl<'a> Checker<'a, '_> {
         let read = self.stated.reads.iter().find(|read| read.at == at && is_code)?;
         let (outcome, mut due, mut waiting, mut objections) =
             (read.outcome, Vec::new(), Vec::new(), Vec::new());
-        let mut copied = Vec::new();
+        let (mut copied, mut turns) = (Vec::new(), Vec::new());
         for (index, given) in self.stated.given.iter().enumerate() {
+            let last = given.references.iter().flat_map(|it| self.targets(read, it)).map(|it| it.1).max();
+            turns.extend(last.map(|last| (last, index)));
             for variable in given.references.iter().filter(|it| self.is_copied(index, it)) {
                 let is_new = copied.iter().all(|&(name, _, _)| name != variable.name());
                 let position = self.targets(read, variable).iter().map(|it| it.1).max().filter(|_| is_new);
@@ -254,6 +260,7 @@ impl<'a> Checker<'a, '_> {
                 waiting.push((index, self.frame.loops.saturating_sub(loops)));
             }
         }
+        let read = read.clone();
         self.frame.reading.waiting.extend(waiting);
         for (index, why) in objections {
             let text = self.linker.files.sources.text(self.stated.given[index].claim.span());
@@ -263,6 +270,9 @@ impl<'a> Checker<'a, '_> {
         for (name, position, span) in copied {
             let both = self.names.get(name).zip(self.copy_of(name, span));
             calls.extend(both.map(|(original, copy)| (position, self.copying(original, copy, span))));
+        }
+        for (position, index) in turns {
+            calls.extend(self.taking_turn(index, &read).into_iter().map(|it| (position, it)));
         }
         for (position, index, instance) in due {
             let given = &self.stated.given[index];
@@ -285,11 +295,12 @@ impl<'a> Checker<'a, '_> {
         for (name, bytes) in Vec::from_iter(self.candidates().filter_map(|it| self.stated.given[it].longest))
         {
             let array = self.names.get(name).map(|it| it.ty).filter(|it| it.elements().is_some());
-            let fits = array.and_then(|it| it.size()).is_some_and(|size| bytes <= size);
+            let fits = array.and_then(|it| it.size()).is_some_and(|size| bytes.is_none_or(|it| it <= size));
             let spans = arguments
                 .iter()
                 .map(|it| it.span())
-                .filter(|&it| fits && self.linker.files.sources.text(it) == name);
+                .filter(|&it| fits && self.linker.files.sources.text(it) == name)
+                .map(|it| if bytes.is_some() { it } else { Span { end: it.start, ..it } });
             self.frame.contract.clauses.extend(spans.map(|span| Clause { kind: ClauseKind::Extent, span }));
         }
     }

@@ -28,6 +28,8 @@ pub(super) struct Invariant<'a> {
     has_labels: bool,
     is_in_chain: bool,
     pub(super) on_entry: Vec<Expr<'a>>,
+    /// What must follow a precondition, for the promises in its quantifiers.
+    pub(super) closing: Vec<Expr<'a>>,
     /// Of the results of arithmetic.
     ranges: Vec<(Expr<'a>, Range)>,
 }

@@ -7,6 +7,7 @@ mod atomic_builtin;
 mod attribute;
 mod builtin;
 mod call;
+mod conditional;
 mod contract;
 mod convert;
 mod declaration;
@@ -28,6 +29,7 @@ mod specifier;
 mod statement;
 mod static_data;
 mod switch;
+mod turns;
 mod validity;
 mod wide;
 

@@ -114,6 +114,8 @@ impl<'a> Checker<'a, '_> {
         let (begin, answer) = self.remember(self.integer(is_universal.into(), Ty::INT, span));
         let Kind::Load(gathered) = answer.kind else { unreachable!("it is a variable") };
         let holds = holds?;
+        let closing = self.closing_extents(holds, is_universal);
+        self.invariant().closing.extend(closing);
         let body = self.update(if is_universal { "&" } else { "|" }, gathered, holds, false, holds.place)?;
         let step = self.update("+", variable, self.integer(1, Ty::INT, span), false, name.span.into())?;
         let start = self.convert_any(start.1, ty)?;

@@ -11,7 +11,7 @@ use crate::types::Ty;
 
 type Operand = Syntax<Expression>;
 
-const EXTENT: &str = "__pathfold_extent";
+pub(super) const EXTENT: &str = "__pathfold_extent";
 const STRING: &str = "__pathfold_string";
 
 impl<'a> Checker<'a, '_> {
@@ -186,7 +186,7 @@ impl<'a> Checker<'a, '_> {
         let mut calls = stated.to_vec();
         for statement in body {
             match statement.kind {
-                StatementKind::Expression(call, _)
+                StatementKind::Expression(&Node { kind: Kind::Comma(&[call, ..]), .. } | call, _)
                     if self.callee(call).is_some_and(|it| it.0.ends_with("assume")) =>
                 {
                     calls.push(call)
@@ -201,9 +201,11 @@ impl<'a> Checker<'a, '_> {
         for (_, arguments) in calls.into_iter().filter_map(|call| self.callee(call)) {
             arguments.iter().for_each(|claim| self.add_extents(claim, Some(&[]), &mut found));
         }
-        for Promise { call, pointer, excuses } in
-            found.into_iter().filter(|it| parameters.contains(&it.pointer))
-        {
+        for Promise { call, pointer, excuses } in found {
+            let pointer = match unconverted(pointer).kind {
+                Kind::Load(&Node { kind: Kind::Local(local), .. }) if parameters.contains(&local) => local,
+                _ => continue,
+            };
             let (span, arguments) = (call.span(), self.callee(call).map_or(&[][..], |it| it.1));
             let is_known = |it: &Expr<'a>| self.is_of_parameters(it, parameters);
             // A test of the pointer itself needs its extent first.
@@ -271,7 +273,12 @@ impl<'a> Checker<'a, '_> {
         Some((self.linker.tree.functions[function].name, arguments))
     }
 
-    fn add_extents(&self, claim: Expr<'a>, excuses: Option<&[Expr<'a>]>, found: &mut Vec<Promise<'a>>) {
+    pub(super) fn add_extents(
+        &self,
+        claim: Expr<'a>,
+        excuses: Option<&[Expr<'a>]>,
+        found: &mut Vec<Promise<'a>>,
+    ) {
         match self.plain(claim).kind {
             Kind::Logical { is_and, left, right } => {
                 self.add_extents(left, excuses.filter(|_| is_and), found);
@@ -280,7 +287,7 @@ impl<'a> Checker<'a, '_> {
                 self.add_extents(right, more.as_deref(), found);
             }
             Kind::Comma(&[call, _]) if let Some((EXTENT | STRING, &[pointer, ..])) = self.callee(call) => {
-                if let Kind::Load(&Node { kind: Kind::Local(pointer), .. }) = unconverted(pointer).kind {
+                if let Kind::Load(_) = unconverted(pointer).kind {
                     found.push(Promise { call, pointer, excuses: excuses.map(<[_]>::to_vec) });
                 }
             }
@@ -289,14 +296,14 @@ impl<'a> Checker<'a, '_> {
     }
 }
 
-/// The call that states the extent of a variable's pointer.
-struct Promise<'a> {
-    call: Expr<'a>,
-    pointer: LocalId,
+/// The call that states the extent of a pointer, which is loaded from somewhere.
+pub(super) struct Promise<'a> {
+    pub(super) call: Expr<'a>,
+    pub(super) pointer: Expr<'a>,
     /// It holds unless one of these does. They are missing where the claim is of no such form.
-    excuses: Option<Vec<Expr<'a>>>,
+    pub(super) excuses: Option<Vec<Expr<'a>>>,
 }
 
-fn unconverted(value: Expr) -> Expr {
+pub(super) fn unconverted(value: Expr) -> Expr {
     if let Kind::Convert(inner) = value.kind { unconverted(inner) } else { value }
 }

@@ -19,8 +19,9 @@ pub(super) fn universal<'t, 'a>(tokens: &'t [Token<'a>]) -> Option<(Vec<&'a str>
     Some((names.map(|it| it[0].text).collect(), &tokens[end + 1..]))
 }
 
-/// For `strlen(s) < 4` and its like: the string, and the bytes that it needs at most, or 0 for its own size.
-pub(super) fn longest<'a>(tokens: &[Token<'a>]) -> Option<(&'a str, u64)> {
+/// For `strlen(s) < 4` and its like: the string, and the bytes that it needs at most, or 0 for its own size. Those
+/// are missing if the limit is of no simple form.
+pub(super) fn longest<'a>(tokens: &[Token<'a>]) -> Option<(&'a str, Option<u64>)> {
     let words = Vec::from_iter(bare(tokens).iter().map(|it| it.text));
     let (string, operator, limit) = match words[..] {
         ["strlen", "(", string, ")", operator @ ("<" | "<=" | "=="), ref limit @ ..]
@@ -34,10 +35,11 @@ pub(super) fn longest<'a>(tokens: &[Token<'a>]) -> Option<(&'a str, u64)> {
     let number = |text: &str| text.parse::<u32>().ok().map(u64::from);
     let terminator = u64::from(operator.len() == 2);
     let bytes = match *limit {
-        ["sizeof", name] | ["sizeof", "(", name, ")"] if name == string && terminator == 0 => 0,
-        [limit] => number(limit)? + terminator,
-        [limit, "-", "1"] => (number(limit)? + terminator).checked_sub(1)?,
-        _ => return None,
+        ["sizeof", name] | ["sizeof", "(", name, ")"] if name == string && terminator == 0 => Some(0),
+        ["sizeof", name, "-", "1"] | ["sizeof", "(", name, ")", "-", "1"] if name == string => Some(0),
+        [limit] => number(limit).map(|it| it + terminator),
+        [limit, "-", "1"] => number(limit).and_then(|it| (it + terminator).checked_sub(1)),
+        _ => None,
     };
     Some((string, bytes))
 }

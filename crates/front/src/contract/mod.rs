@@ -60,8 +60,8 @@ pub(crate) struct Given<'a> {
     pub(crate) references: Vec<Reference<'a>>,
     /// If it is a `\forall`: the variables of that, and what it claims of them.
     pub(crate) each: Option<(Vec<&'a str>, Claim<'a>)>,
-    /// If it limits a string's length: the string, and the bytes that it needs at most, or 0 for its own size.
-    pub(crate) longest: Option<(&'a str, u64)>,
+    /// If it limits a string's length: what [`forms::longest`] says.
+    pub(crate) longest: Option<(&'a str, Option<u64>)>,
 }
 
 /// What a unit states. Positions are among the tokens that are left.
@@ -202,7 +202,8 @@ fn conjuncts<'t, 'a>(expression: &'t [Token<'a>]) -> Vec<&'t [Token<'a>]> {
     let mut conjuncts = parts(&expression[..end], "&&");
     let start = end - conjuncts.pop().map_or(0, <[_]>::len);
     conjuncts.push(&expression[start..]);
-    conjuncts
+    // Only the whole shows what is missing.
+    if conjuncts.iter().any(|it| it.is_empty()) { vec![expression] } else { conjuncts }
 }
 
 pub(crate) fn is_quantifier(word: &str) -> bool {

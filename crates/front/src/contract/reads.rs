@@ -39,6 +39,7 @@ impl<'a> Reference<'a> {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct Read<'a> {
     /// The function's name if it writes through its arguments, and else the `=` that takes its result.
     pub(crate) at: usize,
@@ -49,6 +50,8 @@ pub(crate) struct Read<'a> {
     pub(crate) outcome: Outcome,
     /// The function of the program's that sets the targets, perhaps to what it has computed.
     pub(crate) through: Option<&'a str>,
+    /// Whether that function plainly sets them to what it has read.
+    pub(crate) is_unchanged: bool,
 }
 
 /// How a call's result tells that it has read something.
@@ -156,6 +159,7 @@ pub(super) fn find<'a>(tokens: &[Token<'a>], is_built_in: &dyn Fn(&Token) -> boo
             };
             reads.extend(receiver(tokens, at).filter(|it| !is_update(&it.1)).map(|(at, target)| Read {
                 through: is_own.then_some(name),
+                is_unchanged: false,
                 at,
                 body,
                 targets: vec![(target, 0, true)],
@@ -177,10 +181,81 @@ pub(super) fn find<'a>(tokens: &[Token<'a>], is_built_in: &dyn Fn(&Token) -> boo
                 Some((target, position, argument[0].text == "&"))
             };
             let through = (is_own || writes_input(name).is_none()).then_some(name);
-            reads.push(Read { at, body, targets: written.filter_map(target).collect(), outcome, through });
+            reads.push(Read {
+                at,
+                body,
+                targets: written.filter_map(target).collect(),
+                outcome,
+                through,
+                is_unchanged: false,
+            });
         }
     }
+    for index in 0..reads.len() {
+        let Some(&body) = reads[index].through.and_then(|name| defined.get(name)) else { continue };
+        let (function, read) = (Reader::new(tokens, body, &reads), &reads[index]);
+        reads[index].is_unchanged = match tokens[read.at].text {
+            "=" => function.returns_input(),
+            _ => read.targets.iter().all(|it| function.stores_input(it.1)),
+        };
+    }
     (reads, defined.contains_key("main"))
+}
+
+/// A function of the program's that reads.
+struct Reader<'t, 'a> {
+    tokens: &'t [Token<'a>],
+    body: std::ops::Range<usize>,
+    /// Its own calls of the library.
+    reads: Vec<&'t Read<'a>>,
+}
+
+impl<'t, 'a> Reader<'t, 'a> {
+    fn new(tokens: &'t [Token<'a>], open: usize, reads: &'t [Read<'a>]) -> Self {
+        let mut depth = 0;
+        let inside = tokens[open..].iter().take_while(|token| {
+            depth += i32::from(token.text == "{") - i32::from(token.text == "}");
+            depth > 0
+        });
+        let reads = reads.iter().filter(|it| it.body == open && it.through.is_none()).collect();
+        Self { tokens, body: open..open + inside.count(), reads }
+    }
+
+    /// The places of the reads into a variable.
+    fn reads_into(&self, name: &str) -> Vec<usize> {
+        let is_it = |target: &Reference| target.is_whole() && target.name() == name;
+        self.reads.iter().filter(|it| it.targets.iter().any(|it| is_it(&it.0))).map(|it| it.at).collect()
+    }
+
+    /// Whether it only returns variables that nothing but reads has set since their first.
+    fn returns_input(&self) -> bool {
+        let body = &self.tokens[self.body.clone()];
+        body.windows(3).filter(|it| it[0].text == "return").all(|it| {
+            let (name, reads) = (it[1].text, self.reads_into(it[1].text));
+            let changes = changes(body).into_iter().filter(|it| it.1.name() == name);
+            let addresses = body.windows(2).filter(|it| it[0].text == "&" && it[1].text == name).count();
+            it[2].text == ";"
+                && addresses <= reads.iter().filter(|&&at| self.tokens[at].text != "=").count()
+                && reads.first().is_some_and(|&first| {
+                    changes.map(|it| self.body.start + it.0).all(|at| at < first || reads.contains(&at))
+                })
+        })
+    }
+
+    /// Whether it does nothing with a parameter but read into it.
+    fn stores_input(&self, position: usize) -> bool {
+        let close = self.body.start - 1;
+        let list = opening(self.tokens, close).map_or(&[][..], |open| &self.tokens[open + 1..close]);
+        let Some(name) = parts(list, ",").get(position).and_then(|it| it.last()).map(|it| it.text) else {
+            return false;
+        };
+        let body = &self.tokens[self.body.clone()];
+        let uses = body.iter().filter(|it| it.text == name).count();
+        let is_replaced = body
+            .windows(2)
+            .any(|it| (it[0].text, it[1].text) == ("&", name) || (it[0].text, it[1].text) == (name, "="));
+        uses > 0 && uses == self.reads_into(name).len() && !is_replaced
+    }
 }
 
 /// What these tokens assign to or step, each with its operator's position among them.

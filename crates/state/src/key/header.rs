@@ -88,15 +88,19 @@ impl Key {
             kind,
             stated_count,
             is_stated_string,
-            stated_start,
+            stated_ranges,
             is_stated_read_only,
         } = lazy;
         let stated = u32::from(stated_count.is_some()) << 8
             | u32::from(*is_stated_string) << 9
-            | u32::from(stated_start.is_some()) << 10
-            | u32::from(*is_stated_read_only) << 11;
+            | u32::from(*is_stated_read_only) << 10
+            | (stated_ranges.len() as u32) << 11;
         self.extend([ty.0, *links, *kind as u32 | stated]);
-        stated_start.iter().for_each(|&start| self.word(values, start));
+        for range in stated_ranges {
+            [range.start, range.end, Word::truth(range.writes)]
+                .into_iter()
+                .for_each(|it| self.word(values, it));
+        }
         self.number(lineage.as_ref().map_or(u64::MAX, |lineage| lineage.counts.len() as u64));
         if let Some(lineage) = lineage {
             self.extend([
