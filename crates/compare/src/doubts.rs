@@ -11,8 +11,11 @@ pub(crate) const NAN: &str = "a NaN is printed, whose sign depends on the compil
 pub(crate) const ORDER: &str = "the result depends on an order of evaluation that C leaves open";
 pub(crate) const WORDING: &str = "the two differ only in what may be literal text, which is ignored";
 
-fn instructions(program: &Program) -> impl Iterator<Item = &Instr> {
-    let bodies = program.functions.values().flat_map(|it| &it.body);
+fn instructions(
+    program: &Program,
+    functions: impl Iterator<Item = FunctionId>,
+) -> impl Iterator<Item = &Instr> {
+    let bodies = functions.flat_map(|it| &program.functions[it].body);
     bodies.flat_map(|it| it.nodes.values()).flat_map(|it| &it.instrs)
 }
 
@@ -22,7 +25,7 @@ fn callee(op: &Op) -> Option<FunctionId> {
 }
 
 pub(crate) fn has_open_orders(program: &Program) -> bool {
-    instructions(program).any(|it| matches!(it.op, Op::Turn { .. }))
+    instructions(program, program.functions.ids()).any(|it| matches!(it.op, Op::Turn { .. }))
 }
 
 /// As `NAN` is, in code or in an initialiser.
@@ -33,7 +36,7 @@ pub(crate) fn has_nan_constant(program: &Program) -> bool {
     let initials = program.globals.values().flat_map(|it| it.initial.iter().flatten());
     let mut texts =
         initials.filter_map(|it| if let Initial::Bytes(bytes) = &it.1 { Some(bytes) } else { None });
-    instructions(program)
+    instructions(program, program.functions.ids())
         .flat_map(|it| it.op.operands())
         .any(|it| matches!(it, Operand::Constant(bits) if is_nan(bits)))
         || texts.any(|it| it.windows(4).any(|it| matches!(it, [0, 0, 0xc0 | 0xf8, 0x7f | 0xff])))
@@ -47,7 +50,7 @@ pub(crate) fn may_have_other_nans(program: &Program) -> bool {
             && !function.name.starts_with("sqrt")
             && matches!(program.types.scalar(program.signature(id).result), Some(Scalar::Float(_)))
     };
-    instructions(program).any(|it| {
+    instructions(program, program.functions.ids()).any(|it| {
         matches!(it.op, Op::Unary { op: Unary::Negate, ty: Scalar::Float(_), .. })
             || callee(&it.op).is_some_and(makes_float)
     })
@@ -72,11 +75,10 @@ pub(crate) fn prints_nan(values: &Values, outputs: [&[Piece]; 2]) -> Word {
 
 /// Whether a global has an initialiser, and only these functions can get at it. If they change it, a run sees that.
 fn is_table(program: &Program, global: GlobalId, functions: &[FunctionId]) -> bool {
-    let others = program.functions.iter().filter(|it| !functions.contains(&it.0)).flat_map(|it| &it.1.body);
-    let mut instrs = others.flat_map(|it| it.nodes.values()).flat_map(|it| &it.instrs);
+    let others = program.functions.ids().filter(|it| !functions.contains(it));
     let mut initials = program.globals.values().flat_map(|it| it.initial.iter().flatten());
     program.globals[global].initial.as_ref().is_some_and(|it| !it.is_empty())
-        && !instrs.any(|it| it.op.operands().contains(&Operand::Global(global)))
+        && !instructions(program, others).any(|it| it.op.operands().contains(&Operand::Global(global)))
         && !initials.any(|it| matches!(it.1, Initial::Global(target, _) if target == global))
 }
 
@@ -84,8 +86,7 @@ fn is_table(program: &Program, global: GlobalId, functions: &[FunctionId]) -> bo
 pub(crate) fn reservation(code: &Code, entries: [FunctionId; 2]) -> Option<Cut> {
     let program = &code.program;
     let reached = Vec::from_iter(entries.iter().flat_map(|&it| code.calls().callees_first(it)));
-    let bodies = reached.iter().flat_map(|&it| &program.functions[it].body);
-    for instr in bodies.flat_map(|it| it.nodes.values()).flat_map(|it| &it.instrs) {
+    for instr in instructions(program, reached.iter().copied()) {
         let named = instr
             .op
             .operands()

@@ -18,6 +18,7 @@ mod sample;
 mod search;
 mod showing;
 mod shrink;
+mod spelling;
 mod stages;
 mod text;
 mod trial;

@@ -4,14 +4,14 @@
 //! to its terminator, and what the reference leaves uninitialised or frees does not count.
 
 use pathfold_exec::{FirstUse, Leaf, Machine, Step, leaves};
-use pathfold_ir::{FloatKind, FunctionId, GlobalId, IntKind, Scalar, Type, TypeId, Types};
+use pathfold_ir::{FunctionId, GlobalId, IntKind, Scalar, Type, TypeId, Types};
 use pathfold_libc::paired::Transcript;
-use pathfold_smt::{Symbol, sign_extend};
-use pathfold_state::{Byte, Compound, InputType, ObjectId, Origin, Pointer, Shadowed, Value, Word};
-use pathfold_wire::wording::quoted;
+use pathfold_smt::Symbol;
+use pathfold_state::{Byte, Compound, ObjectId, Origin, Pointer, Shadowed, Value, Word};
 use pathfold_wire::{CutReason, Size};
 
 use crate::rules::{Course, End};
+use crate::spelling::{number_text, string_text};
 
 const MOST_LEAVES: usize = 1 << 16;
 const MOST_DEPTH: usize = 200;
@@ -509,7 +509,9 @@ impl Walk<'_, '_, '_> {
             self.machine.keep_within(Size::Characters, bound, guard)?;
         }
         if self.machine.given.is_some() {
-            let texts = places.map(|place| self.string_text(place));
+            let texts = places.map(|(object, start)| {
+                string_text(MOST_LEAVES, |index| self.character((object, start + index)))
+            });
             self.write(|side| texts[side].clone());
         }
         Ok(())
@@ -523,19 +525,6 @@ impl Walk<'_, '_, '_> {
             machine.and(machine.is(it.unset, 0), machine.not(machine.is(it.bits, 0)))
         });
         (number, machine.and(is_inside, is_letter))
-    }
-
-    fn string_text(&mut self, (object, start): (ObjectId, u64)) -> String {
-        let mut bytes = Vec::new();
-        loop {
-            match self.character((object, start + bytes.len() as u64)) {
-                (Some(it), Word::TRUE) if bytes.len() < MOST_LEAVES => {
-                    bytes.push(it.bits.known().unwrap_or_default() as u8)
-                }
-                (Some(it), _) if it.unset.known() == Some(0) => return quoted(&bytes),
-                _ => return quoted(&bytes) + " without a terminator",
-            }
-        }
     }
 }
 
@@ -553,16 +542,4 @@ fn members(types: &Types, ty: TypeId, size: u64) -> Vec<Leaf> {
         .into_iter()
         .chain(tail.into_iter().map(moved))
         .collect()
-}
-
-fn number_text(number: Shadowed, ty: Scalar) -> String {
-    match (number.bits.known().filter(|_| number.unset.known() == Some(0)), ty) {
-        (None, _) => "?".to_owned(),
-        (Some(0), Scalar::Pointer) => "NULL".to_owned(),
-        (Some(bits), Scalar::Float(kind @ (FloatKind::Float | FloatKind::Double))) => {
-            InputType::Float(kind).spell(bits).split('(').next().unwrap_or_default().to_owned()
-        }
-        (Some(bits), _) if ty.is_signed() => sign_extend(bits, ty.bits()).to_string(),
-        (Some(bits), _) => bits.to_string(),
-    }
 }
