@@ -8,30 +8,36 @@ fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=include");
     println!("cargo::rerun-if-changed=runtime");
     let mut table = String::from("const HEADERS: &[BuiltIn] = &[\n");
-    list(Path::new("include"), &mut table)?;
-    table.push_str("];\nconst RUNTIME: &[BuiltIn] = &[\n");
-    list(Path::new("runtime"), &mut table)?;
+    list(Path::new("include"), header, &mut table)?;
+    table.push_str("];\nconst RUNTIME: &[RuntimeFile] = &[\n");
+    list(Path::new("runtime"), runtime_file, &mut table)?;
     table.push_str("];\n");
     fs::write(PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets OUT_DIR")).join("files.rs"), table)
 }
 
-fn list(directory: &Path, table: &mut String) -> io::Result<()> {
+fn list(directory: &Path, row: fn(&str, &str) -> String, table: &mut String) -> io::Result<()> {
     let mut paths =
         fs::read_dir(directory)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
     paths.sort();
     for path in paths {
         if path.is_dir() {
-            list(&path, table)?;
+            list(&path, row, table)?;
             continue;
         }
         let name: Vec<_> = path.iter().skip(1).map(|part| part.to_string_lossy()).collect();
-        let (name, text) = (name.join("/"), fs::read_to_string(&path)?);
-        let text = if name.ends_with(".h") { without_comments(&text) } else { text };
-        let defines: Vec<_> =
-            text.lines().filter(|_| name.ends_with(".c")).filter_map(defined_name).collect();
-        let _ = writeln!(table, "BuiltIn {{ name: {name:?}, text: {text:?}, defines: &{defines:?} }},");
+        let _ = writeln!(table, "{},", row(&name.join("/"), &fs::read_to_string(&path)?));
     }
     Ok(())
+}
+
+fn header(name: &str, text: &str) -> String {
+    format!("BuiltIn {{ name: {name:?}, text: {:?} }}", without_comments(text))
+}
+
+fn runtime_file(name: &str, text: &str) -> String {
+    let defines = Vec::from_iter(text.lines().filter_map(defined_name)).join(" ");
+    let text = format!("|| pathfold_deferred::text!(\"runtime/{name}\")");
+    format!("RuntimeFile {{ name: {name:?}, text: {text}, defines: {defines:?} }}")
 }
 
 /// Every visitor of the page downloads the headers, and none reads them. A comment there has its line to itself.

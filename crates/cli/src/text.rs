@@ -2,7 +2,7 @@
 
 use annotate_snippets::Level;
 use clap::builder::styling::AnsiColor;
-use pathfold::{Cut, CutReason, Finding, Invariant, Kind, Remark, Report, Stats, Verdict, Witness};
+use pathfold::{Cut, CutReason, Finding, Invariant, Kind, Remark, Report, Stats, Turn, Verdict, Witness};
 use pathfold_wire::items;
 use pathfold_wire::wording::{input_rows, quoted, sequence};
 
@@ -14,6 +14,7 @@ const MOST_CALLERS: usize = 6;
 const MOST_CONSEQUENCES: usize = 4;
 const MOST_CUTS: usize = 10;
 const MOST_INPUTS: usize = 64;
+const MOST_TURNS: usize = 12;
 
 pub(crate) fn report(report: &Report, excerpts: &Excerpts<'_>) -> String {
     let mut text = excerpts.diagnostics(&report.warnings);
@@ -95,6 +96,9 @@ pub(crate) fn cut(cut: &Cut, excerpts: &Excerpts<'_>) -> String {
     let advice = match cut.reason {
         CutReason::LoopBound => Some("raise --loop-bound, or limit the input that the loop depends on"),
         CutReason::MaxSteps => Some("raise --max-steps"),
+        CutReason::ScheduleBound => {
+            Some("raise --max-preemptions or --timeout, or try fewer threads and shorter loops")
+        }
         CutReason::Timeout => Some("raise --timeout"),
         CutReason::InputBound if cut.message.ends_with("calls") || cut.message.ends_with("call") => {
             Some("raise --max-calls")
@@ -158,8 +162,20 @@ pub(crate) fn witness(witness: &Witness) -> Vec<(&'static str, String)> {
     if !witness.stdin.is_empty() {
         lines.push(("stdin", quoted(&witness.stdin)));
     }
+    lines.extend(schedule(&witness.schedule).into_iter().map(|turn| ("schedule", turn)));
     if !witness.output.is_empty() {
         lines.push(("output", quoted(witness.output.as_bytes())));
+    }
+    lines
+}
+
+/// A long one keeps its start, and more of its end, which leads to the fault.
+pub(crate) fn schedule(turns: &[Turn]) -> Vec<String> {
+    let mut lines: Vec<_> = turns.iter().map(Turn::sentence).collect();
+    if lines.len() > MOST_TURNS {
+        let left_out = MOST_TURNS / 4..lines.len() - MOST_TURNS * 2 / 3;
+        let gap = format!("... {} ...", count(left_out.len() as u64, "more turn"));
+        lines.splice(left_out, [gap]);
     }
     lines
 }

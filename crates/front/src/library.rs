@@ -10,8 +10,13 @@ use crate::parse::is_keyword;
 pub(crate) struct BuiltIn {
     pub(crate) name: &'static str,
     pub(crate) text: &'static str,
-    /// The functions that a file of the runtime exports.
-    defines: &'static [&'static str],
+}
+
+pub(crate) struct RuntimeFile {
+    pub(crate) name: &'static str,
+    pub(crate) text: fn() -> String,
+    /// The functions that it exports.
+    defines: &'static str,
 }
 
 include!(concat!(env!("OUT_DIR"), "/files.rs"));
@@ -34,8 +39,8 @@ pub(crate) fn mentions(function: &str) -> bool {
 }
 
 /// The file of the runtime that defines this function.
-pub(crate) fn implementation(function: &str) -> Option<&'static BuiltIn> {
-    RUNTIME.iter().find(|file| file.defines.contains(&function))
+pub(crate) fn implementation(function: &str) -> Option<&'static RuntimeFile> {
+    RUNTIME.iter().find(|file| file.defines.split(' ').any(|it| it == function))
 }
 
 /// Offers the standard header that declares `name`, if one does.

@@ -72,7 +72,9 @@ impl Map {
                     .instrs
                     .iter()
                     .filter_map(|it| if let Op::Call(call) = &it.op { Some(call) } else { None });
-                let callees: Vec<_> = calls.flat_map(|call| code.calls().targets(&call.callee)).collect();
+                let callees: Vec<_> =
+                    calls.clone().flat_map(|call| code.calls().targets(&call.callee)).collect();
+                let started = calls.flat_map(|call| code.calls().called_back(call));
                 let successors: Vec<_> =
                     node.terminator.successors().map(|it| firsts[id] + it.index()).collect();
                 successors.iter().for_each(|&successor| within[successor].push(next.len()));
@@ -82,7 +84,10 @@ impl Map {
                     ends.push(next.len());
                 }
                 next.push(
-                    successors.into_iter().chain(callees.into_iter().filter_map(|&it| starts[it])).collect(),
+                    successors
+                        .into_iter()
+                        .chain(callees.into_iter().chain(started).filter_map(|&it| starts[it]))
+                        .collect(),
                 );
             }
         }

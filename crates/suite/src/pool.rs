@@ -84,8 +84,13 @@ impl Pool {
                     .chain(candidate.points(grade))
                     .for_each(|it| is_reached[it] = true);
                 let is_same = |it: &&Candidate| {
-                    (&it.test.entry, &it.test.inputs, &it.test.stdin)
-                        == (&candidate.test.entry, &candidate.test.inputs, &candidate.test.stdin)
+                    (&it.test.entry, &it.test.inputs, &it.test.stdin, &it.test.schedule)
+                        == (
+                            &candidate.test.entry,
+                            &candidate.test.inputs,
+                            &candidate.test.stdin,
+                            &candidate.test.schedule,
+                        )
                 };
                 if !chosen.iter().any(is_same) {
                     chosen.push(candidate);

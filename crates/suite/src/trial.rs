@@ -155,6 +155,9 @@ impl<'p> Trial<'p> {
             expected.uncertain.get_or_insert_with(|| "it prints an address or computes with one".to_owned());
         }
         let mut test = std::mem::take(&mut course.input);
+        if test.schedule.is_empty() {
+            test.schedule = path.schedule();
+        }
         test.output = String::from_utf8_lossy(&output[..output.len().min(LONGEST_SHOWN)]).into_owned();
         expected.output_bytes = (test.output.as_bytes() != output).then_some(output);
         test.expected = Some(Box::new(expected));

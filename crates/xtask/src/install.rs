@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::shell::{Run, Shell};
 
 /// The command line and what it is built from.
-const PUBLISHED: [&str; 16] = [
+const PUBLISHED: [&str; 17] = [
     "pathfold",
     "pathfold-cli",
     "pathfold-state",
@@ -20,6 +20,7 @@ const PUBLISHED: [&str; 16] = [
     "pathfold-compare",
     "pathfold-suite",
     "pathfold-record",
+    "pathfold-deferred",
     "pathfold-flow",
     "pathfold-front",
     "pathfold-ir",

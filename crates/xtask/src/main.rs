@@ -29,10 +29,13 @@ Options of bench:
   --juliet DIR       A checkout of the Juliet test suite, for the parts everyday, ibing, satracer, wide and triage
   --c-testsuite DIR  A checkout of c-testsuite, for the part c-testsuite
   --cpack DIR        A checkout of C-Pack-IPAs, for the parts everyday, compare and suites
+  --sctbench DIR     A checkout of SCTBench, for the part threads
+  --ostep DIR        A checkout of ostep-code, for the part threads
+  --native           Also run SCTBench's faulty programs under ThreadSanitizer
   --code2inv DIR     A checkout of Code2Inv, for the part everyday
   --finishing DIR    Programs that should finish, for the part everyday [default: fixtures/finishing]
   --project DIR      A project with a compile_commands.json, and any flags, for the part triage; repeatable
-  --parts LIST       Only some of: targets,everyday,compare,suites,growth,page,ibing,satracer,wide,triage,c-testsuite
+  --parts LIST       Only some of: targets,everyday,compare,suites,threads,growth,page,ibing,satracer,wide,triage,c-testsuite
   --sample N|all     How many cases of each Juliet set to run, and how many submissions for compare and suites [default: 500]
   --only TEXT        Only the cases whose name contains the text
   --no-peers         Leave out Clang's analyzer, Frama-C's Eva and KLEE

@@ -3,10 +3,12 @@
 use pathfold::{PathCondition, Reach, Report};
 
 use crate::terminal::harmless;
-use crate::text::count;
+use crate::text::{count, schedule};
 
 /// Of each list. What is left out here is in the JSON report.
 const MOST_ROWS: usize = 40;
+const ONE_SCHEDULE: &str = "note: A test of threads follows one schedule, which `pathfold run --input` keeps to and tests.c \
+    does not. The search for tests stops at the first call of the threads' library.";
 
 pub(crate) fn paths(report: &Report) -> String {
     let path = |(number, path): (usize, &PathCondition)| {
@@ -15,11 +17,12 @@ pub(crate) fn paths(report: &Report) -> String {
             if is_loose { format!("({text})") } else { text.clone() }
         };
         let condition = path.condition.iter().map(clause).collect::<Vec<_>>().join(" && ");
+        let turns = schedule(&path.witness.schedule).into_iter().map(|turn| format!("  schedule: {turn}"));
         lines([
             format!("path {number}: {} at {}:{}", path.ending, path.place.file, path.place.line),
             format!("  condition: {}", if condition.is_empty() { "true" } else { &condition }),
             format!("  example: {}", path.witness.in_a_line()),
-        ])
+        ]) + &lines(turns)
     };
     (1..).zip(&report.paths).map(path).map(|it| it + "\n").collect()
 }
@@ -40,6 +43,9 @@ pub(crate) fn suite(report: &Report) -> String {
         format!("branch coverage: {}", coverage.branches.in_words()),
     ];
     summary.extend(coverage.remarks().into_iter().map(|it| format!("note: {it}")));
+    if report.tests.iter().any(|it| !it.schedule.is_empty()) {
+        summary.push(ONE_SCHEDULE.to_owned());
+    }
     let gaps = [(Reach::NotReached, "not reached"), (Reach::Unreachable, "unreachable")];
     let gaps = gaps.map(|(status, label)| {
         let rows = coverage

@@ -10,6 +10,7 @@ mod stopping;
 #[cfg(target_os = "linux")]
 mod stress;
 mod suites;
+mod threads;
 mod triage;
 mod version_1;
 

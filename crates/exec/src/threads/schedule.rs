@@ -76,7 +76,7 @@ impl Machine<'_, '_> {
 
 impl Path<'_> {
     /// It is empty as long as there has been nothing to choose.
-    pub(crate) fn schedule(&self) -> Vec<Turn> {
+    pub fn schedule(&self) -> Vec<Turn> {
         let is_real_run = self.given.as_ref().is_some_and(|given| given.console.is_some());
         if !self.state.has_threads() || is_real_run {
             return Vec::new();

@@ -89,7 +89,7 @@ impl<'a> Linker<'a> {
             let mut files = missing.filter_map(|function| library::implementation(function.name));
             let Some(file) = files.find(|file| !added.contains(&file.name)) else { return };
             added.push(file.name);
-            let file = self.files.built_in(file);
+            let file = self.files.supply(format!("<{}>", file.name), (file.text)().into());
             self.add_unit(file, &[]);
         }
     }

@@ -14,7 +14,10 @@ use super::{
 
 /// By this a driver is told from a file of the user's.
 pub const FIRST_LINE: &str = "// Tests that Pathfold has written.";
-pub(super) const RUNNER: &str = include_str!("driver.c");
+
+pub(super) fn runner() -> String {
+    pathfold_deferred::text!("src/reproducer/driver.c")
+}
 
 pub(crate) fn driver(
     program: &Program,
@@ -27,7 +30,7 @@ pub(crate) fn driver(
     let functions = functions::define(program, &runs);
     let home = tests.first().map_or(0, |it| home(program, units, it));
     let mut text = introduction(config, &functions, units);
-    text += &in_unit(home, units, format!("#define PATHFOLD_OPTIONS \"\"\n{SUPPORT}{RUNNER}"));
+    text += &in_unit(home, units, format!("#define PATHFOLD_OPTIONS \"\"\n{SUPPORT}{}", runner()));
     text += &prelude(program, config, &functions);
     if let Some(main) = program.definition("main") {
         // Under another C name it would not return 0 at its closing brace.
@@ -111,6 +114,7 @@ fn test(program: &Program, functions: &Functions, number: usize, run: &Run) -> (
         Expected { fault: Some(fault), .. } if fault.kind != Kind::MemoryLeak => {
             Some(format!("{} at {}:{}", fault.kind, fault.place.file, fault.place.line))
         }
+        _ if !run.witness.schedule.is_empty() => Some("its results are those of one schedule".to_owned()),
         Expected { uncertain: Some(why), .. } => Some(why.clone()),
         _ => run.unfed(functions).into_iter().next(),
     };

@@ -4,7 +4,7 @@ use pathfold_ir::{FunctionId, Program, Record, Type, TypeId, Types};
 use pathfold_wire::wording::call_parts;
 use pathfold_wire::{Finding, Input, Kind, Witness};
 
-use super::{Run, string_literal, values};
+use super::{Run, string_literal, threads, values};
 
 /// The inputs that `main` arranges. The names of the first two are lvalues.
 pub(super) const SOURCES: [&str; 4] = ["parameter", "global", Input::ALIAS, Input::CALL];
@@ -24,8 +24,12 @@ pub(super) struct Call<'a> {
 pub(super) fn main(program: &Program, finding: &Finding) -> String {
     let run = Run::of_finding(finding);
     let Some(Script { mut lines, calls }) = script(program, &run) else { return String::new() };
-    if finding.kind == Kind::EndlessLoop {
-        let message = format!("{}: the program has not ended within a second\n", finding.place);
+    if matches!(finding.kind, Kind::EndlessLoop | Kind::Deadlock) {
+        let what = match finding.kind {
+            Kind::Deadlock => "deadlock: no thread gets any further",
+            _ => "the program has not ended within a second",
+        };
+        let message = format!("{}: {what}\n", finding.place);
         lines.push(format!("pathfold_stop_soon({});", string_literal(message.as_bytes())));
     }
     for (number, Call { function, arguments, names }) in (1..).zip(&calls) {
@@ -40,6 +44,10 @@ pub(super) fn main(program: &Program, finding: &Finding) -> String {
                 call_and_use(program, *function, &call, names, &harmless).join(" ")
             ));
         }
+    }
+    if threads::needs_scheduler(finding) {
+        lines.insert(0, "{ volatile char pathfold_room[pathfold_follow_schedule()];".to_owned());
+        lines.push("(void)pathfold_room[0]; }".to_owned());
     }
     format!(
         "{}int main(void) {{\n    {}\n    return 0;\n}}\n",

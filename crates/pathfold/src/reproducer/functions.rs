@@ -1,6 +1,7 @@
 //! Definitions of the functions that have no body, each giving its part of a witness.
 
 use pathfold_ir::{Function, Program, Signature, Type};
+use pathfold_libc::paired::is_undefined;
 use pathfold_wire::{Input, Kind};
 
 use super::{Run, by_run, comment, failures, streams, string_literal, values, writes};
@@ -65,12 +66,15 @@ pub(super) fn define(program: &Program, runs: &[Run]) -> Functions {
     for (id, function) in program.functions.iter().filter(|(_, function)| function.body.is_none()) {
         let (name, is_built_in) = (function.name.as_str(), program.is_built_in(function.span));
         let is_harness = HARNESS_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
+        // A preprocessed file declares the library's functions by itself.
+        let is_in_library =
+            is_built_in || !(is_harness || is_undefined(program, id) || program.is_namesake(id));
         let has_inputs = runs.iter().any(|run| !run.inputs_from(name).is_empty());
         if name == ASSERT && !program.sources.values().any(|file| file.name.contains("klee.h")) {
             continue;
         } else if is_built_in && is_harness {
             functions.declarations += &format!("{};\n", program.types.declare(function.ty, name));
-        } else if is_built_in && (!has_inputs || !LIBRARY_SOURCES.contains(&name)) {
+        } else if is_in_library && (!has_inputs || !LIBRARY_SOURCES.contains(&name)) {
             continue;
         }
         let signature = program.signature(id);
@@ -241,7 +245,9 @@ pub(super) fn by_call(cases: &[String]) -> String {
     }
     let cases: String =
         cases.iter().enumerate().map(|(call, case)| format!("    case {call}: {case}")).collect();
-    format!("    static int pathfold_calls;\n    switch (pathfold_calls++) {{\n{cases}    }}\n")
+    format!(
+        "    static int pathfold_calls;\n    switch (__atomic_fetch_add(&pathfold_calls, 1, __ATOMIC_RELAXED)) {{\n{cases}    }}\n"
+    )
 }
 
 /// The inputs of `klee_make_symbolic` leave no gaps, so all its calls can share one row of bytes.
@@ -256,6 +262,6 @@ fn fill(inputs: &[&Input]) -> String {
     let rows: String = inputs.iter().map(row).collect();
     format!(
         "    static const char *pathfold_next = \"\"\n{rows}    ;\n    \
-         __builtin_memcpy(pathfold_to, pathfold_next, pathfold_size);\n    pathfold_next += pathfold_size;\n"
+         __builtin_memcpy(pathfold_to, __atomic_fetch_add(&pathfold_next, pathfold_size, __ATOMIC_RELAXED), pathfold_size);\n"
     )
 }

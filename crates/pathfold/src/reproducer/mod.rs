@@ -11,6 +11,7 @@ mod functions;
 mod invariants;
 mod source;
 mod streams;
+mod threads;
 mod tools;
 mod values;
 mod writes;
@@ -73,7 +74,10 @@ fn prelude(program: &Program, config: &Config, functions: &functions::Functions)
         format!("#define {}\n", one_line(&format!("{name} {value}")))
     };
     config.defines.iter().map(define).collect::<String>()
-        + &rename_namesakes(program, &[SUPPORT, WATCHDOG, driver::RUNNER, &functions.support].concat())
+        + &rename_namesakes(
+            program,
+            &[SUPPORT, WATCHDOG, &driver::runner(), &threads::source(), &functions.support].concat(),
+        )
         + &functions.declarations
         + &invariants::definitions(&program.sources)
 }
@@ -112,23 +116,29 @@ fn about_clashes(units: usize) -> Option<String> {
 
 pub(crate) fn reproducer(program: &Program, config: &Config, units: usize, finding: &Finding) -> String {
     let functions = functions::define(program, &[Run::of_finding(finding)]);
-    let mut text = introduction(program, finding, &functions, units) + &prelude(program, config, &functions);
+    let (tools, home) = (tools::showing(finding), home(program, units, &finding.witness));
+    let has_threads = threads::needs_scheduler(finding);
+    let watchdog = if has_threads || finding.kind == Kind::EndlessLoop { WATCHDOG } else { "" };
+    let mut support = format!("#define PATHFOLD_OPTIONS \"{}\"\n{SUPPORT}{watchdog}", tools.options);
+    let mut text = introduction(program, finding, &functions, units);
+    if has_threads {
+        // Here no macro of the user's can get at it.
+        let scheduler = threads::scheduler(program, finding, tools.is_seen());
+        text += &(in_unit(home, units, std::mem::take(&mut support) + &scheduler.code) + &scheduler.macros);
+    }
+    text += &prelude(program, config, &functions);
     text += "#define main pathfold_main\n";
 
     for (index, unit) in program.sources.values().take(units).enumerate() {
         text += &in_unit(index, units, source::flatten(&program.sources, &config.include_dirs, unit));
     }
-    let options = tools::showing(finding).options;
     let harness = [
-        format!(
-            "#undef main\n#line 1 \"pathfold-inputs\"\n#define PATHFOLD_OPTIONS \"{options}\"\n{SUPPORT}"
-        ),
-        if finding.kind == Kind::EndlessLoop { WATCHDOG } else { "" }.to_owned(),
+        format!("#undef main\n#line 1 \"pathfold-inputs\"\n{support}"),
         functions.support,
         functions.definitions,
         entry::main(program, finding),
     ];
-    text + &in_unit(home(program, units, &finding.witness), units, harness.concat())
+    text + &in_unit(home, units, harness.concat())
 }
 
 fn introduction(
@@ -145,6 +155,10 @@ fn introduction(
         format!("    {compile}{} reproducer.c -lm && ./a.out", functions.flags),
     ];
     lines.extend(invariants::remark(program, finding).or(remark).map(str::to_owned));
+    if threads::needs_scheduler(finding) {
+        lines.push("On Linux, the threads run one at a time, as in the finding's schedule.".to_owned());
+        lines.push("If the sanitizer complains of a memory mapping, run `setarch -R ./a.out`.".to_owned());
+    }
     lines.extend(about_clashes(units));
     if finding.witness.inputs.len() > 1 {
         lines.push(

@@ -41,6 +41,9 @@ impl<'a> Flattener<'a> {
             } else if directive.starts_with("include") && directive.contains("klee.h") {
                 self.text += "#define klee_assert(condition) __pathfold_assert(!!(condition), #condition)\n";
                 true
+            } else if is_line_marker(directive) && !in_comment {
+                // A finding names the line of the file as it is.
+                true
             } else if directive.split_whitespace().take(2).eq(["pragma", "once"]) {
                 let number = self.files.iter().position(|it| it.name == file.name).unwrap_or_default();
                 self.text += &format!("#ifndef PATHFOLD_ONCE_{number}\n#define PATHFOLD_ONCE_{number}\n");
@@ -82,6 +85,14 @@ impl<'a> Flattener<'a> {
             self.files.iter().copied().find(|file| components(&file.name) == components(&path))
         })
     }
+}
+
+fn is_line_marker(directive: &str) -> bool {
+    directive
+        .strip_prefix("line ")
+        .unwrap_or(directive)
+        .trim_start()
+        .starts_with(|it: char| it.is_ascii_digit())
 }
 
 fn components(path: &str) -> Vec<&str> {

@@ -6,7 +6,6 @@ use pathfold_wire::Input;
 use super::functions::Functions;
 use super::{Run, string_literal, values};
 
-const SUPPORT: &str = include_str!("streams.c");
 const CONTENTS: &str = "file";
 const LENGTH: &str = "file length";
 
@@ -69,7 +68,8 @@ pub(super) fn arrange(program: &Program, runs: &[Run], functions: &mut Functions
     functions.support += &format!(
         "static struct pathfold_event {{\n    const char *name;\n    long value;\n    const char *bytes;\n    \
          long length;\n    char is_used, *real, path[32];\n}} pathfold_tables[][{most} + 1] = {{{tables}}};\n\
-         #define pathfold_events pathfold_tables[{own}]\n\n{SUPPORT}"
+         #define pathfold_events pathfold_tables[{own}]\n\n{}",
+        pathfold_deferred::text!("src/reproducer/streams.c")
     );
     functions.sources.extend(sources.into_iter().chain([LENGTH]).map(str::to_owned));
 }

@@ -13,9 +13,18 @@ pub(super) struct Tools {
     pub(super) remark: Option<&'static str>,
 }
 
+impl Tools {
+    pub(super) fn is_seen(&self) -> bool {
+        self.remark != Some(UNSEEN)
+    }
+}
+
 pub(super) fn showing(finding: &Finding) -> Tools {
     let says = |words| finding.message.contains(words);
+    let has_threads = super::threads::needs_scheduler(finding);
     let (compiler, sanitizers) = match finding.kind {
+        Kind::DataRace | Kind::Deadlock | Kind::ThreadMisuse => ("cc", "thread"),
+        Kind::Assertion if has_threads => ("cc", "thread"),
         Kind::UninitializedRead => ("clang", "memory"),
         Kind::DivisionByZero => ("cc", "integer-divide-by-zero"),
         Kind::SignedOverflow => ("cc", "signed-integer-overflow"),
@@ -27,6 +36,13 @@ pub(super) fn showing(finding: &Finding) -> Tools {
         Kind::InvalidPointer => ("cc", "address,pointer-compare,pointer-subtract,pointer-overflow,alignment"),
         _ => ("cc", "address"),
     };
+    // The scheduler needs a call before each access.
+    let for_threads = match sanitizers.split(',').next() {
+        _ if !has_threads => "",
+        Some("thread" | "memory") => " -pthread",
+        Some("address") => " --param asan-instrumentation-with-call-threshold=0 -pthread",
+        _ => ",thread -pthread",
+    };
     let errors = match finding.kind {
         Kind::FormatMismatch => " -Werror=format",
         Kind::Unsequenced => " -Werror=sequence-point",
@@ -35,9 +51,12 @@ pub(super) fn showing(finding: &Finding) -> Tools {
         _ => "",
     };
     let options = match finding.kind {
+        Kind::MemoryLeak if has_threads => "detect_leaks=1:detect_stack_use_after_return=0",
         Kind::MemoryLeak => "detect_leaks=1",
         Kind::InvalidPointer => "detect_invalid_pointer_pairs=2",
         Kind::StackOverflow => "detect_stack_use_after_return=0",
+        // Other threads may have their turns after `main` has returned.
+        kind if has_threads && kind != Kind::UseAfterScope => "detect_stack_use_after_return=0",
         _ => "",
     };
     let function = finding.message.split(' ').next().unwrap_or_default();
@@ -49,6 +68,8 @@ pub(super) fn showing(finding: &Finding) -> Tools {
             Some("The compiler shows this, not a sanitizer, and only if both accesses are written alike.")
         }
         Kind::EndlessLoop => Some("The program does not end, so an alarm stops it after a second."),
+        Kind::Deadlock => Some("The program does not end, so a watchdog stops it."),
+        Kind::ThreadMisuse if !(says("the mutex") && says(" holds it")) => Some(UNSEEN),
         Kind::InvalidCall => Some(UNSEEN),
         Kind::InvalidPointer if says("through the type") || says("makes a pointer") || says("null") => {
             Some(UNSEEN)
@@ -64,7 +85,7 @@ pub(super) fn showing(finding: &Finding) -> Tools {
     // The compiler checks a format only in a call of a function that it knows.
     let plain_calls = if finding.kind == Kind::FormatMismatch { "" } else { " -fno-builtin" };
     let compile = format!(
-        "{compiler} -std=gnu17 -g{plain_calls}{errors} -fsanitize={sanitizers} -fno-sanitize-recover=all"
+        "{compiler} -std=gnu17 -g{plain_calls}{errors} -fsanitize={sanitizers}{for_threads} -fno-sanitize-recover=all"
     );
     Tools { compile, options, remark }
 }

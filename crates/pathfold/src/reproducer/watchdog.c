@@ -9,7 +9,7 @@ static void pathfold_stop(int pathfold_number) {
     __builtin__Exit(1);
 }
 
-static void pathfold_stop_soon(const char *pathfold_words) {
+__attribute__((unused)) static void pathfold_stop_soon(const char *pathfold_words) {
     pathfold_last_words = pathfold_words;
     pathfold_signal(14, pathfold_stop);
     pathfold_alarm(1);

@@ -3,6 +3,7 @@
 mod fingerprints;
 mod parts;
 mod rules;
+mod schedule;
 mod triage;
 
 use pathfold_wire::wording::sequence;
@@ -13,6 +14,8 @@ use self::fingerprints::Fingerprints;
 use self::parts::{list, location, message, notification, object, optional_list, remark};
 pub use self::triage::triage_sarif;
 use crate::Program;
+
+const FLOW_TITLE: &str = "A run that meets the fault";
 
 /// Writes a report as SARIF 2.1.0. Findings are results; the verdict, cuts, notes and the compiler's warnings are
 /// notifications. [`Program::sarif`] gives fingerprints that code scanning can use as well.
@@ -84,9 +87,14 @@ fn result(finding: &Finding, fingerprints: Value) -> Value {
     let optional = [
         ("cause", json!(finding.cause)),
         ("precondition", json!(finding.precondition)),
+        ("schedule", optional_list(witness.schedule.iter().map(|turn| json!(turn)).collect())),
         ("extreme", json!(finding.extreme.then_some(true))),
     ];
     optional.into_iter().filter(|it| !it.1.is_null()).for_each(|(name, value)| properties[name] = value);
+    let flow = match witness.schedule[..] {
+        [] => parts::code_flow(FLOW_TITLE, &run(finding, input)),
+        _ => schedule::code_flow(FLOW_TITLE, finding),
+    };
     object([
         ("ruleId", finding.kind.name().into()),
         ("ruleIndex", rules::index(finding.kind.name())),
@@ -95,7 +103,7 @@ fn result(finding: &Finding, fingerprints: Value) -> Value {
         ("locations", parts::locations(&finding.place)),
         ("partialFingerprints", fingerprints),
         ("relatedLocations", related.collect()),
-        ("codeFlows", list(parts::code_flow("A run that meets the fault", &run(finding, input)))),
+        ("codeFlows", list(flow)),
         ("stacks", optional_list(stack.into_iter().collect())),
         ("properties", properties),
     ])

@@ -11,6 +11,7 @@ mod page;
 mod peers;
 mod suites;
 mod targets;
+mod threads;
 mod triage;
 
 use std::path::{self, PathBuf};
@@ -23,11 +24,12 @@ use self::cases::Set;
 use crate::setup;
 use crate::shell::{Run, Shell};
 
-const PARTS: [&str; 11] = [
+const PARTS: [&str; 12] = [
     "targets",
     "everyday",
     "compare",
     "suites",
+    "threads",
     "growth",
     "page",
     "ibing",
@@ -55,6 +57,9 @@ pub(crate) fn run(mut shell: Shell, settings: Settings) -> Result<()> {
     }
     if let Some(checkout) = bench.settings.cpack.as_ref().filter(|_| bench.wants("suites")) {
         suites::measure(&bench, checkout)?;
+    }
+    if bench.wants("threads") {
+        threads::measure(&bench)?;
     }
     if bench.wants("growth") {
         growth::measure(&bench)?;
@@ -91,6 +96,9 @@ pub(crate) struct Settings {
     cpack: Option<PathBuf>,
     code2inv: Option<PathBuf>,
     finishing: Option<PathBuf>,
+    sctbench: Option<PathBuf>,
+    ostep: Option<PathBuf>,
+    native: bool,
     projects: Vec<String>,
     parts: Option<String>,
     sample: usize,
@@ -106,12 +114,15 @@ impl Settings {
         let (juliet, c_testsuite, pathfold) =
             (path("--juliet")?, path("--c-testsuite")?, path("--pathfold")?);
         let (cpack, code2inv, finishing) = (path("--cpack")?, path("--code2inv")?, path("--finishing")?);
+        let (sctbench, ostep) = (path("--sctbench")?, path("--ostep")?);
         let parts: Option<String> = arguments.opt_value_from_str("--parts")?;
         for part in parts.iter().flat_map(|parts| parts.split(',')) {
             ensure!(PARTS.contains(&part), "there is no part `{part}`; the parts are {}", PARTS.join(","));
             let input = match part {
                 "c-testsuite" => &c_testsuite,
                 "compare" | "suites" => &cpack,
+                "threads" if sctbench.is_some() => &sctbench,
+                "threads" => &ostep,
                 _ => &juliet,
             };
             ensure!(
@@ -128,6 +139,9 @@ impl Settings {
             finishing,
             pathfold,
             parts,
+            sctbench,
+            ostep,
+            native: arguments.contains("--native"),
             projects: arguments.values_from_str("--project")?,
             sample: arguments.opt_value_from_fn("--sample", sample)?.unwrap_or(500),
             only: arguments.opt_value_from_str("--only")?.unwrap_or_default(),
