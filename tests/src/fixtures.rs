@@ -165,6 +165,21 @@ fn merging_values() {
 }
 
 #[test]
+fn threads_without_reduction() {
+    check_all(Vec::from_iter(c_files(&root().join("threads"))), |fixture| {
+        let mut options = fixture.options.clone();
+        options.reduction = false;
+        let places =
+            |report: Report| BTreeSet::from_iter(report.findings.into_iter().map(|it| (it.kind, it.place)));
+        let (whole, reduced) =
+            (places(analyse(&fixture.source, &options)), places(fixture.analyse(Merge::Values)));
+        Vec::from_iter(
+            (whole != reduced).then(|| format!("{whole:?} without reduction, but {reduced:?} with it")),
+        )
+    });
+}
+
+#[test]
 fn the_default_options_finish() {
     check_all(Vec::from_iter(c_files(&root().join(FINISHING))), |fixture| {
         against_want(line(&fixture.source, "// want:").unwrap_or_default(), &fixture.analyse(Merge::Values))

@@ -4,6 +4,7 @@ mod forgetful;
 mod generator;
 pub mod induction;
 mod oracle;
+pub mod schedules;
 mod shrink;
 pub mod soundness;
 

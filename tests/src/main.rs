@@ -1,4 +1,4 @@
-//! The long run of the soundness tests: `soundness [proofs] PROGRAMS [FIRST_SEED]`. It uses every core that it is given.
+//! The long run of the soundness tests: `soundness [proofs|schedules] PROGRAMS [FIRST_SEED]`. It uses every core that it is given.
 
 use std::cell::Cell;
 use std::error::Error;
@@ -9,8 +9,8 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::{panic, thread};
 
-use pathfold_tests::induction;
 use pathfold_tests::soundness::{self, Engine};
+use pathfold_tests::{induction, schedules};
 
 const REPORT_EVERY: u64 = 5_000;
 const MOST_FAILURES: u64 = 20;
@@ -32,10 +32,15 @@ struct Progress<T> {
 fn main() -> Result<ExitCode, Box<dyn Error>> {
     let mut arguments = std::env::args().skip(1).peekable();
     let is_of_proofs = arguments.next_if_eq("proofs").is_some();
+    let is_of_schedules = arguments.next_if_eq("schedules").is_some();
     let mut numbers = arguments.map(|argument| argument.parse::<u64>());
-    let programs = numbers.next().ok_or("usage: soundness [proofs] PROGRAMS [FIRST_SEED]")??;
+    let programs = numbers.next().ok_or("usage: soundness [proofs|schedules] PROGRAMS [FIRST_SEED]")??;
     let first = numbers.next().unwrap_or(Ok(0))?;
-    let source = if is_of_proofs { induction::source } else { soundness::source };
+    let source = match () {
+        _ if is_of_proofs => induction::source,
+        _ if is_of_schedules => schedules::source,
+        _ => soundness::source,
+    };
     let usual_hook = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {
         println!("seed {} panics:\n{}", SEED.get(), source(SEED.get()));
@@ -43,6 +48,8 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     }));
     if is_of_proofs {
         return run(first, programs, |seed, tally| induction::check_seed(seed, pathfold_prove::start, tally));
+    } else if is_of_schedules {
+        return run(first, programs, schedules::check_seed);
     }
     run(first, programs, |seed, tally| {
         soundness::check_seed(seed, Engine::Real, tally).map_err(|failure| failure.shrunk().to_string())

@@ -120,17 +120,17 @@ pub(crate) const MOST_STEERING_CHANGES: usize = 4;
 
 /// Where only one thread can go on, a state gets a key after so many pauses, which is enough to meet each cycle.
 pub(crate) const UNKEYED_CHOICES: u64 = 16;
-pub(crate) const THREAD_WORDS_PER_WORK: u64 = 4;
+pub(crate) const THREAD_WORDS_PER_WORK: u64 = 2;
 /// The stages of few preemptions begin beside a main walk that has taken this long, and then get as much work as it.
 /// The small stages get a larger part than usual, since one more round multiplies the schedules.
-pub(crate) const PREEMPTION_DELAY: u64 = 1 << 15;
+pub(crate) const PREEMPTION_DELAY: u64 = 1 << 17;
 pub(crate) const SMALL_SHARE_WITH_THREADS: u64 = 2;
 /// The first such stage covers so many operations of a schedule, and each further one twice as many.
-pub(crate) const FIRST_OPERATIONS: u64 = 1 << 13;
+pub(crate) const FIRST_OPERATIONS: u64 = 1 << 12;
 /// For the concrete run of one schedule that is longer: two threads that each count to a few million.
 pub(crate) const LONG_SCHEDULE_WORK: u64 = 1 << 25;
 /// For each try at fewer switches in the witnesses so far.
-pub(crate) const SWITCH_SHORTENING_WORK: u64 = 1 << 19;
+pub(crate) const SWITCH_SHORTENING_WORK: u64 = 1 << 20;
 
 // Memory, of which a browser gives a worker about 2 GiB
 

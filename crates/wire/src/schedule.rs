@@ -13,7 +13,7 @@ pub struct Turn {
     pub thread: u32,
     /// The function with which the thread has started.
     pub function: String,
-    /// How many it does: reads, writes, calls, returns, and arrivals where control flow meets.
+    /// How many instructions of the interpreter it runs. A statement has several.
     pub operations: u64,
     /// Where it stops.
     #[serde(flatten)]

@@ -30,6 +30,9 @@ pub struct Candidate {
     stop: Stop,
 }
 
+/// What a pause and the call after it take, in units of work, besides one for each thread.
+const CHOICE_WORK: u64 = 32;
+
 /// Tells a choice among an instruction's answers from all others.
 const CHOSEN: u64 = 1 << 62;
 
@@ -62,6 +65,7 @@ impl<'p> Machine<'_, 'p> {
             None => self.choose_anew()?,
         };
         let from = self.state.running();
+        self.ledger.extra_work += CHOICE_WORK + self.state.roster().threads.len() as u64;
         let is_slice = self.state.thread().wait() == Some(Wait::Slice);
         if chosen.switches {
             self.note_switch(chosen.stop, chosen.is_spurious);

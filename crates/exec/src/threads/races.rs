@@ -125,10 +125,11 @@ impl<'p> Machine<'_, 'p> {
         }
     }
 
-    /// An object is used after its end, which depends on who has ended it.
+    /// An object is used after its end, which another schedule may put later.
     pub(crate) fn note_late_access(&mut self, object: ObjectId) {
-        if self.state.has_threads() {
+        if self.state.has_threads() && self.state.roster().threads.len() > 1 {
             self.trace_range(Role::Done, object, 0..u64::MAX, false);
+            self.kind_of_object(object).into_iter().for_each(|it| self.contest(it));
         }
     }
 

@@ -1,7 +1,7 @@
 //! Running one thread, and the places at which it pauses.
 
-use pathfold_ir::{Call, Callee, Node, NodeKind, Op};
-use pathfold_state::cell::{FORKS, SPARED_FORKS};
+use pathfold_ir::{Call, Callee, Node, NodeKind, Op, Terminator};
+use pathfold_state::cell::{FORKS, IS_LOOK_DUE, SPARED_FORKS};
 use pathfold_state::{Gate, Pause, Thread, Wait};
 
 use super::{Readiness, Role, Touch};
@@ -41,6 +41,11 @@ impl<'p> Machine<'_, 'p> {
     /// Gives what is left to do, if that was the node's terminator.
     fn run_operation(&mut self, node: &'p Node, op: Option<&'p Op>) -> Step<Option<Next>> {
         match op {
+            None if let (Terminator::Jump(next), false) =
+                (&node.terminator, self.state.peek(IS_LOOK_DUE)) =>
+            {
+                return Ok(Some(Next::Node(*next)));
+            }
             None => return self.leave_node(&node.terminator).map(Some),
             Some(op @ Op::Call(call)) if self.is_plain_library_call(call) => {
                 self.call_library_in_thread(op)?

@@ -12,7 +12,6 @@ pub(super) struct Crossing {
     pub(super) sides: Vec<Side>,
     /// The index of the one that is being explored.
     current: usize,
-    pub(super) has_several_sides: bool,
     /// Missing if it is no fork.
     pub(super) tree: Option<TreeId>,
     /// These three are as they were here.
@@ -45,10 +44,13 @@ pub(super) struct Side {
 impl Crossing {
     pub(super) fn new(path: &Path, offer: &Offer, omissions: &[Option<Omission>], naming: &Naming) -> Self {
         let mut sides: Vec<Side> = Vec::with_capacity(omissions.len());
+        // For each thread the first that it is like, and for that the first side of them all.
+        let mut likes = vec![(0, None); naming.threads.len()];
+        naming.threads.iter().for_each(|&(thread, like)| likes[usize::from(thread)].0 = usize::from(like));
         for (&candidate, &omission) in offer.candidates.iter().zip(omissions) {
-            let is_alike =
-                |it: &Side| it.omission.is_none() && naming.are_alike(it.candidate.thread, candidate.thread);
-            let like = sides.iter().position(is_alike);
+            let class = likes[candidate.thread].0;
+            let like = likes[class].1;
+            likes[class].1 = like.or(omission.is_none().then_some(sides.len()));
             sides.push(Side {
                 candidate,
                 omission,
@@ -60,7 +62,6 @@ impl Crossing {
         }
         let roster = path.state.roster();
         Self {
-            has_several_sides: sides.iter().filter(|it| it.omission.is_none()).count() > 1,
             sides,
             current: 0,
             tree: None,

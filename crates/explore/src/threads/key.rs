@@ -4,19 +4,17 @@
 //! Each part is written as words, and equal words get equal numbers. So a state takes a few words, and no hash decides.
 
 use std::num::NonZeroU32;
+use std::rc::Rc;
 
 use indexmap::IndexSet;
 use pathfold_exec::{Path, stated_bound};
-use pathfold_ir::Id;
-use pathfold_state::cell::{
-    FORKING_ITERATIONS, FORKING_LEVEL, LIVE_BLOCKS, NEXT_ADDRESS, PATH, STACK_GROWTH,
-};
-use pathfold_state::{
-    Byte, Fate, Hold, Key, ObjectId, Origin, Pause, Reach, Sleep, Spot, Thread, Value, Wait,
-};
+use pathfold_smt::Symbol;
+use pathfold_state::cell::{LIVE_BLOCKS, NEXT_ADDRESS, PATH};
+use pathfold_state::{Byte, Fate, Key, ObjectId, Origin, Thread, Value};
 use pathfold_wire::{Kind, Size};
 use rustc_hash::FxBuildHasher;
 
+use super::thread_key::{Concerns, write_thread};
 use crate::policy::THREAD_WORDS_PER_WORK;
 
 pub(super) type StateId = u32;
@@ -29,40 +27,46 @@ pub(super) struct Keys {
     words: usize,
     /// The globals that can change, and the library's objects.
     variables: Option<Vec<ObjectId>>,
+    /// The latest part of each thread. Most have not moved since.
+    threads: Vec<Option<ThreadPart>>,
+    /// These two are kept for their memory.
+    key: Option<Box<Key>>,
+    thread_key: Option<Box<Key>>,
+}
+
+/// A thread by itself, with its own numbers for the objects and symbols that it knows.
+struct ThreadPart {
+    /// Whoever changes it makes a copy first, since this holds on to it.
+    thread: Rc<Thread>,
+    concerns: Concerns,
+    number: u32,
+    objects: Vec<ObjectId>,
+    symbols: Vec<Symbol>,
 }
 
 /// What the numbers in a key stand for.
 #[derive(PartialEq)]
 pub(super) struct Naming {
-    /// In the key's order. Those that have no name there come with the number of their part.
-    pub(super) threads: Vec<(u16, Option<u32>)>,
+    /// In the key's order, each with the first of those that it could swap with, and leave the state as it is.
+    pub(super) threads: Vec<(u16, u16)>,
     pub(super) objects: Vec<ObjectId>,
 }
 
 impl Naming {
     pub(super) fn words(&self) -> usize {
-        2 * WORDS_PER_PART + 3 * self.threads.len() + self.objects.len()
-    }
-
-    /// Whether the state stays the same if the two swap.
-    pub(super) fn are_alike(&self, one: usize, other: usize) -> bool {
-        let part = |thread| self.threads.iter().find(|it| usize::from(it.0) == thread).and_then(|it| it.1);
-        part(one).is_some_and(|own| part(other) == Some(own))
+        2 * WORDS_PER_PART + self.threads.len() + self.objects.len()
     }
 }
 
 struct Writer<'w, 'p> {
     keys: &'w mut Keys,
     path: &'w mut Path<'p>,
-    key: Key,
+    key: &'w mut Key,
     /// The numbers of the parts so far, and how many of the objects that were met are among them.
     parts: Vec<u32>,
     written: usize,
     words: usize,
-    current: Option<usize>,
-    /// Whether a bound on loops may be met, and whether a block may leak.
-    counts_rounds: bool,
-    minds_leaks: bool,
+    concerns: Concerns,
 }
 
 impl Keys {
@@ -74,23 +78,18 @@ impl Keys {
     pub(super) fn of(&mut self, path: &mut Path, minds_current: bool) -> (StateId, Naming) {
         let is_bounded =
             |size| path.ledger.covered.contains_key(&size) || stated_bound(path.options(), size).is_some();
-        let counts_rounds = path.settings.bounds.stage.is_some()
-            || [Size::Iterations, Size::Levels, Size::Calls].into_iter().any(is_bounded);
-        let minds_leaks = path.checks(Kind::MemoryLeak) && path.state.peek(LIVE_BLOCKS) > 0;
-        let (key, current) =
-            (Key::new(0, path.fixed_objects()), minds_current.then_some(path.state.running()));
-        Writer {
-            keys: self,
-            path,
-            key,
-            parts: Vec::new(),
-            written: 0,
-            words: 0,
-            current,
-            counts_rounds,
-            minds_leaks,
-        }
-        .state()
+        let concerns = Concerns {
+            rounds: path.settings.bounds.stage.is_some()
+                || [Size::Iterations, Size::Levels, Size::Calls].into_iter().any(is_bounded),
+            leaks: path.checks(Kind::MemoryLeak) && path.state.peek(LIVE_BLOCKS) > 0,
+        };
+        let (mut key, current) =
+            (renewed(self.key.take(), path), minds_current.then_some(path.state.running()));
+        let parts = Vec::with_capacity(64);
+        let state =
+            Writer { keys: self, path, key: &mut key, parts, written: 0, words: 0, concerns }.state(current);
+        self.key = Some(key);
+        state
     }
 
     fn number(&mut self, words: &[u32]) -> u32 {
@@ -99,39 +98,100 @@ impl Keys {
             self.parts.insert_full(words.into()).0
         }) as u32
     }
+
+    /// Gives the words that it took.
+    fn update_thread(&mut self, path: &Path, number: usize, concerns: Concerns) -> usize {
+        let thread = &path.state.roster().threads[number];
+        self.threads.resize_with(self.threads.len().max(number + 1), || None);
+        if self.threads[number]
+            .as_ref()
+            .is_some_and(|it| Rc::ptr_eq(&it.thread, thread) && it.concerns == concerns)
+        {
+            return 1;
+        }
+        let mut key = renewed(self.thread_key.take(), path);
+        write_thread(&mut key, path, number, concerns);
+        let (objects, symbols) =
+            (key.objects.iter().copied().collect(), key.symbols.iter().copied().collect());
+        let part = ThreadPart {
+            thread: thread.clone(),
+            concerns,
+            number: self.number(key.words()),
+            objects,
+            symbols,
+        };
+        let words = WORDS_PER_PART + key.words().len();
+        (self.threads[number], self.thread_key) = (Some(part), Some(key));
+        words
+    }
 }
 
+fn renewed(old: Option<Box<Key>>, path: &Path) -> Box<Key> {
+    let mut key = old.unwrap_or_else(|| Box::new(Key::new(0, path.fixed_objects())));
+    key.clear();
+    key.objects.clear();
+    key.symbols.clear();
+    key
+}
+
+/// What is known of a thread besides its own part: whether it has run last, and who it is to the others.
+type Standing = u32;
+const NAMED: Standing = 0;
+const RUNS: Standing = 1;
+
 impl Writer<'_, '_> {
-    fn state(mut self) -> (StateId, Naming) {
+    fn state(mut self, current: Option<usize>) -> (StateId, Naming) {
         self.globals();
-        let roster = self.path.state.roster().clone();
-        // Those that nobody can name any more, or that one joins all at once, by who that is.
-        let mut classes: Vec<_> =
-            roster.threads.iter().map(|it| (it.fate != Fate::Joinable).then_some(u32::MAX)).collect();
-        for (joiner, thread) in roster.threads.iter().enumerate() {
-            thread.awaited.iter().for_each(|&it| classes[it] = Some(joiner as u32));
-        }
-        for (number, (class, thread)) in classes.iter_mut().zip(&roster.threads).enumerate() {
-            let has_name = number == 0 || thread.knows_itself || !thread.awaited.is_empty();
-            *class = class.filter(|_| self.path.options().reduction && !has_name);
-            self.key.extend([class.map_or(0, |it| it.wrapping_add(2)) << 2 | thread.fate as u32]);
-        }
-        self.key.extend([self.counts_rounds.into()]);
+        let mut standings = self.standings();
+        self.parts.push(standings.len() as u32);
+        let fates = self.path.state.roster().threads.iter().map(|it| it.fate as u32);
+        self.key.extend(standings.iter().zip(fates).map(|(standing, fate)| standing << 2 | fate));
+        self.key.extend([self.concerns.rounds.into()]);
         self.end_part();
-        let mut threads = Vec::with_capacity(classes.len());
-        for number in (0..classes.len()).filter(|&it| classes[it].is_none()) {
-            self.thread(number, &roster.threads[number], 0);
-            self.end_part();
-            threads.push((number as u16, None));
+        current.into_iter().for_each(|it| standings[it] |= RUNS);
+        let mut threads = Vec::with_capacity(standings.len());
+        for (number, &standing) in standings.iter().enumerate() {
+            self.words += self.keys.update_thread(self.path, number, self.concerns);
+            if standing <= RUNS {
+                self.thread(number, standing);
+                threads.push((number as u16, number as u16));
+            }
         }
         self.objects();
-        self.nameless_threads(&roster.threads, &classes, &mut threads);
+        self.nameless_threads(&standings, &mut threads);
         self.remains();
         self.path.ledger.extra_work += (self.words + self.parts.len()) as u64 / THREAD_WORDS_PER_WORK;
         (
             self.keys.number(&self.parts),
             Naming { threads, objects: self.key.objects.iter().copied().collect() },
         )
+    }
+
+    /// A thread has no name if nobody can use its handle any more, or if one joins it at once with others.
+    fn standings(&self) -> Vec<Standing> {
+        let threads = &self.path.state.roster().threads;
+        let mut standings: Vec<_> =
+            threads.iter().map(|it| if it.fate == Fate::Joinable { NAMED } else { 2 }).collect();
+        for (joiner, thread) in (0..).zip(threads) {
+            thread.awaited.iter().for_each(|&it| standings[it] = 4 + 2 * joiner);
+        }
+        for (number, (standing, thread)) in standings.iter_mut().zip(threads).enumerate() {
+            if number == 0
+                || thread.knows_itself
+                || !thread.awaited.is_empty()
+                || !self.path.options().reduction
+            {
+                *standing = NAMED;
+            }
+        }
+        standings
+    }
+
+    fn thread(&mut self, number: usize, standing: Standing) {
+        let part = self.keys.threads[number].as_ref().expect("it is up to date");
+        self.parts.extend([part.number, standing]);
+        self.parts.extend(part.objects.iter().map(|&it| self.key.objects.insert_full(it).0 as u32));
+        self.parts.extend(part.symbols.iter().map(|&it| self.key.symbols.insert_full(it).0 as u32));
     }
 
     fn take_part(&mut self) -> u32 {
@@ -161,7 +221,7 @@ impl Writer<'_, '_> {
         self.keys.variables = Some(variables);
         self.words += numbers.len();
         self.key.extend(numbers);
-        let (path, key) = (&*self.path, &mut self.key);
+        let (path, key) = (&*self.path, &mut *self.key);
         (0..PATH.len()).for_each(|slot| match path.state.peek_slot(slot) {
             Value::NULL => {}
             value => {
@@ -176,7 +236,7 @@ impl Writer<'_, '_> {
 
     /// The number of its header and contents.
     fn object(&mut self, id: ObjectId) -> u32 {
-        let (path, key) = (&*self.path, &mut self.key);
+        let (path, key) = (&*self.path, &mut *self.key);
         let Some(object) = path.state.objects().get(id) else { return u32::MAX };
         if let Some(digest) = object.digest() {
             return digest.get() - 1;
@@ -195,52 +255,44 @@ impl Writer<'_, '_> {
 
     /// Those that have been met, and those that they lead to.
     fn objects(&mut self) {
-        let mut numbers = Vec::new();
         while let Some(&object) = self.key.objects.get_index(self.written) {
-            numbers.push(self.object(object));
+            let number = self.object(object);
+            self.parts.push(number);
             self.written += 1;
         }
-        self.words += numbers.len();
-        self.parts.push(self.keys.number(&numbers));
     }
 
     /// They are sorted by what each would be written as if it came first.
-    fn nameless_threads(
-        &mut self,
-        all: &[std::rc::Rc<Thread>],
-        classes: &[Option<u32>],
-        threads: &mut Vec<(u16, Option<u32>)>,
-    ) {
+    fn nameless_threads(&mut self, standings: &[Standing], threads: &mut Vec<(u16, u16)>) {
         let (symbols, objects, parts) = (self.key.symbols.len(), self.key.objects.len(), self.parts.len());
-        let mut order = Vec::new();
-        for (number, class) in classes.iter().enumerate().filter_map(|(number, it)| Some((number, (*it)?))) {
-            self.thread(number, &all[number], class);
-            let own = self.take_part();
+        let (mut order, mut trials) =
+            (Vec::with_capacity(standings.len()), Vec::with_capacity(4 * standings.len()));
+        for (number, &standing) in standings.iter().enumerate().filter(|it| *it.1 > RUNS) {
+            self.thread(number, standing);
             let has_own = (self.key.symbols.len(), self.key.objects.len()) != (symbols, objects);
             if has_own {
                 self.objects();
+                self.key.symbols.truncate(symbols);
+                self.key.objects.truncate(objects);
+                self.written = objects;
             }
-            order.push((own, self.parts.get(parts).copied(), number, class));
-            self.key.symbols.truncate(symbols);
-            self.key.objects.truncate(objects);
-            self.parts.truncate(parts);
-            self.written = objects;
+            let start = trials.len();
+            trials.extend(self.parts.drain(parts..));
+            order.push((start..trials.len(), number as u16, has_own));
         }
-        order.sort_unstable();
-        for (mut own, contents, number, class) in order {
-            if contents.is_some() {
-                self.thread(number, &all[number], class);
-                own = self.take_part();
+        order.sort_unstable_by_key(|(trial, number, _)| (&trials[trial.clone()], *number));
+        for alike in order.chunk_by(|one, other| !one.2 && trials[one.0.clone()] == trials[other.0.clone()]) {
+            for &(_, number, _) in alike {
+                self.thread(number.into(), standings[usize::from(number)]);
+                threads.push((number, alike[0].1));
             }
-            self.parts.push(own);
-            threads.push((number as u16, Some(own).filter(|_| contents.is_none())));
         }
     }
 
     /// What only the end of the run looks at, and what is known of the symbols.
     fn remains(&mut self) {
         let has_addresses = self.path.state.get(NEXT_ADDRESS) != 0;
-        let looks_at_all = self.minds_leaks || has_addresses || !self.path.is_program();
+        let looks_at_all = self.concerns.leaks || has_addresses || !self.path.is_program();
         let (state, fixed) = (&self.path.state, self.path.fixed_objects());
         for (id, object) in state.objects_since(if looks_at_all { fixed } else { u32::MAX }) {
             self.words += 1;
@@ -250,10 +302,10 @@ impl Writer<'_, '_> {
         }
         self.end_part();
         self.objects();
-        let (path, key) = (&mut *self.path, &mut self.key);
+        let (path, key) = (&mut *self.path, &mut *self.key);
         let lost = path
             .state
-            .objects_since(if self.minds_leaks { fixed } else { u32::MAX })
+            .objects_since(if self.concerns.leaks { fixed } else { u32::MAX })
             .filter(|it| it.1.is_alive() && !key.objects.contains(&it.0));
         let mut sites: Vec<_> = lost
             .filter_map(|it| if let Origin::Heap(site) = it.1.origin { Some(site) } else { None })
@@ -271,120 +323,4 @@ impl Writer<'_, '_> {
         }
         self.end_part();
     }
-
-    fn thread(&mut self, number: usize, thread: &Thread, class: u32) {
-        let is_running = number == self.path.state.running();
-        let errno = if is_running { self.path.own_errno() } else { thread.errno };
-        let (path, key) = (&*self.path, &mut self.key);
-        let Thread {
-            pause,
-            result,
-            fate,
-            held,
-            unordered,
-            atomic_depth,
-            sleep,
-            awaited,
-            locals,
-            specific,
-            cleanups,
-            ..
-        } = thread;
-        let flags = u32::from(self.current == Some(number) && !thread.has_ended())
-            | u32::from(thread.has_ended()) << 1;
-        key.extend([
-            class,
-            flags | (*fate as u32) << 2 | (held.len() as u32) << 4,
-            unordered.all().len() as u32,
-        ]);
-        held.iter().for_each(|hold| write_hold(key, hold));
-        for (accessor, extent) in unordered.all() {
-            key.object(accessor.object);
-            key.span(accessor.at);
-            key.extend([
-                accessor.manner as u32 | (extent.conditional.len() as u32) << 3,
-                extent.ranges.len() as u32,
-            ]);
-            extent.ranges.iter().flat_map(|it| [it.start, it.end]).for_each(|it| key.number(it));
-            let words = extent
-                .conditional
-                .iter()
-                .flat_map(|&Reach { guard, offset, length }| [guard, offset, length]);
-            words.for_each(|word| key.word(path, word));
-        }
-        let Some(Pause { wait, gate }) = *pause else {
-            return key.value(path, result.filter(|_| *fate == Fate::Joinable).unwrap_or_default());
-        };
-        write_wait(key, wait);
-        let sleep_flags = sleep.map_or(0, |Sleep { is_over, has_timed_out, .. }| {
-            1 | u32::from(is_over) << 1 | u32::from(has_timed_out) << 2
-        });
-        let lengths =
-            [awaited.len(), locals.len(), specific.len(), cleanups.len(), thread.cleanup_depths.len()];
-        key.extend([gate as u32 | sleep_flags << 2 | atomic_depth << 8, thread.destructions]);
-        key.extend(lengths.map(|it| it as u32));
-        key.extend(awaited.iter().map(|&it| it as u32).chain(thread.cleanup_depths.iter().copied()));
-        sleep.and_then(|it| it.hold).iter().for_each(|hold| write_hold(key, hold));
-        for &(global, object) in locals {
-            key.extend([global.0]);
-            key.object(object);
-        }
-        let values = specific
-            .iter()
-            .copied()
-            .chain(cleanups.iter().flat_map(|&(handler, argument)| [handler, argument]));
-        values.chain([errno]).for_each(|value| key.value(path, value));
-        self.frames(number);
-    }
-
-    fn frames(&mut self, thread: usize) {
-        let (path, key, stack) = (&*self.path, &mut self.key, self.path.state.stack(thread));
-        for activation in path.activations_of(thread) {
-            let (frame, live) = (activation.frame, path.live_slots(&activation));
-            key.extend([frame.function.0, activation.node.0, activation.index]);
-            live.read.iter().for_each(|&slot| key.value(path, stack.slot(frame.slot(slot))));
-            for &slot in live.holding.iter().filter(|_| self.minds_leaks) {
-                let value = stack.slot(frame.slot(slot));
-                key.value(
-                    path,
-                    if matches!(value, Value::Pointer(_) | Value::Compound(_)) {
-                        value
-                    } else {
-                        Value::Unset
-                    },
-                );
-            }
-            key.value(path, stack.slot(STACK_GROWTH.slot_in(frame)));
-            if self.counts_rounds {
-                let loops = path
-                    .code
-                    .loops(frame)
-                    .around(activation.node)
-                    .map(|of| FORKING_ITERATIONS.of(of.index()));
-                loops
-                    .chain([FORKING_LEVEL])
-                    .for_each(|cell| key.value(path, stack.slot(cell.slot_in(frame))));
-            }
-        }
-    }
-}
-
-fn write_spot(key: &mut Key, spot: Spot) {
-    key.object(spot.object);
-    key.number(spot.offset);
-}
-
-fn write_hold(key: &mut Key, &Hold { lock, is_shared, count }: &Hold) {
-    write_spot(key, lock);
-    key.extend([count << 1 | u32::from(is_shared)]);
-}
-
-/// The rest follows from the call's arguments.
-fn write_wait(key: &mut Key, wait: Wait) {
-    key.extend([match wait {
-        Wait::Nothing | Wait::Slice => 0,
-        Wait::Yield | Wait::Use(_) | Wait::Count(_) | Wait::Barrier(_) | Wait::Signal { .. } => 1,
-        Wait::Lock { .. } => 2,
-        Wait::Join { thread, .. } => 3 + thread as u32,
-    }]);
 }

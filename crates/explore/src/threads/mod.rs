@@ -7,12 +7,13 @@ mod crossing;
 mod futures;
 mod key;
 mod reduction;
+mod thread_key;
 mod twins;
 
 use pathfold_exec::{Candidate, Fork, Halt, Host, Loss, Offer, Path, Step, stated_bound};
 use pathfold_state::cell::FORKS;
 use pathfold_state::{Mark, Word};
-use pathfold_wire::{Cut, CutReason, Merge, Size};
+use pathfold_wire::{CutReason, Kind, Merge, Size};
 
 use self::crossing::Crossing;
 use self::futures::Futures;
@@ -102,12 +103,11 @@ impl Search {
         Ok(thread)
     }
 
-    /// Whether the current thread just goes on, as part of the last crossing's side.
+    /// Whether the current thread just goes on, as part of the last crossing's side. The others are blocked or left out.
     fn may_pass_by(&self, path: &Path, offer: &Offer, omissions: &[Option<Omission>]) -> bool {
         let is_forced = offer.candidates.iter().zip(omissions).all(|(it, why)| why.is_some() == it.switches);
         let is_recent = |it: &Crossing| {
-            !it.has_several_sides
-                && it.forks == path.state.peek(FORKS)
+            it.forks == path.state.peek(FORKS)
                 && path.state.roster().tally.choices - it.choices < UNKEYED_CHOICES
         };
         is_forced && omissions.contains(&None) && self.schedules.crossings.last().is_some_and(is_recent)
@@ -261,7 +261,9 @@ impl Search {
         if is_root && !is_bounded && !crossing.has_way_out && !path.has_endless_thread() {
             let message =
                 "the threads go round in circles from here, and no schedule leads to an end".to_owned();
-            self.results.add_cut(&Cut::new(CutReason::Unproved, path.code.place(path.span()), message));
+            let mut cut = path.cut_here(CutReason::Unproved, message);
+            cut.kind = Some(Kind::Deadlock);
+            self.results.add_cut(&cut);
         }
         if let Some(tree) = crossing.tree.filter(|_| self.is_drawn()) {
             crossing

@@ -3,7 +3,7 @@
 //! Once one side has been explored, all that each thread may touch from here on is known. A set of threads is enough
 //! if no other thread may ever touch what their next steps do: whatever the others do first, they could do afterwards.
 
-use pathfold_exec::{Path, Touch};
+use pathfold_exec::{MOST_THREADS, Path, Touch};
 use pathfold_state::{ObjectId, Thread};
 
 use super::crossing::Crossing;
@@ -16,6 +16,8 @@ impl Crossing {
             return None;
         };
         let (mut members, mut next) = (vec![self.sides[seed].candidate.thread], 0);
+        let mut is_member = [false; MOST_THREADS];
+        is_member[members[0]] = true;
         while let Some(&member) = members.get(next) {
             next += 1;
             let side =
@@ -33,7 +35,10 @@ impl Crossing {
                         .chain(path.later_joins(member))
                         .collect();
                     if let Some(&first) = needed.first() {
-                        members.extend(needed.iter().all(|it| !members.contains(it)).then_some(first));
+                        if needed.iter().all(|&it| !is_member[it]) {
+                            members.push(first);
+                            is_member[first] = true;
+                        }
                         continue;
                     }
                     intended = wait.and_then(Touch::intended);
@@ -42,12 +47,14 @@ impl Crossing {
             };
             let own = &threads[member];
             for (other, thread) in threads.iter().enumerate().filter(|it| !it.1.has_ended()) {
+                if is_member[other] {
+                    continue;
+                }
                 let first = thread.wait().and_then(Touch::intended);
                 let interferes = |theirs: &[Touch]| touches.iter().any(|it| conflicts(it, own, theirs));
-                if !members.contains(&other)
-                    && (interferes(first.as_slice()) || interferes(futures.touches(sets[other])))
-                {
+                if interferes(first.as_slice()) || interferes(futures.touches(sets[other])) {
                     members.push(other);
+                    is_member[other] = true;
                 }
             }
         }
