@@ -45,9 +45,26 @@ impl Guard {
         work: impl FnOnce() -> Result<(), E> + Send + 'static,
         progress: impl Fn() -> String,
     ) -> Result<(), E> {
+        self.run_telling(work, progress, || None)
+    }
+
+    /// The same, and prints the `news` that there is from time to time.
+    pub(crate) fn run_telling<E: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> Result<(), E> + Send + 'static,
+        progress: impl Fn() -> String,
+        mut news: impl FnMut() -> Option<String>,
+    ) -> Result<(), E> {
         let is_watched = io::stderr().is_terminal() && env::var_os("TERM").is_none_or(|it| it != "dumb");
         let (start, mut has_shown) = (Instant::now(), false);
         let result = self.supervisor.run(STACK_BYTES, work, || {
+            if let Some(text) = news() {
+                if has_shown {
+                    overwrite_line("");
+                }
+                // The last print meets the same error, and reports it.
+                _ = crate::terminal::print(&text);
+            }
             if is_watched && start.elapsed() >= QUIET_START {
                 overwrite_line(&format!("{} s: {}", start.elapsed().as_secs(), progress()));
                 has_shown = true;

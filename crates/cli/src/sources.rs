@@ -23,7 +23,7 @@ pub(crate) fn compile(paths: &[PathBuf], options: &Options) -> Result<Compiled> 
     compile_project(paths, options, None)
 }
 
-/// With `flags`, as [`Program::compile_project`] does.
+/// With `flags`, for triage, and as leniently as [`Program::compile_project`].
 pub(crate) fn compile_project(
     paths: &[PathBuf],
     options: &Options,
@@ -43,7 +43,7 @@ pub(crate) fn compile_project(
         Some(text)
     };
     let program = match flags {
-        Some(flags) => Program::compile_project(&request, flags, &read),
+        Some(flags) => Program::compile_for_triage(&request, flags, &read),
         None => Program::compile_with(&request, &read),
     };
     let files = request.files.into_iter().chain(included.into_inner()).collect();

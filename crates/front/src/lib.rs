@@ -76,6 +76,8 @@ pub struct Config {
     /// A function that can't be lowered loses its body with a warning, instead of failing the program.
     /// So a faulty declaration and a missing header are left out.
     pub lenient: bool,
+    /// Operands are only evaluated from left to right, which spares finding out where their order matters.
+    pub has_one_order: bool,
     /// Further options for each file, in order.
     pub flags: Vec<Flags>,
 }
@@ -120,7 +122,8 @@ fn attempt(
         linker.add_runtime();
     }
     let Linker { files: Files { sources, .. }, log, tree, .. } = linker;
-    let program = if log.errors == 0 { Ok(lower::lower(&tree, sources)) } else { Err(sources) };
+    let program =
+        if log.errors == 0 { Ok(lower::lower(&tree, sources, config.has_one_order)) } else { Err(sources) };
     debug_assert_eq!(program.as_ref().map_or(Ok(()), pathfold_ir::verify), Ok(()));
     Compiled { program, diagnostics: log.diagnostics, is_partial: log.has_left_out }
 }

@@ -63,6 +63,18 @@ impl Program {
         )
     }
 
+    /// The same for triage alone, which follows one order of evaluation.
+    #[doc(hidden)]
+    pub fn compile_for_triage(
+        request: &Request,
+        flags: &[front::Flags],
+        read: &dyn Fn(&str) -> Option<String>,
+    ) -> Result<Self, Rejection> {
+        let config =
+            front::Config { lenient: true, has_one_order: true, flags: flags.to_vec(), ..Default::default() };
+        Self::build(request, config, read)
+    }
+
     fn build(
         request: &Request,
         config: front::Config,

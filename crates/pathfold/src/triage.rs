@@ -5,7 +5,7 @@ use std::sync::Arc;
 use pathfold_exec::Code;
 use pathfold_explore::Progress;
 use pathfold_flow::Facts;
-use pathfold_triage::{Case, Disk, Investigation as Inquiry, Log};
+use pathfold_triage::{Case, Disk, Investigation as Inquiry, Log, Runs};
 use pathfold_wire::{
     Alarm, Diagnostic, FlowGraph, Options, Place, Severity, TriageOptions, TriageReport, Triaged,
 };
@@ -28,6 +28,7 @@ pub struct Triage {
     options: Options,
     settings: TriageOptions,
     facts: Arc<Facts>,
+    runs: Runs,
     cases: Vec<Case>,
     /// The SARIF that the reports were read from.
     log: Option<Arc<Log>>,
@@ -119,6 +120,7 @@ impl Triage {
             options: options.clone(),
             settings: settings.clone(),
             facts: Arc::new(Facts::new(program.shared_ir(), entry, options.malloc_may_fail)),
+            runs: Runs::default(),
             cases: Vec::new(),
             log: None,
             is_complete: true,
@@ -145,7 +147,15 @@ impl Triage {
     pub fn investigate(&self, index: usize, z3: Z3) -> Option<Investigation> {
         let case = self.cases.get(index)?;
         let run = Run::new(self.program.code(), |code| {
-            Inquiry::new(code, self.facts.clone(), case, &self.options, &self.settings, z3.0.clone())
+            Inquiry::new(
+                code,
+                self.facts.clone(),
+                self.runs.clone(),
+                case,
+                &self.options,
+                &self.settings,
+                z3.0.clone(),
+            )
         });
         Some(Investigation { program: self.program.clone(), options: self.options.clone(), z3, run })
     }
@@ -153,8 +163,7 @@ impl Triage {
     /// The result of a report that is not investigated, for this reason.
     #[doc(hidden)]
     pub fn unjudged(&self, index: usize, reason: &str) -> Option<Triaged> {
-        let case = self.cases.get(index)?;
-        Some(undecided(case.alarm.clone(), case.obstacle().unwrap_or(reason)))
+        Some(self.cases.get(index)?.unsearched(reason))
     }
 
     /// Investigates every report in turn, with a Z3 that is ready.

@@ -71,10 +71,11 @@ cells! { PATH, Logged::PerPath;
     UPPER_TABLE: Option<ObjectId>, WhenRead, Apart, "the table of toupper";
     /// In a proof, the inputs on which stdin is known to have ended. To forget that only admits more.
     KNOWN_END: Value, WhenRead, Dropped, "whether the input has ended";
-    /// A hunt's next waypoint, and the bytes that hold its bad pointer.
+    /// A hunt's next waypoint.
     WAYPOINT: u32, WhenRead, Apart, "the progress along the report";
-    HELD: Value, WhenRead, Apart, "the place of the reported pointer";
-    HELD_SIZE: u64, WhenRead, Apart, "the extent of the reported pointer";
+    /// The block, stream or descriptor that a report is about, and what has become of it.
+    WATCHED: Value, WhenRead, Apart, "the reported resource";
+    CUSTODY: u32, WhenRead, Apart, "the state of the reported resource";
     /// This and the next two belong to a comparison, which makes no keys, and leaves a region before it changes them.
     IS_SUBMISSION: bool, Never, Dropped, "whether the submission has begun";
     TRANSCRIPT: u32, Never, Dropped, "what the two programs have read and printed";

@@ -1,29 +1,69 @@
 //! Another tool's steps as waypoints: its calls and returns, and where something happens to the value.
 
-use pathfold_flow::{Facts, Itinerary, Point};
+use pathfold_flow::{Facts, Handling, Itinerary, Point};
 use pathfold_ir::{FileId, FunctionId};
 use pathfold_wire::Remark;
 
+use crate::Fault;
 use crate::locate::Locator;
+
+/// What the steps before a report's place tell.
+#[derive(Default)]
+pub(crate) struct Story {
+    pub(crate) itinerary: Itinerary,
+    /// The functions that are under way at the place, and the calls between them.
+    pub(crate) stack: Vec<FunctionId>,
+    pub(crate) calls: Vec<Point>,
+    /// As [`Target::origin`](crate::search::Target::origin), from the first of those functions on.
+    pub(crate) origin: Vec<Point>,
+}
 
 /// Whether a step tells where the value goes bad.
 pub(crate) fn is_event(step: &Remark) -> bool {
     let message = step.message.to_lowercase().replace("non-null", "");
-    ["null", "released", "freed", "initial value"].iter().any(|word| message.contains(word))
+    ["null", "released", "freed", "initial value", "first 'fclose'"].iter().any(|word| message.contains(word))
 }
 
-/// Also gives the calls that are under way at the sink. Nothing if the steps don't fit the program's calls.
-pub(crate) fn itinerary(
+/// Whether a fault of this kind can begin with the call.
+pub(crate) fn may_be_origin(facts: &Facts, fault: Fault, call: Point) -> bool {
+    facts.externals_at(call).any(|it| match fault {
+        _ if fault.follows_failure() => {
+            matches!(it.handling, Handling::Reads | Handling::Writes | Handling::Resets)
+        }
+        _ if fault.is_leak() => it.acquires(),
+        _ => it.handling == Handling::OpensDescriptor,
+    })
+}
+
+fn tells_origin(fault: Fault, message: &str) -> bool {
+    let words: &[_] = match fault {
+        _ if fault.follows_failure() => &["end-of-file here", "operation fails"],
+        _ => &["is allocated", "allocated here", "opened here", "created here"],
+    };
+    fault.is_watched() && words.iter().any(|it| message.contains(it))
+}
+
+/// Nothing if the steps don't fit the program's calls, or don't end in this function.
+pub(crate) fn read(
     facts: &Facts,
     locator: &Locator,
+    fault: Fault,
     steps: &[(FileId, &Remark)],
-    sink: Point,
-) -> Option<(Itinerary, Vec<FunctionId>)> {
+    last: FunctionId,
+) -> Option<Story> {
     let (&(file, first), before_sink) = (steps.first()?, &steps[..steps.len() - 1]);
-    let mut stack = vec![locator.functions(file, &first.place).next()?];
-    let mut itinerary = Itinerary::default();
+    let mut story = Story { stack: vec![locator.function(file, &first.place)?], ..Story::default() };
     for &(file, step) in before_sink {
-        let (message, function) = (step.message.to_lowercase(), *stack.last()?);
+        let message = step.message.to_lowercase();
+        let is_return = ["returning from ", "returning to ", "returning;", "returned allocated"];
+        if is_return.iter().any(|it| message.starts_with(it)) {
+            story.leave(facts)?;
+        }
+        // Tools have many words for a return, and leave some out.
+        if let Some(function) = locator.function(file, &step.place).filter(|it| story.stack.contains(it)) {
+            story.return_to(facts, function)?;
+        }
+        let function = *story.stack.last()?;
         let named = |point| {
             let is_named = |&&callee: &&FunctionId| {
                 let callee = &facts.program.functions[callee];
@@ -36,15 +76,33 @@ pub(crate) fn itinerary(
         };
         if message.starts_with("calling ") {
             let call = here(&|point| named(point).is_some())?;
-            itinerary.visit(call, named(call));
-            stack.extend(named(call));
-        } else if message.starts_with("returning from ") || message.starts_with("returning to ") {
-            stack.pop().filter(|_| !stack.is_empty())?;
-            itinerary.leave(facts, function, None);
+            story.itinerary.visit(call, named(call));
+            story.stack.extend(named(call));
+            story.calls.push(call);
+        } else if tells_origin(fault, &message) {
+            let origin = locator.instructions(file, &step.place, |it| {
+                it.function == function && may_be_origin(facts, fault, it)
+            });
+            story.origin = origin.first().map_or(Vec::new(), |&it| [&story.calls[..], &[it]].concat());
         } else if let Some(point) = is_event(step).then(|| here(&|_| true)).flatten() {
-            itinerary.visit(point, None);
+            story.itinerary.visit(point, None);
         }
     }
-    itinerary.visit(sink, None);
-    (stack.last() == Some(&sink.function)).then_some((itinerary, stack))
+    story.return_to(facts, last)?;
+    Some(story)
+}
+
+impl Story {
+    fn leave(&mut self, facts: &Facts) -> Option<()> {
+        self.calls.pop()?;
+        self.itinerary.leave(facts, self.stack.pop()?, None);
+        Some(())
+    }
+
+    fn return_to(&mut self, facts: &Facts, function: FunctionId) -> Option<()> {
+        while self.stack.last() != Some(&function) {
+            self.leave(facts)?;
+        }
+        Some(())
+    }
 }

@@ -3,51 +3,68 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use pathfold_exec::{Code, place};
+use pathfold_exec::Code;
 use pathfold_explore::{Exploration, Progress};
-use pathfold_flow::Facts;
-use pathfold_ir::{FunctionId, Role};
+use pathfold_flow::{Facts, owned_structure};
+use pathfold_ir::FunctionId;
 use pathfold_smt::SharedZ3;
-use pathfold_wire::{Convention, Judgement, Kind, Options, Report, TriageOptions, Triaged};
+use pathfold_wire::{
+    Convention, CutReason, Finding, Judgement, Kind, Options, Remark, Report, TriageOptions, Triaged,
+};
 
-use crate::Case;
+use crate::runs::{Run, Runs};
 use crate::schedule::{Chain, Ending, Schedule};
 use crate::search::{Plan, Route, Target, Trace, Zeal};
+use crate::{Case, Fault, entries};
 
 const MOST_CONFLICTS: usize = 8;
 
 pub struct Investigation<'p> {
     code: &'p Code,
     facts: Arc<Facts>,
+    runs: Runs,
     options: Options,
     settings: TriageOptions,
     z3: SharedZ3,
     target: Option<Target>,
     reservation: Option<&'static str>,
+    may_be_unchecked: bool,
 
     schedule: Schedule,
+    /// The entries from which `check` is still to be asked, once the searches are over, and the budget of each.
+    unchecked: (Vec<FunctionId>, u64),
+    /// Whether a run from a public function on a trace is still to be tried.
+    may_run_publicly: bool,
     traces: Vec<(Chain, Route, Trace)>,
-    running: Option<(Route, Rc<Plan>, Exploration<'p>)>,
+    /// Why a chain is not clear.
+    obstacles: Vec<(Chain, String)>,
+    running: Option<Running<'p>>,
 
     /// The search that best shows the verdict.
     shown: Option<Route>,
-    /// The entry whose search has given the witness and its trace.
-    confirming: Option<FunctionId>,
+    /// The search that has given the trace of a confirmed report.
+    confirming: Option<Route>,
     result: Triaged,
     is_done: bool,
+}
+
+enum Running<'p> {
+    Search(Route, Rc<Plan>, Exploration<'p>),
+    Check(Run<'p>),
 }
 
 /// What a refutation takes for granted.
 pub fn assumptions(facts: &Facts) -> Vec<String> {
     let always = [
         "a call through a pointer passes as many arguments as the function takes",
-        "the program does not survive a null dereference or a failed assertion elsewhere",
-        "no access leaves its object or array, and memory and arguments are used with the types that they were given",
+        "the program does not survive a null dereference, a division by zero or a failed assertion elsewhere",
+        "no other access leaves its object or array, and memory and arguments are used with the types that they were given",
+        "no uninitialised value is copied elsewhere, and a descriptor is closed only by code that is given it",
         "the order in which operands are evaluated does not matter",
         "no other thread or signal handler runs meanwhile",
     ];
     let callers = if facts.is_library {
-        "callers outside the program pass no freed block"
+        "callers outside the program pass no freed block, and no list or tree with a cycle or a shared node"
     } else {
         "the program runs from its entry"
     };
@@ -55,74 +72,117 @@ pub fn assumptions(facts: &Facts) -> Vec<String> {
     always.into_iter().chain([callers]).chain(allocation).map(str::to_owned).collect()
 }
 
-/// Whether a run takes nothing for granted but what [`assumptions`] lists. A leak ends no path.
-fn rests_only_on_listed(report: &Report) -> bool {
+/// Whether a run has covered all, with nothing taken for granted but what [`assumptions`] lists. Any fault but a leak
+/// ends its path, which a real run may survive.
+fn is_exhaustive(report: &Report) -> bool {
     // Each convention, and each kind that is not checked, is among the assumptions too.
-    report.assumptions.len() == report.conventions.len() + report.unchecked.len()
+    report.complete
+        && report.assumptions.len() == report.conventions.len() + report.unchecked.len()
         && report.conventions.iter().all(|&it| it == Convention::AllocationsSucceed)
-        && report.unchecked.iter().all(|&it| it == Kind::MemoryLeak)
+        && report
+            .findings
+            .iter()
+            .map(|it| &it.kind)
+            .chain(&report.unchecked)
+            .all(|&it| it == Kind::MemoryLeak)
 }
 
 impl<'p> Investigation<'p> {
     pub fn new(
         code: &'p Code,
         facts: Arc<Facts>,
+        runs: Runs,
         case: &Case,
         options: &Options,
         settings: &TriageOptions,
         z3: SharedZ3,
     ) -> Self {
-        let mut result = Triaged::default();
-        result.alarm = case.alarm.clone();
-        result.reason = case.target.as_ref().err().cloned().unwrap_or_default();
-        let target = case.target.clone().ok();
-        let functions = || target.iter().flat_map(|target| &target.sinks).map(|sink| sink.function);
-        let mut entries = code.entries(options.entry.as_deref()).unwrap_or_default();
-        entries.retain(|&entry| {
-            settings.confirm && functions().any(|it| it == entry || facts.reaches(entry, it))
-        });
-        let mut schedule = Schedule::new(settings.budget, entries);
-        if let Some(target) = target.as_ref().filter(|target| Target::is_traced_lazily(target.kind)) {
+        let result = case.unsearched("");
+        let target = case.target.clone().ok().filter(|_| case.ruling.is_none());
+        let checked = target.as_ref().filter(|it| settings.confirm && it.fault.is_checked());
+        let mut roots =
+            checked.map_or(Vec::new(), |_| code.entries(options.entry.as_deref()).unwrap_or_default());
+        // A steered search leaves a path when that has passed the sink, and a run finds a leak only at its end.
+        let steered = checked.filter(|it| !it.fault.is_leak());
+        let mut schedule = Schedule::new(
+            settings.budget,
+            steered.map_or(Vec::new(), |it| entries::steered(&facts, it, &roots)),
+        );
+        let budget = schedule.budget_of_run(roots.len());
+        roots.retain(|&root| checked.is_some_and(|it| entries::leads_to(&facts, root, it)));
+        if let Some(target) = target.as_ref().filter(|target| target.fault.is_traced_lazily()) {
             schedule.search_lazily(target, &case.chain);
         }
-        let (traces, running, shown) = Default::default();
-        let (options, settings, reservation) = (options.clone(), settings.clone(), case.reservation);
-        let is_done = target.is_none();
+        let (traces, obstacles, running, shown, confirming) = Default::default();
         Self {
             code,
-            facts,
-            options,
-            settings,
+            runs,
+            options: options.clone(),
+            settings: settings.clone(),
             z3,
-            target,
-            reservation,
+            reservation: case.reservation,
+            may_be_unchecked: case.may_be_unchecked,
             schedule,
+            unchecked: (roots, budget),
+            may_run_publicly: steered.is_some() && !facts.is_library,
+            is_done: target.is_none(),
+            facts,
+            target,
             traces,
+            obstacles,
             running,
             shown,
-            confirming: None,
+            confirming,
             result,
-            is_done,
         }
     }
 
     /// Goes on for about this much work. The verdict does not depend on how the work is sliced.
     pub fn advance(&mut self, work: u64) -> Progress {
-        if self.running.is_none() && !self.is_done {
-            match self.schedule.next() {
-                Some(route) => self.running = self.search(route),
-                None => self.conclude(),
+        let progress = match &mut self.running {
+            None if self.is_done => return Progress::Done,
+            None => {
+                self.running = self.next();
+                return Progress::Running;
             }
+            Some(Running::Search(.., search)) => search.advance(work),
+            Some(Running::Check(run)) => run.advance(work, &self.runs),
+        };
+        if progress != Progress::Done {
+            return progress;
         }
-        let Some((route, plan, mut search)) = self.running.take() else { return Progress::Done };
-        match search.advance(work) {
-            Progress::Done => self.digest(route, &plan, &search),
-            progress => {
-                self.running = Some((route, plan, search));
-                return progress;
-            }
+        if let Some(Running::Search(route, plan, search)) = self.running.take() {
+            self.digest(route, &plan, &search);
         }
         Progress::Running
+    }
+
+    /// Nothing once there is a verdict.
+    fn next(&mut self) -> Option<Running<'p>> {
+        if let Some(route) = self.schedule.next() {
+            return self.search(route);
+        }
+        // Also after a proof: a run is the last word on what the proof takes for granted.
+        while let Some(&entry) = self.unchecked.0.last().filter(|_| !self.is_done) {
+            let Some(report) = self.runs.of(entry) else {
+                let run = Run::new(self.code, &self.options, entry, self.unchecked.1, self.z3.clone());
+                return Some(Running::Check(run));
+            };
+            self.unchecked.0.pop();
+            if let Some(replay) = self.digest_check(entry, &report) {
+                return self.search(replay);
+            }
+        }
+        if std::mem::take(&mut self.may_run_publicly)
+            && let Some(entry) = self.best_trace().and_then(|it| entries::public(&self.facts, &it.0))
+            && !self.is_done
+        {
+            return self.search(Route::Exact(entry, None));
+        }
+        if !self.is_done {
+            self.conclude();
+        }
+        None
     }
 
     /// Ends it with what is known so far.
@@ -130,6 +190,7 @@ impl<'p> Investigation<'p> {
         self.running = None;
         if !self.is_done {
             reason.clone_into(&mut self.result.reason);
+            self.obstacles.clear();
             self.conclude();
         }
     }
@@ -145,7 +206,7 @@ impl<'p> Investigation<'p> {
 
     /// The same for the search that a confirmed report's trace comes from.
     pub fn confirming(&self) -> Option<Rc<Plan>> {
-        self.plan(Route::Exact(self.confirming?))
+        self.plan(self.confirming.clone()?)
     }
 
     fn plan(&self, route: Route) -> Option<Rc<Plan>> {
@@ -153,9 +214,9 @@ impl<'p> Investigation<'p> {
         Some(Plan::new(self.facts.clone(), self.target.clone()?, route, &self.settings, budget))
     }
 
-    fn search(&self, route: Route) -> Option<(Route, Rc<Plan>, Exploration<'p>)> {
+    fn search(&self, route: Route) -> Option<Running<'p>> {
         let plan = self.plan(route.clone())?;
-        Some((route, plan.clone(), plan.search(self.code, &self.options, self.z3.clone())))
+        Some(Running::Search(route, plan.clone(), plan.search(self.code, &self.options, self.z3.clone())))
     }
 
     fn digest(&mut self, route: Route, plan: &Plan, search: &Exploration) {
@@ -169,119 +230,141 @@ impl<'p> Investigation<'p> {
         self.result.skipped.sort();
         self.result.skipped.dedup();
         self.shown.get_or_insert_with(|| route.clone());
-        let is_narrow = matches!(route, Route::Lazy { zeal: Zeal::NarrowProof, .. });
+        let (is_hunt, is_whole) =
+            (matches!(route, Route::Hunt { .. }), report.complete && report.findings.is_empty());
+        let zeal = if let Route::Lazy { zeal, .. } = route { zeal } else { Zeal::Trace };
         let ending = match (&evidence.trace, &evidence.doubt) {
             // It has forgotten too much for its trace to count.
-            (Some(_), _) if is_narrow => Ending::Doubt,
+            (Some(_), _) if zeal == Zeal::NarrowProof => Ending::Doubt { has_no_trace: false },
             (Some(_), _) => Ending::Trace,
-            (None, Some(_)) if !matches!(route, Route::Hunt { .. }) => Ending::Doubt,
-            // Any other fault ends its path, which a real run may survive.
-            _ if report.complete && report.findings.is_empty() => Ending::Clear,
+            (None, Some(_)) if !is_hunt => Ending::Doubt { has_no_trace: is_whole && zeal == Zeal::Trace },
+            _ if is_whole => Ending::Clear,
             _ => Ending::Cut,
         };
-        let is_proved = self.schedule.is_clear();
         let chain = self.schedule.finish(&self.facts, &route, ending, search.work());
-        if is_proved && ending != Ending::Trace {
-            return;
-        }
-        if ending == Ending::Clear && !matches!(route, Route::Hunt { .. }) {
+        if ending == Ending::Clear && !is_hunt {
             let is_new: Vec<_> =
                 evidence.conflicts.into_iter().filter(|it| !self.result.conflicts.contains(it)).collect();
             self.result.conflicts.extend(is_new);
             self.result.conflicts.truncate(MOST_CONFLICTS);
         }
-        let cut = report.cuts.first().map(|cut| (cut.message.clone(), cut.place.clone()));
-        let obstacle = evidence.doubt.map(|doubt| (doubt.message, doubt.place)).or(cut);
-        let obstacle = obstacle.map(|(message, place)| format!("{message}, at {place}"));
-        if let Some(obstacle) =
-            obstacle.filter(|_| matches!(route, Route::Lazy { .. }) || self.result.reason.is_empty())
-        {
-            self.result.reason = obstacle;
-        }
+        let cut = report.cuts.first().map(|cut| match cut.reason {
+            CutReason::MaxSteps => cut.message.clone(),
+            _ => format!("{}, at {}", cut.message, cut.place),
+        });
         match (&route, evidence.trace) {
-            (&Route::Exact(entry), trace) => self.digest_exact(entry, ending, trace, &report),
+            (Route::Exact(entry, _), Some(trace)) => {
+                self.confirm(*entry, trace.finding, trace.steps);
+                self.shown = Some(self.traces.first().map_or(route.clone(), |it| it.1.clone()));
+                self.confirming = Some(route);
+            }
+            // It leaves out some checks of bounds.
+            (&Route::Exact(entry, None), None) if self.fault() != Some(Fault::Bounds) => {
+                self.refute_by_run(entry, &report);
+                self.result.reason =
+                    cut.filter(|_| self.result.reason.is_empty()).unwrap_or(self.result.reason.clone());
+            }
             (_, Some(trace)) if ending == Ending::Trace => self.traces.push((chain, route, trace)),
+            (Route::Lazy { .. }, _) => self.obstacles.extend(evidence.doubt.or(cut).map(|it| (chain, it))),
             _ => {}
         }
     }
 
-    fn digest_exact(&mut self, entry: FunctionId, ending: Ending, trace: Option<Trace>, report: &Report) {
-        let name = &self.facts.program.functions[entry].name;
-        let Some(mut trace) = trace else {
-            let is_exhaustive = ending == Ending::Clear && rests_only_on_listed(report);
-            let target = self.target.as_ref().filter(|it| Target::is_traced_lazily(it.kind));
-            if is_exhaustive
-                && self.reservation.is_none()
-                && target.is_some_and(|it| self.is_only_way(entry, it))
-            {
-                self.shown = Some(Route::Exact(entry));
-                self.decide(Judgement::Refuted, format!("no run of {name} has the fault"));
-            }
-            return;
-        };
-        let is_made_up =
-            |input: &&pathfold_wire::Input| input.source == "parameter" && input.ty.contains('*');
-        let is_real =
-            !self.facts.is_library || !trace.finding.witness.inputs.iter().any(|it| is_made_up(&it));
-        if is_real {
-            self.shown = Some(self.traces.first().map_or(Route::Exact(entry), |it| it.1.clone()));
-            self.confirming = Some(entry);
-            self.result.witness = Some(trace.finding.witness);
-            self.result.trace = trace.steps;
-            return self.decide(Judgement::Confirmed, format!("the input replays from {name}"));
-        }
-        let place = place(&self.facts.program.sources, self.facts.program.functions[entry].span);
-        trace
-            .approximations
-            .push(pathfold_wire::Remark::new(place, format!("{name} is given made-up objects")));
-        self.traces.push((vec![entry], Route::Exact(entry), trace));
+    fn fault(&self) -> Option<Fault> {
+        self.target.as_ref().map(|it| it.fault)
     }
 
-    /// Whether the entry's own calls are the only way to the sinks.
-    fn is_only_way(&self, entry: FunctionId, target: &Target) -> bool {
-        let facts = &self.facts;
-        let leads_there =
-            |from| target.sinks.iter().any(|it| it.function == from || facts.reaches(from, it.function));
-        let is_other_way = |function| {
-            let jumps_back = facts.external(function).is_some_and(|it| it.role == Role::SetJump);
-            (jumps_back && facts.can_run(function))
-                || (function != entry && facts.is_called_from_outside(function) && leads_there(function))
+    /// Gives the run that tells the trace of a finding.
+    fn digest_check(&mut self, entry: FunctionId, report: &Report) -> Option<Route> {
+        let target = self.target.as_ref()?;
+        // The block may be lost further on, which is another report.
+        let is_elsewhere = target.fault.is_leak() && self.schedule.is_clear() && self.reservation.is_none();
+        let Some(finding) =
+            report.findings.iter().find(|it| !is_elsewhere && target.is_shown_by(&self.facts, it))
+        else {
+            if !self.schedule.is_clear() {
+                self.refute_by_run(entry, report);
+            }
+            return None;
         };
-        !facts.is_library && !facts.program.functions.ids().any(is_other_way)
+        let last = Remark::new(finding.place.clone(), &finding.message);
+        let steps = finding.callers.iter().rev().cloned().chain([last]).collect();
+        self.confirm(entry, finding.clone(), steps);
+        Some(Route::Exact(entry, Some(Box::new(finding.witness.clone()))))
+    }
+
+    fn confirm(&mut self, entry: FunctionId, finding: Finding, steps: Vec<Remark>) {
+        self.result.witness.get_or_insert(finding.witness);
+        self.result.trace = steps;
+        let reason = format!("the input replays from {}", self.facts.program.functions[entry].name);
+        self.decide(Judgement::Confirmed, reason);
+    }
+
+    fn refute_by_run(&mut self, entry: FunctionId, report: &Report) {
+        let target = self.target.as_ref().filter(|it| it.fault.is_traced_lazily() && !it.fault.is_leak());
+        if is_exhaustive(report)
+            && self.reservation.is_none()
+            && !self.may_be_unchecked
+            && target.is_some_and(|it| entries::is_only_way(&self.facts, entry, it))
+        {
+            self.shown = Some(Route::Exact(entry, None));
+            let reason = format!("no run of {} has the fault", self.facts.program.functions[entry].name);
+            self.decide(Judgement::Refuted, reason);
+        }
+    }
+
+    /// Of those that no caller rules out, the one that has passed the tests of the most.
+    fn best_trace(&self) -> Option<&(Chain, Route, Trace)> {
+        let holds = |it: &&(Chain, Route, Trace)| {
+            self.schedule.holds(&(it.0.clone(), matches!(it.1, Route::Hunt { .. })))
+        };
+        self.traces.iter().rev().filter(holds).max_by_key(|it| it.0.len())
     }
 
     fn conclude(&mut self) {
-        let name = |function: FunctionId| &self.facts.program.functions[function].name;
-        if let Some((chain, route, trace)) =
-            self.traces.iter().find(|it| self.schedule.stands(&it.0)).cloned()
-        {
+        if let Some((chain, route, trace)) = self.best_trace().cloned() {
             self.shown = Some(route);
-            let reason =
-                format!("there is a trace from {}, but no run from an entry shows it", name(chain[0]));
+            let name = &self.facts.program.functions[chain[0]].name;
+            let reason = match self.fault().is_some_and(Fault::is_checked) {
+                true => format!("there is a trace from {name}, but no run from an entry shows it"),
+                false => format!("there is a trace from {name}; a run does not check for this fault"),
+            };
             (self.result.trace, self.result.approximations) = (trace.steps, trace.approximations);
             return self.decide(Judgement::Likely, reason);
         }
-        match (self.schedule.is_clear(), self.reservation) {
-            (true, None) => self.decide(
-                Judgement::Refuted,
-                "no path has the fault, whatever the unknown parts do".to_owned(),
-            ),
-            (true, Some(reservation)) => self.decide(Judgement::Undecided, reservation.to_owned()),
-            _ if self.result.reason.is_empty() => {
-                let reason = if !self.schedule.can_refute() {
-                    "no run from an entry shows the fault"
-                } else {
-                    "the budget ends before every caller is searched (--budget)"
-                };
-                self.decide(Judgement::Undecided, reason.to_owned());
-            }
-            _ if self.schedule.has_cleared_report() => {
-                let reason =
-                    format!("the reported calls have no fault, but in others {}", self.result.reason);
-                self.decide(Judgement::Undecided, reason);
-            }
-            _ => self.decide(Judgement::Undecided, self.result.reason.clone()),
+        if self.schedule.is_clear() {
+            let proof = "no path has the fault, whatever the unknown parts do";
+            let verdict = if self.reservation.is_some() { Judgement::Undecided } else { Judgement::Refuted };
+            return self.decide(verdict, self.reservation.unwrap_or(proof).to_owned());
         }
+        if let Some(name) = (!self.obstacles.is_empty()).then(|| self.owned_structure()).flatten() {
+            let reason = format!(
+                "each `{name}` has one owner, a variable or a link, and is used only while it is owned"
+            );
+            self.result.conflicts.clear();
+            return self.decide(Judgement::Refuted, reason);
+        }
+        let obstacle_of = |chain: &Chain| self.obstacles.iter().rfind(|it| it.0 == *chain);
+        let obstacle = self.schedule.standing().find_map(obstacle_of).or(self.obstacles.last());
+        let reason = match obstacle.map(|it| &it.1).or(Some(&self.result.reason).filter(|it| !it.is_empty()))
+        {
+            Some(why) if self.schedule.has_cleared_report() => {
+                format!("the reported calls have no fault, but in others {why}")
+            }
+            Some(why) => why.clone(),
+            None if self.fault().is_some_and(Fault::is_traced_lazily) => {
+                "the budget ends before every caller is searched (--budget)".to_owned()
+            }
+            None => "no run from an entry shows the fault".to_owned(),
+        };
+        self.decide(Judgement::Undecided, reason);
+    }
+
+    fn owned_structure(&self) -> Option<&str> {
+        let target =
+            self.target.as_ref().filter(|it| it.fault.minds_frees() && self.reservation.is_none())?;
+        let uses = |&sink| target.operands_at(&self.facts, sink).into_iter().map(move |it| (sink, it));
+        owned_structure(&self.facts, &Vec::from_iter(target.sinks.iter().flat_map(uses)))
     }
 
     fn decide(&mut self, verdict: Judgement, reason: String) {

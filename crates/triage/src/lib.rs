@@ -5,19 +5,25 @@
 //! on it until it has a verdict.
 
 mod code_flow;
+mod dead_store;
+mod entries;
+mod fault;
 mod graph;
 mod investigation;
 mod locate;
 mod reporter;
+mod runs;
 mod sarif;
 mod schedule;
 mod search;
 
 use pathfold_ir::FunctionId;
-use pathfold_wire::{Alarm, FlowGraph};
+use pathfold_wire::{Alarm, FlowGraph, Judgement, Remark, Triaged};
 
+use self::fault::{Fault, Unset};
 pub use self::investigation::{Investigation, assumptions};
 pub use self::reporter::report;
+pub use self::runs::Runs;
 pub use self::sarif::{Disk, Log};
 pub use self::search::Plan;
 use self::search::Target;
@@ -35,11 +41,33 @@ pub struct Case {
     chain: Vec<FunctionId>,
     /// Why the target may be narrower than what the report claims, so that it can't be refuted.
     reservation: Option<&'static str>,
+    /// Whether the report may be about something that a run does not take for a fault.
+    may_be_unchecked: bool,
+    ruling: Option<Ruling>,
+}
+
+/// A verdict that needs no search.
+#[derive(Clone)]
+struct Ruling {
+    verdict: Judgement,
+    reason: String,
+    trace: Vec<Remark>,
 }
 
 impl Case {
-    /// Why it can't be traced, if it can't.
-    pub fn obstacle(&self) -> Option<&str> {
-        self.target.as_ref().err().map(String::as_str)
+    fn new(alarm: Alarm, graph: FlowGraph, target: Result<Target, String>) -> Self {
+        let (is_stale, chain, reservation, may_be_unchecked, ruling) = Default::default();
+        Self { alarm, graph, is_stale, target, chain, reservation, may_be_unchecked, ruling }
+    }
+
+    /// Its result without a search, with this reason unless it has its own.
+    pub fn unsearched(&self, reason: &str) -> Triaged {
+        let mut result = Triaged::default();
+        result.alarm = self.alarm.clone();
+        result.reason = self.target.as_ref().err().map_or(reason, String::as_str).to_owned();
+        if let Some(ruling) = self.ruling.clone() {
+            (result.verdict, result.reason, result.trace) = (ruling.verdict, ruling.reason, ruling.trace);
+        }
+        result
     }
 }

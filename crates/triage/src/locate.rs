@@ -82,13 +82,30 @@ impl<'p> Locator<'p> {
         span.file == file && source.position(span.start) < end && start < source.position(span.end)
     }
 
-    pub(crate) fn functions(&self, file: FileId, place: &Place) -> impl Iterator<Item = FunctionId> {
+    /// Of several on the place's line, the one that holds its column.
+    pub(crate) fn function(&self, file: FileId, place: &Place) -> Option<FunctionId> {
+        let (start, end) = ((place.line, place.column), (place.line, place.column.saturating_add(1)));
+        let holds = |it: FunctionId| {
+            self.program.functions[it]
+                .body
+                .as_ref()
+                .is_some_and(|it| self.overlaps(it.span, file, start, end))
+        };
+        self.functions(file, place).min_by_key(|&it| !holds(it))
+    }
+
+    fn functions(&self, file: FileId, place: &Place) -> impl Iterator<Item = FunctionId> {
         let line = place.line;
         let holds = move |span| self.overlaps(span, file, (line, 1), (line.saturating_add(1), 1));
         let functions = self.program.functions.iter();
         functions
             .filter(move |(_, it)| it.body.as_ref().is_some_and(|body| holds(body.span)))
             .map(|(id, _)| id)
+    }
+
+    pub(crate) fn is_at(&self, point: Point, file: FileId, place: &Place) -> bool {
+        let (start, end) = ((place.line, place.column), (place.end_line, place.end_column));
+        self.overlaps(point.span(self.program), file, start, end)
     }
 
     /// The wanted instructions that overlap the place, or else its line.
@@ -108,6 +125,13 @@ impl<'p> Locator<'p> {
         let exact = within((place.line, place.column), (place.end_line, place.end_column));
         if exact.is_empty() { within((place.line, 1), (place.line.saturating_add(1), 1)) } else { exact }
     }
+}
+
+/// Whether the text has this name, and not as a part of a longer one.
+pub(crate) fn has_word(text: &str, name: &str) -> bool {
+    let is_letter = |it: char| it.is_alphanumeric() || it == '_';
+    let mut starts = text.match_indices(name).map(|it| it.0);
+    starts.any(|at| !text[..at].ends_with(is_letter) && !text[at + name.len()..].starts_with(is_letter))
 }
 
 /// `# 12 "list.c"` or `#line 12 "list.c"`.

@@ -9,9 +9,9 @@ use pathfold_flow::{
 use pathfold_ir::{Op, Operand, Returns, Scalar, Span, Type};
 use pathfold_wire::{Alarm, Kind, Remark};
 
-use crate::Case;
 use crate::graph::Drawing;
 use crate::search::Target;
+use crate::{Case, Fault};
 
 /// Where a bad pointer comes from.
 struct Source {
@@ -82,10 +82,16 @@ fn case(facts: &Facts, kind: Kind, reach: &Reach, sources: &[Source], visit: Vis
     through.extend(source.free.map(|free| free.function));
     let waypoints = source.itinerary.clone().follow(facts, reach, visit, sink).waypoints;
     let (target, chain) = (
-        Target { kind, sinks: vec![sink], through, source: source.definition.point(), waypoints },
+        Target {
+            sinks: vec![sink],
+            through,
+            source: source.definition.point(),
+            waypoints,
+            ..Target::new(Fault::of(kind))
+        },
         caller.into_iter().chain(reach.stack(visit)).collect(),
     );
-    Case { alarm, graph, is_stale: false, target: Ok(target), chain, reservation: None }
+    Case { chain, ..Case::new(alarm, graph, Ok(target)) }
 }
 
 fn own_instructions(facts: &Facts) -> impl Iterator<Item = (Point, &Op)> {
@@ -130,9 +136,9 @@ fn null_sources(facts: &Facts) -> Vec<Source> {
             Op::ZeroBytes { target, size } => sources.extend(in_memory(target, size)),
             Op::Call(ref call) => {
                 if facts.malloc_may_fail
-                    && facts
-                        .externals_at(point)
-                        .any(|it| matches!(it.returns, Returns::Block | Returns::ZeroedBlock))
+                    && facts.externals_at(point).any(|it| {
+                        matches!(it.returns, Returns::Block | Returns::ZeroedBlock) && !it.opens_stream()
+                    })
                 {
                     sources.extend(call.to.map(|to| made(Variable::Slot(to), "a failed allocation")));
                 }

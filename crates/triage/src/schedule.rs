@@ -26,13 +26,18 @@ struct Share {
 const LAZY: Share = Share { each: 4, all: 49 };
 const HUNTS: Share = Share { each: 1, all: 12 };
 const EXACT: Share = Share { each: 3, all: 3 };
+/// What the runs of `check` get together. All reports share them, so they come on top.
+const RUNS: u64 = 16;
 
 /// How a search has ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Ending {
     Clear,
     Trace,
-    Doubt,
+    /// It has met a doubt, and perhaps followed all paths without finding a trace.
+    Doubt {
+        has_no_trace: bool,
+    },
     Cut,
 }
 
@@ -48,11 +53,13 @@ pub(crate) struct Schedule {
     unsettled: Vec<Chain>,
     /// The reported chain, if it is not clear but need not be: no run has it, or shorter ones cover it.
     set_aside: Vec<Chain>,
-    traced: Vec<Chain>,
-    /// The entries to search exactly from.
+    /// The chains that have a trace, and whether it is a hunt's.
+    traced: Vec<(Chain, bool)>,
+    /// Those whose first function rules out the traces of shorter ones.
+    untraced: Vec<Chain>,
+    /// The entries to search exactly from, the next one last.
     entries: Vec<FunctionId>,
     has_value_flow: bool,
-    is_refutable: bool,
     /// Nothing once no hunt can help.
     next_attempt: Option<u32>,
     lazy_work: u64,
@@ -66,8 +73,7 @@ impl Schedule {
     }
 
     pub(crate) fn search_lazily(&mut self, target: &Target, reported: &Chain) {
-        (self.has_value_flow, self.is_refutable) =
-            (target.waypoints.iter().any(|it| it.carrier.is_some()), Target::is_refutable(target.kind));
+        self.has_value_flow = target.waypoints.iter().any(|it| it.carrier.is_some());
         let zeal = self.first_zeal();
         self.open.extend(target.sinks.iter().map(|sink| (vec![sink.function], zeal)));
         self.open.retain(|(chain, _)| chain != reported);
@@ -81,10 +87,16 @@ impl Schedule {
         if self.has_value_flow { Zeal::Proof } else { Zeal::Trace }
     }
 
+    /// For the run of `check` from one of so many entries.
+    pub(crate) fn budget_of_run(&self, entries: usize) -> u64 {
+        self.part * (RUNS / entries.max(1) as u64).max(1)
+    }
+
     pub(crate) fn budget(&self, route: &Route) -> u64 {
         self.part
             * match route {
-                Route::Exact(_) => EXACT.each,
+                Route::Exact(_, Some(_)) => PARTS,
+                Route::Exact(_, None) => EXACT.each,
                 Route::Lazy { .. } => LAZY.each,
                 Route::Hunt { .. } => HUNTS.each,
             }
@@ -93,18 +105,18 @@ impl Schedule {
     pub(crate) fn next(&mut self) -> Option<Route> {
         let inexact = self.next_lazy().or_else(|| self.next_hunt());
         let is_time_to_confirm = inexact.is_none() || !self.traced.is_empty();
-        // Also after a proof: a run is the last word on what the proof takes for granted.
-        let may_confirm = is_time_to_confirm && self.exact_work < self.part * EXACT.all;
-        self.entries.pop_if(|_| may_confirm).map(Route::Exact).or(inexact)
+        let may_confirm = is_time_to_confirm && !self.is_clear() && self.exact_work < self.part * EXACT.all;
+        self.entries.pop_if(|_| may_confirm).map(|entry| Route::Exact(entry, None)).or(inexact)
     }
 
     fn next_lazy(&self) -> Option<Route> {
-        let is_settled = self.traced.iter().any(|chain| self.unsettled.iter().any(|it| it.ends_with(chain)));
+        let is_settled =
+            self.traced.iter().any(|trace| self.unsettled.iter().any(|it| self.supports(it, trace)));
         // Once nothing can be refuted, a chain matters only if it may take a trace away, or give one.
         let matters = |chain: &Chain| {
             self.unsettled.is_empty()
                 || !self.has_value_flow
-                || self.traced.iter().any(|it| chain.ends_with(it))
+                || self.traced.iter().any(|it| chain.ends_with(&it.0))
         };
         let (chain, zeal) = self.open.iter().rfind(|(chain, _)| matters(chain))?.clone();
         (!is_settled && self.lazy_work <= self.part * LAZY.all).then_some(Route::Lazy { chain, zeal })
@@ -112,7 +124,7 @@ impl Schedule {
 
     fn next_hunt(&self) -> Option<Route> {
         let is_needed =
-            !self.is_clear() && !self.has_cleared_report() && !self.traced.iter().any(|it| self.stands(it));
+            !self.is_clear() && !self.has_cleared_report() && !self.traced.iter().any(|it| self.holds(it));
         let attempt = self.next_attempt.filter(|_| is_needed && self.hunt_work <= self.part * HUNTS.all)?;
         Some(Route::Hunt { attempt })
     }
@@ -120,19 +132,16 @@ impl Schedule {
     /// Gives the chain that a trace of this search belongs to.
     pub(crate) fn finish(&mut self, facts: &Facts, route: &Route, ending: Ending, work: u64) -> Chain {
         let (spent, chain) = match route {
-            Route::Exact(entry) => (&mut self.exact_work, vec![*entry]),
+            Route::Exact(entry, _) => (&mut self.exact_work, vec![*entry]),
             Route::Lazy { chain, .. } => (&mut self.lazy_work, chain.clone()),
             Route::Hunt { .. } => (&mut self.hunt_work, self.reported.clone()),
         };
         *spent += START_WORK + work;
-        let traced = (ending == Ending::Trace).then(|| chain.clone());
-        self.traced.extend(traced.clone());
+        let is_hunt = matches!(route, Route::Hunt { .. });
+        self.traced.extend((ending == Ending::Trace).then(|| (chain.clone(), is_hunt)));
         match *route {
-            Route::Exact(_) => self.unsettled.extend(traced),
-            Route::Hunt { attempt } => {
-                self.next_attempt = (ending == Ending::Cut).then_some(attempt + 1);
-                self.unsettled.extend(traced.filter(|_| !self.is_refutable));
-            }
+            Route::Exact(..) => {}
+            Route::Hunt { attempt } => self.next_attempt = (ending == Ending::Cut).then_some(attempt + 1),
             Route::Lazy { zeal, .. } => self.finish_chain(facts, chain.clone(), zeal, ending),
         }
         chain
@@ -146,22 +155,17 @@ impl Schedule {
             return self.set_aside.push(chain);
         }
         self.searched.push(chain.clone());
+        self.untraced.extend((ending == Ending::Doubt { has_no_trace: true }).then(|| chain.clone()));
         match (ending, zeal) {
-            // The value may have gone bad in a caller, where no doubt points to it.
-            (Ending::Clear, _)
-                if !self.is_refutable && self.next_attempt.is_none() && self.traced.is_empty() =>
-            {
-                self.lengthen(facts, &chain)
-            }
             (Ending::Clear, _) => {
                 self.open.retain(|it| !it.0.ends_with(&chain));
                 self.unsettled.retain(|it| !it.ends_with(&chain));
                 self.set_aside.retain(|it| !it.ends_with(&chain));
             }
-            (Ending::Doubt | Ending::Cut, _) if is_dead => self.set_aside.push(chain),
-            (Ending::Trace | Ending::Doubt, _) => self.lengthen(facts, &chain),
-            (Ending::Cut, Zeal::Trace | Zeal::Proof) => self.open.push((chain, Zeal::ShortProof)),
-            (Ending::Cut, Zeal::ShortProof) => self.open.push((chain, Zeal::NarrowProof)),
+            (Ending::Doubt { .. } | Ending::Cut, _) if is_dead => self.set_aside.push(chain),
+            (Ending::Trace | Ending::Doubt { .. }, _) => self.lengthen(facts, &chain),
+            (Ending::Cut, Zeal::Trace) => self.open.push((chain, Zeal::Proof)),
+            (Ending::Cut, Zeal::Proof) => self.open.push((chain, Zeal::NarrowProof)),
             (Ending::Cut, Zeal::NarrowProof) => self.unsettled.push(chain),
         }
     }
@@ -176,30 +180,35 @@ impl Schedule {
         }
         if chain.len() < LONGEST_CHAIN {
             let longer = callers.into_iter().rev().map(|caller| [&[caller], &chain[..]].concat());
-            let zeal = self.first_zeal();
+            // A trace is checked against the tests of each caller.
+            let zeal =
+                if self.traced.iter().any(|it| it.0 == *chain) { Zeal::Trace } else { self.first_zeal() };
             self.open.extend(longer.filter(|it| !self.searched.contains(it)).map(|it| (it, zeal)));
         }
     }
 
-    /// Whether some stack of calls that ends in this chain is not known to be clear.
-    pub(crate) fn stands(&self, chain: &Chain) -> bool {
-        self.unsettled
-            .iter()
-            .chain(&self.set_aside)
-            .chain(self.open.iter().map(|it| &it.0))
-            .any(|it| it.ends_with(chain))
+    /// The chains that are not known to be clear.
+    pub(crate) fn standing(&self) -> impl Iterator<Item = &Chain> {
+        self.unsettled.iter().chain(&self.set_aside).chain(self.open.iter().map(|it| &it.0))
+    }
+
+    /// Whether a chain ends in that of a trace, and none of its callers is known to rule the trace out. Only a hunt
+    /// can find a hunt's trace again.
+    fn supports(&self, chain: &Chain, (traced, is_hunt): &(Chain, bool)) -> bool {
+        let rules_out = |it: &Chain| !is_hunt && it.len() > traced.len() && chain.ends_with(it);
+        chain.ends_with(traced) && !self.untraced.iter().any(rules_out)
+    }
+
+    pub(crate) fn holds(&self, trace: &(Chain, bool)) -> bool {
+        self.standing().any(|it| self.supports(it, trace))
     }
 
     pub(crate) fn has_cleared_report(&self) -> bool {
-        self.is_refutable && !self.stands(&self.reported)
-    }
-
-    pub(crate) fn can_refute(&self) -> bool {
-        self.is_refutable
+        !self.reported.is_empty() && !self.standing().any(|it| it.ends_with(&self.reported))
     }
 
     pub(crate) fn is_clear(&self) -> bool {
-        self.is_refutable && self.open.is_empty() && self.unsettled.is_empty()
+        !self.reported.is_empty() && self.open.is_empty() && self.unsettled.is_empty()
     }
 }
 
@@ -226,7 +235,11 @@ mod tests {
             schedule.finish(
                 &facts,
                 route,
-                if doubtful.contains(&names[0]) { Ending::Doubt } else { Ending::Clear },
+                if doubtful.contains(&names[0]) {
+                    Ending::Doubt { has_no_trace: false }
+                } else {
+                    Ending::Clear
+                },
                 0,
             );
             chains.push(names.join(" "));

@@ -77,6 +77,9 @@ pub struct View {
     pub report: Option<u32>,
     /// Whether `step` is one of a confirmed report's search from the entry, not of its search near the fault.
     pub whole_trace: bool,
+    /// How the reports are judged, unless that is as by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub triage: Option<crate::TriageOptions>,
     /// The SARIF files that the reports come from.
     pub sarif: Vec<File>,
     /// The texts that those were about, for each file that has been edited since.

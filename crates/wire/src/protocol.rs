@@ -72,6 +72,7 @@ pub struct Inquiry {
     pub selected: Option<u32>,
     /// As in [`View::whole_trace`](crate::View::whole_trace).
     pub whole_trace: bool,
+    pub options: crate::TriageOptions,
     /// How many verdicts the page has already.
     pub judged: usize,
 }

@@ -88,7 +88,7 @@ pub struct Alarm {
 named_enum! {
     #[derive(Default)]
     Judgement {
-        /// The witness replays from a real entry, with no call skipped.
+        /// The witness replays from a real entry, with no call skipped. A dead store needs none.
         Confirmed = "confirmed",
         /// There is a trace, but it rests on lazily made inputs or on summaries.
         Likely = "likely",

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use pathfold::{Analysis, Investigation, Program, Progress, SarifLog, Triage, Z3};
 use pathfold_wire::protocol::{Inquiry, Listing, News};
-use pathfold_wire::{Options, TriageOptions, Triaged};
+use pathfold_wire::{Options, Triaged};
 
 use crate::host;
 use crate::session::{SLICE, STRIDE};
@@ -61,13 +61,13 @@ pub(crate) fn write(
 }
 
 fn read(program: &Program, options: &Options, inquiry: &Inquiry) -> Result<Triage, String> {
-    let settings = TriageOptions::default();
+    let settings = &inquiry.options;
     let triage = if inquiry.sarif.is_empty() {
-        Triage::new(program, options, &settings)
+        Triage::new(program, options, settings)
     } else {
         let mut log = SarifLog::read(&inquiry.sarif)?;
         log.analysed.clone_from(&inquiry.analysed);
-        Triage::from_log(program, options, &settings, Arc::new(log), None)
+        Triage::from_log(program, options, settings, Arc::new(log), None)
     };
     triage.map_err(|error| error.message)
 }

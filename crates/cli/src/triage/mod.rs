@@ -2,9 +2,11 @@
 
 mod work;
 
+use std::io::{self, IsTerminal, Write};
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use annotate_snippets::Level;
 use anyhow::Result;
@@ -30,6 +32,9 @@ Examples:
 /// What is left out here is in the JSON report.
 const MOST_STEPS: usize = 24;
 const MOST_CONFLICTS: usize = 3;
+/// When a log gets its first line of progress, and how often after that.
+const FIRST_PROGRESS: Duration = Duration::from_secs(1);
+const BETWEEN_PROGRESS: Duration = Duration::from_secs(10);
 
 #[derive(Args)]
 pub(crate) struct TriageArguments {
@@ -45,7 +50,7 @@ pub(crate) struct TriageArguments {
     /// Define a macro
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
     defines: Vec<String>,
-    /// The SARIF of Clang's analyzer or GCC, or a directory of such files; may be repeated [default:
+    /// The SARIF of Clang's analyzer, GCC or cppcheck, or a directory of such files; may be repeated [default:
     /// Pathfold's own reporter]
     #[arg(long, value_name = "SARIF", value_hint = ValueHint::AnyPath)]
     report: Vec<PathBuf>,
@@ -102,15 +107,31 @@ pub(crate) fn triage(arguments: TriageArguments) -> Result<u8> {
     let (guard, format, work) =
         (Guard::start(arguments.timeout), arguments.format, Arc::new(Work::default()));
     let (supervisor, shared) = (guard.supervisor.clone(), work.clone());
-    let outcome = guard.run(move || shared.run(&arguments, &supervisor), || work.progress());
     let is_late = || guard.is_late();
-    let excerpts = Excerpts::new(work.files()).until(&is_late);
+    let (start, mut due) = (Instant::now(), FIRST_PROGRESS);
+    // The excerpts, once the warnings are out, and how many verdicts are.
+    let (mut early, mut told) = (None, 0);
+    let news = || {
+        if !io::stderr().is_terminal() && start.elapsed() >= due {
+            due += BETWEEN_PROGRESS;
+            _ = writeln!(io::stderr(), "{} s: {}", start.elapsed().as_secs(), work.progress());
+        }
+        let verdicts =
+            work.verdicts_from(told).filter(|it| matches!(format, Format::Text) && !it.is_empty())?;
+        let is_first = early.is_none();
+        let excerpts = early.get_or_insert_with(|| Excerpts::new(work.files()).until(&is_late));
+        let warnings = if is_first { excerpts.diagnostics(&work.warnings()) } else { String::new() };
+        told += verdicts.len();
+        Some(warnings + &String::from_iter(verdicts.into_iter().map(|it| one(it, excerpts))))
+    };
+    let outcome = guard.run_telling(move || shared.run(&arguments, &supervisor), || work.progress(), news);
+    let excerpts = early.unwrap_or_else(|| Excerpts::new(work.files()).until(&is_late));
     if let Err(refusal) = outcome {
         return refusal.tell(format, &excerpts);
     }
     let report = work.report(&guard.supervisor);
     match format {
-        Format::Text => terminal::print(&as_text(&report, &excerpts))?,
+        Format::Text => terminal::print(&as_text(&report, told, &excerpts))?,
         Format::Json => terminal::print_json(&serde_json::to_string_pretty(&report)?)?,
         Format::Sarif => terminal::print_json(&work.sarif(&report))?,
     }
@@ -127,9 +148,10 @@ fn count(report: &TriageReport, verdict: Judgement) -> usize {
     report.reports.iter().filter(|it| it.verdict == verdict).count()
 }
 
-fn as_text(report: &TriageReport, excerpts: &Excerpts<'_>) -> String {
-    let mut text = excerpts.diagnostics(&report.warnings);
-    text.extend(report.reports.iter().map(|it| one(it, excerpts)));
+/// So many verdicts have been printed already, after the warnings.
+fn as_text(report: &TriageReport, told: usize, excerpts: &Excerpts<'_>) -> String {
+    let mut text = if told == 0 { excerpts.diagnostics(&report.warnings) } else { String::new() };
+    text.extend(report.reports[told..].iter().map(|it| one(it, excerpts)));
     if count(report, Judgement::Refuted) > 0 {
         text.extend(report.assumptions.iter().map(|it| format!("assumed: {}\n", harmless(it))));
     }

@@ -78,10 +78,22 @@ impl Work {
     }
 
     pub(super) fn progress(&self) -> String {
-        let Some((_, results)) = self.judging.get() else { return "reading the program".to_owned() };
+        let Some((_, results)) = self.judging.get() else {
+            return if self.files.get().is_none() { "reading the program" } else { "following its pointers" }
+                .to_owned();
+        };
         let done = results.iter().filter(|it| it.get().is_some()).count();
         let bar = "#".repeat(BAR_WIDTH * done / results.len().max(1));
         format!("[{bar:<BAR_WIDTH$}] {done} of {} reports", results.len())
+    }
+
+    /// From this index on, up to the first that is not there yet.
+    pub(super) fn verdicts_from(&self, index: usize) -> Option<Vec<&Triaged>> {
+        Some(self.judging.get()?.1[index..].iter().map_while(OnceLock::get).collect())
+    }
+
+    pub(super) fn warnings(&self) -> Vec<Diagnostic> {
+        self.judging.get().map_or(Vec::new(), |it| it.0.report(Vec::new()).warnings)
     }
 
     /// The verdicts so far. The other reports are undecided.

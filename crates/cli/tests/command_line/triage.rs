@@ -51,7 +51,7 @@ fn every_result_in_sarif_is_answered_and_given_back() {
     let results = [
         result("-Wanalyzer-null-dereference", "dereference of NULL", "a.c", 7),
         result("unix.Malloc", "Use of memory after it is freed", "file:///else%20where/a.c", 9),
-        result("unix.Malloc", "Potential leak of memory", "a.c", 9),
+        result("unix.MallocSizeof", "Result of 'malloc' is converted", "a.c", 9),
         result("core.NullDereference", "Dereference of null pointer", "b.c", 1),
         result("core.NullDereference", "Dereference of null pointer", "a.c", 1),
         json!(7),
@@ -61,7 +61,7 @@ fn every_result_in_sarif_is_answered_and_given_back() {
     let expected = [
         "null-dereference 7 refuted",
         "use-after-free 9 confirmed",
-        "unix.Malloc 9 undecided",
+        "unix.MallocSizeof 9 undecided",
         "null-dereference 1 undecided",
         "null-dereference 1 undecided",
         "unknown 0 undecided",

@@ -1,8 +1,10 @@
 //! Abstract objects, and the cells that they are divided into: one for each field, whatever the array index.
 
-use pathfold_ir::{FunctionId, GlobalId, Op, Operand, Program, SlotId, Table, Type, TypeId, Types, id};
+use fixedbitset::FixedBitSet;
+use pathfold_ir::{FunctionId, GlobalId, Id, Op, Operand, Program, SlotId, Table, Type, TypeId, Types, id};
 use rustc_hash::FxHashMap;
 
+use super::sparse::Sparse;
 use super::{Point, body};
 
 id!(pub CellId);
@@ -44,6 +46,9 @@ pub(super) struct Cell {
 pub(super) struct Cells {
     pub(super) all: Table<CellId, Cell>,
     ids: FxHashMap<Cell, CellId>,
+    /// The answers of [`Self::at`].
+    asked: FxHashMap<Cell, CellId>,
+    holders: FixedBitSet,
     by_object: FxHashMap<Object, Vec<CellId>>,
 }
 
@@ -55,7 +60,15 @@ impl Cells {
         offset: Option<u64>,
         array: u64,
     ) -> CellId {
-        let cell = normalized(program, object, offset, array);
+        let question = Cell { object, offset, array };
+        self.asked.get(&question).copied().unwrap_or_else(|| {
+            let id = self.add(program, normalized(program, object, offset, array));
+            self.asked.insert(question, id);
+            id
+        })
+    }
+
+    fn add(&mut self, program: &Program, cell @ Cell { object, .. }: Cell) -> CellId {
         if let Some(&id) = self.ids.get(&cell) {
             return id;
         }
@@ -66,7 +79,17 @@ impl Cells {
         let id = self.all.push(cell);
         self.ids.insert(cell, id);
         self.by_object.entry(object).or_default().push(id);
+        self.holders.extend(object.may_hold_pointers(program).then_some(id.index()));
         id
+    }
+
+    /// Whether its object may.
+    pub(super) fn may_hold_pointers(&self, cell: CellId) -> bool {
+        self.holders.contains(cell.index())
+    }
+
+    pub(super) fn count_holders(&self, cells: &Sparse) -> u32 {
+        cells.cells().filter(|&it| self.may_hold_pointers(it)).count() as u32
     }
 
     pub(super) fn find(&self, program: &Program, object: Object, offset: Option<u64>) -> Option<CellId> {

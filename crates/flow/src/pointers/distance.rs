@@ -13,7 +13,7 @@ pub struct Distances(Table<NodeId, Option<u32>>);
 impl Distances {
     /// `rest` gives the distance that remains from an instruction which is a goal.
     pub fn new(facts: &Facts, function: FunctionId, rest: impl Fn(Point) -> Option<u32>) -> Self {
-        let goals = Point::with_decisions(&facts.program, function)
+        let goals = Point::with_terminators(&facts.program, function)
             .filter_map(|point| Some((rest(point)?, point.node)));
         Self::along(facts, function, goals, |_, _| true)
     }

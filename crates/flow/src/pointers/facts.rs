@@ -1,16 +1,18 @@
 //! The results of the points-to analysis, and what follows from them: who calls whom, and with what effects.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use fixedbitset::FixedBitSet;
 use indexmap::{IndexMap, IndexSet};
-use pathfold_ir::{Callee, FunctionId, Id, NodeId, Op, Operand, Program, Role, SlotId, Table, id};
+use pathfold_ir::{
+    Callee, FunctionId, GlobalId, Id, NodeId, Op, Operand, Program, RecordId, Role, SlotId, Table, id,
+};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::cells::{CellId, Cells, Object};
-use super::library::{Access, External};
+use super::library::{Access, External, may_store_pointer};
 use super::points_to::Solver;
-use super::{Point, body};
+use super::{Point, Used, body};
 
 id! {
     /// A set of cells. Equal sets have equal ids, and the default is the empty one.
@@ -43,19 +45,40 @@ pub struct Facts {
     pub total: Effects,
     reaches: Table<FunctionId, FixedBitSet>,
     returns: Table<FunctionId, bool>,
+    /// The nodes of each function and of all that it calls.
+    sizes: Table<FunctionId, usize>,
+    /// The functions that some chain of calls leads to from the outside.
+    running: FixedBitSet,
+    /// Those that may not return, or may assume something.
+    refusing: FixedBitSet,
+    /// The globals that may not hold their initial value.
+    pub variables: Vec<GlobalId>,
+    /// The member of a structure that a temporary points to.
+    pub(super) members: FxHashMap<(FunctionId, SlotId), (RecordId, u64)>,
+    pub(super) uses: [OnceLock<Table<FunctionId, Used>>; 2],
 }
 
 /// The cells that some code may write (mod), read (ref) and free, by their indices.
 #[derive(Clone, Default, PartialEq)]
 pub struct Effects {
     pub writes: FixedBitSet,
+    /// Those of the writes that may change a pointer.
+    pub pointer_writes: FixedBitSet,
     pub reads: FixedBitSet,
     pub frees: FixedBitSet,
+}
+
+/// Those of some instructions themselves, and what they call.
+struct OwnEffects {
+    effects: Effects,
+    callees: FixedBitSet,
+    is_opaque: bool,
 }
 
 impl Effects {
     fn include(&mut self, other: &Self) {
         self.writes.union_with(&other.writes);
+        self.pointer_writes.union_with(&other.pointer_writes);
         self.reads.union_with(&other.reads);
         self.frees.union_with(&other.frees);
     }
@@ -72,7 +95,6 @@ impl Facts {
             entry.map_or_else(|| program.functions.ids().filter(is_exported).collect(), |it| vec![it]);
         let mut solver = Solver::new(&program);
         solver.analyse(&entries, entry.is_none(), malloc_may_fail);
-        let external = |id| program.functions[id].body.is_none().then(|| External::new(&program, id));
         let mut facts = Self {
             program: program.clone(),
             malloc_may_fail,
@@ -82,7 +104,7 @@ impl Facts {
             points_to: FxHashMap::default(),
             addresses: FxHashMap::default(),
             footprints: FxHashMap::default(),
-            externals: program.functions.ids().map(external).collect(),
+            externals: std::mem::take(&mut solver.externals),
             callees: std::mem::take(&mut solver.callees),
             callers: program.functions.ids().map(|_| Vec::new()).collect(),
             escaped: solver.escaped.union(&solver.as_text).copied().collect(),
@@ -95,12 +117,43 @@ impl Facts {
             total: Effects::default(),
             reaches: Table::default(),
             returns: Table::default(),
+            sizes: Table::default(),
+            running: FixedBitSet::new(),
+            refusing: FixedBitSet::new(),
+            variables: Vec::new(),
+            members: super::memory_ssa::members(&program),
+            uses: Default::default(),
         };
         facts.collect_sets(&solver);
         facts.link_calls();
         facts.collect_effects();
         facts.find_returning();
+        facts.sum_up();
         facts
+    }
+
+    /// Answers what each search would ask again.
+    fn sum_up(&mut self) {
+        let program = self.program.clone();
+        let nodes =
+            |it: usize| program.functions[FunctionId::new(it)].body.as_ref().map_or(0, |it| it.nodes.len());
+        let size = |it: FunctionId| self.reaches[it].ones().chain([it.index()]).map(nodes).sum();
+        self.sizes = program.functions.ids().map(size).collect();
+        let refuses = |&it: &FunctionId| {
+            !self.returns[it] || self.externals[it].is_some_and(|it| it.role == Role::Assume)
+        };
+        self.refusing = program.functions.ids().filter(refuses).map(Id::index).collect();
+        for entry in program.functions.ids() {
+            if self.is_called_from_outside(entry) {
+                self.running.grow_and_insert(entry.index());
+                self.running.union_with(&self.reaches[entry]);
+            }
+        }
+        let is_variable = |&id: &GlobalId| {
+            let cells = self.extent(self.address(Object::of_global(&program, id)));
+            program.globals[id].initial.is_none() || self.meets(cells, &self.total.writes)
+        };
+        self.variables = program.globals.ids().filter(is_variable).collect();
     }
 
     fn intern(&mut self, cells: &[CellId]) -> SetId {
@@ -151,12 +204,20 @@ impl Facts {
             callees.iter().for_each(|&callee| self.callers[callee].push(point));
         }
         self.callers.values_mut().for_each(|callers| callers.sort_unstable());
-        for callee in functions.ids() {
-            let mut pending = vec![callee];
-            while let Some(function) = pending.pop() {
-                let callers = self.callers[function].iter().map(|point| point.function);
-                pending.extend(callers.filter(|&caller| !self.reaches[caller].put(callee.index())));
+        let calls = self
+            .callees
+            .iter()
+            .flat_map(|(point, all)| all.iter().map(|it| (point.function.index(), it.index())));
+        let graph = crate::graph::digraph(functions.len(), calls);
+        // Callees come before their callers.
+        for component in petgraph::algo::kosaraju_scc(&graph) {
+            let mut reached = FixedBitSet::with_capacity(functions.len());
+            for callee in component.iter().flat_map(|&it| graph.neighbors(it)).map(|it| it.index()) {
+                if !reached.put(callee) {
+                    reached.union_with(&self.reaches[FunctionId::new(callee)]);
+                }
             }
+            component.iter().for_each(|it| self.reaches[FunctionId::new(it.index())].clone_from(&reached));
         }
     }
 
@@ -165,6 +226,7 @@ impl Facts {
         for (id, cell) in self.cells.all.iter().filter(|(_, cell)| self.escaped.contains(&cell.object)) {
             self.escaped_cells.grow_and_insert(id.index());
             self.opaque.writes.grow_and_insert(id.index());
+            self.opaque.pointer_writes.grow_and_insert(id.index());
             if cell.array > 0
                 || cell.object.ty(&program).is_none()
                 || !cell.object.may_hold_pointers(&program)
@@ -177,10 +239,12 @@ impl Facts {
         }
         let mut order: Vec<_> = program.functions.ids().filter(|&it| self.externals[it].is_none()).collect();
         order.sort_by_key(|&it| self.reaches[it].count_ones(..));
+        let own = |&it: &FunctionId| self.own_effects(it, body(&program, it).nodes.ids());
+        let own: Vec<_> = order.iter().map(own).collect();
         let mut has_changed = true;
         while std::mem::take(&mut has_changed) {
-            for &function in &order {
-                let mut effects = self.effects_of(function, body(&program, function).nodes.ids());
+            for (&function, own) in order.iter().zip(&own) {
+                let mut effects = self.with_calls(own);
                 self.total.include(&effects);
                 self.hide_locals(function, &mut effects);
                 has_changed |= effects != self.effects[function];
@@ -203,8 +267,9 @@ impl Facts {
         }
         let slots = body(&self.program, function).slots.ids();
         for cell in slots.flat_map(|slot| self.cells.of(Object::Local(function, slot))) {
-            for set in
-                [&mut effects.writes, &mut effects.reads].into_iter().filter(|it| it.contains(cell.index()))
+            for set in [&mut effects.writes, &mut effects.pointer_writes, &mut effects.reads]
+                .into_iter()
+                .filter(|it| it.contains(cell.index()))
             {
                 set.remove(cell.index());
             }
@@ -213,13 +278,34 @@ impl Facts {
 
     /// What these nodes may do, with all that they call.
     pub fn effects_of(&self, function: FunctionId, nodes: impl Iterator<Item = NodeId>) -> Effects {
+        self.with_calls(&self.own_effects(function, nodes))
+    }
+
+    fn with_calls(&self, own: &OwnEffects) -> Effects {
+        let mut effects = own.effects.clone();
+        let called = own.callees.ones().map(|it| &self.effects[FunctionId::new(it)]);
+        called.chain(own.is_opaque.then_some(&self.opaque)).for_each(|it| effects.include(it));
+        effects
+    }
+
+    fn own_effects(&self, function: FunctionId, nodes: impl Iterator<Item = NodeId>) -> OwnEffects {
         let empty = FixedBitSet::with_capacity(self.cells.all.len());
-        let mut effects = Effects { writes: empty.clone(), reads: empty.clone(), frees: empty };
+        let mut effects = Effects {
+            writes: empty.clone(),
+            pointer_writes: empty.clone(),
+            reads: empty.clone(),
+            frees: empty,
+        };
+        let (mut callees, mut is_opaque) = (FixedBitSet::new(), false);
         let indices = |set| self.cells(set).iter().map(|cell| cell.index());
         for (point, op) in nodes.flat_map(|node| Point::in_node(&self.program, function, node)) {
             for access in self.accesses(point, op) {
                 let touched = if access.writes { &mut effects.writes } else { &mut effects.reads };
-                touched.extend(indices(self.footprint(function, access.pointer, access.size)));
+                let cells = self.footprint(function, access.pointer, access.size);
+                touched.extend(indices(cells));
+                if access.writes && may_store_pointer(op) {
+                    effects.pointer_writes.extend(indices(cells));
+                }
             }
             if let Some(freed) = self.freed_at(point) {
                 let cells = self.cells(self.footprint(function, freed, None)).iter();
@@ -227,13 +313,11 @@ impl Facts {
                 effects.frees.extend(blocks.map(|cell| cell.index()));
             }
             if let Op::Call(_) = op {
-                self.callees(point).iter().for_each(|&callee| effects.include(&self.effects[callee]));
+                callees.extend(self.callees(point).iter().map(|it| it.index()));
             }
-            if self.is_opaque(point, op) {
-                effects.include(&self.opaque);
-            }
+            is_opaque |= self.is_opaque(point, op);
         }
-        effects
+        OwnEffects { effects, callees, is_opaque }
     }
 
     fn find_returning(&mut self) {
@@ -269,7 +353,7 @@ impl Facts {
         Point::in_node(&self.program, function, node).any(|(point, op)| self.halts_at(point, op))
     }
 
-    pub(super) fn halts_at(&self, point: Point, op: &Op) -> bool {
+    pub fn halts_at(&self, point: Point, op: &Op) -> bool {
         matches!(op, Op::Call(call) if matches!(call.callee, Callee::Direct(_)))
             && !self.callees(point).iter().any(|&callee| self.returns[callee])
     }
@@ -368,8 +452,13 @@ impl Facts {
         self.reaches[caller].contains(callee.index())
     }
 
-    pub(super) fn reached_from(&self, caller: FunctionId) -> impl Iterator<Item = FunctionId> {
-        self.reaches[caller].ones().map(FunctionId::new)
+    pub(super) fn size(&self, function: FunctionId) -> usize {
+        self.sizes[function]
+    }
+
+    /// Whether it calls something that does not return, or that assumes something.
+    pub(super) fn may_refuse(&self, function: FunctionId) -> bool {
+        !self.reaches[function].is_disjoint(&self.refusing)
     }
 
     pub fn is_called_from_outside(&self, function: FunctionId) -> bool {
@@ -378,8 +467,7 @@ impl Facts {
 
     /// Whether any chain of calls leads to it from the outside.
     pub fn can_run(&self, function: FunctionId) -> bool {
-        let mut entries = self.program.functions.ids().filter(|&it| self.is_called_from_outside(it));
-        entries.any(|entry| entry == function || self.reaches(entry, function))
+        self.running.contains(function.index())
     }
 
     pub fn externals_at(&self, point: Point) -> impl Iterator<Item = External> {

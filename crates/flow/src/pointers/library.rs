@@ -1,8 +1,8 @@
 //! What a function without a body does to pointers, whatever its arguments are.
 
 use pathfold_ir::{
-    Call, FunctionId, Initial, LibraryFunction, Op, Operand, Program, Returns, Role, Type, Usage,
-    library_function,
+    Call, FunctionId, Initial, LibraryFunction, Op, Operand, Program, Returns, Role, Scalar, Type, Usage,
+    library_function, plain_name,
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -13,9 +13,40 @@ pub struct External {
     pub counts_bytes: bool,
     /// Whether it may survive a null pointer that it requires: with a length of 0, or as `%s`.
     pub may_touch_nothing: bool,
+    pub handling: Handling,
     /// As in [`LibraryFunction::arguments`].
     arguments: &'static str,
 }
+
+/// What a function does with a stream or a descriptor. A stream counts as a block, which closing frees.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Handling {
+    None,
+    OpensStream,
+    /// Opens a stream that takes a descriptor over.
+    Adopts,
+    OpensDescriptor,
+    Closes,
+    /// This and the next give less than their third argument, null, or a negative number if they fail.
+    Reads,
+    Writes,
+    /// Clears the stream's end or error.
+    Resets,
+    TestsEnd,
+    TestsError,
+}
+
+const HANDLINGS: &[(Handling, &str)] = &[
+    (Handling::OpensStream, "fopen fopen64 popen tmpfile fmemopen opendir"),
+    (Handling::Adopts, "fdopen fdopendir"),
+    (Handling::OpensDescriptor, "open open64 openat creat socket accept accept4 dup mkstemp"),
+    (Handling::Closes, "fclose pclose closedir close"),
+    (Handling::Reads, "fread fgets fgetc getc fscanf vfscanf getline getdelim"),
+    (Handling::Writes, "fwrite fputs fputc putc fprintf vfprintf fflush"),
+    (Handling::Resets, "fseek fseeko fsetpos rewind clearerr ungetc freopen"),
+    (Handling::TestsEnd, "feof"),
+    (Handling::TestsError, "ferror"),
+];
 
 /// A use of the memory behind a pointer.
 #[derive(Clone, Copy, Debug)]
@@ -30,6 +61,29 @@ pub struct Access {
 
 impl External {
     pub(super) fn new(program: &Program, id: FunctionId) -> Self {
+        let (declared, name) = (Self::declared(program, id), plain_name(&program.functions[id].name));
+        let row =
+            HANDLINGS.iter().find(|it| it.1.split(' ').any(|own| own == name) && !program.is_namesake(id));
+        let external = Self { handling: row.map_or(Handling::None, |it| it.0), ..declared };
+        match external.handling {
+            _ if external.role == Role::Opaque => external,
+            Handling::OpensStream | Handling::Adopts => Self { returns: Returns::Block, ..external },
+            Handling::Closes if name != "close" => Self { role: Role::Free, ..external },
+            _ => external,
+        }
+    }
+
+    pub fn opens_stream(self) -> bool {
+        self.returns == Returns::Block && self.handling != Handling::None
+    }
+
+    /// Whether it gives a block, a stream or a descriptor, which its caller must release.
+    pub fn acquires(self) -> bool {
+        matches!(self.returns, Returns::Block | Returns::ZeroedBlock)
+            || self.handling == Handling::OpensDescriptor
+    }
+
+    fn declared(program: &Program, id: FunctionId) -> Self {
         let (function, types) = (&program.functions[id], &program.types);
         let known = library_function(&function.name);
         if let &LibraryFunction { arguments: Some(arguments), role, returns, .. } = known {
@@ -38,7 +92,14 @@ impl External {
                 arguments.contains('%') || program.signature(id).parameters.iter().any(takes_number);
             let counts_bytes =
                 matches!(role, Role::Copy | Role::Fill) && known.usage(0) == Usage::Block(&[2]);
-            return Self { role, returns, arguments, counts_bytes, may_touch_nothing };
+            return Self {
+                role,
+                returns,
+                arguments,
+                counts_bytes,
+                may_touch_nothing,
+                handling: Handling::None,
+            };
         }
         let is_callback = |&ty| types.element(ty).is_some_and(|it| matches!(types[it], Type::Function(_)));
         let is_tame = program.is_built_in(function.span)
@@ -55,6 +116,7 @@ impl External {
             arguments: "p",
             counts_bytes: false,
             may_touch_nothing: true,
+            handling: Handling::None,
         }
     }
 
@@ -102,6 +164,11 @@ impl Access {
             _ => Vec::new(),
         }
     }
+}
+
+/// Whether what an instruction writes may be a part of a pointer. Programs copy those as bytes and as wide integers.
+pub fn may_store_pointer(op: &Op) -> bool {
+    !matches!(op, Op::Store { ty: Scalar::Float(_) | Scalar::Int { bits: 16 | 32, .. }, .. })
 }
 
 /// The characters of a string literal, narrow or wide.

@@ -6,9 +6,10 @@
 
 use fixedbitset::FixedBitSet;
 use pathfold_ir::{
-    Comparison, FunctionId, Id, NodeId, NodeKind, Op, Operand, Scalar, SlotId, Storage, Terminator, Type,
-    TypeId, Types,
+    Comparison, FunctionId, Id, NodeId, NodeKind, Op, Operand, Program, RecordId, Scalar, SlotId, Storage,
+    Terminator, Type, TypeId, Types,
 };
+use rustc_hash::FxHashMap;
 
 use super::cells::{Cell, is_singular};
 use super::{CellId, Facts, Object, Point, Tracked, body};
@@ -25,8 +26,16 @@ pub struct Definition {
     pub variable: Variable,
     /// The first instruction that sees it.
     pub from: Point,
-    /// For a cell, the type with which the pointer was put there, if that is known.
-    pub ty: Option<TypeId>,
+    /// For a cell, how the pointer was put there, if that is known.
+    pub ty: Option<Stored>,
+}
+
+/// A place in memory as the text of an access has it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Stored {
+    ty: TypeId,
+    /// The innermost structure that it is a member of, and where.
+    member: Option<(RecordId, u64)>,
 }
 
 impl Definition {
@@ -39,7 +48,7 @@ impl Definition {
         Self { variable, from, ty: None }
     }
 
-    pub fn typed(self, ty: Option<TypeId>) -> Self {
+    pub fn typed(self, ty: Option<Stored>) -> Self {
         Self { ty: ty.filter(|_| matches!(self.variable, Variable::Cell(_))), ..self }
     }
 
@@ -222,9 +231,9 @@ impl Facts {
         self.touches(function, address, Some(8), cell) && self.is_known(function, address)
     }
 
-    /// Whether a load into `to` may be of a pointer that was stored as `ty`. The types decide only where the
+    /// Whether a load into `to` may be of a pointer that was stored so. Types and members decide only where the
     /// points-to analysis can't: between several targets, and between the members of a union on the heap.
-    pub(super) fn fits(&self, load: Point, to: SlotId, address: Operand, ty: TypeId) -> bool {
+    pub(super) fn fits(&self, load: Point, to: SlotId, address: Operand, stored: Stored) -> bool {
         let targets = self.cells(self.points_to(load.function, address)).iter().map(|&it| self.cells.all[it]);
         let mut targets = targets.filter(|it| it.object != Object::Null);
         let is_vague = |it: Cell| match (it.object, it.offset) {
@@ -232,21 +241,24 @@ impl Facts {
             (_, offset) => offset.is_none(),
         };
         let is_certain = matches!((targets.next(), targets.next()), (Some(only), None) if !is_vague(only));
-        is_certain || are_alike(&self.program.types, ty, body(&self.program, load.function).slots[to].ty)
+        let types = &self.program.types;
+        let named =
+            |it: Option<(RecordId, u64)>| it.map(|(record, offset)| (&types.records[record].name, offset));
+        is_certain
+            || (are_alike(types, stored.ty, body(&self.program, load.function).slots[to].ty)
+                && named(stored.member) == named(self.member_at(load.function, address)))
     }
 
-    /// The type of the pointer that an access through this address moves.
-    pub fn type_at(&self, function: FunctionId, address: Operand) -> Option<TypeId> {
-        let types = &self.program.types;
-        let ty = match address {
-            Operand::Slot(slot) => match &body(&self.program, function).slots[slot] {
-                about if about.storage == Storage::Object => about.ty,
-                about => types.element(about.ty)?,
-            },
-            Operand::Global(global) => self.program.globals[global].ty,
-            _ => return None,
-        };
-        matches!(types[ty], Type::Pointer(_)).then_some(ty)
+    fn member_at(&self, function: FunctionId, address: Operand) -> Option<(RecordId, u64)> {
+        let own = if let Operand::Slot(slot) = address { self.members.get(&(function, slot)) } else { None };
+        own.copied().or_else(|| innermost(&self.program, function, address, 0)?.member)
+    }
+
+    /// The pointer that an access through this address moves.
+    pub fn type_at(&self, function: FunctionId, address: Operand) -> Option<Stored> {
+        let ty = innermost(&self.program, function, address, 0)?.ty;
+        matches!(self.program.types[ty], Type::Pointer(_))
+            .then(|| Stored { ty, member: self.member_at(function, address) })
     }
 
     fn is_known(&self, function: FunctionId, address: Operand) -> bool {
@@ -262,6 +274,38 @@ impl Facts {
         let counts = |cell| self.is_library || self.object(cell) != Object::Outside;
         cells.filter(move |&it| is_known && self.cells.all[it].array == 0 && counts(it))
     }
+}
+
+pub(super) fn members(program: &Program) -> FxHashMap<(FunctionId, SlotId), (RecordId, u64)> {
+    let member = |(point, op): (Point, &Op)| {
+        let &Op::Member { to, base, offset, .. } = op else { return None };
+        Some(((point.function, to), innermost(program, point.function, base, offset)?.member?))
+    };
+    program.functions.ids().flat_map(|it| Point::all(program, it)).filter_map(member).collect()
+}
+
+/// What lies at this offset from an address. The members of a union are not told apart.
+fn innermost(program: &Program, function: FunctionId, address: Operand, mut offset: u64) -> Option<Stored> {
+    let types = &program.types;
+    let ty = match address {
+        Operand::Slot(slot) => match &body(program, function).slots[slot] {
+            about if about.storage == Storage::Object => about.ty,
+            about => types.element(about.ty)?,
+        },
+        Operand::Global(global) => program.globals[global].ty,
+        _ => return None,
+    };
+    let mut stored = Stored { ty, member: None };
+    while let Type::Record(record) = types[stored.ty] {
+        let about = &types.records[record];
+        let field = about.fields.iter().rfind(|it| it.offset <= offset)?;
+        if about.is_union {
+            return Some(Stored { member: Some((record, offset)), ..stored });
+        }
+        stored = Stored { ty: field.ty, member: Some((record, offset)) };
+        offset -= field.offset;
+    }
+    Some(stored)
 }
 
 /// Whether a value of one type may be read as the other.

@@ -14,11 +14,13 @@ mod itinerary;
 mod library;
 mod memory_ssa;
 mod null_tests;
+mod ownership;
 mod points_to;
 mod relevance;
 mod slice;
 mod sparse;
 mod summary;
+mod uses;
 mod value_flow;
 mod wrappers;
 
@@ -29,12 +31,14 @@ pub use self::distance::Distances;
 pub use self::facts::{Effects, Facts, SetId};
 pub use self::holders::{Dangling, dangling_after};
 pub use self::itinerary::{Itinerary, Waypoint};
-pub use self::library::{Access, External};
-pub use self::memory_ssa::{Definition, Variable};
+pub use self::library::{Access, External, Handling, may_store_pointer};
+pub use self::memory_ssa::{Definition, Stored, Variable};
 pub use self::null_tests::{NullTests, Testing};
+pub use self::ownership::owned_structure;
 pub use self::relevance::Relevance;
 pub use self::slice::Slice;
 pub use self::summary::{Incoming, Summary};
+pub use self::uses::{Use, Used};
 pub use self::value_flow::{Edge, Reach, Tracked, VisitId};
 
 /// An instruction. The terminator comes after a node's last.
@@ -58,6 +62,14 @@ impl Point {
         nodes.flat_map(move |(node, it)| {
             let count = it.instrs.len() + usize::from(it.terminator.has_several_sides());
             (0..count as u32).map(move |instr| Self { function, node, instr })
+        })
+    }
+
+    /// The instructions and all terminators.
+    pub fn with_terminators(program: &Program, function: FunctionId) -> impl Iterator<Item = Self> {
+        let nodes = program.functions[function].body.iter().flat_map(|body| body.nodes.iter());
+        nodes.flat_map(move |(node, it)| {
+            (0..=it.instrs.len() as u32).map(move |instr| Self { function, node, instr })
         })
     }
 
@@ -94,6 +106,11 @@ impl Point {
     pub fn exit(program: &Program, function: FunctionId) -> Self {
         let body = body(program, function);
         Self { function, node: body.exit, instr: body.nodes[body.exit].instrs.len() as u32 }
+    }
+
+    /// The terminator of its node.
+    pub fn end(self, program: &Program) -> Self {
+        Self { instr: body(program, self.function).nodes[self.node].instrs.len() as u32, ..self }
     }
 
     fn next(self) -> Self {

@@ -6,13 +6,13 @@ use indexmap::IndexMap;
 use pathfold_ir::{FunctionId, Program, SlotId, Table, id};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::Point;
 use super::cells::{Cell, CellId, Cells, Object};
 use super::sparse::Sparse;
+use super::{External, Point};
 
 id!(pub(super) PointerId);
 
-/// A set that has grown to this size says little and costs much. Any further object is treated as leaked,
+/// A set of this many cells says little and costs much. Any further object is treated as leaked,
 /// and the set gets the outside, which stands for all leaked objects, or the text, for those without pointers.
 const LARGEST_SET: u32 = 48;
 /// What is copied out of a union of more bytes may end up anywhere in the target.
@@ -62,6 +62,8 @@ pub(super) enum Rule {
 #[derive(Default)]
 struct Pointer {
     set: Sparse,
+    /// How many of its cells are of objects that may hold pointers.
+    holders: u32,
     /// What it has yet to pass on.
     news: Sparse,
     edges: Vec<PointerId>,
@@ -77,6 +79,7 @@ struct ByteCopy {
 pub(super) struct Solver<'p> {
     pub(super) program: &'p Program,
     pub(super) cells: Cells,
+    pub(super) externals: Table<FunctionId, Option<External>>,
     /// This and `ids` are gone through in order, which a hash must not decide: it differs between machines.
     pub(super) callees: IndexMap<Point, Vec<FunctionId>, FxBuildHasher>,
     pub(super) escaped: FxHashSet<Object>,
@@ -102,8 +105,10 @@ impl<'p> Solver<'p> {
         let (cells, callees, escaped, pointers, ids, edges) = Default::default();
         let (as_text, copies, fields, readers, new_fields, waiting) = Default::default();
         let (has_opaque_calls, wrappers) = (false, super::wrappers::wrappers(program));
+        let external = |id| program.functions[id].body.is_none().then(|| External::new(program, id));
         Self {
             program,
+            externals: program.functions.ids().map(external).collect(),
             cells,
             callees,
             escaped,
@@ -209,8 +214,9 @@ impl<'p> Solver<'p> {
         if !added.is_empty() && self.pointers[to].set.len() + added.len() > LARGEST_SET {
             added = self.widened(to, &added).without(&self.pointers[to].set);
         }
-        let Pointer { set, news, .. } = &mut self.pointers[to];
+        let Pointer { set, news, holders, .. } = &mut self.pointers[to];
         if !added.is_empty() {
+            *holders += self.cells.count_holders(&added);
             self.waiting.extend(news.is_empty().then_some(to));
             set.include(&added);
             news.include(&added);
@@ -223,17 +229,13 @@ impl<'p> Solver<'p> {
         if to == leaked {
             return added.clone();
         }
-        let objects =
-            self.pointers[to].set.cells().chain(added.cells()).map(|cell| self.cells.all[cell].object);
-        let objects: FxHashSet<_> = objects.filter(|it| !matches!(it, Object::Function(_))).collect();
-        let is_full =
-            objects.iter().filter(|it| it.may_hold_pointers(self.program)).count() > LARGEST_SET as usize;
+        let is_full = self.pointers[to].holders + self.cells.count_holders(added) > LARGEST_SET;
         let mut kept = Sparse::default();
         for cell in added.cells() {
             let stand_in = match self.cells.all[cell].object {
                 // A table of functions is large, and exact.
                 Object::Null | Object::Function(_) | Object::Literal => None,
-                object if !object.may_hold_pointers(self.program) => Some(Object::Text),
+                _ if !self.cells.may_hold_pointers(cell) => Some(Object::Text),
                 _ => is_full.then_some(Object::Outside),
             };
             match stand_in {

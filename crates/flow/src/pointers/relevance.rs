@@ -93,6 +93,10 @@ impl Relevance {
         })
     }
 
+    pub fn needs(&self, slot: pathfold_ir::SlotId) -> bool {
+        self.slots.contains(slot.index())
+    }
+
     /// Where the sides of a decision meet, if nothing between has a bearing on the sink.
     pub fn bypass(&self, decision: NodeId) -> Option<NodeId> {
         self.post_dominators[decision].filter(|_| !self.nodes.contains(decision.index()))

@@ -25,6 +25,8 @@ pub struct Slice {
     /// The cells of what it points to, if it matters whether that is freed.
     targets: FixedBitSet,
     minds_null: bool,
+    /// Whether it matters how the value is computed, as for an index or a divisor.
+    pub minds_numbers: bool,
     on_report: Vec<FunctionId>,
     /// Whether to leave out what only decides whether the run gets to the sink: exits, results and flags in memory.
     pub is_narrow: bool,
@@ -45,6 +47,7 @@ impl Slice {
             targets,
             on_report: functions.to_vec(),
             minds_null: !minds_frees,
+            minds_numbers: false,
             is_narrow: false,
         };
         if minds_frees {
@@ -124,7 +127,7 @@ impl Slice {
         }
     }
 
-    fn carries(&self, function: FunctionId, operand: Operand) -> bool {
+    pub fn carries(&self, function: FunctionId, operand: Operand) -> bool {
         matches!(operand, Operand::Slot(slot) if self.carriers.contains(&(function, slot)))
     }
 
@@ -132,6 +135,11 @@ impl Slice {
     fn is_affected_by(&self, facts: &Facts, callee: FunctionId) -> bool {
         let effects = facts.effects(callee);
         !effects.writes.is_disjoint(&self.cells) || !effects.frees.is_disjoint(&self.targets)
+    }
+
+    /// Whether a function is short enough to follow, if its own calls are skipped.
+    pub fn can_afford(facts: &Facts, callee: FunctionId) -> bool {
+        body(&facts.program, callee).nodes.len() <= LARGE
     }
 
     /// Whether following a call tells more about the sink than its summary does, at a fair price.
@@ -144,7 +152,7 @@ impl Slice {
         summary: &Summary,
     ) -> bool {
         let Some(call) = point.call(&facts.program) else { return false };
-        let size = if self.on_report.contains(&callee) { 0 } else { size(facts, callee) };
+        let size = if self.on_report.contains(&callee) { 0 } else { facts.size(callee) };
         let open_result = call.to.filter(|_| summary.result.is_none());
         let is_carried = open_result.is_some_and(|to| self.carries(point.function, Operand::Slot(to)));
         let is_tested = open_result.is_some_and(|to| within.slots.contains(to.index()));
@@ -181,23 +189,20 @@ impl Slice {
         let mut arguments = point.call(&facts.program).into_iter().flat_map(|call| &call.arguments);
         facts.external(callee).is_none()
             && arguments.any(|it| self.may_be_the_null(facts, point, it.value))
-            && size(facts, callee) <= SMALL
+            && facts.size(callee) <= SMALL
     }
 
     /// Whether the callee is given the pointer and may refuse to return.
     fn is_checked_by(&self, facts: &Facts, point: Point, callee: FunctionId) -> bool {
         let mut arguments = point.call(&facts.program).into_iter().flat_map(|call| &call.arguments);
-        arguments.any(|it| self.carries(point.function, it.value))
-            && facts.reached_from(callee).any(|it| {
-                !facts.may_return(it) || facts.external(it).is_some_and(|it| it.role == Role::Assume)
-            })
+        arguments.any(|it| self.carries(point.function, it.value)) && facts.may_refuse(callee)
     }
 
     /// `is_goal` marks the instructions that the search must not pass over.
     pub fn within(&self, facts: &Facts, function: FunctionId, is_goal: impl Fn(Point) -> bool) -> Relevance {
         let body = body(&facts.program, function);
         let mut relevance = Relevance::new(body);
-        for point in Point::with_decisions(&facts.program, function) {
+        for point in Point::with_terminators(&facts.program, function) {
             if is_goal(point)
                 || point.get(&facts.program).is_some_and(|it| self.bears_on(facts, point, &it.op))
             {
@@ -211,6 +216,8 @@ impl Slice {
         }
         let is_number = |slot: &SlotId| matches!(facts.program.types[body.slots[*slot].ty], Type::Int(_));
         relevance.slots.extend(body.result.filter(|it| is_number(it) && !self.is_narrow).map(Id::index));
+        let carriers = self.carriers.iter().filter(|it| self.minds_numbers && it.0 == function);
+        relevance.slots.extend(carriers.map(|it| it.1.index()));
         relevance.close(facts, function, self.is_narrow);
         relevance
     }
@@ -241,9 +248,4 @@ impl Slice {
                     || self.is_used_by(facts, point, it)
             })
     }
-}
-
-fn size(facts: &Facts, function: FunctionId) -> usize {
-    let all = facts.reached_from(function).chain([function]);
-    all.filter_map(|it| facts.program.functions[it].body.as_ref()).map(|body| body.nodes.len()).sum()
 }

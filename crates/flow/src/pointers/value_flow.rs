@@ -177,7 +177,8 @@ impl<'f> Reach<'f> {
                 }
             }
             (Variable::Cell(cell), &Op::Load { to, ty: Scalar::Pointer, address, .. }) => {
-                let fits = || self.definition(id).ty.is_none_or(|ty| facts.fits(point, to, address, ty));
+                let (stored, is_own) = (self.definition(id).ty, facts.object(cell) != Object::Outside);
+                let fits = || stored.map_or(is_own, |it| facts.fits(point, to, address, it));
                 reached
                     .extend((facts.loads(function, address, cell) && fits()).then_some(Variable::Slot(to)));
             }

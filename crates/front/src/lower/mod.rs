@@ -23,7 +23,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::types::Records;
 use crate::tree::{Expr, Tree};
 
-pub(crate) fn lower(tree: &Tree, sources: Sources) -> Program {
+pub(crate) fn lower(tree: &Tree, sources: Sources, has_one_order: bool) -> Program {
     let program = Program { sources, ..Program::default() };
     let (functions, globals, waiting, records) = Default::default();
     let (effects, converted, followed, clashes, confined) = Default::default();
@@ -57,7 +57,7 @@ pub(crate) fn lower(tree: &Tree, sources: Sources) -> Program {
     }
     output.fill_records();
     output.drop_needless_guards();
-    output.settle_orders();
+    output.settle_orders(has_one_order);
     output.program
 }
 

@@ -97,8 +97,13 @@ fn calls(expr: Expr) -> bool {
 }
 
 impl Output<'_, '_> {
-    pub(super) fn settle_orders(&mut self) {
-        let Some(kept) = self.effects.sites_that_matter(self.tree) else { return };
+    pub(super) fn settle_orders(&mut self, has_one_order: bool) {
+        let kept = if has_one_order {
+            Some(FxHashMap::default())
+        } else {
+            self.effects.sites_that_matter(self.tree)
+        };
+        let Some(kept) = kept else { return };
         for body in self.program.functions.values_mut().filter_map(|function| function.body.as_mut()) {
             keep_turns(body, &kept);
             move_turns_to_their_text(body);

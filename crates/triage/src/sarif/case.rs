@@ -3,20 +3,17 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use pathfold_flow::{Facts, Point};
-use pathfold_ir::{FileId, Op, Type};
-use pathfold_wire::{Alarm, FlowEdge, FlowGraph, FlowNode, FlowRole, Kind, Place, Remark};
+use pathfold_flow::Facts;
+use pathfold_ir::FileId;
+use pathfold_wire::{Alarm, FlowEdge, FlowGraph, FlowNode, FlowRole, Place, Remark};
 
+use super::aim::Aim;
 use super::changes::Contents;
 use super::moves::Moves;
 use super::paths::{self, Candidate};
 use super::{Claim, Disk, Log};
+use crate::Case;
 use crate::locate::{Locator, Origin};
-use crate::search::Target;
-use crate::{Case, code_flow};
-
-/// The rules that also report an uninitialised value which is not used.
-const MAY_ONLY_COPY: [&str; 4] = [".Assign", ".UndefReturn", ".CallAndMessage", "-uninitialized-value"];
 
 impl Log {
     /// A case for each of its alarms.
@@ -117,8 +114,8 @@ impl Reader<'_> {
         // What is left of a broken trace could narrow the search to another story.
         let steps = files.iter().zip(&alarm.steps).filter(|_| !has_lost_step);
         let known: Vec<_> = steps.filter_map(|(&file, step)| Some((file?, step))).collect();
-        let (kind, file) = match (claim.kind, file, change) {
-            (Some(kind), Ok(file), None) => (kind, file),
+        let (fault, file) = match (claim.fault, file, change) {
+            (Some(fault), Ok(file), None) => (fault, file),
             (None, ..) => {
                 return untraced(
                     alarm,
@@ -129,116 +126,18 @@ impl Reader<'_> {
             (_, _, Some(why)) => return Case { is_stale: true, ..untraced(alarm, why.clone()) },
         };
 
-        let through = known
-            .iter()
-            .filter_map(|(file, step)| self.locator.functions(*file, &step.place).next())
-            .collect();
-        let source = known.iter().find(|(_, step)| code_flow::is_event(step));
-        let source =
-            source.and_then(|(file, step)| self.locator.instructions(*file, &step.place, |_| true).pop());
-        let target = Target { kind, sinks: Vec::new(), through, source, waypoints: Vec::new() };
-        let mut target = match self.target(target, file, &alarm.place) {
-            Ok(target) => target,
-            Err(why) => return untraced(alarm, why),
-        };
-        let chain = match code_flow::itinerary(self.facts, self.locator, &known, target.sinks[0]) {
-            Some((itinerary, chain)) => {
-                target.waypoints = itinerary.waypoints;
-                chain
-            }
-            None => self.chain(&target),
-        };
-        let others = claim.has_other_places.then_some("only the first of the report's places was searched");
-        let reservation = others.or_else(|| self.reservation(kind, &claim.rule, file, &alarm.place));
-        Case { graph: graph(&alarm), alarm, is_stale: false, target: Ok(target), chain, reservation }
-    }
-
-    fn target(&self, mut target: Target, file: FileId, place: &Place) -> Result<Target, String> {
-        let is_sink = |point| {
-            !Target::is_traced_lazily(target.kind) || !target.operands_at(self.facts, point).is_empty()
-        };
-        target.sinks = self.locator.instructions(file, place, is_sink);
-        if target.sinks.is_empty() {
-            return Err(format!("nothing at this place can be a fault of the kind {}", target.kind));
+        let (facts, locator, place) = (self.facts, self.locator, &alarm.place);
+        let mut case = untraced(alarm.clone(), String::new());
+        if let Err(why) = (Aim { facts, locator, claim, fault, file, place, steps: &known }).fill(&mut case) {
+            case.target = Err(why);
         }
-        Ok(target)
-    }
-
-    /// The functions of the report's steps that are still under way at the sink.
-    fn chain(&self, target: &Target) -> Vec<pathfold_ir::FunctionId> {
-        let mut chain = Vec::new();
-        for &function in target.through.iter().chain([&target.sinks[0].function]) {
-            let calls_it =
-                |caller: &_| self.facts.callers(function).iter().any(|call| call.function == *caller);
-            let kept = chain
-                .iter()
-                .position(|&it| it == function)
-                .or_else(|| Some(chain.iter().rposition(calls_it)? + 1));
-            chain.truncate(kept.unwrap_or(0));
-            chain.push(function);
-        }
-        chain
-    }
-
-    /// Analyzers also report a bad pointer that is only passed on, which is no fault by itself.
-    fn reservation(&self, kind: Kind, rule: &str, file: FileId, place: &Place) -> Option<&'static str> {
-        let program = &*self.facts.program;
-        if rule.contains("possible-null") && !self.facts.malloc_may_fail {
-            return Some("the report may be about a failed allocation (--malloc-may-fail)");
-        }
-        if kind == Kind::UninitializedRead && MAY_ONLY_COPY.iter().any(|it| rule.ends_with(it)) {
-            return Some("the report may be about an uninitialised value that is only copied here");
-        }
-        let gives_result = |point: Point| {
-            let result = program.functions[point.function].body.as_ref().and_then(|body| body.result);
-            result.is_some() && point.get(program).is_some_and(|instr| instr.op.result() == result)
-        };
-        if kind == Kind::UninitializedRead && !self.locator.instructions(file, place, gives_result).is_empty()
-        {
-            return Some("the report may be about an uninitialised value that is only returned here");
-        }
-        let is_pointer = |ty| matches!(program.types[ty], Type::Pointer(_));
-        let is_stream =
-            |ty| ["_IO_FILE *", "__dirstream *"].iter().any(|it| program.types.name(ty).ends_with(it));
-        let takes_stream = |point: Point| {
-            point.call(program).is_some_and(|call| call.arguments.iter().any(|it| is_stream(it.ty)))
-        };
-        if matches!(kind, Kind::UseAfterFree | Kind::DoubleFree)
-            && !self.locator.instructions(file, place, takes_stream).is_empty()
-        {
-            return Some("the report may be about a stream that was closed, which only a run can show");
-        }
-        let hands_on = |point: Point| match point.get(program).map(|instr| &instr.op) {
-            Some(op @ Op::Call(call)) => {
-                let used = self.facts.accesses(point, op).into_iter().filter(|it| it.is_required).count();
-                used < call.arguments.iter().filter(|it| is_pointer(it.ty)).count()
-            }
-            Some(op) => {
-                let body = program.functions[point.function].body.as_ref();
-                let result =
-                    body.and_then(|body| body.result.filter(|&slot| is_pointer(body.slots[slot].ty)));
-                kind == Kind::UseAfterFree && result.is_some() && op.result() == result
-            }
-            None => false,
-        };
-        let may_be_argument = match kind {
-            Kind::NullDereference => !rule.to_lowercase().ends_with("dereference"),
-            _ => kind == Kind::UseAfterFree,
-        };
-        (may_be_argument && !self.locator.instructions(file, place, hands_on).is_empty())
-            .then_some("the report may be about a pointer that is only passed on here")
+        case
     }
 }
 
 fn untraced(alarm: Alarm, why: String) -> Case {
-    Case {
-        graph: graph(&alarm),
-        alarm,
-        is_stale: false,
-        target: Err(why),
-        chain: Vec::new(),
-        reservation: None,
-    }
+    let graph = graph(&alarm);
+    Case::new(alarm, graph, Err(why))
 }
 
 /// Another tool's value flow is known only by its steps.

@@ -2,8 +2,9 @@
 //!
 //! A [`Log`] holds what they claim, and needs no program. `paths` decides which of the program's files a claim
 //! is about, `changes` whether that file is still as the tool saw it, `moves` where its lines have gone if not, and
-//! `case` ties the claim to instructions.
+//! `case` and `aim` tie the claim to instructions.
 
+mod aim;
 mod case;
 mod changes;
 mod moves;
@@ -11,12 +12,13 @@ mod paths;
 mod rules;
 mod run;
 
-use pathfold_wire::{Alarm, File, Kind, Place, Remark};
+use pathfold_wire::{Alarm, File, Place, Remark};
 use serde_json::Value;
 
 use self::changes::Evidence;
 pub use self::paths::Disk;
 use self::run::Run;
+use crate::Fault;
 
 /// The results of one or more SARIF files.
 #[derive(Default)]
@@ -39,7 +41,7 @@ struct Claim {
     run: usize,
     result: usize,
     rule: String,
-    kind: Option<Kind>,
+    fault: Option<Fault>,
     message: String,
     place: Place,
     has_other_places: bool,
@@ -49,7 +51,7 @@ struct Claim {
 impl Claim {
     fn alarm(&self) -> Alarm {
         let mut alarm = Alarm::default();
-        alarm.kind = self.kind.map_or(&*self.rule, |kind| kind.name()).to_owned();
+        alarm.kind = self.fault.and_then(Fault::checked).map_or(&*self.rule, |kind| kind.name()).to_owned();
         (alarm.place, alarm.steps) = (self.place.clone(), self.steps.clone());
         (alarm.message, alarm.rule) = (self.message.clone(), Some(self.rule.clone()));
         alarm

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::changes::Evidence;
 use super::{Claim, paths, rules, whole_number};
+use crate::Fault;
 
 /// Ends a circle of bases.
 const MOST_BASES: usize = 16;
@@ -81,17 +82,27 @@ impl<'r> Run<'r> {
             let location = step.get("location").unwrap_or(shared);
             Remark::new(place(location), text(&location["message"], &strings))
         });
-        let steps = steps.collect();
+        let mut steps: Vec<_> = steps.collect();
         let (rule, message) =
             (id.or(rule["id"].as_str()).unwrap_or("unknown"), text(&result["message"], &strings));
+        let fault = rules::fault(rule, &message);
+        let mut places: Vec<_> = items(&result["locations"]).map(&mut place).collect();
+        // Its locations are the way to one fault. That of a dead store ends at the next store.
+        if tool["driver"]["name"].as_str().is_some_and(|it| it.eq_ignore_ascii_case("cppcheck"))
+            && places.len() > 1
+        {
+            steps.extend(places.iter().map(|it| Remark::new(it.clone(), "on the way to the fault")));
+            places =
+                vec![places.swap_remove(if fault == Some(Fault::DeadStore) { 0 } else { places.len() - 1 })];
+        }
         Claim {
             run,
             result: index,
             rule: rule.to_owned(),
-            kind: rules::kind(rule, &message),
+            fault,
             message,
-            place: place(&result["locations"][0]),
-            has_other_places: !result["locations"][1].is_null(),
+            has_other_places: places.len() > 1,
+            place: places.into_iter().next().unwrap_or_else(|| place(&Value::Null)),
             steps,
         }
     }

@@ -1,15 +1,16 @@
 //! Calls in a lazy search: entering them, skipping them by their summaries, and the library's.
 
 use pathfold_exec::{Notice, Step};
-use pathfold_flow::{External, Incoming, Object};
+use pathfold_flow::{External, Incoming, Object, Slice, Use};
 use pathfold_ir::{Body, Call, Callee, FunctionId, Op, Operand, Returns, Role, Scalar};
 use pathfold_state::{Alias, Byte, Origin, Value, Word};
-use pathfold_wire::{Calls, Kind};
+use pathfold_wire::Calls;
 
 use super::Tracer;
 use super::lazy::{Bytes, Reference};
 use super::notes::Note;
 use super::plan::Nodes;
+use crate::Fault;
 
 /// How deep calls are entered that do not lead to the sink.
 const DEEPEST_DETOUR: usize = 8;
@@ -20,7 +21,7 @@ impl<'p> Tracer<'_, 'p> {
         let callee = self.callee(call)?;
         let body = callee.and_then(|callee| self.program.functions[callee].body.as_ref());
         let result = match (callee, body, callee.and_then(|callee| self.plan.facts.external(callee))) {
-            (Some(callee), Some(body), _) if self.enters(callee) => {
+            (Some(callee), Some(body), _) if self.enters(callee, &arguments) => {
                 return self.enter_lazily(callee, body, call, &arguments);
             }
             (Some(callee), ..) if !self.plan.facts.may_return(callee) => {
@@ -30,10 +31,12 @@ impl<'p> Tracer<'_, 'p> {
             }
             (Some(callee), Some(_), _) => self.skip(callee, call, &arguments)?,
             (_, _, Some(external)) if external.role != Role::Opaque => {
-                self.call_library(external, call, &arguments)?
+                let result = self.call_library(external, call, &arguments)?;
+                self.watch_library(external, call, result)?
             }
             _ => {
                 self.take_note(Note::Opaque);
+                arguments.iter().for_each(|&it| self.let_go(it));
                 self.expose_arguments(call, &arguments);
                 self.forget(&self.stretch(Nodes::Node(self.state.at().node)).effects);
                 Value::Unknown
@@ -65,15 +68,17 @@ impl<'p> Tracer<'_, 'p> {
             return Ok(waypoint.enters);
         }
         let next = self.plan.level(&self.state).and_then(|level| self.plan.next_in_chain(level));
-        let Some(next) = next.filter(|next| facts.callees(point).contains(next)) else { return Ok(None) };
+        let is_on_way = |&&it: &&FunctionId| Some(it) == next || self.leads_to_origin(it);
+        let Some(&next) = facts.callees(point).iter().find(is_on_way) else { return Ok(None) };
         let sides = [(&*self.program.functions[next].name, Word::TRUE), ("another function", Word::TRUE)];
         Ok((self.outcome(&sides)? == 0).then_some(next))
     }
 
-    fn enters(&mut self, callee: FunctionId) -> bool {
+    fn enters(&mut self, callee: FunctionId, arguments: &[Value]) -> bool {
         let (level, point) = (self.plan.level(&self.state), self.point());
         if level.is_some_and(|level| self.plan.next_in_chain(level) == Some(callee))
             || self.waypoint_here().is_some_and(|it| it.enters == Some(callee))
+            || self.leads_to_origin(callee)
         {
             return true;
         }
@@ -85,9 +90,12 @@ impl<'p> Tracer<'_, 'p> {
         {
             return false;
         }
+        let is_at_stake = Slice::can_afford(&self.plan.facts, callee)
+            && (self.is_disturbed_by_call(callee, arguments) || self.may_crash_in_call(callee, arguments));
         match self.plan.options.calls {
             Calls::Enter => true,
             Calls::Summarize => false,
+            _ if is_at_stake => true,
             _ => *self.plan.entered.get((level, point, callee), || {
                 let within = self.plan.relevance(level, point.function);
                 self.plan.slice.is_worth_entering(
@@ -98,6 +106,33 @@ impl<'p> Tracer<'_, 'p> {
                     &self.plan.summary(callee),
                 )
             }),
+        }
+    }
+
+    /// Whether a trace must not pass over a use of its null pointer, at which a run would crash.
+    pub(super) fn minds_crashes(&self) -> bool {
+        self.plan.target.fault == Fault::Null && (self.plan.is_hunt() || !self.plan.slice.is_narrow)
+    }
+
+    /// Whether it is null, or comes from a call that can really give null and has not been tested.
+    pub(super) fn may_be_the_null(&mut self, value: Value) -> bool {
+        match self.sides_of(value) {
+            (Word::FALSE, _) => false,
+            (_, None) => true,
+            (is_null, Some(target)) => {
+                self.state.header(target.object).alias.may_fail && self.range(is_null).1 != 0
+            }
+        }
+    }
+
+    fn may_crash_in_call(&mut self, callee: FunctionId, arguments: &[Value]) -> bool {
+        let parameters = self.program.functions[callee].body.iter().flat_map(|it| &it.parameters);
+        self.minds_crashes() && {
+            let used = self.plan.facts.used(Use::Dereference, callee);
+            self.may_read_carrier(callee)
+                || parameters
+                    .zip(arguments)
+                    .any(|(&slot, &value)| used.has(slot) && self.may_be_the_null(value))
         }
     }
 
@@ -115,7 +150,10 @@ impl<'p> Tracer<'_, 'p> {
             declared.map(shape) == Some(shape(types.scalar(call.arguments[index].ty)))
         };
         let (passed, lost): (Vec<_>, Vec<_>) = (0..arguments.len()).partition(|&index| is_as_declared(index));
-        lost.into_iter().for_each(|index| self.expose(arguments[index]));
+        for index in lost {
+            self.let_go(arguments[index]);
+            self.expose(arguments[index]);
+        }
         let record = call.record.map_or(Value::Unknown, |record| self.operand(record));
         self.end_attempt();
         self.enter_function(function, body);
@@ -133,6 +171,9 @@ impl<'p> Tracer<'_, 'p> {
     /// Unlike the paper's rule, this also forgets what the callee may write or free besides.
     fn skip(&mut self, callee: FunctionId, call: &Call, arguments: &[Value]) -> Step<Value> {
         let summary = self.plan.summary(callee);
+        if self.is_disturbed_by_call(callee, arguments) {
+            self.lose_sight();
+        }
         let result = summary.result.as_ref().map(|it| self.incoming(it, arguments)).transpose()?;
         let mut stores = Vec::new();
         for (point, target, value) in &summary.stores {
@@ -184,8 +225,8 @@ impl<'p> Tracer<'_, 'p> {
             let pointer = self.operand(access.pointer);
             self.dereference(pointer)?;
         }
-        let is_source = self.plan.target.kind == Kind::NullDereference
-            && self.waypoint_here().is_some_and(|it| it.is_source);
+        let is_source =
+            self.plan.target.fault == Fault::Null && self.waypoint_here().is_some_and(|it| it.is_source);
         if is_source && matches!(external.returns, Returns::Block | Returns::ZeroedBlock) {
             return Ok(Value::NULL);
         }
@@ -219,21 +260,34 @@ impl<'p> Tracer<'_, 'p> {
                 if side != 1 {
                     self.free_lazily(first);
                 }
-                return if side == 0 { self.allocate_lazily(false) } else { Ok(Value::NULL) };
+                return if side == 0 {
+                    self.allocate_lazily(false, call, arguments.get(1..).unwrap_or_default())
+                } else {
+                    Ok(Value::NULL)
+                };
             }
             Role::Assume => self.assume_argument(argument(0))?,
             Role::SetJump => return self.set_jump_lazily(),
             Role::Plain if external.returns == Returns::Anything => self.expose_arguments(call, arguments),
             _ => {}
         }
-        self.library_result(external.returns, call, argument(0))
+        self.library_result(external.returns, call, arguments)
     }
 
-    fn library_result(&mut self, returns: Returns, call: &Call, first: Value) -> Step<Value> {
+    fn library_result(&mut self, returns: Returns, call: &Call, arguments: &[Value]) -> Step<Value> {
+        let first = arguments.first().copied().unwrap_or(Value::Unknown);
         match (returns, call.to) {
             (Returns::First, _) => Ok(first),
             (Returns::Block | Returns::ZeroedBlock | Returns::StackBlock, _) => {
-                let block = self.allocate_lazily(returns == Returns::ZeroedBlock)?;
+                let block = self.allocate_lazily(
+                    returns == Returns::ZeroedBlock,
+                    call,
+                    match returns {
+                        Returns::ZeroedBlock => arguments,
+                        _ if arguments.len() == 1 => arguments,
+                        _ => &[],
+                    },
+                )?;
                 let is_filled = returns == Returns::ZeroedBlock || self.sides_of(first).1.is_some();
                 if let Some(pointer) = self.sides_of(block).1.filter(|_| !is_filled) {
                     self.leave_uninitialised(pointer.object);
@@ -255,9 +309,12 @@ impl<'p> Tracer<'_, 'p> {
         }
     }
 
-    /// A lazy search checks no bounds, so a block needs no size.
-    fn allocate_lazily(&mut self, is_zeroed: bool) -> Step<Value> {
+    /// `factors` are the last arguments. If they are sizes, their product is the block's.
+    fn allocate_lazily(&mut self, is_zeroed: bool, call: &Call, factors: &[Value]) -> Step<Value> {
         let block = self.allocate(Word::size(0), is_zeroed)?;
+        let mut last = call.arguments.iter().rev().take(factors.len());
+        let are_sizes = last.all(|it| self.program.types.scalar(it.ty) == Some(Scalar::SIZE));
+        self.set_size(block.object, if are_sizes { factors } else { &[] })?;
         let mut site = self.point();
         for (frame, caller) in self.state.frames().rev().zip(self.state.frames().rev().skip(1)) {
             if !self.plan.facts.is_wrapper(frame.function) {
@@ -289,7 +346,8 @@ impl<'p> Tracer<'_, 'p> {
         }
         // A jump may well come before a variable is set, which forgetting would hide.
         if !self.plan.is_hunt() || !self.seeks_uninitialised() {
-            self.forget_effects_of(Nodes::Between(self.state.at().node, None));
+            self.take_note(Note::Sliced(None));
+            self.forget_effects_of(Nodes::Between(self.state.at().node, None), &[]);
         }
         let result = self.unknown_number("longjmp's value", pathfold_ir::IntKind::Int);
         self.machine.constrain(self.not(self.is(result, 0)));

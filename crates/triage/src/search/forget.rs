@@ -1,7 +1,7 @@
 //! Over-approximating what a lazy search does not follow, by forgetting all that it may have changed.
 
-use pathfold_flow::{Effects, FixedBitSet, Object, SetId};
-use pathfold_ir::{NodeId, Operand};
+use pathfold_flow::{Effects, FixedBitSet, Object, SetId, may_store_pointer};
+use pathfold_ir::{NodeId, Operand, SlotId};
 use pathfold_state::{Byte, Life, ObjectId, Origin, Value, Word};
 
 use super::Tracer;
@@ -22,21 +22,35 @@ impl Tracer<'_, '_> {
         }
     }
 
-    /// Makes the state stand for every state that some nodes of the current function can turn it into.
-    pub(super) fn forget_effects_of(&mut self, which: Nodes) {
-        let (frame, stretch) = (*self.state.frame(), self.stretch(which));
-        let next: Vec<NodeId> = match which {
-            Nodes::Loop(head) => vec![head],
-            _ => frame.body.nodes[self.state.at().node].terminator.successors().collect(),
-        };
-        let liveness = self.code.liveness(&frame);
-        for &slot in
-            stretch.read.iter().filter(|&&slot| next.iter().any(|&node| liveness.is_live(node, slot)))
-        {
-            let value = self.operand(Operand::Slot(slot));
-            self.expose(value);
+    /// Whether the slot may be read in these nodes or after them, before it is assigned.
+    pub(super) fn is_live_after(&self, which: Nodes, slot: SlotId) -> bool {
+        let (frame, liveness) = (self.state.frame(), self.code.liveness(self.state.frame()));
+        match which {
+            Nodes::Loop(head) => liveness.is_live(head, slot),
+            _ => frame.body.nodes[self.state.at().node]
+                .terminator
+                .successors()
+                .any(|it| liveness.is_live(it, slot)),
         }
-        stretch.assigned.iter().for_each(|&slot| self.assign(slot, Value::Unknown));
+    }
+
+    /// Makes the state stand for every state that some nodes of the current function can turn it into, and in which
+    /// the slots in `kept` are as they are now.
+    pub(super) fn forget_effects_of(&mut self, which: Nodes, kept: &[SlotId]) {
+        let stretch = self.stretch(which);
+        if self.is_disturbed_by(which, kept) {
+            self.lose_sight();
+        }
+        for &slot in stretch.read.iter().chain(&stretch.assigned) {
+            if self.is_live_after(which, slot) {
+                let value = self.operand(Operand::Slot(slot));
+                self.expose(value);
+            }
+        }
+        for &slot in stretch.assigned.iter().filter(|it| !kept.contains(it)) {
+            self.forget_unset(which, slot);
+            self.assign(slot, Value::Unknown);
+        }
         self.ledger.extra_work += (stretch.read.len() + stretch.assigned.len()) as u64 / 4;
         self.forget(&stretch.effects);
     }
@@ -68,10 +82,11 @@ impl Tracer<'_, '_> {
     pub(super) fn forget(&mut self, effects: &Effects) {
         let (written, freed) =
             (self.plan.facts.with_aliases(&effects.writes), self.plan.facts.with_aliases(&effects.frees));
+        let pointers = self.plan.facts.with_aliases(&effects.pointer_writes);
         let (writes, frees) = (!written.is_clear(), !freed.is_clear());
         for object in self.exposed_objects() {
             if writes {
-                self.forget_cells(object, &written);
+                self.forget_cells(object, &written, &pointers);
             }
             if frees {
                 self.doubt_life(object, &freed);
@@ -101,10 +116,10 @@ impl Tracer<'_, '_> {
         if self.plan.facts.cells(self.plan.facts.points_to(site.function, site.pointer)).is_empty() {
             return self.forget_contents(object);
         }
-        self.forget_cells(
-            object,
-            &self.plan.bits(self.plan.facts.footprint(site.function, site.pointer, site.size)),
-        );
+        let cells = self.plan.bits(self.plan.facts.footprint(site.function, site.pointer, site.size));
+        let is_number = self.point().get(self.program).is_some_and(|it| !may_store_pointer(&it.op));
+        let none = FixedBitSet::new();
+        self.forget_cells(object, &cells, if is_number { &none } else { &cells });
     }
 
     pub(super) fn free_lazily(&mut self, pointer: Operand) {
@@ -130,7 +145,8 @@ impl Tracer<'_, '_> {
         let own = own
             .filter(|(_, it)| it.header.alias.is_exposed && it.header.life == Life::Alive)
             .map(|(id, _)| id);
-        own.chain(self.plan.variables.iter().map(|&global| self.global_pointer(global).object)).collect()
+        own.chain(self.plan.facts.variables.iter().map(|&global| self.global_pointer(global).object))
+            .collect()
     }
 
     pub(super) fn set_of(&self, object: ObjectId) -> SetId {
@@ -150,41 +166,50 @@ impl Tracer<'_, '_> {
     fn doubt_life(&mut self, object: ObjectId, freed: &FixedBitSet) {
         let about = &self.state[object];
         let is_block = matches!(about.origin, Origin::Heap(_) | Origin::Input(_));
-        if is_block && !about.header.alias.may_be_freed && self.may_meet(SetId(about.header.alias.set), freed)
-        {
+        let alias = about.header.alias;
+        if is_block && (!alias.may_be_freed || self.is_watching()) && self.may_meet(SetId(alias.set), freed) {
+            self.let_go_of_object(object);
             self.state.change_header(object, |header| header.alias.may_be_freed = true);
         }
     }
 
-    fn forget_cells(&mut self, object: ObjectId, cells: &FixedBitSet) {
+    /// A pointer is forgotten only if it lies in one of `pointers`.
+    fn forget_cells(&mut self, object: ObjectId, cells: &FixedBitSet, pointers: &FixedBitSet) {
         let set = self.set_of(object);
         if self.may_meet(set, cells) {
-            let tags = self.plan.tags.borrow();
+            let (tags, facts) = (self.plan.tags.borrow(), &self.plan.facts);
             let mut last = None;
-            self.forget_bytes(object, |offset| {
-                let Some(&tag) = tags.get(&(set, offset)).filter(|_| set != SetId::default()) else {
-                    return true;
-                };
-                let known = last.filter(|&(known, _)| known == tag);
-                last.insert(known.unwrap_or_else(|| (tag, self.plan.facts.meets(tag, cells)))).1
+            self.forget_bytes(object, |offset, is_pointer| {
+                let tag = tags.get(&(set, offset)).map_or(facts.extent(set), |&it| it);
+                let question = (tag, is_pointer);
+                let ask =
+                    || set == SetId::default() || facts.meets(tag, if is_pointer { pointers } else { cells });
+                let known = last.filter(|&(known, _)| known == question);
+                last.insert(known.unwrap_or_else(|| (question, ask()))).1
             });
         }
     }
 
     pub(super) fn forget_contents(&mut self, object: ObjectId) {
-        self.forget_bytes(object, |_| true);
+        self.forget_bytes(object, |_, _| true);
     }
 
-    fn forget_bytes(&mut self, object: ObjectId, mut is_affected: impl FnMut(u64) -> bool) {
+    /// `is_affected` is told the offset of a byte, and whether that is a part of a pointer.
+    fn forget_bytes(&mut self, object: ObjectId, mut is_affected: impl FnMut(u64, bool) -> bool) {
         let mut known: Vec<_> =
             self.state[object].written_bytes().filter(|it| it.1 != Byte::Unknown).collect();
         if self.plan.is_hunt() {
-            let held = self.held().filter(|it| it.0 == object).map_or(0..0, |it| it.1);
-            let is_address = |byte: Byte| self.sides_of(byte.source().0).1.is_some();
-            known.retain(|&(offset, byte)| !held.contains(&offset) && !is_address(byte));
+            known.retain(|it| {
+                let value = it.1.source().0;
+                self.sides_of(value).1.is_none() || self.is_bad(value)
+            });
         }
         self.ledger.extra_work += 1 + known.len() as u64 / 4;
-        for (offset, _) in known.into_iter().filter(|&(offset, _)| is_affected(offset)) {
+        known.retain(|&(offset, byte)| is_affected(offset, self.sides_of(byte.source().0).1.is_some()));
+        for (offset, byte) in known {
+            if let (value @ (Value::Pointer(_) | Value::Compound(_)), 0) = byte.source() {
+                self.let_go(value);
+            }
             self.state.set_byte(object, offset, Byte::Unknown);
         }
         if self.state[object].header.background.fill != Byte::Unknown {

@@ -1,18 +1,16 @@
 //! A lazy search that keeps to the report's own value flow, waypoint by waypoint.
 //!
-//! It follows the paper in taking unknown objects to be distinct, and skipped code to leave pointers alone.
+//! It follows the paper in taking unknown objects to be distinct, and skipped code to leave other pointers alone.
 //! So it may find a trace where other searches lose the pointer, but its silence shows nothing.
-
-use std::ops::Range;
 
 use pathfold_exec::Step;
 use pathfold_flow::{Point, Variable, Waypoint};
-use pathfold_ir::{Op, Operand, Role};
-use pathfold_state::cell::{FORKS, HELD, HELD_SIZE, WAYPOINT};
-use pathfold_state::{Life, ObjectId, Pointer, State, Value, Word};
-use pathfold_wire::Kind;
+use pathfold_ir::{Id, Op, Operand};
+use pathfold_state::cell::{FORKS, WAYPOINT};
+use pathfold_state::{Life, State, Value, Word};
 
 use super::{Plan, Route, Tracer, point};
+use crate::Fault;
 
 /// After the first attempt, one fork in this many does not take the closest side first.
 const FORKS_PER_PERTURBATION: u64 = 4;
@@ -64,21 +62,15 @@ impl Tracer<'_, '_> {
         execute: impl FnOnce(&mut Self) -> Step,
     ) -> Step {
         let freed = self.plan.facts.freed_at(waypoint.point).filter(|_| waypoint.is_source);
-        let freed =
-            freed.filter(|_| self.plan.target.kind != Kind::NullDereference).map(|it| self.operand(it));
+        let freed = freed.filter(|_| self.plan.target.fault != Fault::Null).map(|it| self.operand(it));
         if let Some(pointer) = freed {
             self.dereference(pointer)?;
         }
         let arrives = self.is_carried(waypoint);
-        let held = self.place_after(waypoint, op)?;
         execute(self)?;
         let made = op.result().filter(|_| waypoint.carrier.is_some() && waypoint.enters.is_none());
         let made = made.filter(|_| !matches!(op, Op::Call(_))).map(|slot| self.operand(Operand::Slot(slot)));
         if arrives && made.or(freed).is_none_or(|value| self.is_bad(value)) {
-            if let Some((pointer, size)) = held {
-                self.state.set(HELD, pointer.into());
-                self.state.set(HELD_SIZE, size);
-            }
             self.advance_stage();
         }
         Ok(())
@@ -105,43 +97,18 @@ impl Tracer<'_, '_> {
         self.is_bad(value)
     }
 
-    fn is_bad(&mut self, value: Value) -> bool {
+    pub(super) fn is_bad(&mut self, value: Value) -> bool {
         let (is_null, target) = self.sides_of(value);
-        if self.plan.target.kind == Kind::NullDereference {
+        if self.plan.target.fault == Fault::Null {
             return is_null == Word::TRUE;
         }
         target.is_some_and(|it| matches!(self.state.header(it.object).life, Life::Freed(_)))
     }
 
-    /// Where the instruction puts the bad pointer in memory, and within how many bytes.
-    fn place_after(&mut self, waypoint: Waypoint, op: &Op) -> Step<Option<(Pointer, u64)>> {
-        let copies = || self.plan.facts.externals_at(waypoint.point).any(|it| it.role == Role::Copy);
-        let (target, source, size) = match *op {
-            Op::Store { address, .. } => (address, None, 8),
-            Op::ZeroBytes { target, size } => (target, None, size),
-            Op::CopyBytes { target, source, .. } => (target, Some(source), 0),
-            Op::Call(ref call) if copies() && call.arguments.len() > 1 => {
-                (call.arguments[0].value, Some(call.arguments[1].value), 0)
-            }
-            _ => return Ok(None),
-        };
-        let target = self.operand(target);
-        let Some(source) = source else { return Ok(self.sides_of(target).1.map(|it| (it, size))) };
-        let source = self.operand(source);
-        let moved = self.sides_of(source).1.zip(self.held()).and_then(|(source, (object, bytes))| {
-            let distance = bytes.start.checked_sub(self.offset_of(source).known()?)?;
-            let place = self.sides_of(self.shifted(target, Word::size(distance))).1?;
-            (source.object == object).then_some((place, bytes.end - bytes.start))
-        });
-        Ok(moved)
-    }
-
-    /// The bytes that a hunt has last seen the bad pointer put in.
-    pub(super) fn held(&mut self) -> Option<(ObjectId, Range<u64>)> {
-        let (Value::Pointer(place), size) = (self.state.get(HELD), self.state.get(HELD_SIZE)) else {
-            return None;
-        };
-        let start = self.offset_of(place).known()?;
-        Some((place.object, start..start.saturating_add(size)))
+    /// Whether the function may read the place in which the bad pointer lies, and so may crash before the sink.
+    pub(super) fn may_read_carrier(&mut self, callee: pathfold_ir::FunctionId) -> bool {
+        let next = self.plan.is_hunt().then(|| self.stage()).and_then(|it| self.plan.waypoints().get(it));
+        let reads = &self.plan.facts.effects(callee).reads;
+        matches!(next.and_then(|it| it.carrier), Some(Variable::Cell(cell)) if reads.contains(cell.index()))
     }
 }

@@ -1,4 +1,4 @@
-//! Instructions in a lazy search. Whatever would be hard for the solver gives an unknown result instead.
+//! Instructions in a lazy search. Integers are exact, and floats unknown.
 
 use pathfold_exec::Step;
 use pathfold_flow::Object;
@@ -13,10 +13,11 @@ const BYTE: Scalar = Scalar::Int { bits: 8, signed: false };
 
 impl<'p> Tracer<'_, 'p> {
     pub(super) fn execute_lazily(&mut self, op: &'p Op) -> Step {
-        if self.move_unset(op)? {
+        self.check_sink()?;
+        self.watch_instruction(op);
+        if self.move_unset(op)? || self.move_bounds(op)? {
             return Ok(());
         }
-        self.check_sink()?;
         if self.is_easy(op) {
             return self.execute(op);
         }
@@ -75,6 +76,22 @@ impl<'p> Tracer<'_, 'p> {
                     Value::Unknown
                 }
             },
+            Op::Arithmetic { op, ty: Scalar::Int { bits, signed }, left, right, .. }
+                if !self.plan.slice.is_narrow || self.plan.is_hunt() =>
+            {
+                let (left, right) = (self.number_in(left, bits)?, self.number_in(right, bits)?);
+                let op = match (op, signed) {
+                    (Arithmetic::Divide, true) => BinaryOp::SDiv,
+                    (Arithmetic::Divide, false) => BinaryOp::UDiv,
+                    (Arithmetic::Remainder, true) => BinaryOp::SRem,
+                    (Arithmetic::Remainder, false) => BinaryOp::URem,
+                    _ => return Ok(self.mul(left, right).into()),
+                };
+                let divides = self.not(self.is(right, 0));
+                self.machine
+                    .assume(divides, |path| format!("`{}` crashes on a divisor of 0", path.excerpt()))?;
+                self.binary(op, left, right).into()
+            }
             Op::Member { base, offset, .. } => {
                 let base = self.operand(base);
                 self.shifted(base, Word::size(offset))
@@ -88,9 +105,10 @@ impl<'p> Tracer<'_, 'p> {
                 )
             }
             Op::Create { slot, size } => {
-                let size =
-                    if let Value::Known(size) = self.operand(size) { size.min(i64::MAX as u64) } else { 0 };
-                let pointer = self.create_variable(slot, Word::size(size))?;
+                let size = self.operand(size);
+                let fixed = if let Value::Known(size) = size { size.min(i64::MAX as u64) } else { 0 };
+                let pointer = self.create_variable(slot, Word::size(fixed))?;
+                self.set_size(pointer.object, &[size])?;
                 let set = self.plan.facts.address(Object::Local(self.point().function, slot));
                 self.state.change_header(pointer.object, |header| header.alias.set = set.0);
                 self.leave_uninitialised(pointer.object);
@@ -98,6 +116,11 @@ impl<'p> Tracer<'_, 'p> {
             }
             _ => Value::Unknown,
         })
+    }
+
+    fn number_in(&mut self, operand: Operand, bits: u8) -> Step<Word> {
+        let value = self.operand(operand);
+        self.use_value(value, bits)
     }
 
     fn access_lazily(&mut self, op: &Op) -> Step<Value> {

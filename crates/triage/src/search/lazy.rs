@@ -13,6 +13,7 @@ use pathfold_state::{
 };
 
 use super::Tracer;
+use super::notes::Note;
 
 const SOURCE: &str = "unknown";
 /// Addresses below this come from null.
@@ -50,7 +51,7 @@ impl Tracer<'_, '_> {
         value
     }
 
-    fn is_settled(&self, value: Value, ty: Scalar) -> bool {
+    pub(super) fn is_settled(&self, value: Value, ty: Scalar) -> bool {
         match (ty, value) {
             (Scalar::Float(_), _) | (_, Value::Known(_)) | (Scalar::Int { .. }, Value::Symbolic(_)) => true,
             (Scalar::Pointer, Value::Pointer(_)) => true,
@@ -60,12 +61,12 @@ impl Tracer<'_, '_> {
     }
 
     /// Any value that the slot can have.
-    fn unknown(&mut self, function: FunctionId, slot: SlotId, ty: Scalar) -> Value {
+    pub(super) fn unknown(&mut self, function: FunctionId, slot: SlotId, ty: Scalar) -> Value {
         let Some(about) = self.program.functions[function].body.as_ref().map(|body| &body.slots[slot]) else {
             return Value::Unknown;
         };
         let name = about.name.clone().unwrap_or_else(|| self.program.sources.excerpt(about.span));
-        match (ty, &self.program.types[about.ty]) {
+        let value = match (ty, &self.program.types[about.ty]) {
             (Scalar::Pointer, _) => {
                 let set = self.plan.facts.points_to(function, Operand::Slot(slot));
                 let pointer =
@@ -81,7 +82,9 @@ impl Tracer<'_, '_> {
                 );
                 self.resize(any, ty.bits(), false).into()
             }
-        }
+        };
+        self.take_note(Note::Made(function, slot, self.sides_of(value).1.map(|it| it.object)));
+        value
     }
 
     pub(super) fn unknown_number(&mut self, name: &str, kind: IntKind) -> Word {
@@ -172,7 +175,7 @@ impl Tracer<'_, '_> {
         Ok(target)
     }
 
-    fn if_alive(&mut self, pointer: Option<Pointer>) -> Option<Pointer> {
+    pub(super) fn if_alive(&mut self, pointer: Option<Pointer>) -> Option<Pointer> {
         pointer.filter(|pointer| self.state.header(pointer.object).life == Life::Alive)
     }
 
@@ -248,7 +251,7 @@ impl Tracer<'_, '_> {
         Some(pointer)
     }
 
-    fn recall(&mut self, pointer: Pointer, size: u8) -> Value {
+    pub(super) fn recall(&mut self, pointer: Pointer, size: u8) -> Value {
         let (object, offset) = (pointer.object, self.offset_of(pointer));
         if let Some(offset) = offset.known() {
             return self.read_at(object, offset, size);
@@ -258,7 +261,7 @@ impl Tracer<'_, '_> {
         if is_recent { self.read_at(object, RECENT + 16, size) } else { Value::Unknown }
     }
 
-    fn remember(&mut self, site: Reference, pointer: Pointer, size: u8, value: Value) {
+    pub(super) fn remember(&mut self, site: Reference, pointer: Pointer, size: u8, value: Value) {
         let (object, offset) = (pointer.object, self.offset_of(pointer));
         let Some(offset) = offset.known() else {
             self.write_at(object, RECENT, 8, offset.into());

@@ -2,28 +2,32 @@
 //!
 //! An *exact* search is an ordinary run from an entry, steered to the sink. A *lazy* search starts in any
 //! function and knows nothing about the state there. It runs on the same machine, with other rules for memory
-//! (`lazy`, `forget`), calls (`call`) and loops (`step`). Each of them over-approximates: what the search does
+//! (`lazy`, `forget`), calls (`call`) and loops (`invariant`). Each of them over-approximates: what the search does
 //! not follow becomes unknown, and no bound cuts a path. So a lazy search that ends without having met a fault,
 //! or the chance of one, shows that there is none. A `hunt` gives that up, in order to find more traces.
 
+mod bounds;
 mod call;
 mod forget;
-
 mod hunt;
 mod instruction;
+mod invariant;
 mod lazy;
+mod loss;
 mod notes;
+mod outliving;
 mod plan;
 mod route;
 mod sink;
 mod step;
 mod target;
 mod uninitialised;
+mod watch;
 
 use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
 
-use pathfold_exec::{Code, Halt, Machine, Step};
+use pathfold_exec::{Code, Given, Halt, Machine, Step};
 use pathfold_explore::{Exploration, Explorer, Semantics, Setup, Strategy};
 use pathfold_flow::Point;
 use pathfold_ir::Span;
@@ -34,6 +38,7 @@ use pathfold_wire::{CutReason, Finding, Options};
 use self::notes::Note;
 pub(crate) use self::notes::Trace;
 pub use self::plan::Plan;
+pub(crate) use self::plan::calls_to_sink;
 use self::route::Towards;
 pub(crate) use self::target::{Route, Target, Zeal};
 
@@ -64,6 +69,9 @@ impl Plan {
         let at = explorer.path.state.at();
         if at.depth == 0 {
             explorer.path.state.keep_aliases();
+            if let Route::Exact(_, Some(input)) = &self.route {
+                explorer.path.given = Some(Given::from_witness(input));
+            }
         } else if at.arriving {
             self.tracer(explorer).keep_to_route()?;
         }
@@ -96,7 +104,12 @@ impl Semantics for Plan {
             if explorer.path.work() <= self.budget {
                 return step;
             }
-            explorer.cut(CutReason::MaxSteps, "the search used up its budget (--budget)".to_owned());
+            let has_started = explorer.path.state.at().depth > 0;
+            let why = has_started.then(|| self.tracer(explorer).explain_cut());
+            explorer.cut(
+                CutReason::MaxSteps,
+                why.unwrap_or("the search uses up its budget (--budget)".to_owned()),
+            );
         }
         explorer.give_up();
         Err(Halt::PathEnded)
@@ -122,6 +135,11 @@ impl Tracer<'_, '_> {
             if at.instr == 0 && self.plan.distance_on_hunt(&mut self.state, at.node).is_none() {
                 return self.drop_path("it leaves the way that the report describes".to_owned());
             }
+        } else if self.plan.is_exact() && self.plan.target.fault.is_leak() {
+            // A run finds a leak at its end.
+        } else if !self.plan.is_exact() && self.is_past_origin() {
+            self.note_miss("what the report is about is released, or never made".to_owned());
+            return self.drop_path("it can no longer have the fault".to_owned());
         } else if !self.plan.can_reach_sink(&self.state) {
             self.note_miss("the sink can't be reached from here".to_owned());
             return self.drop_path("it can no longer reach the sink".to_owned());

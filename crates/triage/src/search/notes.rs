@@ -1,8 +1,9 @@
 //! What a path has done and approximated, and how that is told to the user.
 
 use pathfold_exec::side_label;
-use pathfold_flow::Point;
-use pathfold_ir::{FunctionId, NodeKind, Op, Returns};
+use pathfold_flow::{Handling, Point};
+use pathfold_ir::{FunctionId, NodeId, NodeKind, Op, SlotId};
+use pathfold_state::ObjectId;
 use pathfold_state::cell::NOTES;
 use pathfold_wire::{Conflict, Finding, Remark};
 
@@ -16,8 +17,8 @@ const CONDITIONS_IN_CONFLICT: usize = 6;
 #[derive(Clone, Default)]
 pub(crate) struct Evidence {
     pub(crate) trace: Option<Trace>,
-    /// The first chance of the fault that came from something unknown.
-    pub(crate) doubt: Option<Remark>,
+    /// Why the first chance of the fault could not be ruled out.
+    pub(crate) doubt: Option<String>,
     pub(crate) conflicts: Vec<Conflict>,
     pub(crate) skipped: Vec<FunctionId>,
 }
@@ -34,8 +35,17 @@ pub(super) enum Note {
     Node,
     Skipped(FunctionId),
     Opaque,
-    Sliced,
+    /// Up to this node.
+    Sliced(Option<NodeId>),
     Widened,
+    /// What is kept of the loop, by the number of its text.
+    Invariant(u64),
+    /// An unknown value was made for a slot, with its object if it is a pointer.
+    Made(FunctionId, SlotId, Option<ObjectId>),
+    /// The watch begins.
+    Origin,
+    /// The search has lost sight of what it watches.
+    Lost,
     /// The sink ran without the fault.
     Passed,
 }
@@ -65,18 +75,25 @@ impl Tracer<'_, '_> {
         }
     }
 
-    /// Remembers why this path misses the fault, unless it has said so at the sink.
+    /// Remembers why this path misses the fault, unless it has said so at the sink since its last invariant.
     pub(super) fn note_miss(&mut self, outcome: String) {
         let (notes, conflicts) = (self.plan.notes.borrow(), &mut self.plan.evidence.borrow_mut().conflicts);
         let notes = &notes[..self.state.peek(NOTES) as usize];
         if !self.takes_notes
             || conflicts.len() == MOST_CONFLICTS
-            || notes.iter().any(|it| it.1 == Note::Passed)
+            || notes
+                .iter()
+                .rev()
+                .take_while(|it| !matches!(it.1, Note::Invariant(_)))
+                .any(|it| it.1 == Note::Passed)
         {
             return;
         }
-        let decisions =
-            notes.iter().rev().filter(|it| it.1 == Note::Node).filter_map(|it| self.decision_into(it.0));
+        let decisions = notes.iter().rev().filter_map(|&(point, note)| match note {
+            Note::Node => self.decision_into(point),
+            Note::Invariant(_) => self.tell(point, note),
+            _ => None,
+        });
         let mut conditions: Vec<_> = decisions.take(CONDITIONS_IN_CONFLICT).collect();
         conditions.reverse();
         let conflict = Conflict { conditions, outcome: Remark::new(self.code.place(self.span()), outcome) };
@@ -91,7 +108,8 @@ impl Tracer<'_, '_> {
             .iter()
             .filter(|it| !self.program.is_built_in(it.0.span(self.program)));
         // A decision that is passed over takes no side, even if its sides meet at the start of one.
-        let follows_bypass = std::iter::once(false).chain(notes.clone().map(|it| it.1 == Note::Sliced));
+        let follows_bypass =
+            std::iter::once(false).chain(notes.clone().map(|it| matches!(it.1, Note::Sliced(_))));
         let told = notes.clone().zip(follows_bypass).filter(|&(&(point, note), follows_bypass)| {
             !(follows_bypass && note == Note::Node && self.decision_into(point).is_some())
         });
@@ -106,10 +124,11 @@ impl Tracer<'_, '_> {
         let lazy =
             Remark::new(self.code.place(start.span), format!("{} starts with unknown inputs", start.name));
         let mut approximations = Vec::from_iter((!self.plan.is_exact()).then_some(lazy));
-        let bold = "unknown objects are taken to be distinct, and what is passed over to change no pointer";
+        let bold = "unknown objects are taken to be distinct, and what is passed over to change no pointer but the reported one";
         approximations.extend(self.plan.is_hunt().then(|| Remark::new(self.code.place(start.span), bold)));
-        for remark in
-            notes.filter(|it| it.1 != Note::Node).filter_map(|&(point, note)| self.tell(point, note))
+        for remark in notes
+            .filter(|it| !matches!(it.1, Note::Node | Note::Origin | Note::Invariant(_)))
+            .filter_map(|&(point, note)| self.tell(point, note))
         {
             if approximations.len() < LONGEST_TRACE && !approximations.contains(&remark) {
                 approximations.push(remark);
@@ -126,10 +145,15 @@ impl Tracer<'_, '_> {
                 (span, format!("the call of {} is skipped", self.program.functions[callee].name))
             }
             (Note::Opaque, _) => (span, "unknown code is called".to_owned()),
-            (Note::Sliced, _) => (
+            (Note::Sliced(Some(_)), _) => (
                 node.span,
                 format!("what depends on `{}` is passed over", self.program.sources.excerpt(node.span)),
             ),
+            (Note::Sliced(None), _) => (span, "a `longjmp` comes back here".to_owned()),
+            (Note::Origin, _) if self.plan.target.fault.follows_failure() => {
+                (span, format!("`{}` fails", self.program.sources.excerpt(span)))
+            }
+            (Note::Invariant(number), _) => (node.span, self.plan.invariants.get(number)),
             (Note::Widened, _) => (node.span, "the loop runs any number of times more".to_owned()),
             (Note::Node, NodeKind::Start) => (node.span, format!("{} starts", function.name)),
             (Note::Node, NodeKind::Branch) => return self.decision_into(point),
@@ -149,9 +173,11 @@ impl Tracer<'_, '_> {
                     .as_ref()
                     .is_some_and(|it| it.slots[slot].name.is_some())
             };
+            let result = self.program.functions[at.function].body.as_ref().and_then(|it| it.result);
             let mut externals = self.plan.facts.externals_at(point);
             self.plan.facts.freed_at(point).is_some()
-                || externals.any(|it| matches!(it.returns, Returns::Block | Returns::ZeroedBlock))
+                || externals.any(|it| it.acquires() || it.handling == Handling::Closes)
+                || (self.plan.target.fault.is_leak() && op.result().is_some() && op.result() == result)
                 || ((op.result().is_none_or(is_named) && !matches!(op, Op::Unset { .. }))
                     && self.plan.slice.moves_pointer(&self.plan.facts, point, op))
         })

@@ -1,21 +1,22 @@
 //! One search: its target and route, and the static facts that it has needed so far.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::VecDeque;
 use std::hash::Hash;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use pathfold_flow::{
-    Distances, Effects, Facts, FixedBitSet, Object, Point, Relevance, SetId, Slice, Summary, Tracked,
-    Waypoint,
+    Distances, Effects, Facts, FixedBitSet, Point, Relevance, SetId, Slice, Summary, Tracked, Used, Waypoint,
 };
-use pathfold_ir::{FunctionId, GlobalId, Id, NodeId, Op, Operand, SlotId};
+use pathfold_ir::{FunctionId, Id, NodeId, Op, Operand, SlotId};
 use pathfold_wire::{Kind, Merge, Options, TriageOptions};
 use rustc_hash::FxHashMap;
 
+use super::invariant::{Case, Variable};
 use super::notes::{Evidence, Note};
 use super::{Route, Target, Zeal};
+use crate::Fault;
 
 /// What one call on the way to the sink counts for, in nodes.
 const CALL_DISTANCE: u32 = 20;
@@ -27,8 +28,6 @@ pub struct Plan {
     pub(super) options: TriageOptions,
     pub(super) budget: u64,
     pub(super) slice: Slice,
-    /// The globals that may not hold their initial value.
-    pub(super) variables: Vec<GlobalId>,
     /// The fewest calls from each function to one with a sink.
     calls_to_sink: FxHashMap<FunctionId, u32>,
 
@@ -47,6 +46,11 @@ pub struct Plan {
     pub(super) stretches: Memo<(FunctionId, Nodes), Stretch>,
     pub(super) entered: Memo<(Option<usize>, Point, FunctionId), bool>,
     bits: Memo<SetId, FixedBitSet>,
+    to_origin: Memo<Point, Distances>,
+    /// Of each loop, by its head.
+    pub(super) variables: Memo<(Option<usize>, FunctionId, NodeId), Vec<Variable>>,
+    pub(super) cases: Numbering<Vec<Case>>,
+    pub(super) invariants: Numbering<String>,
 }
 
 /// Names some nodes of a function.
@@ -61,6 +65,9 @@ pub(super) enum Nodes {
 
 /// What some nodes may do.
 pub(super) struct Stretch {
+    pub(super) nodes: Vec<NodeId>,
+    pub(super) kept: OnceCell<Used>,
+    pub(super) dereferenced: OnceCell<Used>,
     pub(super) effects: Effects,
     pub(super) read: Vec<SlotId>,
     pub(super) assigned: Vec<SlotId>,
@@ -81,18 +88,18 @@ impl Plan {
         functions.extend(if let Route::Lazy { chain, .. } = &route { &chain[..] } else { &[] });
         functions.sort_unstable();
         functions.dedup();
-        let minds_frees = matches!(target.kind, Kind::UseAfterFree | Kind::DoubleFree);
-        let mut slice = Slice::new(&facts, &pointers.collect::<Vec<_>>(), minds_frees, &functions);
+        let mut slice =
+            Slice::new(&facts, &pointers.collect::<Vec<_>>(), target.fault.minds_frees(), &functions);
+        slice.minds_numbers = matches!(target.fault, Fault::Bounds | Fault::Division);
         slice.is_narrow =
             matches!(route, Route::Lazy { zeal: Zeal::NarrowProof, .. } | Route::Hunt { attempt: 2.. });
-        let is_variable = |&id: &GlobalId| {
-            let cells = facts.extent(facts.address(Object::of_global(&facts.program, id)));
-            facts.program.globals[id].initial.is_none() || facts.meets(cells, &facts.total.writes)
-        };
         let (notes, evidence, tags, distances, relevance, summaries, stretches, entered, bits) =
             Default::default();
         Rc::new(Self {
-            variables: facts.program.globals.ids().filter(is_variable).collect(),
+            variables: Memo::default(),
+            to_origin: Memo::default(),
+            cases: Numbering(RefCell::default()),
+            invariants: Numbering(RefCell::default()),
             calls_to_sink: calls_to_sink(&facts, &target.sinks),
             options: options.clone(),
             to_source: Memo::default(),
@@ -122,7 +129,7 @@ impl Plan {
 
     pub(super) fn start(&self) -> FunctionId {
         match &self.route {
-            Route::Exact(entry) => *entry,
+            Route::Exact(entry, _) => *entry,
             Route::Lazy { chain, .. } => chain[0],
             Route::Hunt { .. } => self.waypoints()[0].point.function,
         }
@@ -134,26 +141,24 @@ impl Plan {
         options.merge = if options.merge == Merge::None { Merge::None } else { Merge::Join };
         (options.coverage, options.tests, options.max_steps) =
             (pathfold_wire::Coverage::Paths, false, u64::MAX);
-        options.no_check.retain(|&kind| self.is_exact() && kind != self.target.kind);
-        options.no_check.push(Kind::MemoryLeak);
+        options.no_check.retain(|&kind| self.is_exact() && kind != self.target.fault.kind());
+        options
+            .no_check
+            .extend((!self.is_exact() || !self.target.fault.is_leak()).then_some(Kind::MemoryLeak));
         options.no_check.extend((!self.is_exact()).then_some(Kind::SignedOverflow));
         options
     }
 
     pub(super) fn is_exact(&self) -> bool {
-        matches!(self.route, Route::Exact(_))
+        matches!(self.route, Route::Exact(..))
     }
 
     pub(super) fn is_hunt(&self) -> bool {
         matches!(self.route, Route::Hunt { .. })
     }
 
-    pub(super) fn widens_at_once(&self) -> bool {
-        matches!(self.route, Route::Lazy { zeal: Zeal::ShortProof | Zeal::NarrowProof, .. })
-    }
-
-    pub(super) fn widens_on_entry(&self) -> bool {
-        matches!(self.route, Route::Lazy { zeal: Zeal::NarrowProof, .. })
+    pub(super) fn zeal(&self) -> Zeal {
+        if let Route::Lazy { zeal, .. } = self.route { zeal } else { Zeal::Trace }
     }
 
     pub(super) fn waypoints(&self) -> &[Waypoint] {
@@ -162,9 +167,8 @@ impl Plan {
 
     /// Whether further paths can't change what the search is for.
     pub(super) fn is_answered(&self) -> bool {
-        let (evidence, is_proof) =
-            (self.evidence.borrow(), matches!(self.route, Route::Lazy { zeal, .. } if zeal != Zeal::Trace));
-        evidence.trace.is_some() || (is_proof && evidence.doubt.is_some())
+        let evidence = self.evidence.borrow();
+        evidence.trace.is_some() || (self.zeal() != Zeal::Trace && evidence.doubt.is_some())
     }
 
     /// The function that the chain calls from this level.
@@ -210,10 +214,14 @@ impl Plan {
         self.to_source.get(function, || Distances::new(&self.facts, function, rest))
     }
 
+    pub(super) fn distances_to(&self, goal: Point) -> Rc<Distances> {
+        self.to_origin
+            .get(goal, || Distances::new(&self.facts, goal.function, |it| (it == goal).then_some(0)))
+    }
+
     /// To the waypoint with this index, or else to the function's return.
     pub(super) fn distances_on_hunt(&self, stage: Option<usize>, function: FunctionId) -> Rc<Distances> {
-        let tracked =
-            if self.target.kind == Kind::NullDereference { Tracked::Null } else { Tracked::Pointer };
+        let tracked = if self.target.fault == Fault::Null { Tracked::Null } else { Tracked::Pointer };
         self.on_hunt.get((stage, function), || match stage.map(|stage| self.waypoints()[stage]) {
             Some(next) => Distances::carrying(&self.facts, next.point, next.carrier, tracked),
             None => {
@@ -234,7 +242,10 @@ impl Plan {
     }
 
     pub(super) fn relevance(&self, level: Option<usize>, function: FunctionId) -> Rc<Relevance> {
-        let is_goal = |point| level.is_some_and(|level| self.goal(level, point).is_some());
+        let is_goal = |point| {
+            level.is_some_and(|level| self.goal(level, point).is_some())
+                || self.target.origin.contains(&point)
+        };
         self.relevance.get((level, function), || self.slice.within(&self.facts, function, is_goal))
     }
 
@@ -264,11 +275,13 @@ impl Stretch {
             slots.sort_unstable();
             slots.dedup();
         }
-        Self { effects: facts.effects_of(function, nodes.iter().copied()), read, assigned }
+        let (effects, (kept, dereferenced)) =
+            (facts.effects_of(function, nodes.iter().copied()), Default::default());
+        Self { nodes: nodes.to_vec(), kept, dereferenced, effects, read, assigned }
     }
 }
 
-fn calls_to_sink(facts: &Facts, sinks: &[Point]) -> FxHashMap<FunctionId, u32> {
+pub(crate) fn calls_to_sink(facts: &Facts, sinks: &[Point]) -> FxHashMap<FunctionId, u32> {
     let mut calls = FxHashMap::default();
     let mut pending: VecDeque<_> = sinks.iter().map(|sink| (sink.function, 0)).collect();
     while let Some((function, count)) = pending.pop_front() {
@@ -291,5 +304,26 @@ impl<K, V> Default for Memo<K, V> {
 impl<K: Eq + Hash, V> Memo<K, V> {
     pub(super) fn get(&self, key: K, make: impl FnOnce() -> V) -> Rc<V> {
         self.0.borrow_mut().entry(key).or_insert_with(|| Rc::new(make())).clone()
+    }
+
+    pub(super) fn peek(&self, key: &K) -> Option<Rc<V>> {
+        self.0.borrow().get(key).cloned()
+    }
+}
+
+/// Gives equal values equal numbers, which a cell of the state can hold.
+pub(super) struct Numbering<V>(RefCell<(Vec<V>, FxHashMap<V, u64>)>);
+
+impl<V: Clone + Eq + Hash> Numbering<V> {
+    pub(super) fn number(&self, value: V) -> u64 {
+        let (values, numbers) = &mut *self.0.borrow_mut();
+        *numbers.entry(value).or_insert_with_key(|value| {
+            values.push(value.clone());
+            values.len() as u64 - 1
+        })
+    }
+
+    pub(super) fn get(&self, number: u64) -> V {
+        self.0.borrow().0[number as usize].clone()
     }
 }

@@ -9,6 +9,9 @@ use pathfold_state::cell::NOTES;
 
 use super::{Plan, Route, point};
 
+/// Below so many calls, it would cost more to ask each whether it leads to the sink than that can save.
+const DEEPEST_ROUTE: usize = 24;
+
 /// Takes the side first that is closest to the source, and then to the sink.
 pub(super) struct Towards(pub(super) Rc<Plan>);
 
@@ -22,7 +25,7 @@ impl Plan {
     /// How many of the calls under way, from the first on, may lead to the sink.
     pub(super) fn frames_on_route(&self, state: &State) -> usize {
         match &self.route {
-            Route::Exact(_) | Route::Hunt { .. } => state.at().depth as usize,
+            Route::Exact(..) | Route::Hunt { .. } => state.at().depth as usize,
             Route::Lazy { chain, .. } => {
                 state.frames().zip(chain).take_while(|(it, next)| it.function == **next).count()
             }
@@ -37,12 +40,13 @@ impl Plan {
 
     pub(super) fn can_reach_sink(&self, state: &State) -> bool {
         let (mut point, on_route) = (point(state), self.frames_on_route(state));
-        state.frames().enumerate().rev().any(|(level, frame)| {
-            point.function = frame.function;
-            let is_ahead = level < on_route && self.has_goal_from(level, point);
-            (point.node, point.instr) = (frame.call_site().0, frame.call_site().1 + 1);
-            is_ahead
-        })
+        on_route > DEEPEST_ROUTE
+            || state.frames().enumerate().rev().any(|(level, frame)| {
+                point.function = frame.function;
+                let is_ahead = level < on_route && self.has_goal_from(level, point);
+                (point.node, point.instr) = (frame.call_site().0, frame.call_site().1 + 1);
+                is_ahead
+            })
     }
 
     fn order_sides(&self, state: &mut State, sides: &mut [u32]) {

@@ -5,14 +5,16 @@
 
 use pathfold_exec::{Halt, Purpose, Step};
 use pathfold_explore::Explorer;
-use pathfold_ir::{Operand, Span};
+use pathfold_ir::Operand;
 use pathfold_state::{Life, Word};
-use pathfold_wire::{Finding, Kind, Remark, Witness};
+use pathfold_wire::{Finding, Witness};
 
 use super::notes::Note;
 use super::{Plan, Tracer};
+use crate::Fault;
 
-enum Risk {
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Risk {
     None,
     Unknown,
     Real,
@@ -22,15 +24,34 @@ impl Plan {
     /// In an exact search the engine's own checks find the fault.
     pub(super) fn finding_at_sink(&self, explorer: &Explorer) -> Option<Finding> {
         let (findings, program) = (&explorer.results().findings, explorer.path.program);
-        let mut sinks = self.target.sinks.iter().filter(|_| self.is_exact() && !findings.list.is_empty());
-        let number = sinks.find_map(|sink| {
-            let span = sink.span(program);
-            findings.number(
-                self.target.kind,
-                Span { start: sink.get(program).map_or(span.start, |it| it.caret), ..span },
-            )
-        });
+        if !self.is_exact() || findings.list.is_empty() {
+            return None;
+        }
+        let number = self
+            .target
+            .carets(program)
+            .find_map(|at| self.target.kinds().find_map(|it| findings.number(it, at)));
         number.map(|number| findings.list[number as usize].clone())
+    }
+}
+
+/// What the sink does if it has the fault, and if it has not.
+fn outcomes(fault: Fault) -> (&'static str, &'static str) {
+    match fault {
+        Fault::Null => ("goes through a null pointer", "gets a pointer that is not null"),
+        Fault::Division => ("divides by zero", "gets a divisor that is not zero"),
+        Fault::DoubleFree => ("frees a block that is already freed", "gets no block that is freed"),
+        Fault::Bounds => ("goes out of bounds", "stays within bounds"),
+        Fault::Uninitialised(_) => ("reads an uninitialised value", "gets values that are initialised"),
+        Fault::MemoryLeak => ("returns, and the block is lost", "returns, and loses no block"),
+        Fault::ResourceLeak => ("returns, and leaves it open", "returns, and leaves nothing open"),
+        Fault::ClosedDescriptor => ("uses a descriptor that is closed", "gets a descriptor that is open"),
+        Fault::InvalidDescriptor => ("gets the -1 of a call that has failed", "gets a valid descriptor"),
+        Fault::ReadAtEnd => ("reads from a stream that is at its end", "gets a stream that has not failed"),
+        Fault::UseAfterError => ("uses a stream after an error", "gets a stream that has not failed"),
+        Fault::ReturnedLocal => ("returns the address of a local", "returns no address of a local"),
+        Fault::StoredLocal => ("returns, and leaves the address of a local behind", "returns"),
+        _ => ("uses a block that is freed", "gets no block that is freed"),
     }
 }
 
@@ -41,30 +62,66 @@ impl Tracer<'_, '_> {
             && (!self.plan.is_hunt() || self.is_at_last_waypoint())
     }
 
+    /// Before an instruction or a terminator.
     pub(super) fn check_sink(&mut self) -> Step {
-        if self.plan.target.kind == Kind::UninitializedRead || !self.is_at_sink() {
+        if !self.is_at_sink() {
             return Ok(());
         }
-        let (bad, good) = match self.plan.target.kind {
-            Kind::NullDereference => ("goes through a null pointer", "gets a pointer that is not null"),
-            Kind::DivisionByZero => ("divides by zero", "gets a divisor that is not zero"),
-            Kind::DoubleFree => ("frees a block that is already freed", "gets no block that is freed"),
-            _ => ("uses a block that is freed", "gets no block that is freed"),
+        let (fault, operands) =
+            (self.plan.target.fault, self.plan.target.operands_at(&self.plan.facts, self.point()));
+        let whole = match fault {
+            Fault::MemoryLeak | Fault::ResourceLeak => self.risk_of_leak()?,
+            Fault::StoredLocal => self.risk_of_stored_local(),
+            Fault::Uninitialised(unset) => self.risk_of_unset(unset),
+            _ if fault.is_watched() => self.risk_of_misuse(&operands)?,
+            _ => Risk::None,
         };
-        let (subject, place) = (self.excerpt(), self.code.place(self.caret()));
-        for operand in self.plan.target.operands_at(&self.plan.facts, self.point()) {
-            match self.risk(self.plan.target.kind, operand)? {
-                Risk::None => {}
-                Risk::Real if !self.may_be_null(operand) => return self.end_with_trace(bad),
-                Risk::Unknown | Risk::Real => {
-                    let message = format!("it can't be ruled out that `{subject}` {bad}");
-                    self.plan.evidence.borrow_mut().doubt.get_or_insert(Remark::new(place.clone(), message));
-                }
-            }
+        self.take_risk(whole, operands.last().copied())?;
+        for operand in operands {
+            let risk = self.risk(fault, operand)?;
+            self.take_risk(risk, Some(operand))?;
         }
-        self.note_miss(format!("`{subject}` {good}"));
-        self.take_note(Note::Passed);
+        // Only the last of the instructions that read an operand tells how the path has ended.
+        if !self.seeks_uninitialised() || self.point() == self.plan.target.sinks[0] {
+            self.note_miss(format!("{} {}", self.subject(), outcomes(fault).1));
+            self.take_note(Note::Passed);
+        }
         Ok(())
+    }
+
+    fn subject(&self) -> String {
+        match self.state.at().node == self.state.frame().body.exit {
+            true => self.program.functions[self.point().function].name.clone(),
+            false => format!("`{}`", self.excerpt()),
+        }
+    }
+
+    fn take_risk(&mut self, risk: Risk, operand: Option<Operand>) -> Step {
+        match risk {
+            Risk::None => {}
+            Risk::Real if !operand.is_some_and(|it| self.may_be_null(it)) => return self.end_with_trace(),
+            Risk::Real => self.doubt(|it| format!("{} is given null, which it may accept", it.subject())),
+            Risk::Unknown => self.doubt(|it| it.explain_doubt(operand)),
+        }
+        Ok(())
+    }
+
+    /// The search can no longer refute. The first reason is kept.
+    pub(super) fn doubt(&mut self, cause: impl FnOnce(&mut Self) -> String) {
+        if self.takes_notes && self.plan.evidence.borrow().doubt.is_none() {
+            let unknown = match self.plan.target.fault {
+                Fault::Null => "the pointer is not known to be non-null",
+                Fault::UseAfterFree | Fault::DoubleFree => "the block is not known to be alive",
+                Fault::Division => "the divisor is not known to be non-zero",
+                Fault::Bounds => "the access is not known to fit",
+                Fault::Uninitialised(_) => "the value is not known to be initialised",
+                Fault::ReturnedLocal => "it is not known what the result points to",
+                Fault::MemoryLeak => "it is not known what becomes of the block",
+                _ => "it is not known what becomes of the stream or descriptor",
+            };
+            let cause = cause(self);
+            self.plan.evidence.borrow_mut().doubt = Some(format!("{unknown}: {cause}"));
+        }
     }
 
     /// Whether null is a fault only for some of the call's other arguments, as for `%s` and not for `%p`.
@@ -72,46 +129,53 @@ impl Tracer<'_, '_> {
         let point = self.point();
         let mut accesses =
             point.get(self.program).into_iter().flat_map(|it| self.plan.facts.accesses(point, &it.op));
-        self.plan.target.kind == Kind::NullDereference
-            && !accesses.any(|it| it.is_required && it.pointer == operand)
+        self.plan.target.fault == Fault::Null && !accesses.any(|it| it.is_required && it.pointer == operand)
     }
 
-    fn risk(&mut self, kind: Kind, operand: Operand) -> Step<Risk> {
+    fn risk(&mut self, fault: Fault, operand: Operand) -> Step<Risk> {
         let value = self.operand(operand);
-        if kind == Kind::DivisionByZero {
-            let divisor = self.use_value(value, 64)?;
-            return self.risk_of(self.is(divisor, 0), false);
-        }
         let (is_null, target) = self.sides_of(value);
-        let header = target.map(|pointer| self.state.header(pointer.object).clone());
-        match header {
-            _ if kind == Kind::NullDereference => {
-                self.risk_of(is_null, header.is_some_and(|it| it.alias.may_fail))
+        let mut header = || target.map(|pointer| self.state.header(pointer.object).clone());
+        match fault {
+            Fault::Null => {
+                let may_fail = header().is_some_and(|it| it.alias.may_fail);
+                self.risk_of(is_null, may_fail)
             }
-            None if is_null == Word::TRUE => Ok(Risk::None),
-            None => Ok(Risk::Unknown),
-            Some(_) if !self.machine.may(self.not(is_null))? => Ok(Risk::None),
-            Some(header) if matches!(header.life, Life::Freed(_)) => Ok(Risk::Real),
-            Some(header) => Ok(if header.alias.may_be_freed { Risk::Unknown } else { Risk::None }),
+            Fault::UseAfterFree | Fault::DoubleFree => Ok(match header() {
+                None if is_null == Word::TRUE => Risk::None,
+                None => Risk::Unknown,
+                Some(_) if !self.machine.may(self.not(is_null))? => Risk::None,
+                Some(header) if matches!(header.life, Life::Freed(_)) => Risk::Real,
+                Some(header) if header.alias.may_be_freed => Risk::Unknown,
+                Some(_) => Risk::None,
+            }),
+            Fault::Division => {
+                let divisor = self.use_value(value, 64)?;
+                self.risk_of(self.is(divisor, 0), false)
+            }
+            Fault::Bounds => match self.point().get(self.program) {
+                Some(instr) => self.risk_of_overflow(&instr.op, operand),
+                None => Ok(Risk::None),
+            },
+            Fault::ReturnedLocal => Ok(self.risk_of_returned_local()),
+            _ => Ok(Risk::None),
         }
     }
 
     /// An unknown value counts once the program's own tests have shown it to be bad.
-    fn risk_of(&mut self, fault: Word, is_real: bool) -> Step<Risk> {
-        if !self.may(fault)? {
-            return Ok(Risk::None);
-        }
-        let is_possible = self.ask(fault, Purpose::Case)? == pathfold_smt::Answer::Sat;
-        Ok(if is_possible && (is_real || !self.machine.may(self.not(fault))?) {
-            Risk::Real
-        } else {
-            Risk::Unknown
+    pub(super) fn risk_of(&mut self, fault: Word, is_real: bool) -> Step<Risk> {
+        Ok(match self.ask(fault, Purpose::Case)? {
+            pathfold_smt::Answer::Unsat => Risk::None,
+            pathfold_smt::Answer::Sat if is_real || !self.machine.may(self.not(fault))? => Risk::Real,
+            _ => Risk::Unknown,
         })
     }
 
-    pub(super) fn end_with_trace(&mut self, fault: &str) -> Step {
-        let (place, message) = (self.code.place(self.caret()), format!("`{}` {fault}", self.excerpt()));
-        let finding = Finding::new(self.plan.target.kind, place, message, Witness::default());
+    fn end_with_trace(&mut self) -> Step {
+        let fault = self.plan.target.fault;
+        let (place, message) =
+            (self.code.place(self.caret()), format!("{} {}", self.subject(), outcomes(fault).0));
+        let finding = Finding::new(fault.kind(), place, message, Witness::default());
         self.found = Some((self.caret(), finding.clone()));
         if self.takes_notes {
             self.keep_trace(finding);

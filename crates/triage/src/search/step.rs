@@ -1,19 +1,18 @@
 //! The control flow of a lazy search: its start, its decisions and its loops.
 
 use pathfold_exec::{ForkLabels, Next, Step};
-use pathfold_flow::LoopId;
-use pathfold_ir::{Comparison, Id, NodeId, Op, Scalar, Terminator};
+use pathfold_flow::{LoopId, Use};
+use pathfold_ir::{Comparison, Id, NodeId, Op, Operand, Scalar, Terminator};
 use pathfold_state::Value;
 use pathfold_state::cell::FORKING_ITERATIONS;
 
-use super::Tracer;
+use super::invariant::SUMMARISED;
 use super::notes::Note;
 use super::plan::Nodes;
+use super::{Tracer, Zeal};
 
 /// An iteration that forks counts for this many that don't.
 const FORKING_ITERATION: u64 = 16;
-/// The count of a loop whose state at the head stands for all later iterations.
-const WIDENED: u64 = u64::MAX;
 /// What an instruction costs here, against a step of an ordinary run.
 const INSTRUCTION_WORK: u64 = 4;
 
@@ -21,20 +20,21 @@ impl Tracer<'_, '_> {
     pub(super) fn run_node_lazily(&mut self) -> Step<Next> {
         let node = &self.state.frame().body.nodes[self.state.at().node];
         while let Some(instr) = node.instrs.get(self.state.at().instr as usize) {
-            if matches!(
-                instr.op,
-                Op::SetReadOnly { .. }
-                    | Op::Destroy { .. }
-                    | Op::NoResult
-                    | Op::Invariant { .. }
-                    | Op::CheckList { .. }
-                    | Op::CheckIndex { .. }
-                    | Op::CheckPointer { .. }
-                    | Op::CheckSequenced { .. }
-                    | Op::SpanRows { .. }
-                    | Op::Meet { .. }
-                    | Op::Turn { .. }
-            ) {
+            let is_protection = matches!(instr.op, Op::SetReadOnly { .. });
+            if (is_protection && self.plan.target.fault != crate::Fault::Bounds)
+                || matches!(
+                    instr.op,
+                    Op::Destroy { .. }
+                        | Op::NoResult
+                        | Op::Invariant { .. }
+                        | Op::CheckList { .. }
+                        | Op::CheckPointer { .. }
+                        | Op::CheckSequenced { .. }
+                        | Op::SpanRows { .. }
+                        | Op::Meet { .. }
+                        | Op::Turn { .. }
+                )
+            {
                 self.state.pass_instruction();
                 continue;
             }
@@ -54,6 +54,7 @@ impl Tracer<'_, '_> {
             self.state.pass_instruction();
         }
         self.begin_attempt();
+        self.check_sink()?;
         self.use_nothing_unset(node.terminator.operands())?;
         self.pass_terminator()?;
         let next = match &node.terminator {
@@ -67,8 +68,9 @@ impl Tracer<'_, '_> {
                 None => self.decide_lazily(decision)?,
             },
         };
+        self.travel(next)?;
         self.end_attempt();
-        self.travel(next).and(Ok(Next::Moved))
+        Ok(Next::Moved)
     }
 
     pub(super) fn start_lazily(&mut self) {
@@ -76,7 +78,7 @@ impl Tracer<'_, '_> {
         let body = function.body.as_ref().expect("a search starts in a function with a body");
         self.begin_path(body);
         let is_root = facts.callers(self.entry).is_empty();
-        for &global in &self.plan.variables {
+        for &global in &facts.variables {
             if !(is_root && function.name == "main") || self.program.globals[global].initial.is_none() {
                 self.forget_contents(self.global_pointer(global).object);
             }
@@ -103,9 +105,30 @@ impl Tracer<'_, '_> {
         if self.loops().test(point.node).is_none() && self.is_foregone(decision) {
             return None;
         }
-        self.take_note(Note::Sliced);
-        self.forget_effects_of(Nodes::Between(point.node, Some(end)));
+        let between = Nodes::Between(point.node, Some(end));
+        if self.is_disturbed_by(between, &[]) || self.may_crash_in(between) {
+            return None;
+        }
+        self.take_note(Note::Sliced(Some(end)));
+        self.forget_effects_of(between, &[]);
         Some(end)
+    }
+
+    /// Whether the nodes may use a null pointer that the path has, so that a trace must not pass over them.
+    fn may_crash_in(&mut self, which: Nodes) -> bool {
+        if !self.minds_crashes() {
+            return false;
+        }
+        let (stretch, facts, function) = (self.stretch(which), &self.plan.facts, self.point().function);
+        let used = stretch
+            .dereferenced
+            .get_or_init(|| facts.used_in(Use::Dereference, function, &stretch.nodes, &[]));
+        stretch.read.iter().any(|&slot| {
+            used.has(slot) && self.is_live_after(which, slot) && {
+                let value = self.operand(Operand::Slot(slot));
+                self.may_be_the_null(value)
+            }
+        })
     }
 
     /// Whether the values decide it without a fork, so that following it costs little and forgets nothing.
@@ -154,33 +177,27 @@ impl Tracer<'_, '_> {
                 return if loops.head(around) == to { self.repeat(around) } else { Ok(()) };
             }
             self.enter_loop(around);
-            if self.plan.widens_on_entry() && loops.head(around) == to && loops.innermost(to) == Some(around)
-            {
-                self.widen_loop(around);
-            }
         }
         Ok(())
     }
 
-    /// After a few iterations, all that the loop may change becomes unknown. One more then stands for the rest.
+    /// After a few iterations, the loop is summarised.
     fn repeat(&mut self, of: LoopId) -> Step {
         let (counter, has_forked) = (FORKING_ITERATIONS.of(of.index()), self.has_forked_in(of));
         self.state.depend_on(counter);
-        let count = match self.state.get(counter) {
-            WIDENED => return self.drop_path("the iteration before stands for all later ones".to_owned()),
-            count => count + if has_forked { FORKING_ITERATION } else { 1 },
+        let count = self.state.get(counter);
+        let next = count + if has_forked { FORKING_ITERATION } else { 1 };
+        let is_due = match self.plan.zeal() {
+            Zeal::NarrowProof => true,
+            Zeal::Proof if has_forked => true,
+            _ => count >= SUMMARISED || next >= FORKING_ITERATION * u64::from(self.plan.options.unroll),
         };
-        self.state.set(counter, count);
-        if self.plan.widens_at_once() || count >= FORKING_ITERATION * u64::from(self.plan.options.unroll) {
-            self.widen_loop(of);
+        if is_due {
+            self.summarise(of, count)?;
+        } else {
+            self.state.set(counter, next);
         }
         self.begin_iteration(of, has_forked);
         Ok(())
-    }
-
-    fn widen_loop(&mut self, of: LoopId) {
-        self.take_note(Note::Widened);
-        self.forget_effects_of(Nodes::Loop(self.state.at().node));
-        self.state.set(FORKING_ITERATIONS.of(of.index()), WIDENED);
     }
 }

@@ -1,13 +1,16 @@
 //! What a search is after, and by which route.
 
-use pathfold_flow::{Facts, Point, Waypoint};
-use pathfold_ir::{FunctionId, Op, Operand, Role};
-use pathfold_wire::Kind;
+use pathfold_exec::place;
+use pathfold_flow::{Facts, Handling, Point, Waypoint};
+use pathfold_ir::{Call, FunctionId, Op, Operand, Program, Role, Scalar, Span};
+use pathfold_wire::{Finding, Kind, Witness};
+
+use crate::Fault;
 
 /// A fault of one kind at any of some instructions.
 #[derive(Clone, Debug)]
 pub(crate) struct Target {
-    pub(crate) kind: Kind,
+    pub(crate) fault: Fault,
     pub(crate) sinks: Vec<Point>,
     /// The functions through which the report says that the value passes.
     pub(crate) through: Vec<FunctionId>,
@@ -15,12 +18,14 @@ pub(crate) struct Target {
     pub(crate) source: Option<Point>,
     /// The report's value flow, if it is known to the instruction.
     pub(crate) waypoints: Vec<Waypoint>,
+    /// For a fault of one block, stream or descriptor: the calls that lead to the one which makes it, or which fails.
+    pub(crate) origin: Vec<Point>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Route {
-    /// From this entry, as `check` runs it.
-    Exact(FunctionId),
+    /// From this entry, as `check` runs it, and perhaps on one input.
+    Exact(FunctionId, Option<Box<Witness>>),
     /// From the first function in any state, by a call of each next one. The last holds the sink.
     Lazy { chain: Vec<FunctionId>, zeal: Zeal },
     /// Along the target's waypoints. Each attempt takes some sides in another order.
@@ -32,40 +37,40 @@ pub(crate) enum Route {
 pub(crate) enum Zeal {
     /// It goes on past a doubt, in the hope of a trace.
     Trace,
-    /// It ends as soon as it can no longer refute.
+    /// It ends as soon as it can no longer refute, and summarises a loop as soon as that forks.
     Proof,
-    /// The same, with fewer paths: it summarises each loop after one iteration.
-    ShortProof,
-    /// With fewer still: its slice is narrow, and a loop is summarised from its start.
+    /// The same with fewer paths: its slice is narrow, and products are unknown.
     NarrowProof,
 }
 
 impl Target {
-    /// Only an exact search knows the other kinds.
-    pub(crate) fn is_traced_lazily(kind: Kind) -> bool {
-        Self::is_refutable(kind) || kind == Kind::UninitializedRead
-    }
-
-    pub(crate) fn is_refutable(kind: Kind) -> bool {
-        matches!(kind, Kind::NullDereference | Kind::UseAfterFree | Kind::DoubleFree | Kind::DivisionByZero)
+    pub(crate) fn new(fault: Fault) -> Self {
+        let (sinks, through, source, waypoints, origin) = Default::default();
+        Self { fault, sinks, through, source, waypoints, origin }
     }
 
     /// The values at an instruction that a fault of the target's kind would be due to.
     pub(crate) fn operands_at(&self, facts: &Facts, point: Point) -> Vec<Operand> {
         use pathfold_ir::Arithmetic::{Divide, Remainder};
-        if self.kind == Kind::UninitializedRead {
+        let program = &*facts.program;
+        let op = point.get(program).map(|instr| &instr.op);
+        match (self.fault, op) {
             // Analyzers place a fault within `assert(…)` at the macro's name.
-            if facts.externals_at(point).any(|it| it.role == Role::Assume) {
-                return Vec::new();
+            (Fault::Uninitialised(_), _) if facts.externals_at(point).any(|it| it.role == Role::Assume) => {
+                Vec::new()
             }
-            let loaded = point
-                .get(&facts.program)
-                .and_then(|it| matches!(it.op, Op::Load { .. }).then(|| it.op.result())?);
-            return loaded.map(Operand::Slot).into_iter().chain(point.operands(&facts.program)).collect();
-        }
-        let Some(op) = point.get(&facts.program).map(|instr| &instr.op) else { return Vec::new() };
-        match (self.kind, op) {
-            (Kind::NullDereference | Kind::UseAfterFree, _) => {
+            (Fault::Uninitialised(_), Some(&Op::Load { to, address, .. })) => {
+                vec![Operand::Slot(to), address]
+            }
+            (Fault::Uninitialised(_), _) => {
+                point.operands(program).into_iter().filter(|it| !matches!(it, Operand::Function(_))).collect()
+            }
+            (Fault::ReturnedLocal, None) => {
+                let body = program.functions[point.function].body.as_ref();
+                Vec::from_iter(body.and_then(|it| it.result).map(Operand::Slot))
+            }
+            (Fault::Bounds, Some(&Op::CheckIndex { index, .. })) => vec![index],
+            (Fault::Null | Fault::UseAfterFree | Fault::Bounds, Some(op)) => {
                 // A null that is spelled out for an optional argument is meant.
                 let accesses = facts.accesses(point, op).into_iter();
                 accesses
@@ -73,14 +78,49 @@ impl Target {
                     .map(|it| it.pointer)
                     .collect()
             }
-            (Kind::DoubleFree, _) => Vec::from_iter(facts.freed_at(point)),
+            (Fault::DoubleFree, _) => Vec::from_iter(facts.freed_at(point)),
             (
-                Kind::DivisionByZero,
-                &Op::Arithmetic {
-                    op: Divide | Remainder, ty: pathfold_ir::Scalar::Int { .. }, right, ..
-                },
-            ) => vec![right],
+                Fault::Division,
+                Some(&Op::Arithmetic { op: Divide | Remainder, ty: Scalar::Int { .. }, right, .. }),
+            ) => {
+                vec![right]
+            }
+            (fault, Some(Op::Call(call))) if fault.follows_failure() => {
+                let is_plain = facts.externals_at(point).any(|it| it.handling != Handling::Closes);
+                Vec::from_iter(stream_of(program, call).filter(|_| is_plain))
+            }
+            (Fault::ClosedDescriptor | Fault::InvalidDescriptor, Some(Op::Call(call))) => {
+                let numbers =
+                    call.arguments.iter().filter(|it| program.types.scalar(it.ty) == Some(Scalar::INT));
+                numbers.map(|it| it.value).filter(|it| matches!(it, Operand::Slot(_))).collect()
+            }
             _ => Vec::new(),
         }
     }
+
+    /// Where a run reports the fault.
+    pub(crate) fn carets(&self, program: &Program) -> impl Iterator<Item = Span> {
+        let points = if self.fault.is_leak() { self.source.as_slice() } else { &self.sinks };
+        points.iter().map(move |point| {
+            let span = point.span(program);
+            Span { start: point.get(program).map_or(span.start, |it| it.caret), ..span }
+        })
+    }
+
+    /// What a run calls the fault. To close a stream twice is to use it after it is freed.
+    pub(crate) fn kinds(&self) -> impl Iterator<Item = Kind> + use<> {
+        [self.fault.kind()].into_iter().chain((self.fault == Fault::DoubleFree).then_some(Kind::UseAfterFree))
+    }
+
+    pub(crate) fn is_shown_by(&self, facts: &Facts, finding: &Finding) -> bool {
+        // A finding names the allocation alone, which a wrapper makes for many callers.
+        let is_only_way = |call: &Point| facts.callers(call.function).len() == 1;
+        self.kinds().any(|it| it == finding.kind)
+            && self.origin.iter().skip(1).all(is_only_way)
+            && self.carets(&facts.program).any(|it| place(&facts.program.sources, it) == finding.place)
+    }
+}
+
+pub(super) fn stream_of(program: &Program, call: &Call) -> Option<Operand> {
+    call.arguments.iter().find(|it| program.types.name(it.ty).ends_with("FILE *")).map(|it| it.value)
 }

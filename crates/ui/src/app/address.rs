@@ -75,7 +75,7 @@ impl App {
         let mut view = self.view_of_panels();
         view.lesson.clone_from(&self.lesson);
         view.mode = self.mode.name().map(str::to_owned);
-        view.report = self.reports.selected;
+        (view.report, view.triage) = (self.reports.selected, self.reports.stated_options());
         view.whole_trace = view.report.is_some() && self.reports.whole_trace;
         view.control_flow = view.report.is_some() && !self.reports.shows_flow;
         if !self.player.is_playing {

@@ -48,7 +48,7 @@ pub use drafts::{Draft, Drafts};
 pub use editor::EditorMarks;
 pub use inspector::Inspector;
 pub use memory::{Chain, chains};
-pub use options::{Control, FIELDS, Field};
+pub use options::{Control, FIELDS, Field, TRIAGE_FIELDS};
 pub use outline::OutlineRow;
 pub use panel::{Menu, Panel};
 pub use player::{Player, SPEEDS};

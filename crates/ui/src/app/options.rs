@@ -1,6 +1,8 @@
 //! A control for each option of `pathfold check`. Controls reach their options by the names that JSON has.
 
 use pathfold_wire::{Kind, Options};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::App;
@@ -72,6 +74,16 @@ pub const FIELDS: [Field; 27] = [
     field("no_check", "Look for", Control::Checks),
 ];
 
+/// Those of [`TriageOptions`](pathfold_wire::TriageOptions).
+pub const TRIAGE_FIELDS: [Field; 6] = [
+    field("calls", "Calls off the way to the sink", Control::Choice(&["skip", "enter", "summarize"])),
+    field("unroll", "Iterations before a summary", NUMBER),
+    field("budget", "Steps for each report", NUMBER),
+    field("slice", "Pass over what has no bearing", Control::Switch),
+    field("steer", "Take the closest side first", Control::Switch),
+    field("confirm", "Look for an input that confirms", Control::Switch),
+];
+
 const fn field(key: &'static str, label: &'static str, control: Control) -> Field {
     Field { key, label, control }
 }
@@ -83,7 +95,7 @@ pub(super) fn clamp(options: &mut Options) {
 
 impl Field {
     /// The option as the text of its control.
-    pub fn get(&self, options: &Options) -> String {
+    pub fn get(&self, options: &impl Serialize) -> String {
         let spell = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         match &serde_json::to_value(options).unwrap_or_default()[self.key] {
             Value::Null => String::new(),
@@ -96,7 +108,7 @@ impl Field {
     }
 
     /// Nothing, if the text is no value for this option.
-    pub fn set(&self, options: &Options, text: &str) -> Option<Options> {
+    pub fn set<O: Serialize + DeserializeOwned>(&self, options: &O, text: &str) -> Option<O> {
         let (text, mut json) = (text.trim(), serde_json::to_value(options).ok()?);
         json[self.key] = match self.control {
             Control::Name { .. } | Control::Number { .. } | Control::Seed if text.is_empty() => Value::Null,

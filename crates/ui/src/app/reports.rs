@@ -2,9 +2,12 @@
 //! tree of a selected report is the search for its trace.
 
 use pathfold_wire::protocol::{Command, Inquiry, Listing, Task, Writing};
-use pathfold_wire::{File, FlowGraph, Remark, Request, Triaged, View};
+use pathfold_wire::{File, FlowGraph, Remark, Request, TriageOptions, Triaged, View};
 
-use super::{App, Effect, Pane, Panel, Pointer, Status};
+use super::{App, Effect, Field, Pane, Panel, Pointer, Status};
+
+/// A link may ask for any budget, and a report's search does not yield to the next one.
+const MOST_BUDGET: u64 = 1_000_000_000;
 
 #[derive(Debug, Default)]
 pub struct Reports {
@@ -13,6 +16,7 @@ pub struct Reports {
     /// The texts that those are about, for each file that has been edited since.
     pub analysed: Vec<File>,
     pub selected: Option<u32>,
+    pub options: TriageOptions,
     /// Whether a confirmed report's search is the one with every step of its trace. Only an old link's is not.
     pub(super) whole_trace: bool,
     /// Whether the graph pane shows the value flow, rather than the control flow.
@@ -33,7 +37,10 @@ impl Reports {
     pub(super) fn new(view: &View) -> Self {
         let (sarif, analysed) = (view.sarif.clone(), view.analysed.clone());
         let whole_trace = view.whole_trace || view.step.is_none();
+        let mut options = view.triage.clone().unwrap_or_default();
+        options.budget = options.budget.min(MOST_BUDGET);
         Self {
+            options,
             sarif,
             analysed,
             whole_trace,
@@ -41,6 +48,11 @@ impl Reports {
             shows_flow: !view.control_flow,
             ..Self::default()
         }
+    }
+
+    /// As a link has them.
+    pub(super) fn stated_options(&self) -> Option<TriageOptions> {
+        Some(self.options.clone()).filter(|it| *it != TriageOptions::default())
     }
 
     pub(super) fn list(&mut self, listing: Result<Listing, String>) {
@@ -67,6 +79,7 @@ impl Reports {
             analysed,
             selected: self.selected,
             whole_trace: self.whole_trace,
+            options: self.options.clone(),
             judged: self.verdicts.len(),
         }
     }
@@ -90,11 +103,26 @@ impl App {
         self.rerun();
     }
 
+    /// Judges all reports again.
+    pub fn set_triage_option(&mut self, field: &Field, text: &str) {
+        match field.set(&self.reports.options, text) {
+            None => self.refuse(format!("“{text}” is not a value for “{}”.", field.label)),
+            Some(options) if options.budget > MOST_BUDGET => {
+                self.refuse(format!("In the page, “{}” is held to {MOST_BUDGET}.", field.label));
+            }
+            Some(options) if options != self.reports.options => {
+                (self.reports.options, self.reports.verdicts) = (options, Vec::new());
+                self.rerun();
+            }
+            Some(_) => {}
+        }
+    }
+
     /// Lists the reports of SARIF files, or with none those of the built-in reporter.
     pub fn open_reports(&mut self, request: Request, sarif: Vec<File>) {
         let mut view = self.view_of_panels();
         view.panels.push(Panel::Reports.name().to_owned());
-        view.sarif = sarif;
+        (view.sarif, view.triage) = (sarif, self.reports.stated_options());
         self.open(request, view);
     }
 
@@ -102,6 +130,7 @@ impl App {
     pub(super) fn view_of_reports(&self) -> View {
         let mut view = self.view_of_panels();
         (view.sarif, view.analysed) = (self.reports.sarif.clone(), self.reports.analysed.clone());
+        view.triage = self.reports.stated_options();
         view
     }
 

@@ -47,10 +47,11 @@ pub(super) fn project(bench: &Bench, project: &str) -> Result<()> {
         project.split_once(" -").map_or((project, String::new()), |it| (it.0, format!("-{}", it.1)));
     heading(
         &format!("Triage of {project}"),
-        &format!("Flags | Reports | {} | CPU s | MB", VERDICTS.join(" | ")),
+        &format!("Flags | Reports | {} | Decided | CPU s | MB", VERDICTS.join(" | ")),
     );
     let sarif = Path::new(directory).join("sarif").is_dir().then_some("--report sarif");
-    for switch in SWITCHES.into_iter().chain(sarif) {
+    // The rows with default settings come first.
+    for switch in sarif.into_iter().chain(SWITCHES) {
         let mut command = bench.pathfold(&format!("triage -p . --format json {flags} {switch}"));
         command.current_dir(std::path::absolute(directory)?);
         let run = measure::once(command)?;
@@ -58,7 +59,12 @@ pub(super) fn project(bench: &Bench, project: &str) -> Result<()> {
         let counts =
             VERDICTS.map(|verdict| reports.iter().filter(|it| it["verdict"] == verdict).count().to_string());
         let (total, seconds) = (reports.len(), run.milliseconds / 1000.0);
-        println!("| {switch} | {total} | {} | {seconds:.1} | {:.0} |", counts.join(" | "), run.megabytes);
+        let decided = 100 * reports.iter().filter(|it| it["verdict"] != "undecided").count() / total.max(1);
+        println!(
+            "| {switch} | {total} | {} | {decided}% | {seconds:.1} | {:.0} |",
+            counts.join(" | "),
+            run.megabytes
+        );
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use pathfold_ir::{FunctionId, Operand, Program, Returns, Role};
 use rustc_hash::FxHashMap;
 
 use crate::pointers::points_to::Solver;
-use crate::{External, NullTests, Point};
+use crate::{NullTests, Point};
 
 /// An allocation with more stacks of callers than this is taken to be tested by one of them.
 const MOST_STACKS: usize = 256;
@@ -17,18 +17,20 @@ impl Solver<'_> {
         for (&point, callees) in &self.callees {
             for &callee in callees {
                 callers.entry(callee).or_default().push(point);
-                let external =
-                    program.functions[callee].body.is_none().then(|| External::new(program, callee));
+                let external = self.externals[callee];
                 let allocator =
                     external.filter(|it| matches!(it.returns, Returns::Block | Returns::ZeroedBlock));
-                sites.extend(allocator.map(|it| (point, it.role)));
+                sites.extend(allocator.map(|it| (point, it)));
             }
         }
-        for (point, role) in sites {
+        for (point, external) in sites {
             let Some(call) = point.call(program) else { continue };
-            let only_frees = role == Role::Reallocate
+            let only_frees = external.role == Role::Reallocate
                 && call.arguments.iter().skip(1).any(|it| it.value == Operand::Constant(0));
-            if (all_may_fail || only_frees || is_tested(program, tests, &callers, point))
+            if (all_may_fail
+                || only_frees
+                || external.opens_stream()
+                || is_tested(program, tests, &callers, point))
                 && self.failing.insert(point)
                 && let Some(to) = call.to
             {

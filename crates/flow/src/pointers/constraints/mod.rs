@@ -216,9 +216,9 @@ impl Solver<'_> {
             _ => return,
         };
         self.callees.entry(point).or_default().push(callee);
-        match self.program.functions[callee].body {
-            Some(_) => self.call_body(point, call, callee),
-            None => self.call_external(point, call, External::new(self.program, callee)),
+        match self.externals[callee] {
+            None => self.call_body(point, call, callee),
+            Some(external) => self.call_external(point, call, external),
         }
     }
 

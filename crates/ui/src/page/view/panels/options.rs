@@ -1,6 +1,6 @@
 //! The options of the analysis.
 
-use pathfold_ui::app::{Control, FIELDS, Field};
+use pathfold_ui::app::{App, Control, FIELDS, Field};
 use pathfold_ui::text::fault_name;
 use pathfold_wire::Kind;
 use yew::prelude::*;
@@ -18,8 +18,16 @@ pub(super) fn options(ui: &Ui) -> Html {
 }
 
 pub(super) fn field(ui: &Ui, field: &'static Field) -> Html {
-    let value = field.get(&ui.app.document.request.options);
-    let (oninput, onchange, onblur) = ui.entering(field.key, |app, text| app.set_option(field, text));
+    control(ui, field, field.get(&ui.app.document.request.options), App::set_option)
+}
+
+pub(super) fn control(
+    ui: &Ui,
+    field: &'static Field,
+    value: String,
+    set: fn(&mut App, &Field, &str),
+) -> Html {
+    let (oninput, onchange, onblur) = ui.entering(field.key, move |app, text| set(app, field, text));
     let text = |placeholder: &'static str, list: Option<&'static str>, inputmode: &'static str| {
         let value = ui.app.typed_in(field.key).unwrap_or(&value).to_owned();
         html! { <input {value} oninput={oninput.clone()} onchange={onchange.clone()} onblur={onblur.clone()} {placeholder} {list} {inputmode} spellcheck="false" /> }
@@ -39,11 +47,7 @@ pub(super) fn field(ui: &Ui, field: &'static Field) -> Html {
         }
         Control::Switch => {
             let is_on = value == "true";
-            return switch(
-                field.label,
-                is_on,
-                ui.on(move |app| app.set_option(field, &(!is_on).to_string())),
-            );
+            return switch(field.label, is_on, ui.on(move |app| set(app, field, &(!is_on).to_string())));
         }
         Control::Seed => return super::search::seed(ui),
         Control::Checks => {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use pathfold_ui::app::in_page_words;
+use pathfold_ui::app::{App, Field, TRIAGE_FIELDS, in_page_words};
 use pathfold_ui::text::{self, capitalized, counted};
 use pathfold_wire::protocol::Listing;
 use pathfold_wire::{Alarm, Conflict, Remark, Triaged};
@@ -20,7 +20,19 @@ pub(super) fn reports(ui: &Ui) -> Html {
         }
         Some(Ok(listing)) => list(ui, listing),
     };
-    html! { <>{ list }{ origin(ui) }</> }
+    html! { <>{ list }{ origin(ui) }{ options(ui) }</> }
+}
+
+fn options(ui: &Ui) -> Html {
+    let control = |it: &'static Field| {
+        super::options::control(ui, it, it.get(&ui.app.reports.options), App::set_triage_option)
+    };
+    html! {
+        <details class="triage-options">
+            <summary>{ "How reports are judged" }</summary>
+            <div class="fields">{ for TRIAGE_FIELDS.iter().map(control) }</div>
+        </details>
+    }
 }
 
 fn list(ui: &Ui, listing: &Listing) -> Html {

@@ -4,10 +4,13 @@ use pathfold::{Calls, File, Judgement, Kind, Options, Progress, Triage, TriageOp
 use pathfold_wire::{Event, TreeKind};
 use serde_json::json;
 
+mod analyzers;
+mod invariants;
+
 use crate::{analyse, compile, generator, options};
 
-const REGISTRY: &str = include_str!("../../fixtures/triage/registry.c");
-const FLIPPED: &str = include_str!("../../fixtures/triage/registry_flipped.c");
+const REGISTRY: &str = include_str!("../../../fixtures/triage/registry.c");
+const FLIPPED: &str = include_str!("../../../fixtures/triage/registry_flipped.c");
 const HEADERS: &str = "#include <stdlib.h>\n#include <string.h>\n#include <setjmp.h>\n";
 
 fn own_reports(source: &str, options: &Options, settings: &TriageOptions) -> Triage {
@@ -30,6 +33,15 @@ fn lazily() -> TriageOptions {
 
 /// The result of a report about the line that ends with `//!`. Its steps are the messages at these lines.
 fn triaged(rule: &str, source: &str, steps: &[(usize, &str)], settings: &TriageOptions) -> Triaged {
+    triaged_as((rule, ""), source, steps, settings)
+}
+
+fn triaged_as(
+    (rule, text): (&str, &str),
+    source: &str,
+    steps: &[(usize, &str)],
+    settings: &TriageOptions,
+) -> Triaged {
     let location = |line: usize| {
         let region = json!({ "startLine": HEADERS.lines().count() + line });
         json!({ "physicalLocation": { "artifactLocation": { "uri": "test.c" }, "region": region } })
@@ -41,7 +53,7 @@ fn triaged(rule: &str, source: &str, steps: &[(usize, &str)], settings: &TriageO
     };
     let flows = json!([{ "threadFlows": [{ "locations": steps.iter().map(step).collect::<Vec<_>>() }] }]);
     let line = source.lines().position(|line| line.ends_with("//!")).unwrap() + 1;
-    let result = json!({ "ruleId": rule, "locations": [location(line)], "codeFlows": flows });
+    let result = json!({ "ruleId": rule, "message": { "text": text }, "locations": [location(line)], "codeFlows": flows });
     let file = File::new("a.sarif", json!({ "runs": [{ "results": [result] }] }).to_string());
     let program = compile(&format!("{HEADERS}{source}"), &Options::default()).unwrap();
     results(&Triage::from_sarif(&program, &Options::default(), settings, &[file]).unwrap()).remove(0)
@@ -172,12 +184,88 @@ fn a_run_that_is_cut_or_ended_by_another_fault_refutes_nothing() {
 }
 
 #[test]
-fn a_trace_that_rests_on_unknown_objects_is_only_likely() {
-    let source =
-        "#include <stdlib.h>\nstruct s { int *p; };\nint f(struct s *s) { free(s->p); return *s->p; }";
-    let result = results(&own_reports(source, &Options::default(), &TriageOptions::default())).remove(0);
+fn a_trace_is_likely_until_a_run_shows_it() {
+    let source = "struct s { int *p; };\nint f(struct s *s) { free(s->p); return *s->p; }";
+    let result = own_results(source).remove(0);
     assert_eq!((result.verdict, result.witness), (Judgement::Likely, None));
     assert!(!result.approximations.is_empty());
+}
+
+#[test]
+fn a_run_confirms_from_a_public_function_or_wherever_check_finds_the_fault() {
+    for (kind, entry, source) in [
+        (
+            Kind::NullDereference,
+            "f",
+            "struct s { int n; }; int f(struct s *s) { int *p = s->n == 7 ? 0 : &s->n;\n return *p; //!\n }",
+        ),
+        // No run of `main` gets past the assembly.
+        (
+            Kind::NullDereference,
+            "f",
+            "int f(int n) { int *p = n == 7 ? 0 : &n;\n return *p; //!\n }\n static void spin(void) { __asm__(\"cpuid\"); } int main(void) { spin(); return f(rand()); }",
+        ),
+        (
+            Kind::MemoryLeak,
+            "main",
+            "static int *make(void) {\n return malloc(4); //!\n } int main(void) { make(); }",
+        ),
+        (
+            Kind::OutOfBounds,
+            "main",
+            "#include <stdio.h>\nint main(void) { char a[40]; int n = 0; while (getchar() == 'a')\n a[n++] = 0; //!\n }",
+        ),
+    ] {
+        let result = triaged(kind.name(), source, &[], &TriageOptions::default());
+        assert_eq!(result.reason, format!("the input replays from {entry}"), "{source}");
+        assert!(
+            result.witness.is_some() && result.trace[0].message == format!("{entry} starts"),
+            "{result:#?}"
+        );
+    }
+}
+
+#[test]
+fn a_trace_passes_the_tests_of_a_caller_and_no_earlier_crash() {
+    for source in [
+        // The caller's pointer is unknown, and its number is never the one that makes null.
+        "static int get(int *p, int n) { if (n == 3) p = 0;\n return *p; //!\n } int f(int *p, int n) { return n > 3 ? get(p, n) : 0; }",
+        "static void fill(int *p, int n) { for (int i = 0; i < n; i++) { p[i] = i; if (i & 1) p[i]++; if (i & 2) p[i]++; if (i & 4) p[i]++;\
+           if (i & 8) p[i]++; if (i & 16) p[i]++; if (i & 32) p[i]++; if (i & 64) p[i]++; if (i & 128) p[i]++; if (i & 256) p[i]++; if (i & 512) p[i]++; if (i & 1024) p[i]++; } }\n\
+         int f(int n) { int *p = 0; fill(p, n); if (n < 1) return 0;\n return *p; //!\n }",
+    ] {
+        assert_ne!(verdict(Kind::NullDereference, source), Judgement::Likely, "{source}");
+    }
+    let product =
+        include_str!("../../../fixtures/triage/product_zero.c").replace("size : 0;", "size : 0; //!");
+    assert_eq!(verdict(Kind::DivisionByZero, &product), Judgement::Refuted);
+}
+
+#[test]
+fn undecided_says_where_the_fact_was_lost() {
+    for (cause, source) in [
+        (
+            "the unknown code behind `reset(&p)` at test.c:4",
+            "void reset(int **); int f(void) { int x = 0, *p = &x; reset(&p);\n return *p; //!\n }",
+        ),
+        (
+            "`*b` at test.c:4:56 may change it through an alias",
+            "int f(int **a, int **b, int *y) { int x = 0; *a = &x;  *b = y;\n return **a; //!\n }",
+        ),
+        (
+            "the loop at test.c:4",
+            "int f(int **a, int n) { int x = 0, *p = &x; for (int i = 0; i < n; i++) if (i > 9) p = a[i];\n return *p; //!\n }",
+        ),
+        ("the result of `strchr(s, 1)`", "int f(char *s) { char *p = strchr(s, 1);\n return *p; //!\n }"),
+        ("the callers of f", "int f(int *p) {\n return *p; //!\n }"),
+    ] {
+        let result = triaged("null-dereference", source, &[], &lazily());
+        assert!(
+            result.verdict == Judgement::Undecided && result.reason.contains(cause),
+            "{source}: {}",
+            result.reason
+        );
+    }
 }
 
 #[test]
@@ -210,7 +298,7 @@ fn a_hunt_follows_a_code_flow_into_recursion() {
 }
 
 #[test]
-fn uninitialised_values_are_traced_lazily_and_refuted_only_exactly() {
+fn uninitialised_values_are_traced_and_refuted_as_far_as_the_rule_goes() {
     for source in [
         "int f(int c) { int x; if (c) x = 1;\n if (x) //!\n return 1; return 0; }",
         "int f(int c) { int a[2]; a[0] = c;\n return a[1] + 1; //!\n }",
@@ -221,8 +309,20 @@ fn uninitialised_values_are_traced_lazily_and_refuted_only_exactly() {
     let sound = "int main(void) { int x, c = rand() > 5; if (c) x = 1;\n if (c && x) //!\n return 1; }";
     let exactly = |rule| triaged(rule, sound, &[], &TriageOptions::default()).verdict;
     assert_eq!(verdict(Kind::UninitializedRead, sound), Judgement::Undecided);
-    assert_eq!(exactly("core.uninitialized.Branch"), Judgement::Refuted);
-    assert_eq!(exactly("core.uninitialized.Assign"), Judgement::Undecided);
+    assert_eq!(exactly("uninitialized-read"), Judgement::Refuted);
+    assert_eq!(triaged("core.uninitialized.Branch", sound, &[], &lazily()).verdict, Judgement::Refuted);
+    for source in [
+        "int f(int n) { int x; for (int i = 0; i < n; i++) if (i == 900) x = 1;\n if (n > 50 && x) //!\n return 1; return 0; }",
+        "int f(int n) { for (int i = 0; i < n; i++) { int x; if (i != 900) x = 1;\n if (x) //!\n n--; } return 0; }",
+        "void fill(int *); int f(int n) { int a[4]; fill(a);\n if (a[1] + n) //!\n return 1; return 0; }",
+        "int f(int *a) {\n if (*a) //!\n return 1; return 0; }",
+    ] {
+        assert_ne!(
+            triaged("core.uninitialized.Branch", source, &[], &lazily()).verdict,
+            Judgement::Refuted,
+            "{source}"
+        );
+    }
 }
 
 #[test]

@@ -1,0 +1,67 @@
+//! Whether a value that is assigned is never read. Liveness decides that, without a search.
+
+use pathfold_exec::place;
+use pathfold_flow::{Facts, FixedBitSet, Point};
+use pathfold_ir::{Id, Op, Operand, Role, SlotId, Span, Storage};
+use pathfold_wire::{Judgement, Remark};
+
+use crate::Ruling;
+
+/// The variable that an instruction assigns, unless that lives in memory.
+pub(crate) fn variable(facts: &Facts, point: Point) -> Option<(SlotId, &str)> {
+    let op = &point.get(&facts.program)?.op;
+    let slot = op.result().filter(|_| !matches!(op, Op::Unset { .. }))?;
+    let about = &facts.program.functions[point.function].body.as_ref()?.slots[slot];
+    Some((slot, about.name.as_deref().filter(|_| about.storage == Storage::Value)?))
+}
+
+/// A macro may put several stores at one place, of which the report means any.
+pub(crate) fn judge(facts: &Facts, stores: &[Point]) -> Option<Ruling> {
+    let remark =
+        |point: Point, text| Remark::new(place(&facts.program.sources, point.span(&facts.program)), text);
+    let mut refutation = None;
+    for &store in stores {
+        let (slot, name) = variable(facts, store)?;
+        let Some(read) = first_read(facts, store, slot, name) else {
+            let reason = format!("no path reads `{name}` before it is assigned again or its function ends");
+            let trace = vec![remark(store, format!("`{name}` gets a value that is never read"))];
+            return Some(Ruling { verdict: Judgement::Confirmed, reason, trace });
+        };
+        let reason = format!("the value of `{name}` may be read at {}", remark(read, String::new()).place);
+        refutation.get_or_insert(Ruling { verdict: Judgement::Refuted, reason, trace: Vec::new() });
+    }
+    refutation
+}
+
+fn first_read(facts: &Facts, store: Point, slot: SlotId, name: &str) -> Option<Point> {
+    let program = &*facts.program;
+    let body = program.functions[store.function].body.as_ref()?;
+    // The value of an assignment is taken from its variable, which is no read unless the text names that again.
+    let (assignment, statement) = (store.span(program), body.nodes[store.node].span);
+    let rest = Span { start: assignment.end, end: statement.end.max(assignment.end), ..assignment };
+    let text =
+        program.sources[rest.file].text.get(rest.start as usize..rest.end as usize).unwrap_or_default();
+    let is_named_again = crate::locate::has_word(text, name);
+    let is_landing = |&it: &Point| facts.externals_at(it).any(|it| it.role == Role::SetJump);
+    let mut landings: Vec<_> =
+        Point::all(program, store.function).map(|it| it.0).filter(is_landing).collect();
+    let mut seen = FixedBitSet::with_capacity(body.nodes.len());
+    let mut pending = vec![(Point { instr: store.instr + 1, ..store }, is_named_again)];
+    while let Some((point, counts)) = pending.pop() {
+        if counts && point.operands(program).contains(&Operand::Slot(slot)) {
+            return Some(point);
+        }
+        let Some(op) = point.get(program).map(|it| &it.op) else {
+            let next = body.nodes[point.node].terminator.successors().filter(|it| !seen.put(it.index()));
+            pending.extend(next.map(|node| (Point { node, instr: 0, ..point }, true)));
+            continue;
+        };
+        if matches!(op, Op::Call(_)) {
+            pending.extend(landings.drain(..).map(|it| (it, true)));
+        }
+        if op.result() != Some(slot) && !facts.halts_at(point, op) {
+            pending.push((Point { instr: point.instr + 1, ..point }, counts));
+        }
+    }
+    None
+}
