@@ -8,6 +8,7 @@ import { fileURLToPath } from "node:url";
 
 import * as esbuild from "esbuild";
 
+import { cutSection } from "./cut-section.js";
 import { packZ3 } from "./pack-z3.js";
 import { openGlue, splitEngine } from "./split-engine.js";
 
@@ -29,6 +30,7 @@ if (isRelease) {
     www,
   });
 }
+await cutSection(join(site, "page_bg.wasm"), "course", join(app, "course.json"));
 for (const name of ["page", "engine-worker"]) await moveWasm(name);
 await copyFile(join(www, "icon.svg"), join(app, "icon.svg"));
 await addServiceWorker(await nameAfterContents(), z3.folder);

@@ -11,18 +11,27 @@ const IN_VIEW = [
 
 let isScheduled = false;
 let inView: (Element | null)[] = [];
+let lanes: Element | null = null;
 
 export function decorate(): void {
-  if (isScheduled || !document.querySelector(".drawer")) return;
+  if (isScheduled || !document.querySelector(".drawer, .lanes")) return;
   isScheduled = true;
   requestAnimationFrame(() => {
     isScheduled = false;
     const memory = document.querySelector(".memory");
     if (memory) drawArrows(memory);
+    followLanes();
     const wanted = IN_VIEW.map((selector) => document.querySelector(selector));
     wanted.filter((it) => !inView.includes(it)).forEach(scrollInPanel);
     inView = wanted;
   });
+}
+
+/** What is new in the lanes is at their bottom. */
+function followLanes(): void {
+  const chart = document.querySelector(".chart-of-lanes");
+  if (chart !== lanes) chart?.parentElement?.scrollTo({ top: chart.scrollHeight });
+  lanes = chart;
 }
 
 addEventListener("resize", decorate);

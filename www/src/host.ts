@@ -20,3 +20,9 @@ export async function copyText(text: string, onFailure: (message: string) => voi
     onFailure(describe(error));
   }
 }
+
+/** The lessons and the gallery, or an empty text if they cannot be had. */
+export async function fetchCourse(onText: (json: string) => void): Promise<void> {
+  const text = fetch(new URL("course.json", import.meta.url)).then((response) => response.text());
+  onText(await text.catch(() => ""));
+}

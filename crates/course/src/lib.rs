@@ -4,22 +4,35 @@
 
 mod model;
 
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 pub use model::{Block, Cue, Experiment, Lesson};
 
-static COURSE: LazyLock<(Vec<Lesson>, Lesson)> = LazyLock::new(|| {
-    serde_json::from_str(include_str!(concat!(env!("OUT_DIR"), "/course.json")))
-        .expect("the build script writes these types")
-});
+/// The page has this in a file of its own, which it fetches when it needs it.
+pub const JSON: &str = include_str!(concat!(env!("OUT_DIR"), "/course.json"));
+
+static COURSE: OnceLock<(Vec<Lesson>, Lesson)> = OnceLock::new();
+static NOTHING: Lesson = Lesson { name: String::new(), title: String::new(), blocks: Vec::new() };
+
+/// Gives whether the text is a course.
+pub fn install(json: &str) -> bool {
+    serde_json::from_str(json).map(|course| COURSE.get_or_init(|| course)).is_ok()
+}
+
+/// In a browser, nothing until it is installed.
+fn course() -> Option<&'static (Vec<Lesson>, Lesson)> {
+    #[cfg(not(target_arch = "wasm32"))]
+    assert!(COURSE.get().is_some() || install(JSON), "the build script writes these types");
+    COURSE.get()
+}
 
 pub fn lessons() -> &'static [Lesson] {
-    &COURSE.0
+    course().map_or(&[], |it| &it.0)
 }
 
 /// Its headings name the groups, and its experiments are the programs.
 pub fn gallery() -> &'static Lesson {
-    &COURSE.1
+    course().map_or(&NOTHING, |it| &it.1)
 }
 
 impl Lesson {

@@ -19,6 +19,9 @@ pub(super) struct Changes {
     /// The length of the log when it was last read, and where the path was then.
     read: u32,
     at: Registers,
+    thread: usize,
+    /// For each fork of a retraced path: the length of the log there, and what to call it.
+    forks: Vec<(u32, String)>,
 }
 
 enum Change {
@@ -47,9 +50,18 @@ impl Changes {
         self.list.len() as u32
     }
 
-    pub(super) fn backtrack(&mut self, log: u32, at: Registers) {
+    pub(super) fn backtrack(&mut self, view: &View) {
+        let log = view.state.log().length();
         while self.list.pop_if(|(position, _)| *position >= log).is_some() {}
-        (self.read, self.at) = (self.read.min(log), at);
+        (self.read, self.at, self.thread) = (self.read.min(log), view.state.at(), view.state.running());
+    }
+
+    /// Once a path has threads, a mark does not tell in whose stack it was made.
+    pub(super) fn note_fork(&mut self, view: &View, is_among_threads: bool) {
+        let what = if is_among_threads { "the choice of a thread" } else { "the fork" };
+        let (log, line) = (view.state.log().length(), view.code.place(view.span()).line);
+        while self.forks.pop_if(|it| it.0 > log).is_some() {}
+        self.forks.push((log, format!("{what} on line {line}")));
     }
 
     /// Reads what the last step has logged, while its frames and objects are still there.
@@ -57,17 +69,22 @@ impl Changes {
         let (length, known) = (view.state.log().length(), self.list.len());
         // What the first step finds was there from the start.
         let first = if self.at.depth == 0 { length } else { self.read.min(length) };
+        let authors = if view.state.has_threads() { view.authors_since(first) } else { Vec::new() };
         for (position, undo) in (first..).zip(view.state.log().since(first)) {
-            if let (&Undo::Byte(object, at, _), [.., (start, Change::Bytes { of, offset, size })]) =
+            // A step sets up the frame of a thread that it creates.
+            let is_foreign = authors.get((position - first) as usize).is_some_and(|&it| it != self.thread);
+            if is_foreign && matches!(undo, Undo::Slot(..) | Undo::Frame(..)) {
+                continue;
+            } else if let (&Undo::Byte(object, at, _), [.., (start, Change::Bytes { of, offset, size })]) =
                 (undo, &mut self.list[known..])
                 && (of.id, *offset + *size, u64::from(*start) + *size) == (object, at, position.into())
             {
                 *size += 1;
-            } else if let Some(change) = view.change(undo, self.at) {
+            } else if let Some(change) = view.change(undo, self.at, self.thread) {
                 self.list.push((position, change));
             }
         }
-        (self.read, self.at) = (length, view.state.at());
+        (self.read, self.at, self.thread) = (length, view.state.at(), view.state.running());
     }
 }
 
@@ -78,9 +95,9 @@ impl View<'_, '_> {
         self.state.objects().get(id).is_some_and(|object| matches!(object.origin, Origin::Input(_)))
     }
 
-    fn change(&self, undo: &Undo, step: Registers) -> Option<Change> {
+    fn change(&self, undo: &Undo, step: Registers, thread: usize) -> Option<Change> {
         match *undo {
-            Undo::Slot(index, old) => self.change_of_variable(index as usize, old, step),
+            Undo::Slot(index, old) => self.change_of_variable(index as usize, old, step, thread),
             _ if self.makes_input(undo) => None,
             Undo::Byte(id, offset, _) => Some(Change::Bytes { of: self.logged_object(id)?, offset, size: 1 }),
             Undo::Header(id, ref old) => {
@@ -92,11 +109,16 @@ impl View<'_, '_> {
         }
     }
 
-    fn change_of_variable(&self, index: usize, old: Value, step: Registers) -> Option<Change> {
+    fn change_of_variable(&self, index: usize, old: Value, step: Registers, thread: usize) -> Option<Change> {
+        let stack = self.state.stack(thread);
+        // A frame that has just returned is still there, unless another thread runs by now.
+        let frame_at = |depth: u32| match thread == self.state.running() {
+            true => Some(self.state.frame_at(depth)),
+            false => stack.frames().nth(depth as usize - 1),
+        };
         // A step touches its own frame, its caller's and its callee's.
-        let depths =
-            step.depth.saturating_sub(1).max(1)..=self.state.at().depth.clamp(step.depth, step.depth + 1);
-        let mut frames = depths.map(|depth| (depth, self.state.frame_at(depth)));
+        let depths = step.depth.saturating_sub(1).max(1)..=stack.at.depth.clamp(step.depth, step.depth + 1);
+        let mut frames = depths.filter_map(|depth| Some((depth, frame_at(depth)?)));
         let (depth, frame, id) = frames.find_map(|(depth, it)| Some((depth, it, it.own_slot(index)?)))?;
         let slot = &frame.body.slots[id];
         let is_result = frame.body.result == Some(id)
@@ -104,7 +126,7 @@ impl View<'_, '_> {
         let is_variable =
             slot.name.is_some() && slot.storage == Storage::Value && slot.scope.start < slot.scope.end;
         let node = match depth.cmp(&step.depth) {
-            std::cmp::Ordering::Less => Some(self.state.frame_at(step.depth).call_site().0),
+            std::cmp::Ordering::Less => frame_at(step.depth).map(|it| it.call_site().0),
             std::cmp::Ordering::Equal => Some(step.node),
             std::cmp::Ordering::Greater => None,
         };
@@ -113,7 +135,7 @@ impl View<'_, '_> {
             node.and_then(|it| frame.body.nodes.get(it)).is_none_or(|it| it.span.contains(slot.span));
         let old = if is_new || is_result { Value::Unset } else { old };
         let is_change =
-            [old, self.state.peek_slot(index)].iter().any(|it| !matches!(it, Value::Unset | Value::Unknown));
+            [old, stack.slot(index)].iter().any(|it| !matches!(it, Value::Unset | Value::Unknown));
         ((is_variable || is_result) && is_change && !frame.is_built_in).then_some(Change::Variable(
             frame.function,
             id,
@@ -143,15 +165,20 @@ impl View<'_, '_> {
         let (mut marks, mut entries) = (marks.peekable(), Vec::new());
         for &(position, ref change) in &changes.list[first..] {
             entries.extend(
-                std::iter::from_fn(|| marks.next_if(|it| it.log <= position)).map(|it| self.fork_entry(it)),
+                std::iter::from_fn(|| marks.next_if(|it| it.log <= position))
+                    .map(|it| self.fork_entry(it, changes)),
             );
             entries.push(LogEntry { text: self.undoing(position, change, speller), is_mark: false });
         }
-        entries.extend(marks.map(|mark| self.fork_entry(mark)));
+        entries.extend(marks.map(|mark| self.fork_entry(mark, changes)));
         entries
     }
 
-    fn fork_entry(&self, mark: &Mark) -> LogEntry {
+    fn fork_entry(&self, mark: &Mark, changes: &Changes) -> LogEntry {
+        if self.state.has_threads() {
+            let fork = changes.forks.iter().find(|it| it.0 >= mark.log);
+            return LogEntry { text: fork.map_or("a fork", |it| &it.1).to_owned(), is_mark: true };
+        }
         // The frame that was running is either still there, or in the log.
         let logged = self.state.log().since(mark.log).find_map(|undo| match undo {
             Undo::Frame(index, frame) if index + 1 == mark.at.depth => Some(frame.body),

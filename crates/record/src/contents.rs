@@ -7,6 +7,7 @@ use pathfold_ir::{BitField, IntKind, Record, Scalar, Type, TypeId};
 use pathfold_state::{Byte, Location, ObjectId, Value, Word};
 use pathfold_wire::Layout;
 
+use crate::threads::Primitive;
 use crate::view::View;
 
 /// Past this many cells an object's arrays show only what is in focus, and past the second number nothing does.
@@ -47,6 +48,8 @@ pub(super) struct Cell {
     pub(super) ty: Option<TypeId>,
     pub(super) scalar: Scalar,
     pub(super) value: Value,
+    /// What to show in place of the value, for a lock or the like.
+    pub(super) meaning: Option<String>,
 }
 
 impl Cell {
@@ -137,6 +140,9 @@ impl Walk<'_, '_> {
             Some((&Type::Array(element, length), _)) => {
                 return self.array(Some(element), length, &path, offset);
             }
+            Some((&Type::Record(record), _)) if let Some(it) = Primitive::of(&types.records[record]) => {
+                return self.primitive(it, path, offset);
+            }
             Some((&Type::Record(record), _)) => return self.record(&types.records[record], &path, offset),
             Some((_, None)) => return Layout::Omitted,
             Some((_, Some(scalar))) => scalar,
@@ -147,8 +153,18 @@ impl Walk<'_, '_> {
             Some(bits) => view.peek_bits(self.object, offset, scalar, bits),
             None => view.peek_value(self.object, offset, scalar.size()),
         };
-        self.cells.push(Cell { path, location: Location::Byte(self.object, offset), ty, scalar, value });
+        let location = Location::Byte(self.object, offset);
+        self.cells.push(Cell { path, location, ty, scalar, value, meaning: None });
         Layout::Cell(self.cells.len() as u32 - 1)
+    }
+
+    fn primitive(&mut self, primitive: Primitive, path: String, offset: u64) -> Layout {
+        let layout = self.visit(None, path, offset, None);
+        if let (Layout::Cell(_), Some(cell)) = (&layout, self.cells.last_mut()) {
+            (cell.value, cell.meaning) =
+                (Value::Known(0), Some(self.view.about_primitive(primitive, self.object, offset)));
+        }
+        layout
     }
 
     fn record(&mut self, record: &Record, path: &str, offset: u64) -> Layout {
@@ -173,13 +189,15 @@ impl Walk<'_, '_> {
         };
         let within = |end: u64| (end.saturating_sub(offset) / stride).min(length.unwrap_or(u64::MAX));
         let (count, made) = (within(self.size), within(self.made));
+        // Locks with equal bytes may have different holders.
+        let is_primitive = matches!(element.map(|it| &types[it]), Some(&Type::Record(it)) if Primitive::of(&types.records[it]).is_some());
         let (mut parts, mut index) = (Vec::new(), 0);
         while index < count {
             let start = offset + index * stride;
             let focus = self.outlook.focus.range((self.object, start)..=(self.object, u64::MAX)).next();
             let before_focus =
                 focus.map_or(u64::MAX, |&(_, at)| (at - start) / stride).min(made.saturating_sub(index));
-            let folds = self.outlook.example.is_some() && count > LONGEST_UNFOLDED;
+            let folds = self.outlook.example.is_some() && count > LONGEST_UNFOLDED && !is_primitive;
             let run = if folds { self.equal_elements(start, stride, before_focus) } else { 1 };
             let is_full = parts.len() >= MOST_ELEMENTS || self.cells.len() >= ENOUGH_CELLS;
             let (covered, is_shown) = match () {

@@ -12,6 +12,8 @@ use pathfold_state::{Pointer, Registers, Word};
 use pathfold_wire::{Decision, Kind, Position, TreeKind};
 
 use crate::recorder::Recorder;
+use crate::threads::History;
+use crate::view::View;
 
 /// Where to go, and what has been seen on the way.
 #[derive(Default)]
@@ -27,6 +29,7 @@ pub(crate) struct Guide {
     pub(super) definitions: Vec<Range<usize>>,
     pub(super) step: LastStep,
     pub(super) fault: Option<MetFault>,
+    pub(super) history: History,
 }
 
 /// The fault at which the path has stopped.
@@ -53,6 +56,9 @@ pub(super) struct Touch {
 pub(super) struct LastStep {
     pub(super) at: Registers,
     pub(super) log: u32,
+    pub(super) thread: usize,
+    /// How often a thread had been chosen before it.
+    pub(super) choices: u64,
     /// Each with the length of the path condition at the time.
     pub(super) queries: Vec<(Term, Purpose, Answer, usize)>,
     pub(super) nodes: Vec<TreeKind>,
@@ -78,6 +84,7 @@ impl Guide {
             Notice::Access(pointer, length) => {
                 self.step.touch = Some(Touch { pointer, length, by: (at.depth, at.instr) })
             }
+            Notice::Deed(deed) => self.history.note(&View(path), deed),
             Notice::Definitions(first) => self.definitions.push(first..clauses),
             _ => {}
         }
@@ -92,7 +99,10 @@ impl Guide {
     }
 
     pub(crate) fn note_node(&mut self, kind: &TreeKind) {
-        if self.group.is_none() {
+        // What a step did says more than that a thread is chosen after it.
+        let is_choice =
+            matches!(kind, TreeKind::Fork { sides, .. } if sides.iter().any(|it| it.prospect.is_some()));
+        if self.group.is_none() && !is_choice {
             self.step.nodes.push(kind.clone());
             self.step.side = None;
         }
@@ -116,8 +126,9 @@ impl Strategy for Retrace {
         self.with_guide(|guide, is_there| {
             let is_shown = !path.state.frame().is_built_in && guide.group.is_none();
             if is_shown && !is_there {
+                let (at, log, thread) = (path.state.at(), path.state.log().length(), path.state.running());
                 guide.step =
-                    LastStep { at: path.state.at(), log: path.state.log().length(), ..LastStep::default() };
+                    LastStep { at, log, thread, choices: View(path).choices(), ..LastStep::default() };
             }
             !(is_shown && is_there)
         })

@@ -15,6 +15,7 @@ mod recorder;
 mod scene;
 mod sentence;
 mod snapshot;
+mod threads;
 mod trail;
 mod trial;
 mod twins;

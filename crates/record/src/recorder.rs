@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use pathfold_exec::{Ending, Fork, ForkLabels, Notice, Path, Step};
-use pathfold_explore::{Detail, Live, Observer, SharedObserver};
+use pathfold_explore::{Detail, Likeness, Live, Observer, Omission, SharedObserver};
 use pathfold_smt::{Answer, Solver};
 use pathfold_state::{Location, Word};
 use pathfold_wire::{
@@ -15,6 +15,7 @@ use rustc_hash::FxHashMap;
 
 use crate::changes::Changes;
 use crate::guide::Guide;
+use crate::threads::{Choices, Sketch};
 use crate::trail::Trail;
 use crate::twins::{Portrait, merged, refused};
 use crate::view::View;
@@ -43,6 +44,9 @@ pub(crate) struct Recorder {
     pub(crate) changes: Changes,
     /// The state at each merge point.
     portraits: FxHashMap<TreeId, Portrait>,
+    /// The same where threads may switch.
+    sketches: FxHashMap<TreeId, Sketch>,
+    choices: Choices,
     /// Where the path is in the tree.
     parent: Option<TreeId>,
     decision: Option<Decision>,
@@ -94,6 +98,7 @@ impl Recorder {
 
     fn move_to(&mut self, fork: TreeId, decision: Decision, arms: Vec<Word>) {
         self.trail.decide(fork, decision, arms);
+        self.choices.take(fork, decision, self.nodes);
         (self.parent, self.decision, self.steps_since_decision) = (Some(fork), Some(decision), 0);
     }
 
@@ -126,6 +131,7 @@ impl Recorder {
             steps,
             kind,
             paths,
+            thread: View(path).shown_thread(),
         })));
         if !is_aside {
             (self.parent, self.decision) = (Some(id), None);
@@ -150,6 +156,7 @@ impl Observer for Recorder {
     fn begin(&mut self, entry: usize, merge: Merge) {
         (self.parent, self.decision, self.steps_since_decision) = (None, None, 0);
         (self.trail, self.changes, self.portraits, self.solver) = Default::default();
+        (self.sketches, self.choices) = Default::default();
         (self.entry, self.combines_values) = (entry as u32, merge == Merge::Values);
     }
 
@@ -171,7 +178,14 @@ impl Observer for Recorder {
         self.note_changes(path);
         let at = path.state.at();
         self.steps_since_decision = self.steps_since_decision.saturating_add(1);
-        if self.keeps_tree() {
+        if let Some(guide) = &mut self.guide {
+            guide.history.moment = Some((self.trail.forks(), self.steps_since_decision));
+            if path.state.has_threads() {
+                guide.history.settle(&View(path));
+            }
+        }
+        // Rounds only choose the closest twin at a join, and a path with threads has none.
+        if self.keeps_tree() && !path.state.has_threads() {
             self.trail.step(at.depth, path.loops(), at.node);
         }
         if self.keeps_steps() {
@@ -180,6 +194,7 @@ impl Observer for Recorder {
                 site: path.site(),
                 depth: at.depth,
                 log: self.changes.count(),
+                thread: View(path).shown_thread(),
             }));
             if !self.keeps_steps() {
                 self.send(Event::StepsOmitted);
@@ -215,15 +230,15 @@ impl Observer for Recorder {
             self.nodes += 1;
             return self.nodes - 1;
         }
-        let (ForkLabels { question, sides }, view) = ((fork.labels)(path), View(path));
-        let printer = view.printer();
-        let side = |((label, &condition), &answer): ((String, &Word), &Answer)| {
-            let condition =
-                if condition == Word::TRUE { String::new() } else { printer.condition(condition) };
-            Side { label, condition, feasible: feasibility(answer) }
-        };
-        let sides = sides.into_iter().zip(fork.conditions).zip(fork.answers).map(side).collect();
-        self.send_node(path, TreeKind::Fork { question, sides, is_variation: fork.is_variation })
+        let kind =
+            fork.offer.map_or_else(|| data_fork(path, fork), |offer| View(path).scheduling_fork(offer));
+        if path.state.has_threads() {
+            self.choices.open(self.nodes, &kind);
+        }
+        if self.guide.is_some() {
+            self.changes.note_fork(&View(path), fork.offer.is_some());
+        }
+        self.send_node(path, kind)
     }
 
     fn take(&mut self, fork: TreeId, side: u32) {
@@ -235,12 +250,13 @@ impl Observer for Recorder {
 
     fn backtrack(&mut self, path: &Path, fork: TreeId) {
         if self.keeps_tree() {
-            self.changes.backtrack(path.state.log().length(), path.state.at());
+            self.changes.backtrack(&View(path));
             self.send(Event::Backtrack { to: fork, log: self.changes.count() });
         }
     }
 
     fn found(&mut self, path: &Path, number: u32, finding: &Finding) {
+        self.guide.iter_mut().for_each(|guide| guide.history.note_finding(finding));
         self.send(Event::Found(Box::new(finding.clone())));
         self.send_route(path, number, finding);
     }
@@ -251,6 +267,12 @@ impl Observer for Recorder {
     }
 
     fn fault(&mut self, path: &Path, finding: u32, condition: Word, certain: bool) {
+        let mut weight = Some(certain);
+        if path.state.has_threads() {
+            self.guide.iter_mut().for_each(|guide| guide.history.note_fault(&View(path), finding));
+            weight = self.choices.weigh_fault(&View(path), finding, condition, certain);
+        }
+        let Some(certain) = weight else { return };
         self.add_node(path, |_| {
             let is_plain = certain || condition == Word::TRUE;
             let condition = if is_plain { String::new() } else { View(path).printer().condition(condition) };
@@ -263,6 +285,9 @@ impl Observer for Recorder {
     }
 
     fn end(&mut self, path: &Path, ending: Ending) -> Step {
+        if matches!(ending, Ending::Fault) && View(path).is_choosing() {
+            self.choices.standstill().into_iter().for_each(|leaf| _ = self.add_node(path, |_| leaf));
+        }
         let Some(how) = self.keeps_tree().then(|| View(path).about_ending(ending)).flatten() else {
             return Ok(());
         };
@@ -307,6 +332,28 @@ impl Observer for Recorder {
         });
     }
 
+    fn crossing(&mut self, path: &Path) -> TreeId {
+        let point = self.add_node(path, |_| {
+            let title = format!("threads may switch on line {}", path.code.place(path.span()).line);
+            TreeKind::MergePoint { title, refused: None }
+        });
+        let sketch = self.keeps_details().then(|| View(path).sketch()).flatten();
+        self.sketches.extend(sketch.map(|sketch| (point, sketch)));
+        point
+    }
+
+    fn rejoin(&mut self, path: &Path, twin: TreeId, likeness: Likeness) {
+        self.add_node(path, |recorder| TreeKind::Merged {
+            twins: View(path).rejoined(twin, recorder.sketches.get(&twin), likeness, &recorder.choices),
+        });
+    }
+
+    fn leave_out(&mut self, path: &Path, fork: TreeId, thread: usize, why: Omission) {
+        if self.keeps_tree() {
+            self.send(Event::LeftOut(Box::new(View(path).left_out(fork, thread, why))));
+        }
+    }
+
     fn round(&self) -> u64 {
         self.trail.round()
     }
@@ -327,6 +374,17 @@ impl Observer for Recorder {
         self.move_to(fork, Decision::Both(group), conditions);
         self.add_node(path, |_| TreeKind::Combined { arms, values: View(path).bindings(changes) });
     }
+}
+
+fn data_fork<'p>(path: &Path<'p>, fork: &Fork<'_, 'p>) -> TreeKind {
+    let (ForkLabels { question, sides }, view) = ((fork.labels)(path), View(path));
+    let printer = view.printer();
+    let side = |((label, &condition), &answer): ((String, &Word), &Answer)| {
+        let condition = if condition == Word::TRUE { String::new() } else { printer.condition(condition) };
+        Side { label, condition, feasible: feasibility(answer), prospect: None }
+    };
+    let sides = sides.into_iter().zip(fork.conditions).zip(fork.answers).map(side).collect();
+    TreeKind::Fork { question, sides, is_variation: fork.is_variation }
 }
 
 pub(crate) fn feasibility(answer: Answer) -> Option<bool> {

@@ -12,6 +12,9 @@ use crate::view::View;
 
 const MOST_FRAMES: usize = 20;
 const MOST_OBJECTS: usize = 48;
+/// Of the threads that do not run: how many show their calls, and how many calls each.
+pub(crate) const MOST_THREADS: usize = 12;
+const MOST_PAUSED_FRAMES: usize = 4;
 
 /// A variable or an object.
 pub(super) struct Shown {
@@ -34,6 +37,8 @@ pub(super) struct Shown {
 pub(super) struct Scene {
     /// For the innermost calls of the user's functions, innermost first.
     pub(super) frames: Vec<Vec<Shown>>,
+    /// The same for the threads that do not run. Their slots are not the state's.
+    pub(super) paused: Vec<(usize, Vec<Vec<Shown>>)>,
     pub(super) others: Vec<Shown>,
     /// How many globals and live blocks are left out.
     pub(super) omitted: u32,
@@ -47,16 +52,28 @@ impl Shown {
         let line = self.line.filter(|_| self.is_shadowed).map(|line| format!(" (line {line})"));
         format!("{}{}{}", self.name, cell.path, line.unwrap_or_default())
     }
+
+    /// Where a variable lies whose address is never taken.
+    pub(super) fn slot(&self) -> Option<Location> {
+        self.cells.first().map(|cell| cell.location).filter(|_| self.object.is_none())
+    }
 }
 
 impl Scene {
     pub(super) fn all(&self) -> impl Iterator<Item = &Shown> {
-        self.frames.iter().flatten().chain(&self.others)
+        self.frames.iter().chain(self.paused.iter().flat_map(|it| &it.1)).flatten().chain(&self.others)
+    }
+
+    pub(super) fn frames_of(&self, thread: usize, running: usize) -> &[Vec<Shown>] {
+        let paused = self.paused.iter().find(|it| it.0 == thread).map_or(&[][..], |it| &it.1);
+        if thread == running { &self.frames } else { paused }
     }
 
     /// The cells at these places, each with its name.
     pub(super) fn cells_at(&self, places: &[Location]) -> Vec<(String, &Cell)> {
-        let cells = self.all().flat_map(|shown| shown.cells.iter().map(move |cell| (shown, cell)));
+        let paused = self.paused.iter().flat_map(|it| &it.1).flatten().filter(|it| it.object.is_some());
+        let all = self.frames.iter().flatten().chain(paused).chain(&self.others);
+        let cells = all.flat_map(|shown| shown.cells.iter().map(move |cell| (shown, cell)));
         cells
             .filter(|(_, cell)| cell.is_among(places))
             .map(|(shown, cell)| (shown.name_of(cell), cell))
@@ -66,9 +83,11 @@ impl Scene {
 
 impl View<'_, '_> {
     pub(super) fn scene(&self, outlook: &Outlook) -> Scene {
-        let frames =
-            self.own_activations().take(MOST_FRAMES).map(|it| self.variables(&it, outlook)).collect();
+        let frames = self.frames_of(self.state.running(), MOST_FRAMES, outlook);
         let mut scene = Scene { frames, ..Scene::default() };
+        if self.state.has_threads() {
+            scene.paused = self.paused_frames(outlook);
+        }
         let is_own = |&id: &ObjectId| match self.state[id].origin {
             Origin::Global(_) => self.declaration(id).is_some(),
             _ => self.state[id].is_live_block(),
@@ -95,6 +114,20 @@ impl View<'_, '_> {
         scene
     }
 
+    fn frames_of(&self, thread: usize, most: usize, outlook: &Outlook) -> Vec<Vec<Shown>> {
+        let has_ended = self.state.has_threads() && self.state.roster().threads[thread].has_ended();
+        let own = self.activations_of(thread).filter(|it| !it.frame.is_built_in && !has_ended);
+        own.take(most).map(|it| self.variables(thread, &it, outlook)).collect()
+    }
+
+    #[inline(never)]
+    fn paused_frames(&self, outlook: &Outlook) -> Vec<(usize, Vec<Vec<Shown>>)> {
+        let threads = self.state.roster().threads.iter().enumerate();
+        let paused =
+            threads.filter(|it| it.0 != self.state.running() && !it.1.has_ended()).take(MOST_THREADS);
+        paused.map(|(thread, _)| (thread, self.frames_of(thread, MOST_PAUSED_FRAMES, outlook))).collect()
+    }
+
     fn follow_pointers(
         &self,
         shown: &Shown,
@@ -119,7 +152,8 @@ impl View<'_, '_> {
         let innermost = scene.frames.first().into_iter().flatten();
         let locals: Vec<_> = innermost.map(|shown| shown.name.clone()).collect();
         let note_line = |shown: &mut Shown| shown.line = shown.declaration.map(|it| self.code.place(it).line);
-        for group in scene.frames.iter_mut().chain([&mut scene.others]) {
+        let paused = scene.paused.iter_mut().flat_map(|it| &mut it.1);
+        for group in scene.frames.iter_mut().chain(paused).chain([&mut scene.others]) {
             for index in 0..group.len() {
                 let (own, start) = (&group[index], |shown: &Shown| shown.declaration.map(|span| span.start));
                 let namesakes = group.iter().filter(|other| other.name == own.name);
@@ -164,7 +198,7 @@ impl View<'_, '_> {
         }
     }
 
-    fn variables(&self, activation: &Activation, outlook: &Outlook) -> Vec<Shown> {
+    fn variables(&self, thread: usize, activation: &Activation, outlook: &Outlook) -> Vec<Shown> {
         let (frame, types) = (activation.frame, &self.program.types);
         let node = &frame.body.nodes[activation.node];
         let is_leaving = activation.node == frame.body.exit;
@@ -185,7 +219,7 @@ impl View<'_, '_> {
             if !(is_result || is_parameter || is_declared) || (is_pending && slot.storage == Storage::Value) {
                 continue;
             }
-            let (index, value) = (frame.slot(id), self.state.peek_slot(frame.slot(id)));
+            let (index, value) = (frame.slot(id), self.state.stack(thread).slot(frame.slot(id)));
             match (slot.storage, value, types.scalar(slot.ty)) {
                 (Storage::Object, Value::Pointer(pointer), _) => {
                     let origin = self.state.objects().get(pointer.object).map(|object| &object.origin);
@@ -205,7 +239,14 @@ impl View<'_, '_> {
                         declaration: Some(slot.span),
                         line: None,
                         is_shadowed: false,
-                        cells: vec![Cell { path: String::new(), location, ty: Some(slot.ty), scalar, value }],
+                        cells: vec![Cell {
+                            path: String::new(),
+                            location,
+                            ty: Some(slot.ty),
+                            scalar,
+                            value,
+                            meaning: None,
+                        }],
                         layout: Layout::Cell(0),
                     });
                 }

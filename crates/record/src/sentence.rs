@@ -25,15 +25,17 @@ impl View<'_, '_> {
         }
         let frame = self.state.frame();
         let name = &self.program.functions[frame.function].name;
-        if step.at.depth != self.state.at().depth {
+        let changed = scene.cells_at(changes).into_iter().filter(|it| it.1.meaning.is_none());
+        let changed: Vec<_> =
+            changed.map(|(name, cell)| format!("`{name}` is now `{}`", speller.cell(cell))).collect();
+        if self.has_paused_since(step) {
+            return self.about_pause(&changed);
+        } else if step.at.depth != self.state.at().depth {
             return format!(
                 "{} `{name}`.",
                 if step.at.depth < self.state.at().depth { "Calls" } else { "Returns to" }
             );
         }
-        let changed = scene.cells_at(changes).into_iter();
-        let changed: Vec<_> =
-            changed.map(|(name, cell)| format!("`{name}` is now `{}`", speller.cell(cell))).collect();
         let node = &frame.body.nodes[self.state.at().node];
         match (node.kind, changed.len()) {
             (NodeKind::Start, _) => format!("Enters `{name}`."),
@@ -46,6 +48,11 @@ impl View<'_, '_> {
             (_, ..=MOST_CHANGES) => format!("{}.", changed.join(", and ")),
             _ => format!("{}, and more values change.", changed[0]),
         }
+    }
+
+    /// Whether the step's thread has paused or ended in it.
+    pub(super) fn has_paused_since(&self, step: &LastStep) -> bool {
+        self.is_choosing() || self.choices() != step.choices
     }
 }
 

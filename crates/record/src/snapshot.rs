@@ -3,14 +3,14 @@
 use pathfold_exec::{Example, Path, Purpose, Step};
 use pathfold_explore::Explorer;
 use pathfold_smt::Answer;
-use pathfold_state::{Happening, InputType, Undo, Word};
-use pathfold_wire::{Clause, FrameView, Input, Kind, QueryView, Site, Snapshot, TreeKind};
+use pathfold_state::{Happening, InputType, Location, Undo, Word};
+use pathfold_wire::{Block, Clause, FrameView, Input, Kind, QueryView, Site, Snapshot, ThreadView, TreeKind};
 
 use super::expression::Printer;
 use super::guide::Guide;
 use super::picture::{Picture, decided};
 use super::recorder::{Recorder, feasibility};
-use super::scene::Scene;
+use super::scene::{Scene, Shown};
 use crate::view::View;
 
 const MOST_INPUTS: usize = 256;
@@ -19,9 +19,14 @@ const MOST_QUERIES: usize = 16;
 pub(crate) fn take(retracer: &mut Explorer, recorder: &mut Recorder, mut guide: Guide) -> Step<Snapshot> {
     let path = &mut retracer.path;
     recorder.note_changes(path);
+    let (threads, lanes) =
+        if View(path).shown_thread().is_some() { take_threads(path, &mut guide) } else { Default::default() };
     // Show the path where the last step was, not where the next one will be.
     let last = guide.step.at;
-    if last.depth == path.state.at().depth && path.state.at().arriving {
+    if last.depth == path.state.at().depth
+        && path.state.at().arriving
+        && !View(path).has_paused_since(&guide.step)
+    {
         path.state.move_to(last.node, path.state.frame().body.nodes[last.node].instrs.len() as u32);
     }
     let example = match &mut guide.fault {
@@ -29,8 +34,7 @@ pub(crate) fn take(retracer: &mut Explorer, recorder: &mut Recorder, mut guide: 
         None => path.example(Word::TRUE)?.unwrap_or_default(),
     };
     let (view, fault) = (View(path), guide.fault.as_ref());
-    let log = path.state.log().since(guide.step.log.min(path.state.log().length()));
-    let changes: Vec<_> = log.filter(|undo| !view.makes_input(undo)).filter_map(Undo::location).collect();
+    let changes = view.changes_since(guide.step.log.min(path.state.log().length()));
     let null = fault.filter(|fault| fault.kind == Kind::NullDereference).and_then(|_| view.source_of_null());
     let picture =
         Picture { example: &example, changes: &changes, touch: fault.and_then(|fault| fault.touch), null };
@@ -39,10 +43,53 @@ pub(crate) fn take(retracer: &mut Explorer, recorder: &mut Recorder, mut guide: 
         shown.cells.iter_mut().for_each(|cell| cell.value = decided(path, cell.value));
     }
     let snapshot = View(&retracer.path).snapshot(retracer, recorder, &guide, &scene, &picture);
-    Ok(Snapshot { queries: query_views(&mut retracer.path, &guide)?, ..snapshot })
+    Ok(Snapshot { queries: query_views(&mut retracer.path, &guide)?, threads, lanes, ..snapshot })
+}
+
+/// Leaves the thread of the last step as the current one, even if the only other that can run has been chosen since.
+#[inline(never)]
+fn take_threads(path: &mut Path, guide: &mut Guide) -> (Vec<ThreadView>, String) {
+    if guide.fault.is_none() {
+        guide.history.settle(&View(path));
+    }
+    let (mut threads, lanes) = (View(path).thread_views(), guide.history.lanes(&View(path)));
+    if path.state.running() != guide.step.thread {
+        threads[path.state.running()].status += " next";
+        path.state.switch_to(guide.step.thread);
+    }
+    (threads, lanes)
 }
 
 impl View<'_, '_> {
+    /// Without the slots of other threads.
+    fn changes_since(&self, position: u32) -> Vec<Location> {
+        let authors = if self.state.has_threads() { self.authors_since(position) } else { Vec::new() };
+        let is_own = |&(index, undo): &(usize, &Undo)| {
+            let is_foreign = authors.get(index).is_some_and(|&it| it != self.state.running());
+            !(self.makes_input(undo) || (is_foreign && matches!(undo, Undo::Slot(..))))
+        };
+        self.state.log().since(position).enumerate().filter(is_own).filter_map(|it| it.1.location()).collect()
+    }
+
+    /// The outermost first.
+    fn frame_views(
+        &self,
+        thread: usize,
+        frames: &[Vec<Shown>],
+        block: &dyn Fn(&Shown) -> Block,
+    ) -> Vec<FrameView> {
+        let own = self.activations_of(thread).filter(|it| !it.frame.is_built_in);
+        let views = own.zip(frames).map(|(activation, variables)| FrameView {
+            thread: thread as u32,
+            function: self.program.functions[activation.frame.function].name.clone(),
+            site: Site { function: activation.frame.function.0, node: activation.node.0 },
+            variables: variables.iter().map(block).collect(),
+        });
+        let mut views: Vec<_> = views.collect();
+        views.reverse();
+        views
+    }
+
     fn snapshot(
         &self,
         retracer: &Explorer,
@@ -52,14 +99,16 @@ impl View<'_, '_> {
         picture: &Picture,
     ) -> Snapshot {
         let (speller, fault, example) = (self.speller(scene), guide.fault.as_ref(), picture.example);
-        let block = |shown| self.block(shown, &speller, picture);
-        let frames = self.own_activations().zip(&scene.frames).map(|(activation, variables)| FrameView {
-            function: self.program.functions[activation.frame.function].name.clone(),
-            site: Site { function: activation.frame.function.0, node: activation.node.0 },
-            variables: variables.iter().map(block).collect(),
-        });
-        let mut frames: Vec<_> = frames.collect();
-        frames.reverse();
+        let block = |shown: &Shown| self.block(shown, &speller, picture);
+        let paused_block = |shown: &Shown| match shown.slot() {
+            Some(_) => self.block(shown, &speller, &Picture { changes: &[], null: None, ..*picture }),
+            None => block(shown),
+        };
+        let mut frames = Vec::new();
+        for (thread, paused) in &scene.paused {
+            frames.extend(self.frame_views(*thread, paused, &paused_block));
+        }
+        frames.extend(self.frame_views(self.state.running(), &scene.frames, &block));
         let clauses = self.solver.constraints().iter().zip(&guide.clauses).enumerate();
         let clauses = clauses.map(|(position, (&term, &(span, decision)))| Clause {
             text: speller.printer.condition(Word::Symbolic { term, width: 1 }),
@@ -79,18 +128,22 @@ impl View<'_, '_> {
                 &retracer.results().findings.list,
             ),
             fault: fault.map(|fault| fault.message.clone()),
-            earlier_calls: (self.own_activations().count() - frames.len()) as u32,
+            earlier_calls: if scene.frames.is_empty() {
+                0
+            } else {
+                (self.own_activations().count() - scene.frames.len()) as u32
+            },
             frames,
             blocks: scene.others.iter().map(block).collect(),
             more_blocks: scene.omitted,
             inputs: self.example_inputs(&speller.printer, example),
             clauses: clauses.collect(),
-            queries: Vec::new(),
             log: recorder
                 .map(|recorder| self.log_entries(&recorder.changes, retracer, &speller))
                 .unwrap_or_default(),
             log_length: recorder.map(|recorder| recorder.changes.count()),
             output: self.witness(example).output,
+            ..Snapshot::default()
         }
     }
 

@@ -60,6 +60,10 @@ impl Trail {
         FxBuildHasher.hash_one(&self.rounds)
     }
 
+    pub(super) fn forks(&self) -> u32 {
+        self.turns.len() as u32
+    }
+
     pub(super) fn decisions(&self) -> Vec<Decision> {
         self.turns.iter().filter_map(|turn| turn.decision).collect()
     }

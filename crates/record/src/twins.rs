@@ -7,7 +7,7 @@ use pathfold_wire::{TreeId, TwinRow, Twins};
 use super::contents::Outlook;
 use crate::view::View;
 
-const MOST_ROWS: usize = 24;
+pub(crate) const MOST_ROWS: usize = 24;
 const MOST_CLAUSES: usize = 32;
 
 #[derive(Default)]

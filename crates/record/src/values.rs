@@ -66,7 +66,8 @@ impl Speller<'_, '_> {
     }
 
     pub(super) fn cell(&self, cell: &Cell) -> String {
-        self.value(cell.value, cell.scalar, cell.ty.and_then(|ty| self.view.program.types.element(ty)), 0)
+        let pointee = cell.ty.and_then(|ty| self.view.program.types.element(ty));
+        cell.meaning.clone().unwrap_or_else(|| self.value(cell.value, cell.scalar, pointee, 0))
     }
 
     pub(super) fn text(&self, value: Value, ty: TypeId) -> String {
@@ -87,6 +88,9 @@ impl Speller<'_, '_> {
             (Value::Unknown, _) => "unknown".to_owned(),
             (Value::NULL, _) if ty == Scalar::Pointer => "NULL".to_owned(),
             (Value::Known(address), _) if ty == Scalar::Pointer => format!("{address:#x}"),
+            (Value::Known(bits), _) if let Some(thread) = view.thread_with_handle(bits) => {
+                format!("thread {thread}")
+            }
             (Value::Pointer(pointer), _) => self.pointer(pointer, pointee),
             (_, Some(number)) => match view.is(number.unset, 0) {
                 Word::TRUE => printer.number(number.bits, ty),

@@ -128,6 +128,7 @@ impl Script {
                 label: label.into(),
                 condition: condition.into(),
                 feasible: Some(is),
+                prospect: None,
             },
         );
         self.step(DECISION).node(TreeKind::Fork {
@@ -152,7 +153,7 @@ impl Script {
 
     fn step(&mut self, site: Site) -> &mut Self {
         (self.site, self.steps) = (site, self.steps + 1);
-        self.events.push(Event::Step(Step { site, depth: 1, log: 0 }));
+        self.events.push(Event::Step(Step { site, depth: 1, log: 0, thread: None }));
         self
     }
 
@@ -165,6 +166,7 @@ impl Script {
             steps: self.steps,
             kind,
             paths: None,
+            thread: None,
         };
         self.events.push(Event::Node(Box::new(node)));
         self.nodes += 1;

@@ -20,6 +20,8 @@ pub enum Event {
     Take { fork: TreeId, side: u32 },
     /// The engine undoes its log back to this fork. A `Take`, or a `Combined` node, follows.
     Backtrack { to: TreeId, log: u32 },
+    /// A side of a fork among threads is not explored.
+    LeftOut(Box<LeftOut>),
     /// A new finding. They are numbered from 0, as in the report.
     Found(Box<Finding>),
     /// The finding with this number has a shorter witness.
@@ -41,6 +43,9 @@ pub struct Step {
     pub depth: u32,
     /// How many changes to the program's own variables and objects the undo log holds, before the step.
     pub log: u32,
+    /// The thread that runs, once the path has several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub thread: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -57,13 +62,16 @@ pub struct TreeNode {
     /// takes. Missing if that is not known.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub paths: Option<f64>,
+    /// As in [`Step::thread`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub thread: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum TreeKind {
     Root,
-    /// A decision that depends on inputs, or a library call with several outcomes. All sides but one may
-    /// be infeasible.
+    /// A decision that depends on inputs, a library call with several outcomes, or a choice among threads, which
+    /// has a side for each. All sides but one may be infeasible.
     Fork {
         question: String,
         sides: Vec<Side>,
@@ -129,6 +137,37 @@ pub struct Side {
     pub condition: String,
     /// Missing if the solver could not decide; such a side is not taken.
     pub feasible: Option<bool>,
+    /// If the side is a thread.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub prospect: Option<Box<Prospect>>,
+}
+
+/// What a thread would do if it were chosen.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Prospect {
+    /// A few words, such as `lock m`, or else why it cannot run.
+    pub deed: String,
+    /// The same as a sentence.
+    pub about: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LeftOut {
+    pub fork: TreeId,
+    pub side: u32,
+    pub sparing: Sparing,
+    /// One sentence.
+    pub reason: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Sparing {
+    /// Another side covers it.
+    Folded,
+    /// No other thread could tell that it has run.
+    Needless,
+    /// Nothing covers it.
+    Bound,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

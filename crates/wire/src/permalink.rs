@@ -5,7 +5,7 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use miniz_oxide::inflate::TINFLStatus;
 use serde::{Deserialize, Serialize};
 
-use crate::{File, Input, Options, Position, Request, Stage, Witness};
+use crate::{File, Input, Options, Position, Request, Stage, Turn, Witness};
 
 /// The most bytes that a link may inflate to.
 pub const MAX_INFLATED: usize = 8 << 20;
@@ -84,7 +84,7 @@ pub struct View {
     pub sarif: Vec<File>,
     /// The texts that those were about, for each file that has been edited since.
     pub analysed: Vec<File>,
-    /// Whether the selected report's graph is the control flow, not the value flow.
+    /// Whether the graph is the control flow, not a selected report's value flow or the lanes of threads.
     pub control_flow: bool,
     /// `steer` or `predict`. A page takes any other for watching.
     pub mode: Option<String>,
@@ -103,6 +103,9 @@ pub struct Tried {
     pub inputs: Vec<Input>,
     /// With backslash escapes.
     pub stdin: String,
+    /// That of the witness from which it was taken.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub schedule: Vec<Turn>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

@@ -60,3 +60,9 @@ impl Turn {
 pub fn thread_name(number: u32, function: &str) -> String {
     if number == 0 { function.to_owned() } else { format!("thread {number} ({function})") }
 }
+
+/// Which of the page's six colours a thread has. The first thread keeps its own.
+#[doc(hidden)]
+pub fn thread_colour(number: u32) -> u32 {
+    number.checked_sub(1).map_or(0, |later| later % 5 + 1)
+}

@@ -11,7 +11,7 @@ pub struct Snapshot {
     pub sentence: String,
     /// What goes wrong on the example inputs, if the step has stopped at a fault.
     pub fault: Option<String>,
-    /// The innermost calls, of which the outermost comes first.
+    /// The innermost calls, of which the outermost comes first. Those of the thread that runs come last.
     pub frames: Vec<FrameView>,
     /// How many more calls are under way.
     pub earlier_calls: u32,
@@ -30,10 +30,24 @@ pub struct Snapshot {
     pub log_length: Option<u32>,
     /// What the path has printed, on the example inputs.
     pub output: String,
+    /// Empty unless there are several.
+    pub threads: Vec<ThreadView>,
+    /// The path so far, if it has several threads. It is HTML, in which the program's text is escaped.
+    pub lanes: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ThreadView {
+    pub name: String,
+    /// What follows its name: "holds `m` and runs".
+    pub status: String,
+    /// Missing once it has ended.
+    pub site: Option<Site>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FrameView {
+    pub thread: u32,
     pub function: String,
     pub site: Site,
     /// The variables in scope.
@@ -158,6 +172,8 @@ pub struct Trial {
     /// How it ended, as a phrase.
     pub ending: String,
     pub output: String,
+    /// As in [`Snapshot::lanes`].
+    pub lanes: String,
 }
 
 /// The name of the `count`th input that is called `name`: `coin`, `coin₂`.

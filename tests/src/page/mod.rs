@@ -2,9 +2,10 @@
 
 mod links;
 mod reports;
+mod threads;
 mod trials;
 
-use pathfold::{Analysis, Merge, Progress};
+use pathfold::{Analysis, Inspection, Merge, Progress};
 use pathfold_ui::app::{App, Effect, Environment};
 use pathfold_ui::run::Run;
 use pathfold_wire::protocol::{Command, News, Reply};
@@ -78,6 +79,15 @@ impl Page {
                 tell(News::Finished(Box::new(analysis.report())));
             }
             Command::Try(witness) => tell(News::Tried(Box::new(analysis.try_input(&witness)))),
+            Command::Retrace(route) => {
+                let events = analysis.retrace(&route).expect("Z3 is there");
+                tell(News::Retraced(route, events));
+            }
+            Command::Inspect(position) => {
+                let snapshot =
+                    if let Inspection::Found(it) = analysis.inspect(&position) { Some(it) } else { None };
+                tell(News::Inspected(position, snapshot));
+            }
             _ => {}
         }
     }

@@ -2,7 +2,14 @@
 
 import { setDiagnostics } from "@codemirror/lint";
 import { type Range, RangeSet, StateEffect, StateField, type Text } from "@codemirror/state";
-import { Decoration, type DecorationSet, EditorView, gutterLineClass, GutterMarker } from "@codemirror/view";
+import {
+  Decoration,
+  type DecorationSet,
+  EditorView,
+  gutterLineClass,
+  GutterMarker,
+  WidgetType,
+} from "@codemirror/view";
 
 interface Place {
   line: number;
@@ -15,6 +22,7 @@ interface Place {
 export interface Marks {
   current: Place | null;
   linked: Place | null;
+  threads: [line: number, thread: number, colour: number, runs: number][];
   reveal: number | null;
   problems: { place: Place; severity: "error" | "warning"; message: string }[];
   covered: number[];
@@ -34,6 +42,26 @@ interface Shown {
 class GutterClass extends GutterMarker {
   constructor(readonly elementClass: string) {
     super();
+  }
+}
+
+/** Stands at the end of the line where a thread is. Its number is no part of the text. */
+class ThreadSign extends WidgetType {
+  constructor(
+    readonly thread: number,
+    readonly className: string,
+  ) {
+    super();
+  }
+
+  override eq(other: ThreadSign): boolean {
+    return other.thread === this.thread && other.className === this.className;
+  }
+
+  toDOM(): HTMLElement {
+    const sign = Object.assign(document.createElement("span"), { className: this.className });
+    sign.dataset.thread = `${this.thread}`;
+    return sign;
   }
 }
 
@@ -87,6 +115,11 @@ function decorations(doc: Text, marks: Marks): Range<Decoration>[] {
   return [
     ...[...new Set(marks.traced)].map((number) => line(number, "traced-line")),
     ...marks.missed.map((number) => line(number, "missed-line")),
+    ...marks.threads.flatMap(([number, thread, colour, runs]) => {
+      const widget = new ThreadSign(thread, `thread-badge t${colour}${runs ? "" : " paused"}`);
+      const sign = Decoration.widget({ widget, side: 1 }).range(offset(doc, number, Infinity));
+      return runs ? [sign, line(number, `thread-line t${colour}`)] : [sign];
+    }),
     ...marks.sides.flatMap(([place, status, words]) => span(place, `side-${status}`, words)),
     ...marks.dead.flatMap((place) => span(place, "dead", "No input reaches this")),
     ...(marks.current ? [line(marks.current.line, "current-line"), ...span(marks.current, "current")] : []),

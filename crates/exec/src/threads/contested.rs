@@ -112,7 +112,7 @@ impl Path<'_> {
         }
     }
 
-    fn is_contested_object(&self, object: ObjectId) -> bool {
+    pub fn is_contested_object(&self, object: ObjectId) -> bool {
         self.kind_of_object(object).is_some_and(|it| self.is_contested(it))
             && !self.state[object].header.is_read_only
     }

@@ -77,7 +77,7 @@ impl App {
         view.mode = self.mode.name().map(str::to_owned);
         (view.report, view.triage) = (self.reports.selected, self.reports.stated_options());
         view.whole_trace = view.report.is_some() && self.reports.whole_trace;
-        view.control_flow = view.report.is_some() && !self.reports.shows_flow;
+        view.control_flow = (view.report.is_some() || self.run.has_threads) && !self.reports.shows_flow;
         if !self.player.is_playing {
             view.file = self.document.file as u32;
         }
@@ -103,8 +103,8 @@ impl App {
     /// Goes to the step of a link, once the run is over.
     pub(super) fn arrive(&mut self, view: &View) {
         let (file, last) = (self.document.file, self.last_moment());
-        let is_elsewhere =
-            self.run.detour().is_none() && (self.ask_to_follow(view) || self.ask_for_detour(view));
+        let is_elsewhere = self.run.detour().is_none()
+            && (self.ask_to_follow(view) || self.ask_for_detour(view) || self.ask_if_own_schedule(view));
         let step = view.step.as_ref().filter(|_| !is_elsewhere);
         let found = step.and_then(|step| self.run.repeated_moment(step, view.repeat));
         self.player.horizon = if view.whole_tree { last } else { 0 };

@@ -71,6 +71,7 @@ impl Attempt {
         (witness.entry, witness.inputs) =
             (self.typed.entry.clone(), self.typed.inputs.iter().map(value).collect());
         witness.stdin = text::unescaped(&self.typed.stdin);
+        witness.schedule.clone_from(&self.typed.schedule);
         witness
     }
 
@@ -146,10 +147,17 @@ impl App {
         self.inspector.attempt.changed();
     }
 
+    /// The threads then take turns in the usual way.
+    pub fn forget_schedule(&mut self) {
+        self.inspector.attempt.typed.schedule.clear();
+        self.inspector.attempt.changed();
+    }
+
     /// Fills the input panel with a finding's or a path's own input.
     pub fn try_witness(&mut self, witness: &Witness) {
         let attempt = &mut self.inspector.attempt;
         (attempt.typed.entry, attempt.typed.inputs) = (witness.entry.clone(), witness.inputs.clone());
+        attempt.typed.schedule.clone_from(&witness.schedule);
         spelling::spell(&mut attempt.typed.inputs);
         (attempt.trial, attempt.route, attempt.asked) = (None, None, 0);
         self.type_stdin(text::escaped(&witness.stdin));

@@ -4,7 +4,7 @@ use pathfold_wire::{Side, TreeId, TreeKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::App;
-use crate::run::{Happening, Spot, Stride};
+use crate::run::{Happening, Node, Spot, Stride};
 
 /// How many moments [`App::history`] looks back.
 pub const HISTORY: usize = 80;
@@ -86,7 +86,10 @@ impl Prompt<'_> {
 
 impl App {
     pub fn set_mode(&mut self, mode: Mode) {
-        if self.is_stepping() {
+        if self.is_stepping()
+            || self.run.is_own_schedule()
+            || (self.run.has_threads && self.run.detour().is_some())
+        {
             self.end_detour();
         }
         (self.mode, self.menu) = (mode, None);
@@ -144,7 +147,7 @@ impl App {
         let Some(Prompt::Choose(sides)) = self.prompt() else { return };
         if let Some(moment) = self.moment().filter(|_| (side as usize) < sides.len()) {
             self.select_spot(Spot { node: moment.spot.node, side: Some(side) });
-            if self.player.side.is_none() {
+            if self.player.side.is_none() && self.inspector.detour.is_none() {
                 self.play();
             }
         }
@@ -187,14 +190,17 @@ impl App {
             use Happening::{Backtrack, Combination, Finish, Start, Take};
             matches!(next.what, Backtrack | Combination | Finish | Start | Take)
         });
-        (!leaves).then_some(next)
+        (!leaves && (next <= self.last_moment() || !self.run.is_own_schedule())).then_some(next)
     }
 
     /// The nearest fork above with a feasible side that the user has not been down.
     fn open_fork(&self, seen: &FxHashSet<TreeId>) -> Option<TreeId> {
-        let mut above = self.run.tree.ancestry(self.moment()?.spot.node);
-        let fork =
-            above.find(|node| !node.sides().is_empty() && node.children.iter().any(|it| !seen.contains(it)));
+        let moment = self.moment()?;
+        let is_open = |node: &&Node| match self.run.is_own_schedule() {
+            true => moment.what != Happening::Fork || node.id != moment.spot.node,
+            false => node.children.iter().any(|it| !seen.contains(it)),
+        };
+        let fork = self.run.tree.ancestry(moment.spot.node).filter(|it| !it.sides().is_empty()).find(is_open);
         fork.map(|fork| fork.id)
     }
 

@@ -7,17 +7,25 @@ use super::{App, Effect, Panel, Status};
 
 /// Seconds for each run. Without merging, many a program would take years.
 const TIME_LIMIT: u32 = 3;
+/// What is compared for threads, which merge alike in all modes: each with a name, and whether it has reduction.
+pub const REDUCTIONS: [(&str, Merge, bool); 4] = [
+    ("Neither", Merge::None, false),
+    ("Reduction", Merge::None, true),
+    ("Merging", Merge::Values, false),
+    ("Both", Merge::Values, true),
+];
 /// Each has its comparison.
 const PANELS: [Panel; 2] = [Panel::Compare, Panel::Search];
 
 #[derive(Debug, Default)]
 pub struct Comparison {
-    /// For the first so many of [`Merge::ALL`] or [`SearchOrder::ALL`]. Nothing for a run whose worker crashed.
+    /// For the first so many of [`Merge::ALL`], [`REDUCTIONS`] or [`SearchOrder::ALL`]. Nothing for a run whose worker crashed.
     pub results: Vec<Option<Effort>>,
     /// What is compared, as for the first run.
     request: Option<Request>,
     /// The run whose request was last held against that.
     checked: u32,
+    has_threads: bool,
     is_counting: bool,
 }
 
@@ -31,10 +39,16 @@ pub struct Effort {
 }
 
 /// The request for one of a panel's runs, if it has so many.
-fn variant(panel: Panel, request: &Request, index: usize) -> Option<Request> {
+fn variant(panel: Panel, request: &Request, index: usize, has_threads: bool) -> Option<Request> {
     let mut request = request.clone();
     match panel {
         Panel::Search => request.options.search = *SearchOrder::ALL.get(index)?,
+        _ if has_threads => {
+            let options = &mut request.options;
+            // In another order, a stage that merges may finish first, and the counts would be its own.
+            ((_, options.merge, options.reduction), options.search) =
+                (*REDUCTIONS.get(index)?, SearchOrder::Dfs);
+        }
         _ => request.options.merge = *Merge::ALL.get(index)?,
     }
     request.options.timeout = request.options.timeout.min(TIME_LIMIT);
@@ -74,7 +88,7 @@ impl App {
         results.push(effort);
         *is_counting = false;
         // The worker may hold a second Z3, and all its memory.
-        if variant(panel, &Request::default(), results.len()).is_none() {
+        if variant(panel, &Request::default(), results.len(), false).is_none() {
             self.effects.push(Effect::EndCounter);
         }
     }
@@ -87,12 +101,14 @@ impl App {
         if !self.panels.contains(&panel) {
             return self.stop_counting(panel);
         }
-        let id = self.analysis.id;
-        if std::mem::replace(&mut self.comparison_of(panel).checked, id) != id {
-            let request = variant(panel, &self.document.request, 0);
-            if self.comparison_of(panel).request != request {
+        let (id, has_threads) = (self.analysis.id, self.run.has_threads);
+        let is_alike = self.comparison_of(panel).has_threads == has_threads;
+        if std::mem::replace(&mut self.comparison_of(panel).checked, id) != id || !is_alike {
+            let request = variant(panel, &self.document.request, 0, has_threads);
+            if self.comparison_of(panel).request != request || !is_alike {
                 self.stop_counting(panel);
-                *self.comparison_of(panel) = Comparison { request, checked: id, ..Comparison::default() };
+                *self.comparison_of(panel) =
+                    Comparison { request, checked: id, has_threads, ..Comparison::default() };
             }
         }
         if !self.is_current() || self.analysis.status == Status::Rejected || self.counting().is_some() {
@@ -101,7 +117,8 @@ impl App {
         let Comparison { results, request, is_counting, .. } = self.comparison_of(panel);
         let (run, runs) =
             (results.len(), if panel == Panel::Search { SearchOrder::ALL.len() } else { Merge::ALL.len() });
-        if let Some(request) = request.as_ref().filter(|_| run < runs).and_then(|it| variant(panel, it, run))
+        if let Some(request) =
+            request.as_ref().filter(|_| run < runs).and_then(|it| variant(panel, it, run, has_threads))
         {
             *is_counting = true;
             let (request, task) =

@@ -3,7 +3,7 @@
 use pathfold_course::{Cue, Experiment, Lesson, lessons};
 use pathfold_wire::{Input, Position, View, Witness};
 
-use super::{App, Mode, Status};
+use super::{App, Effect, Menu, Mode, Status};
 use crate::run::{Happening, Moment};
 
 /// The experiment that was opened last.
@@ -16,6 +16,21 @@ pub(super) struct Staged {
 }
 
 impl App {
+    /// They are no part of the first download. After a failure, opening their menu tries again.
+    pub(super) fn request_course(&mut self) {
+        let is_wanted = matches!(self.menu, Some(Menu::Lessons | Menu::Programs | Menu::Gallery))
+            || (self.lesson.is_some() && !self.environment.is_embedded);
+        if !std::mem::replace(&mut self.wants_course, is_wanted) && is_wanted && lessons().is_empty() {
+            self.effects.push(Effect::FetchCourse);
+        }
+    }
+
+    pub fn receive_course(&mut self, json: &str) {
+        if !pathfold_course::install(json) {
+            self.notify("The lessons and the gallery could not be fetched.");
+        }
+    }
+
     /// With its index among the lessons. A link may name one that this version lacks.
     pub fn shown_lesson(&self) -> Option<(usize, &'static Lesson)> {
         let name = self.lesson.as_ref().filter(|_| !self.environment.is_embedded)?;

@@ -3,11 +3,13 @@
 use pathfold_wire::protocol::Command;
 use pathfold_wire::{Event, Position, View};
 
-use super::{App, Effect};
+use super::{App, Effect, Mode};
 
 impl App {
     pub fn select_finding(&mut self, index: usize) {
-        if self.run.detour().is_some_and(|detour| detour.finding as usize != index) {
+        if self.run.is_own_schedule()
+            || self.run.detour().is_some_and(|detour| detour.finding as usize != index)
+        {
             self.end_detour();
         }
         if let Some(leaf) =
@@ -18,10 +20,18 @@ impl App {
             self.select_spot(leaf.into());
         } else if let Some(place) = self.run.findings.get(index).map(|finding| finding.place.clone()) {
             self.select_place(&place);
-            let mut view = View::default();
-            (view.step, view.whole_tree) = (self.run.route_to(index).cloned(), true);
-            self.ask_for_detour(&view);
+            self.follow_finding(index);
         }
+    }
+
+    /// Shows the path of its witness alone. With threads, that has the schedule with the fewest switches.
+    pub fn follow_finding(&mut self, index: usize) {
+        let mut view = View::default();
+        (view.step, view.whole_tree) = (self.run.route_to(index).cloned(), true);
+        if self.run.has_threads {
+            self.mode = Mode::Watch;
+        }
+        self.ask_for_detour(&view);
     }
 
     /// Gives whether the view's step lies on a detour that this run has. The page goes there when the worker answers.
@@ -35,6 +45,9 @@ impl App {
     }
 
     pub(super) fn retraced(&mut self, route: Position, events: Vec<Event>) {
+        if route.detour.is_none() {
+            return self.take_schedule(route, events);
+        }
         let is_wanted = |view: &mut View| view.step.as_ref().and_then(finding_of) == finding_of(&route);
         let Some(view) = self.inspector.detour.take_if(is_wanted) else { return };
         self.run.take_detour(route, events);
@@ -43,6 +56,9 @@ impl App {
     }
 
     pub fn end_detour(&mut self) {
+        if self.run.is_own_schedule() {
+            self.mode = Mode::Watch;
+        }
         self.run.end_detour();
         self.rewind_beside_tree();
         self.scrub(self.last_moment());

@@ -1,6 +1,6 @@
 //! What the editor marks in the file that it shows.
 
-use pathfold_wire::{CutReason, Likeness, Place, Reach, Severity, Shape};
+use pathfold_wire::{CutReason, Likeness, Place, Reach, Severity, Shape, thread_colour};
 use serde::Serialize;
 
 use super::{App, Contrast, Pane, in_page_words};
@@ -11,6 +11,8 @@ use crate::text;
 pub struct EditorMarks<'a> {
     pub current: Option<&'a Place>,
     pub linked: Option<&'a Place>,
+    /// The line of each thread, with its number, its colour, and 1 if it runs.
+    pub threads: Vec<[u32; 4]>,
     /// The line to scroll to.
     pub reveal: Option<u32>,
     pub problems: Vec<Problem<'a>>,
@@ -47,6 +49,11 @@ impl App {
         }
         marks.current = self.live_moment().and_then(|moment| self.run.place(moment.site)).filter(here);
         marks.linked = self.pointer().and_then(|pointer| self.run.place(pointer.site)).filter(here);
+        for (thread, site) in self.thread_sites() {
+            let runs = self.moment().is_some_and(|it| it.thread == Some(thread));
+            let place = self.run.place(site).filter(here);
+            marks.threads.extend(place.map(|it| [it.line, thread, thread_colour(thread), runs.into()]));
+        }
         let is_from_elsewhere = self.pointer().is_some_and(|pointer| pointer.pane != Pane::Editor);
         marks.reveal = marks.linked.filter(|_| is_from_elsewhere).or(marks.current).map(|place| place.line);
         let shows = |place: &Place| here(&place) && !self.hides_outcome();

@@ -109,6 +109,12 @@ impl App {
         (0..nodes as u32).map(|node| emphasis(Site { function, node })).collect()
     }
 
+    /// The threads that are in the shown function, each with its node.
+    pub fn graph_threads(&self) -> Vec<(u32, u32)> {
+        let here = self.thread_sites().into_iter().filter(|it| Some(it.1.function) == self.shown_function());
+        here.map(|(thread, site)| (thread, site.node)).collect()
+    }
+
     pub(super) fn is_visited(&self, site: Site) -> bool {
         self.run.timeline.first_visit(site).is_some_and(|first| first <= self.player.horizon)
     }

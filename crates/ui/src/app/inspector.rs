@@ -1,9 +1,9 @@
 //! Questions to the worker about the run: the state at a step, and the way of one input.
 
 use pathfold_wire::protocol::Command;
-use pathfold_wire::{Clause, Decision, Position, QueryView, Snapshot, View};
+use pathfold_wire::{Clause, Decision, Position, QueryView, Snapshot, TreeKind, View};
 
-use super::{App, Attempt, Effect};
+use super::{App, Attempt, Effect, Mode};
 use crate::run::{Happening, Spot};
 
 #[derive(Debug, Default)]
@@ -45,7 +45,7 @@ impl App {
     /// Whether the snapshot is that of the current moment.
     pub fn has_fresh_snapshot(&self) -> bool {
         let asked = self.inspector.answer.as_ref().map(|(position, _)| position);
-        self.live_moment().is_some_and(|moment| asked == Some(&self.run.position(moment)))
+        self.inspected_moment().is_some_and(|moment| asked == Some(&self.run.position(moment)))
     }
 
     /// One sentence on the current moment.
@@ -54,6 +54,13 @@ impl App {
         if self.player.side.is_some() {
             return self.run.describe(Spot { side: self.player.side, ..moment.spot });
         }
+        // To who is the scheduler, it does not matter which sides the search needs.
+        if let (Mode::Steer(_), Happening::Fork, TreeKind::Fork { question, sides, .. }) =
+            (&self.mode, moment.what, &self.run.tree[moment.spot.node].kind)
+            && sides[0].prospect.is_some()
+        {
+            return question.clone();
+        }
         let told = || self.inspector.snapshot().map(|snapshot| snapshot.sentence.clone());
         self.run.narrate(moment).or_else(told).unwrap_or_default()
     }
@@ -61,8 +68,8 @@ impl App {
     /// The question that ruled out a side of the current fork: the selected side, or else the first.
     pub fn refuted_query(&self) -> Option<&QueryView> {
         let fork = self.moment().filter(|it| it.what == Happening::Fork && self.secret().is_none())?.spot;
-        let sides =
-            (0..).zip(self.run.tree[fork.node].sides()).filter(|(_, side)| side.feasible == Some(false));
+        let sides = (0..).zip(self.run.tree[fork.node].sides());
+        let sides = sides.filter(|(_, side)| side.feasible == Some(false) && side.prospect.is_none());
         let (_, side) = sides.min_by_key(|&(index, _)| Some(index) != self.player.side)?;
         let refuted =
             self.inspector.snapshot()?.queries.iter().rev().filter(|it| it.satisfiable == Some(false));
@@ -86,7 +93,7 @@ impl App {
         // While the page only keeps up with a long run, questions would slow the run down.
         let is_wanted =
             self.player.arrival.is_none() && !self.inspector.is_asking && !self.has_fresh_snapshot();
-        if let Some(moment) = self.live_moment().filter(|_| is_wanted) {
+        if let Some(moment) = self.inspected_moment().filter(|_| is_wanted) {
             self.effects.push(Effect::Send(Command::Inspect(self.run.position(moment))));
             self.inspector.is_asking = true;
         }

@@ -28,6 +28,7 @@ mod proof;
 mod remedy;
 mod reports;
 mod saving;
+mod schedule;
 mod search;
 mod settings;
 mod spelling;
@@ -41,7 +42,7 @@ pub use analysis::{Analysis, Status};
 pub use assumptions::Extent;
 pub use attempt::Attempt;
 pub use class::{Guess, HISTORY, Mode, Prompt};
-pub use comparison::{Comparison, Effort};
+pub use comparison::{Comparison, Effort, REDUCTIONS};
 pub use contrast::{Contrast, Excerpt};
 pub use document::{Document, opening_example};
 pub use drafts::{Draft, Drafts};
@@ -102,6 +103,8 @@ pub struct App {
     /// The latest moments that the user has steered through.
     steered: Vec<usize>,
     staged: Option<course::Staged>,
+    /// Whether the lessons and the gallery were wanted after the last change.
+    wants_course: bool,
     /// Whether the browser refused the last copy.
     pub has_copy_failed: bool,
     graphs: graphs::Graphs,
@@ -141,6 +144,8 @@ pub enum Effect {
     /// Leave the address as it is for now, but let it stand for this fragment if the tab comes back to it.
     DeferAddress(String),
     PushAddress(String),
+    /// Fetch the lessons and the gallery, and give them to [`App::receive_course`].
+    FetchCourse,
     Copy(String),
     /// Hand the user a file of this name.
     Save(String, Content),
@@ -176,6 +181,7 @@ impl App {
     pub fn settle(&mut self) -> Vec<Effect> {
         self.close_other_panels();
         self.follow_reports_panel();
+        self.request_course();
         self.follow_cue();
         self.request_comparisons();
         self.request_snapshot();

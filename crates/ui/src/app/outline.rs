@@ -63,6 +63,10 @@ impl App {
             Glyph::Bud if self.drawn().is_proved() && self.live_moment().is_none() => {
                 "A proof covers this side, so it was not explored.".into()
             }
+            Glyph::Bud if item.spot.side.is_some() && self.drawn().tree[item.spot.node].is_schedule() => {
+                let side = self.drawn().tree.side(item.spot).and_then(|it| it.prospect.as_ref());
+                side.map_or_else(String::new, |it| it.about.clone())
+            }
             Glyph::Bud => "Still to be explored.".into(),
             Glyph::Junction => "A check: some inputs fail it, and the path goes on with the others.".into(),
             Glyph::Handle => format!("{}. Select it to close.", self.name_part(item)),

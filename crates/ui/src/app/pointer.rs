@@ -3,7 +3,7 @@
 use pathfold_wire::{Place, Site, TreeKind};
 use rustc_hash::FxHashSet;
 
-use super::App;
+use super::{App, Mode};
 use crate::picture::{Emphasis, Glyph, Item, Scene, Viewpoint};
 use crate::run::{Happening, Moment, Node, Spot};
 
@@ -97,6 +97,10 @@ impl App {
             disclosure: self.player.disclosure.clone(),
             ghost: (moment.what == Happening::Meeting).then_some(moment.spot.node),
             secret: self.secret(),
+            unfolded: Some(moment.spot.node).filter(|&it| {
+                moment.what == Happening::Fork && !self.run.tree[it].left_out.is_empty() && !self.is_passing()
+            }),
+            is_steered: matches!(self.mode, Mode::Steer(_)),
         };
         viewpoint.normalized(&self.run)
     }

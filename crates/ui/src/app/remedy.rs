@@ -47,6 +47,9 @@ impl App {
             CutReason::Coverage => {
                 self.remedy("Cover all paths".into(), &|options| options.coverage = Coverage::Paths)
             }
+            CutReason::ScheduleBound if options.max_preemptions != Options::FITTED => {
+                raise("max_preemptions", u64::from(options.max_preemptions) + 1)
+            }
             CutReason::InputBound => passed_bound(cut).and_then(|(key, most)| raise(key, most.max(1) * 2)),
             _ => None,
         }
@@ -102,6 +105,7 @@ pub fn cut_title(reason: CutReason) -> &'static str {
         CutReason::Limit => "a fixed limit",
         CutReason::Coverage => "no new branch",
         CutReason::InputBound => "larger inputs",
+        CutReason::ScheduleBound => "more schedules",
         CutReason::Extent => "an array of unknown size",
         CutReason::NoPath => "no path is left",
         _ => reason.name(),

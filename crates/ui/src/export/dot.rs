@@ -1,11 +1,13 @@
 //! The tree and the control-flow graphs in Graphviz's language. Unlike the pictures, it has labels in full.
 
-use pathfold_wire::{Graph, Shape, TreeKind};
+use pathfold_wire::{Graph, Shape, TreeKind, thread_colour};
 
 use crate::picture::{Glyph, Item, Scene};
 use crate::run::Run;
 
 const MANY: usize = 200;
+const THREAD_COLOURS: [&str; 6] =
+    ["slategray", "steelblue", "chocolate", "mediumvioletred", "darkcyan", "olivedrab"];
 
 pub fn tree_as_dot(run: &Run, scene: &Scene) -> String {
     let (mut lines, mut twins) = (Vec::new(), Vec::new());
@@ -26,9 +28,14 @@ pub fn tree_as_dot(run: &Run, scene: &Scene) -> String {
         lines.push(format!("n{index} [label={}, {look}{ghost}]", quoted(&label)));
         let is_combined = item.glyph == Glyph::Combined && !item.links.is_empty();
         if let Some(parent) = item.parent.filter(|_| !is_combined) {
-            let is_dashed =
-                item.is_ghost || matches!(item.glyph, Glyph::Infeasible | Glyph::Undecided | Glyph::Bud);
+            let is_dashed = item.is_ghost
+                || matches!(item.glyph, Glyph::Infeasible | Glyph::Undecided | Glyph::Bud | Glyph::Spared);
             let style = if is_dashed { ", style=dashed" } else { "" };
+            let colour = item
+                .threads
+                .first()
+                .map(|&it| format!(", color={}", THREAD_COLOURS[thread_colour(it) as usize]));
+            let style = style.to_owned() + &colour.unwrap_or_default();
             lines.push(format!("n{parent} -> n{index} [label={}{style}]", quoted(edge_label(run, item))));
         }
         lines.extend(item.links.iter().filter(|_| named_twin.is_none()).map(|link| match is_combined {
@@ -44,6 +51,8 @@ fn tree_node(run: &Run, item: &Item) -> (String, &'static str) {
     let caption = item.caption.clone();
     match (item.glyph, &run.tree[item.spot.node].kind) {
         (Glyph::Fork, TreeKind::Fork { question, .. }) => (question.clone(), "shape=hexagon"),
+        (Glyph::Switch, _) => ("which thread?".into(), "shape=box, style=rounded"),
+        (Glyph::Pleat | Glyph::Spared, _) => (run.describe(item.spot), "shape=plaintext, fontcolor=purple"),
         (Glyph::End, TreeKind::End { how, .. }) => (how.clone(), "shape=box"),
         (Glyph::End, TreeKind::Compared { .. }) => ("agree".into(), "shape=box"),
         (Glyph::Differs, TreeKind::Compared { leaf, .. }) => {

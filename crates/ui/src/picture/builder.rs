@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use pathfold_wire::{CutReason, Decision, Likeness, Side, TreeKind};
+use pathfold_wire::{CutReason, Decision, Likeness, Sparing, TreeKind};
 use rustc_hash::FxHashSet;
 
 use super::scene::{Key, extend};
@@ -17,6 +17,10 @@ const GHOSTS: usize = 150;
 const LABEL_LENGTH: usize = 22;
 /// A longer input does not stand under its leaf.
 const INPUT_LENGTH: usize = 16;
+/// An edge is too short for more colours.
+const MOST_TURNS: usize = 4;
+/// Added to the sides that hang from a pleat, so that their keys are not those of the next fork's.
+const PLEATED: u32 = 1 << 16;
 
 pub(super) fn items(run: &Run, viewpoint: &Viewpoint) -> Vec<Item> {
     let mut builder = Builder {
@@ -47,11 +51,22 @@ struct Stem {
     from: Spot,
     decision: Option<Decision>,
     label: String,
+    badge: Option<u32>,
+    threads: Vec<u32>,
     key: Key,
     copy: Option<usize>,
     is_trunk: bool,
     /// Whether it has left the trunk at the last fork, with nothing below that must show.
     is_minor: bool,
+}
+
+impl Stem {
+    fn run_by(&mut self, thread: Option<u32>) {
+        if let Some(thread) = thread.filter(|it| self.threads.last() != Some(it)) {
+            self.threads.truncate(MOST_TURNS - 1);
+            self.threads.push(thread);
+        }
+    }
 }
 
 struct Builder<'a> {
@@ -72,17 +87,23 @@ impl Builder<'_> {
     fn grow(&mut self, mut stem: Stem) {
         let tree = &self.run.tree;
         let mut spot = stem.from;
-        let mut asides = FxHashSet::default();
+        let (mut asides, mut pleat) = (FxHashSet::default(), None);
         'path: loop {
             for node in tree.after(spot) {
                 if !self.viewpoint.shows(node.id) {
                     break;
-                } else if node.is_aside() {
+                }
+                stem.run_by(node.thread);
+                if node.is_aside() {
                     // A loop can meet the same possible fault thousands of times between two forks.
                     if asides.insert((node.site, caption(self.run, node))) {
                         self.hang(&mut stem, node);
                     }
-                } else if node.forced.is_some() && self.viewpoint.secret != Some(node.id) {
+                } else if node.forced.is_some()
+                    && self.viewpoint.secret != Some(node.id)
+                    && !(self.viewpoint.is_steered && node.is_schedule())
+                {
+                    self.pleat(&mut stem, node, &mut pleat);
                     spot = Spot { node: node.id, side: node.forced };
                     continue 'path;
                 } else if self.is_passed_over(node, &stem) {
@@ -95,6 +116,35 @@ impl Builder<'_> {
             self.end(&stem, Glyph::Bud, stem.from, String::new());
             return;
         }
+    }
+
+    /// One item stands for all the forks on a stretch whose other sides are folded. Those of one fork may hang from it.
+    fn pleat(&mut self, stem: &mut Stem, fork: &Node, pleat: &mut Option<usize>) {
+        let folded = || fork.left_out.iter().filter(|it| it.sparing == Sparing::Folded).map(|it| it.side);
+        let is_unfolded = self.viewpoint.unfolded == Some(fork.id) && stem.copy.is_none();
+        if pleat.is_none() && folded().next().is_some() && (is_unfolded || !self.is_compact) {
+            *pleat = Some(self.items.len());
+            self.pass(stem, Glyph::Pleat, fork.id.into(), String::new());
+        }
+        if let Some(pleat) = pleat.filter(|_| is_unfolded) {
+            (self.items[pleat].spot, self.items[pleat].glyph) = (fork.id.into(), Glyph::Switch);
+            if let Some(side) = fork.forced.filter(|_| stem.parent == Some(pleat)) {
+                (stem.label, stem.badge) = (side_label(fork, side), Some(side));
+            }
+            for side in folded() {
+                let spot = Spot { node: fork.id, side: Some(side) };
+                self.spare(Self::below(stem, pleat, spot, Decision::Side(PLEATED + side)), fork, side);
+            }
+        }
+    }
+
+    /// A side that is left out has no label until its fork is attended to.
+    fn spare(&mut self, mut stem: Stem, fork: &Node, side: u32) {
+        let glyph = if fork.sparing(side) == Some(Sparing::Bound) { Glyph::Cut } else { Glyph::Spared };
+        let is_unfolded = self.viewpoint.unfolded == Some(fork.id);
+        (stem.label, stem.badge) =
+            if is_unfolded { (side_label(fork, side), Some(side)) } else { Default::default() };
+        self.end(&stem, glyph, stem.from, String::new()).is_aside = true;
     }
 
     /// Merge points come in rows. A compact tree has one ring for them, and no refusals that are not asked about.
@@ -126,6 +176,7 @@ impl Builder<'_> {
         let is_ghostly = stem.copy.is_some();
         // Within a ghost, merges are spelled out too, unless the tree is too large for that.
         let unfolds = if is_ghostly { !self.is_compact } else { self.viewpoint.ghost == Some(node.id) };
+        let unfolds = unfolds && !node.is_circle;
         match &node.kind {
             _ if !self.opens(node, &stem) => {
                 let stretch = self.chooser.stretch(node.id, Vec::new());
@@ -262,7 +313,12 @@ impl Builder<'_> {
 
     fn fork(&mut self, stem: &Stem, fork: &Node, is_secret: bool) {
         let (tree, parent) = (&self.run.tree, self.items.len());
-        self.end(stem, Glyph::Fork, fork.id.into(), String::new());
+        self.end(
+            stem,
+            if fork.is_schedule() { Glyph::Switch } else { Glyph::Fork },
+            fork.id.into(),
+            String::new(),
+        );
         let heir = self.chooser.heir(fork).and_then(|heir| heir.decision);
         let branch = |this: &Self, from, decision, label| {
             let mut children = fork.children.iter().filter(|&&it| tree[it].decision == Some(decision));
@@ -273,8 +329,14 @@ impl Builder<'_> {
         };
         for (index, side) in (0..).zip(fork.sides()) {
             let spot = Spot { node: fork.id, side: Some(index) };
-            let stem = branch(self, spot, Decision::Side(index), side_label(fork, side));
+            let mut stem = branch(self, spot, Decision::Side(index), side_label(fork, index));
+            stem.badge = fork.is_schedule().then_some(index);
+            let sparing = fork.sparing(index).filter(|_| !self.viewpoint.is_steered);
             match side.feasible {
+                // A thread that cannot run is no news, and neither is one that nobody would see running.
+                Some(false) if fork.is_schedule() => {}
+                _ if sparing == Some(Sparing::Needless) => {}
+                _ if sparing.is_some() => self.spare(stem, fork, index),
                 _ if is_secret => drop(self.end(&stem, Glyph::Question, spot, String::new())),
                 Some(true) => self.stems.push_back(stem),
                 Some(false) => drop(self.end(&stem, Glyph::Infeasible, spot, String::new())),
@@ -309,6 +371,7 @@ impl Builder<'_> {
         let index = self.items.len();
         let item = self.add(stem, stem.key.slot, glyph, spot, caption);
         (stem.parent, stem.decision, stem.label, stem.is_trunk) = (Some(index), None, String::new(), false);
+        (stem.badge, stem.threads) = (None, Vec::new());
         item
     }
 
@@ -325,6 +388,9 @@ impl Builder<'_> {
             from: stem.parent.map(|_| stem.from),
             parent: stem.parent,
             label: shortened(&stem.label, LABEL_LENGTH),
+            badge: stem.badge,
+            // Other colours would belie the label.
+            threads: stem.badge.map_or_else(|| stem.threads.clone(), |thread| vec![thread]),
             caption: shortened(&caption, 30),
             is_ghost: stem.copy.is_some(),
             links: Vec::new(),
@@ -346,7 +412,11 @@ impl Builder<'_> {
 }
 
 /// What a side assumes of the inputs. If that is too long to read, the program's own words say more.
-fn side_label(fork: &Node, side: &Side) -> String {
+fn side_label(fork: &Node, index: u32) -> String {
+    let side = &fork.sides()[index as usize];
+    if let Some(prospect) = &side.prospect {
+        return format!("{index} {}", prospect.deed);
+    }
     let question = if let TreeKind::Fork { question, .. } = &fork.kind { question.as_str() } else { "" };
     match side.label.as_str() {
         // A constant says nothing.

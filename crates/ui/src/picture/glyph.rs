@@ -8,6 +8,12 @@ use super::{Face, Figure, Ink, Mark, Pen, Point, Rect};
 pub enum Glyph {
     Root,
     Fork,
+    /// A fork among threads.
+    Switch,
+    /// Stands for forks among threads at which one side covers the others.
+    Pleat,
+    /// One of those others.
+    Spared,
     /// Where a possible fault leaves the path.
     Junction,
     MergePoint,
@@ -78,6 +84,8 @@ impl Glyph {
         !matches!(
             self,
             Self::Junction
+                | Self::Pleat
+                | Self::Spared
                 | Self::Bud
                 | Self::Infeasible
                 | Self::Undecided
@@ -116,9 +124,9 @@ impl Glyph {
 
     pub(super) fn ink(self) -> Ink {
         match self {
-            Self::Root | Self::Fork | Self::Junction | Self::Rung => Ink::Text,
+            Self::Root | Self::Fork | Self::Switch | Self::Junction | Self::Rung => Ink::Text,
             Self::MergePoint | Self::Merged | Self::Parked | Self::Combined | Self::Question => Ink::Fold,
-            Self::Fold | Self::Onward => Ink::Fold,
+            Self::Fold | Self::Onward | Self::Pleat | Self::Spared => Ink::Fold,
             Self::Fault | Self::Differs => Ink::Fault,
             Self::End => Ink::Safe,
             _ => Ink::Muted,
@@ -174,7 +182,20 @@ impl Stamp {
                 marks.push(thin.filled(Ink::Wash).draw(Figure::Box { rect, radius: 3.0 * self.zoom }));
             }
             Glyph::Fork => marks.push(solid.draw(self.polygon(&[(0., -8.), (8., 0.), (0., 8.), (-8., 0.)]))),
-            Glyph::Junction | Glyph::Parked | Glyph::Handle => marks.push(solid.draw(self.circle(3.5))),
+            Glyph::Switch => {
+                let rect = Rect::around(self.at, Point::new(17.0, 17.0) * self.zoom);
+                marks.push(solid.draw(Figure::Box { rect, radius: 4.0 * self.zoom }));
+                marks.extend([-2.6, 2.6].map(|x| sign.draw(self.line(&[(x, -3.8), (x, 3.8)]))));
+            }
+            Glyph::Pleat => {
+                // A way that leaves the path, and comes back to it.
+                let way = [(0., -9.), (16., -10.), (18., 6.), (7., 8.)];
+                marks.push(thin.draw(Figure::Curve(self.points(&way))));
+                marks.push(solid.draw(self.polygon(&[(1.5, 9.), (7.5, 4.), (9., 11.5)])));
+            }
+            Glyph::Junction | Glyph::Spared | Glyph::Parked | Glyph::Handle => {
+                marks.push(solid.draw(self.circle(3.5)))
+            }
             Glyph::Root | Glyph::Combined | Glyph::Merged => marks.push(solid.draw(self.circle(6.0))),
             Glyph::MergePoint => marks.extend([ring.draw(self.circle(8.0)), solid.draw(self.circle(3.0))]),
             Glyph::Refused => {

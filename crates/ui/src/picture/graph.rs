@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::column;
 use super::glyph::TEXT_SIZE;
-use super::mark::arrowhead;
+use super::mark::{arrowhead, badge};
 use super::{Face, Figure, Ink, Lens, Mark, Pen, Point, Rect};
 use crate::text::shortened;
 
@@ -168,6 +168,17 @@ impl GraphPicture {
         marks.append(&mut lit);
         self.nodes.iter().zip(emphasis).for_each(|(node, emphasis)| node.paint(lens, *emphasis, &mut marks));
         marks
+    }
+
+    /// Each thread's sign at the corner of the node where it is.
+    pub fn paint_threads(&self, lens: &Lens, threads: &[(u32, u32)], marks: &mut Vec<Mark>) {
+        let size = TEXT_SIZE * lens.text_zoom();
+        for (index, &(thread, node)) in threads.iter().enumerate() {
+            let Some(Node { rect, .. }) = self.nodes.get(node as usize) else { continue };
+            let before = threads[..index].iter().filter(|it| it.1 == node).count();
+            let at = lens.project(rect.min) + Point::new(before as f64 * size * 1.5, -0.2 * size);
+            marks.extend(badge(thread, Ink::of_thread(thread), at, size, 1.0));
+        }
     }
 
     /// An edge that runs downwards leaves by the middle of a node's bottom and arrives at the middle of a top.

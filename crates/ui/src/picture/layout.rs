@@ -137,7 +137,7 @@ fn edge_rows(item: &Item) -> usize {
         _ if is_boxed(item) && item.label.is_empty() => 3,
         _ if is_boxed(item) => 5,
         _ if item.label.is_empty() => 2,
-        Glyph::Infeasible => 3,
+        Glyph::Infeasible | Glyph::Spared => 3,
         _ => 4,
     }
 }
@@ -149,7 +149,7 @@ pub(super) fn is_boxed(item: &Item) -> bool {
 }
 
 fn edge_width(item: &Item) -> f64 {
-    Face::Code.width(&item.label, TEXT_SIZE).max(8.0)
+    Face::Code.width(&item.label, TEXT_SIZE).max(8.0) + if item.badge.is_some() { 14.0 } else { 0.0 }
 }
 
 fn width(item: &Item) -> f64 {

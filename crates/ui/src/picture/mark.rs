@@ -66,11 +66,17 @@ pub enum Ink {
     Safe,
     Link,
     LinkWash,
+    Thread0,
+    Thread1,
+    Thread2,
+    Thread3,
+    Thread4,
+    Thread5,
 }
 
 impl Ink {
     /// In the order of the variants, each with the CSS custom property that holds its colour.
-    pub const ALL: [(Self, &str); 14] = [
+    pub const ALL: [(Self, &str); 20] = [
         (Self::Paper, "--paper"),
         (Self::Wash, "--wash"),
         (Self::Line, "--line"),
@@ -85,7 +91,17 @@ impl Ink {
         (Self::Safe, "--safe"),
         (Self::Link, "--link"),
         (Self::LinkWash, "--link-wash"),
+        (Self::Thread0, "--thread-0"),
+        (Self::Thread1, "--thread-1"),
+        (Self::Thread2, "--thread-2"),
+        (Self::Thread3, "--thread-3"),
+        (Self::Thread4, "--thread-4"),
+        (Self::Thread5, "--thread-5"),
     ];
+
+    pub(super) fn of_thread(thread: u32) -> Self {
+        Self::ALL[Self::Thread0 as usize + pathfold_wire::thread_colour(thread) as usize].0
+    }
 }
 
 impl Mark {
@@ -133,6 +149,16 @@ impl Face {
     pub(super) fn width(self, text: &str, size: f64) -> f64 {
         text.chars().count() as f64 * size * if self == Self::Code { 0.6 } else { 0.52 }
     }
+}
+
+/// A thread's number on a disc. There are fewer colours than threads, and not everyone can tell them apart.
+pub(super) fn badge(thread: u32, ink: Ink, center: Point, size: f64, alpha: f64) -> [Mark; 2] {
+    let text = thread.to_string();
+    let rect = Rect::around(center, Point::new(Face::Code.width(&text, size) + size * 0.8, size * 1.4));
+    [
+        Pen::fill(ink).faded(alpha).draw(Figure::Box { rect, radius: size * 0.7 }),
+        Mark::Text { text, at: center, size, face: Face::Code, ink: Ink::Paper, alpha },
+    ]
 }
 
 pub(super) fn arrowhead(tip: Point, from: Point, size: f64) -> Figure {

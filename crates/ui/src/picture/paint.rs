@@ -8,6 +8,7 @@ use super::fold::Label;
 use super::geometry::curve_up_to;
 use super::glyph::{CHEVRON, LEGIBLE, Stamp, TEXT_SIZE};
 use super::layout::{BESIDE, is_boxed};
+use super::mark::badge;
 use super::motion::Sprite;
 use super::{Face, Figure, Glyph, Ink, Lens, Mark, Motion, Pen, Point, Rect};
 use crate::run::Contents;
@@ -59,14 +60,17 @@ pub fn paint_tree(motion: &Motion, lens: &Lens, emphasis: &Emphasis) -> Vec<Mark
     let (crowd, rest): (Vec<_>, Vec<_>) =
         sprites.iter().partition(|sprite| is_crowded && sprite.is_in_flight());
     painter.crowd(&crowd);
+    let (ink, wash) =
+        if emphasis.is_faulty { (Ink::Fault, Ink::FaultWash) } else { (Ink::Now, Ink::NowWash) };
+    // Edges that have the colours of threads keep them, and the current path glows behind.
+    let has_threads = rest.iter().any(|sprite| !sprite.item.threads.is_empty());
+    let glow = has_threads.then(|| painter.trail(motion, wash, 15.0));
     emphasis.traced.iter().for_each(|&index| painter.trace(&sprites[index]));
     rest.iter().for_each(|sprite| painter.edge(sprite));
     for (index, sprite) in sprites.iter().enumerate().filter(|(_, it)| it.item.glyph == Glyph::Merged) {
         painter.link(sprite, emphasis.is_remote(sprites, index), emphasis.is_print);
     }
-    let (ink, wash) =
-        if emphasis.is_faulty { (Ink::Fault, Ink::FaultWash) } else { (Ink::Now, Ink::NowWash) };
-    let cursor = painter.trail(motion, ink);
+    let cursor = glow.unwrap_or_else(|| painter.trail(motion, ink, 3.6));
     for &index in &emphasis.linked {
         painter.halo(painter.at(&sprites[index]), Ink::Link, Ink::LinkWash);
     }
@@ -163,6 +167,13 @@ impl Painter<'_> {
             _ if is_ghostly(sprite) => {
                 Pen::stroke(Ink::Fold, self.width(1.5)).dashed(is_detailed).faded(0.65)
             }
+            Glyph::Spared => return self.spared(sprite),
+            Glyph::Fault | Glyph::Cut if item.is_aside && !item.threads.is_empty() => {
+                Pen::stroke(item.glyph.ink(), self.width(1.8))
+            }
+            glyph if !item.threads.is_empty() && (glyph != Glyph::Bud || item.badge.is_none()) => {
+                return self.turns(sprite);
+            }
             Glyph::Combined | Glyph::Fold => Pen::stroke(Ink::Fold, self.width(2.0)),
             Glyph::Fault | Glyph::Differs => Pen::stroke(Ink::Fault, self.width(1.8)),
             Glyph::Bud | Glyph::Infeasible | Glyph::Undecided | Glyph::Question => {
@@ -171,6 +182,27 @@ impl Painter<'_> {
             _ => Pen::stroke(Ink::Line, self.width(1.8)),
         };
         self.stroke(sprite, pen);
+    }
+
+    /// Each thread that runs along an edge has its part of it.
+    fn turns(&mut self, sprite: &Sprite) {
+        let Some(curve) = self.curve(sprite).filter(|it| self.lens.sees(it[0], it[3], 8.0)) else { return };
+        let threads = &sprite.item.threads;
+        for (index, &thread) in threads.iter().enumerate().rev() {
+            let part = curve_up_to(curve, (index + 1) as f64 / threads.len() as f64);
+            let pen = Pen::stroke(Ink::of_thread(thread), self.width(3.0)).faded(sprite.alpha());
+            self.marks.push(pen.draw(Figure::Curve(part.into())));
+        }
+    }
+
+    /// A side that is left out turns back to the path that covers it.
+    fn spared(&mut self, sprite: &Sprite) {
+        let pen = Pen::stroke(Ink::Fold, self.width(1.5));
+        if let Some([fork, _, _, at]) = self.curve(sprite).filter(|_| self.zoom >= DETAIL) {
+            self.stroke(sprite, pen.dashed(true));
+            let hook = arrow::stub(at, Point::new(fork.x, at.y), self.zoom * 0.8);
+            arrow::draw(hook, pen.faded(sprite.alpha()), 8.0 * self.zoom, &mut self.marks);
+        }
     }
 
     /// Threads in a few shades, which a canvas can draw together. Those that coincide are drawn once.
@@ -229,8 +261,8 @@ impl Painter<'_> {
     }
 
     /// Draws the current path as far as the cursor has come, and returns where that is.
-    fn trail(&mut self, motion: &Motion, ink: Ink) -> Option<Point> {
-        let pen = Pen::stroke(ink, self.width(3.6));
+    fn trail(&mut self, motion: &Motion, ink: Ink, width: f64) -> Option<Point> {
+        let pen = Pen::stroke(ink, self.width(width));
         let cursor = &motion.cursor;
         let mut tip = self.at(&self.sprites[*cursor.trail.first()?]);
         for (edge, &index) in cursor.trail[1..].iter().enumerate() {
@@ -271,12 +303,20 @@ impl Painter<'_> {
     fn label(&mut self, sprite: &Sprite) {
         let item = &sprite.item;
         let rise = match item.glyph {
-            Glyph::Infeasible => 19.0,
+            Glyph::Infeasible | Glyph::Spared => 19.0,
             _ if is_boxed(item) => LABEL_RISE + 8.0,
             _ => LABEL_RISE,
         };
         let (zoom, legibility) = (self.lens.text_zoom(), self.legibility(item.crowding[0]));
         let at = self.at(sprite) - Point::new(0.0, rise * (zoom + self.zoom.max(0.5)) / 2.0);
+        // Where there is no room for the words, there may be for the thread's number.
+        if let Some(thread) =
+            item.badge.filter(|_| legibility < 1.0 && !is_ghostly(sprite) && self.lens.sees(at, at, 20.0))
+        {
+            let alpha = sprite.alpha() * (1.0 - legibility) * self.legibility(item.crowding[2] * 0.8);
+            let marks = badge(thread, Ink::of_thread(thread), at, TEXT_SIZE * zoom, alpha);
+            self.marks.extend(marks.into_iter().filter(|_| alpha > 0.0));
+        }
         if item.label.is_empty() || legibility == 0.0 || !self.lens.sees(at, at, 200.0) {
             return;
         }
@@ -286,12 +326,23 @@ impl Painter<'_> {
         self.marks.push(Pen::fill(Ink::Paper).faded(alpha).draw(Figure::Box { rect, radius: size * 0.3 }));
         let ink = match item.glyph {
             _ if is_ghostly(sprite) => Ink::Fold,
+            Glyph::Spared => Ink::Fold,
             Glyph::Bud | Glyph::Infeasible | Glyph::Undecided => Ink::Muted,
             Glyph::Fault if item.is_aside => Ink::Fault,
             _ => Ink::Text,
         };
         let alpha = alpha * if is_ghostly(sprite) { 0.75 } else { 1.0 };
-        self.marks.push(Mark::Text { text: item.label.clone(), at, size, face: Face::Code, ink, alpha });
+        let (mut text, mut middle) = (item.label.as_str(), at);
+        if let Some(thread) = item.badge.filter(|_| !is_ghostly(sprite)) {
+            let (number, deed) = text.split_once(' ').unwrap_or((text, ""));
+            // Each of the two keeps its place in the line, but for a little more air between them.
+            let shift =
+                |part| (Face::Code.width(text, size) - Face::Code.width(part, size)) * 0.5 + 2.0 * zoom;
+            let center = if deed.is_empty() { at } else { at - Point::new(shift(number), 0.0) };
+            self.marks.extend(badge(thread, Ink::of_thread(thread), center, size, alpha));
+            (middle.x, text) = (at.x + shift(deed), deed);
+        }
+        self.marks.push(Mark::Text { text: text.to_owned(), at: middle, size, face: Face::Code, ink, alpha });
         if item.glyph == Glyph::Infeasible {
             let strike = vec![Point::new(rect.min.x, at.y), Point::new(rect.max.x, at.y)];
             self.marks.push(Pen::stroke(ink, zoom).faded(alpha * 0.7).draw(Figure::Line(strike)));
@@ -300,7 +351,7 @@ impl Painter<'_> {
 
     fn glyph(&mut self, sprite: &Sprite) {
         let (item, at, is_ghost) = (&sprite.item, self.at(sprite), is_ghostly(sprite));
-        if !self.lens.sees(at, at, 200.0) {
+        if !self.lens.sees(at, at, 200.0) || (item.glyph == Glyph::Spared && self.zoom < DETAIL) {
             return;
         }
         if let Some(pulse) = sprite.pulse() {

@@ -32,6 +32,10 @@ pub struct Viewpoint {
     pub ghost: Option<TreeId>,
     /// The node whose outcome the user is to guess.
     pub secret: Option<TreeId>,
+    /// The fork among threads whose folded sides are spelled out.
+    pub unfolded: Option<TreeId>,
+    /// Whether the user may take any side, so that none is folded.
+    pub is_steered: bool,
     pub disclosure: Disclosure,
 }
 
@@ -51,7 +55,9 @@ impl Disclosure {
 
     /// Whether the tree is drawn as a trunk, with rungs for loops and summaries for side branches.
     pub fn is_compact(&self, run: &Run) -> bool {
-        !self.is_whole.unwrap_or(Self::can_be_whole(run) && run.structure.height <= SHALLOW)
+        !self
+            .is_whole
+            .unwrap_or(Self::can_be_whole(run) && (run.structure.height <= SHALLOW || run.is_own_schedule()))
     }
 }
 
@@ -97,6 +103,10 @@ pub struct Item {
     pub parent: Option<usize>,
     /// On the edge from its parent.
     pub label: String,
+    /// The thread whose number the label starts with.
+    pub(super) badge: Option<u32>,
+    /// Those that run along that edge, in turn.
+    pub threads: Vec<u32>,
     pub caption: String,
     pub is_ghost: bool,
     /// The twin of a merged item, the arms of a combined one, or the head of a fold.
@@ -215,6 +225,7 @@ impl Scene {
             if let (Glyph::Merged, Some(&twin)) = (item.glyph, links.first())
                 && viewpoint.ghost != Some(item.spot.node)
                 && self.items[twin].hides.is_none()
+                && !run.tree[item.spot.node].is_circle
             {
                 self.aliases.insert(item.key.path, self.items[twin].key.path);
             }

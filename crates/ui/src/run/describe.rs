@@ -1,6 +1,6 @@
 //! The tree and its moments in plain words, for the narration, tooltips and screen readers.
 
-use pathfold_wire::{Side, Stage, TreeKind};
+use pathfold_wire::{Side, Sparing, Stage, TreeKind};
 
 use super::{Happening, Moment, Run, Sequel, Spot};
 use crate::text::{self, counted, sentence};
@@ -10,13 +10,18 @@ impl Run {
         if let Some(told) = self.describe_compared(spot) {
             return told;
         } else if let Some(side) = self.tree.side(spot) {
-            return describe_side(side);
+            let omission = spot.side.and_then(|side| self.tree[spot.node].omission(side));
+            return omission.map_or_else(|| describe_side(side), |it| it.reason.clone());
         }
         let node = &self.tree[spot.node];
         let line = self.place(node.site).map_or(0, |place| place.line);
         match &node.kind {
             TreeKind::Root => {
                 format!("The exploration starts in `{}`.", self.function_name(node.site.function))
+            }
+            TreeKind::Fork { question, .. } if node.is_schedule() => {
+                let most_telling = node.left_out.iter().min_by_key(|it| it.sparing == Sparing::Needless);
+                most_telling.filter(|_| node.forced.is_some()).map_or(question, |it| &it.reason).clone()
             }
             TreeKind::Fork { question, sides, .. } => {
                 let open = sides.iter().filter(|side| side.feasible == Some(true)).count();
@@ -92,15 +97,23 @@ impl Run {
             (Happening::Step, _) => return None,
             (Happening::MergePoint, _) if node.is_idle() && !node.is_repeat => return None,
             (Happening::Take, _) => match self.tree.side(moment.spot)? {
+                Side { prospect: Some(prospect), .. } => prospect.about.clone(),
                 Side { label, condition, .. } if condition.is_empty() => format!("Take the side “{label}”."),
                 Side { label, condition, .. } => {
                     format!("Take the side “{label}”, and from here on assume `{condition}`.")
                 }
             },
             (Happening::Backtrack, _) if let Some(negation) = self.narrate_negation(moment) => negation,
+            (Happening::Backtrack, _) if node.is_schedule() => {
+                "Backtrack, to let another thread go first.".into()
+            }
             (Happening::Backtrack, _) => {
                 let line = self.place(node.site).map_or(0, |place| place.line);
                 format!("Backtrack: undo everything since the fork on line {line}.")
+            }
+            (Happening::Meeting, TreeKind::Merged { twins }) if node.thread.is_some() => twins.reason.clone(),
+            (Happening::Fold, _) if node.is_circle => {
+                "The path folds into itself: another round would show nothing new.".into()
             }
             (Happening::Meeting, TreeKind::Merged { twins }) => {
                 format!("An earlier path was here. {}", sentence(&twins.reason))
@@ -152,7 +165,10 @@ impl Run {
 }
 
 fn describe_side(side: &Side) -> String {
-    let Side { label, condition, feasible } = side;
+    let Side { label, condition, feasible, prospect } = side;
+    if let Some(prospect) = prospect {
+        return prospect.about.clone();
+    }
     let needs = if condition.is_empty() { String::new() } else { format!(" (`{condition}`)") };
     let verdict = match feasible {
         Some(true) => "is feasible",

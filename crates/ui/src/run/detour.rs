@@ -10,6 +10,11 @@ impl Run {
         self.behind.as_ref()?.0.detour.as_deref()
     }
 
+    /// Whether only one schedule is on show, which the user has made.
+    pub fn is_own_schedule(&self) -> bool {
+        self.has_threads && self.behind.is_some() && self.detour().is_none()
+    }
+
     /// The run itself, even during a detour.
     pub fn whole(&self) -> &Self {
         self.behind.as_ref().map_or(self, |behind| &behind.1)
@@ -35,6 +40,7 @@ impl Run {
         (path.findings, path.routes) = (self.findings.clone(), self.routes.clone());
         (path.stats, path.report) = (self.stats.clone(), self.report.clone());
         (path.value_flow, path.restarts, path.stage) = (self.value_flow, self.restarts + 1, self.stage);
+        path.has_threads = self.has_threads;
         let mut numbers = Vec::new();
         for mut event in events {
             match &mut event {

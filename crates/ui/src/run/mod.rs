@@ -46,6 +46,8 @@ pub struct Run {
     pub stats: Stats,
     /// Missing while it runs, and for good if its worker was ended.
     pub report: Option<Report>,
+    /// Whether some path has created a thread.
+    pub has_threads: bool,
     pub steps_omitted: bool,
     pub tree_omitted: bool,
     /// How often the engine has thrown the tree away.
@@ -80,12 +82,15 @@ impl Run {
             Event::Step(step) => {
                 let shape = self.graph_node(step.site).map(|node| node.shape);
                 self.structure.step(step, shape == Some(Shape::Start));
-                let last = self.timeline.moments.last().map(|it| it.site);
-                let is_unseen = self.is_hidden(step.site) && last.is_some_and(|it| self.is_hidden(it));
-                self.timeline.step(step, shape == Some(Shape::Branch), is_unseen);
+                let last = self.timeline.moments.last();
+                let is_unseen = self.is_hidden(step.site) && last.is_some_and(|it| self.is_hidden(it.site));
+                let is_resumed =
+                    last.is_some_and(|it| it.steps == 0 && self.tree[it.spot.node].is_schedule());
+                self.timeline.step(step, is_resumed || shape == Some(Shape::Branch), is_unseen);
             }
             Event::Query { layer, .. } => self.timeline.query(layer),
             Event::Node(node) => {
+                self.has_threads |= node.thread.is_some();
                 let id = self.tree.grow(*node, self.is_comparison());
                 if let TreeKind::Fault { finding, .. } = self.tree[id].kind {
                     self.fault_leaves.entry(finding as usize).or_insert(id);
@@ -101,6 +106,7 @@ impl Run {
                 self.structure.resume(to);
                 self.timeline.backtrack(to, log, &self.tree);
             }
+            Event::LeftOut(left_out) => self.tree.leave_out(*left_out),
             Event::Found(finding) => self.findings.push(*finding),
             Event::Shortened(number, finding) => {
                 self.findings.get_mut(number as usize).into_iter().for_each(|old| old.clone_from(&finding));
@@ -117,6 +123,7 @@ impl Run {
                     value_flow: self.value_flow,
                     restarts: self.restarts + 1,
                     report: self.report.take(),
+                    has_threads: self.has_threads,
                     order: self.order,
                     stage: self.stage,
                     ..Self::new(self.id, outline)

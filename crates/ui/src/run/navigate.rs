@@ -1,6 +1,6 @@
 //! Ways from one moment to another, and between moments and the positions that links hold.
 
-use pathfold_wire::{Decision, Kind, Place, Position, Site, TreeKind};
+use pathfold_wire::{Decision, Kind, Place, Position, Site, Sparing, TreeKind};
 
 use super::{Happening, Moment, Node, Run, Spot};
 
@@ -25,15 +25,20 @@ impl Run {
     /// Where a stride from a moment lands, if there is anywhere to go.
     pub fn stride(&self, from: usize, stride: Stride, forward: bool) -> Option<usize> {
         let moments = &self.timeline.moments;
-        let depth = moments.get(from)?.depth;
+        let &Moment { depth, thread, .. } = moments.get(from)?;
         let lands = |&index: &usize| {
             let moment = &moments[index];
             let is_end = index == 0 || index + 1 == moments.len();
+            // Depths in two threads say nothing of each other.
+            let is_switch = moment.thread.unwrap_or(0) != thread.unwrap_or(0);
             match stride {
                 Stride::Step => true,
-                Stride::Over => is_end || moment.depth <= depth,
-                Stride::Out => is_end || moment.depth < depth,
+                Stride::Over => is_end || is_switch || moment.depth <= depth,
+                Stride::Out => is_end || is_switch || moment.depth < depth,
                 Stride::Fork => moment.what == Happening::Fork,
+                Stride::Merge if moment.what == Happening::Fork => {
+                    self.tree[moment.spot.node].left_out.iter().any(|it| it.sparing == Sparing::Folded)
+                }
                 Stride::Merge => {
                     matches!(moment.what, Happening::Meeting | Happening::Refusal | Happening::Combination)
                 }

@@ -63,11 +63,13 @@ impl Structure {
     pub(super) fn step(&mut self, step: Step, is_start: bool) {
         let calls = &mut self.calls;
         // A library function may call back twice with no step between.
-        let surviving = step.depth.saturating_sub(is_start.into());
-        (calls.depth, calls.kept) = (step.depth, calls.kept.min(surviving));
+        // The calls of several threads do not nest, so none of them is one to close.
+        let depth = if step.thread.is_some() { 0 } else { step.depth };
+        let surviving = depth.saturating_sub(is_start.into());
+        (calls.depth, calls.kept) = (depth, calls.kept.min(surviving));
         while calls.entered.pop_if(|(depth, _)| *depth > surviving).is_some() {}
-        if is_start && step.depth > 1 {
-            calls.entered.push((step.depth, step.site.function));
+        if is_start && depth > 1 {
+            calls.entered.push((depth, step.site.function));
         }
     }
 
@@ -94,7 +96,7 @@ impl Structure {
         let likeness = FxBuildHasher.hash_one((place, discriminant(&node.kind), detail));
         let (own, is_news) = (Contents::of(node), self.seen.insert(likeness));
         let mut first = node.id;
-        if own.forks > 0 {
+        if own.forks > 0 && !node.is_schedule() {
             let known = self.firsts.entry(likeness).or_insert(node.id);
             if !tree.subtree(*known).contains(&node.id) {
                 *known = node.id;
@@ -102,20 +104,28 @@ impl Structure {
             first = *known;
         }
         self.news.extend(is_news.then_some(node.id));
-        let is_level =
-            matches!(node.kind, TreeKind::Fork { .. } | TreeKind::Combined { .. }) && node.forced.is_none();
-        let level = parent.map_or(0, |parent| self[parent.id].level) + u32::from(is_level);
-        self.height = self.height.max(level);
+        let level = self.level_of(node);
         let (calls, contents) = (self.calls.clone(), self.before(node.id) + own);
         self.standings.push(Standing { first, is_news, calls, level, contents });
     }
 
-    /// Counts these cuts, which are in order, as folds.
+    fn level_of(&mut self, node: &Node) -> u32 {
+        let is_level =
+            matches!(node.kind, TreeKind::Fork { .. } | TreeKind::Combined { .. }) && node.forced.is_none();
+        let level = node.parent.map_or(0, |parent| self[parent].level) + u32::from(is_level);
+        self.height = self.height.max(level);
+        level
+    }
+
+    /// Counts these cuts, which are in order, as folds. By now it is also known which forks among threads are none.
     pub(super) fn recount(&mut self, tree: &Tree, folds: &[TreeId]) {
         let (mut sum, fold) = (Contents::default(), Contents { folds: 1, ..Contents::default() });
-        for (node, standing) in tree.iter().zip(&mut self.standings) {
+        self.height = 0;
+        for node in tree.iter() {
             sum = sum + if folds.binary_search(&node.id).is_ok() { fold } else { Contents::of(node) };
-            standing.contents = sum;
+            let level = self.level_of(node);
+            let standing = &mut self.standings[node.id as usize];
+            (standing.contents, standing.level) = (sum, level);
         }
     }
 
@@ -140,7 +150,9 @@ impl Contents {
     fn of(node: &Node) -> Self {
         let none = Self::default();
         match node.kind {
-            TreeKind::Fork { .. } => Self { forks: 1, ..none },
+            TreeKind::Fork { .. } => {
+                Self { forks: (node.left_out.is_empty() || node.forced.is_none()).into(), ..none }
+            }
             TreeKind::End { .. } => Self { paths: 1, ..none },
             TreeKind::Compared { partial, .. } => {
                 Self { paths: (!partial).into(), faults: node.differs().into(), ..none }

@@ -32,6 +32,8 @@ pub struct Moment {
     pub steps: u32,
     /// The number of calls that are under way.
     pub depth: u32,
+    /// The one that runs, once the path has several.
+    pub thread: Option<u32>,
     /// The length of the undo log.
     pub log: u32,
     /// How many tree nodes exist by now.
@@ -96,6 +98,7 @@ impl Timeline {
             spot: self.path,
             steps: last.steps + 1,
             depth: step.depth,
+            thread: step.thread,
             log: step.log,
             nodes: last.nodes,
             queries: asked..asked,
@@ -144,8 +147,15 @@ impl Timeline {
             _ => false,
         };
         let before = self.moments.pop_if(made_it).unwrap_or_else(|| self.last());
-        let moment =
-            Moment { what, site: node.site, spot: id.into(), steps: node.steps, nodes: id + 1, ..before };
+        let moment = Moment {
+            what,
+            site: node.site,
+            spot: id.into(),
+            steps: node.steps,
+            nodes: id + 1,
+            thread: node.thread,
+            ..before
+        };
         self.births.push(self.moments.len());
         self.moments.push(moment);
         if what == Happening::Meeting {
@@ -163,6 +173,7 @@ impl Timeline {
             site,
             spot: self.path,
             steps: 0,
+            thread: if tree[fork].is_schedule() { Some(side) } else { tree[fork].thread },
             queries: asked..asked,
             ..self.last()
         });

@@ -3,7 +3,7 @@
 
 use std::ops::{Add, Deref, Index};
 
-use pathfold_wire::{Decision, Likeness, Side, TreeId, TreeKind, TreeNode};
+use pathfold_wire::{Decision, LeftOut, Likeness, Side, Sparing, TreeId, TreeKind, TreeNode};
 
 use super::Count;
 
@@ -26,8 +26,12 @@ pub struct Node {
     /// Whether it refuses a merge right after another node did, which is seldom news.
     pub is_repeat: bool,
     /// Of a comparison's fork: its only feasible side. The reference's path settles most of the program's tests, so the
-    /// picture passes over these.
+    /// picture passes over these. Likewise the only side of a fork among threads that needs exploring.
     pub forced: Option<u32>,
+    /// The sides of a fork among threads that are not explored.
+    pub left_out: Vec<LeftOut>,
+    /// Whether it merges into a node on its own path.
+    pub is_circle: bool,
     /// The `Combined` node in which a parked path goes on.
     pub continues_at: Option<TreeId>,
     /// The counts of the whole tree, just after this node was added.
@@ -86,6 +90,8 @@ impl Tree {
         let mut own_tally = Tally::default();
         let refuses = |node: &TreeNode| matches!(node.kind, TreeKind::MergePoint { refused: Some(_), .. });
         let is_repeat = refuses(&data) && data.parent.is_some_and(|parent| refuses(&self[parent]));
+        let is_circle =
+            matches!(&data.kind, TreeKind::Merged { twins } if self[twins.twin].end == TreeId::MAX);
         match &data.kind {
             TreeKind::End { .. }
             | TreeKind::Fault { certain: true, .. }
@@ -97,7 +103,7 @@ impl Tree {
             TreeKind::Fault { .. } if !weight.is_exact() => covered = covered.counted_as(None),
             TreeKind::Merged { twins } => {
                 own_tally.merged += 1;
-                covered = weight * self.covered_below(twins.twin);
+                covered = if is_circle { covered } else { weight * self.covered_below(twins.twin) };
                 self.nodes[twins.twin as usize].is_twin = true;
             }
             TreeKind::MergePoint { refused: Some(twins), .. } if !is_repeat => {
@@ -136,6 +142,8 @@ impl Tree {
         let forced = open.next().filter(|it| it.1.feasible.is_some() && open.next().is_none()).map(|it| it.0);
         self.nodes.push(Node {
             forced,
+            left_out: Vec::new(),
+            is_circle,
             id,
             data,
             children,
@@ -151,6 +159,17 @@ impl Tree {
         });
         self.open.push(id);
         id
+    }
+
+    pub(super) fn leave_out(&mut self, left_out: LeftOut) {
+        let Some(fork) = self.nodes.get_mut(left_out.fork as usize) else { return };
+        fork.left_out.push(left_out);
+        let is_needed = |&side: &u32| {
+            fork.sides()[side as usize].feasible == Some(true)
+                && fork.sparing(side).is_none_or(|it| it == Sparing::Bound)
+        };
+        let mut needed = (0..fork.sides().len() as u32).filter(is_needed);
+        fork.forced = needed.next().filter(|&only| needed.next().is_none() && fork.sparing(only).is_none());
     }
 
     fn close_up_to(&mut self, parent: Option<TreeId>, end: TreeId) {
@@ -239,6 +258,19 @@ impl Node {
             TreeKind::Fork { sides, .. } => sides,
             _ => &[],
         }
+    }
+
+    /// Whether it is a fork whose sides are threads.
+    pub fn is_schedule(&self) -> bool {
+        self.sides().first().is_some_and(|side| side.prospect.is_some())
+    }
+
+    pub fn omission(&self, side: u32) -> Option<&LeftOut> {
+        self.left_out.iter().find(|it| it.side == side)
+    }
+
+    pub fn sparing(&self, side: u32) -> Option<Sparing> {
+        self.omission(side).map(|it| it.sparing)
     }
 
     pub fn is_variation(&self) -> bool {

@@ -34,8 +34,9 @@ impl Run {
         let starts = |root: &&TreeId| self.function_name(self.tree[**root].site.function) == entry;
         let roots = self.tree.roots.iter().rev().filter(starts);
         let leads = roots.map(|&root| Lead { spot: root.into(), base: 0, outcomes: 0, from: None });
-        let (way, is_whole) =
-            Search { run: self, trial, leads: leads.collect(), passed: Vec::new() }.finish();
+        let search = Search { run: self, trial, leads: leads.collect(), passed: Vec::new() };
+        // The tree has one schedule for many, so a run with threads shows in the lanes instead.
+        let (way, is_whole) = if trial.lanes.is_empty() { search.finish() } else { (Vec::new(), true) };
         Route {
             nodes: way.iter().map(|spot| spot.node).collect(),
             sides: way.into_iter().collect(),

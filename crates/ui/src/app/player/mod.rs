@@ -154,6 +154,8 @@ impl App {
     pub fn select_spot(&mut self, spot: Spot) {
         if !self.run.tree.has(spot) {
             return;
+        } else if self.is_new_choice(spot) {
+            return self.steer_into(spot);
         }
         let index = self.run.timeline.moment_of(spot);
         self.visit(index);

@@ -22,6 +22,7 @@ struct GraphSubject {
     function: Option<u32>,
     picture: Option<Rc<GraphPicture>>,
     emphasis: Vec<GraphEmphasis>,
+    threads: Vec<(u32, u32)>,
     /// Rises to 1 after a change of function.
     opacity: f64,
 }
@@ -35,10 +36,16 @@ impl GraphPane {
         let Some(picture) = app.graph_picture() else { return };
         let (mut stage, function) = (self.stage.borrow_mut(), app.shown_function());
         let opacity = if function == stage.subject.function { stage.subject.opacity } else { 0.25 };
-        let subject = GraphSubject { function, picture, emphasis: app.graph_emphasis(), opacity };
+        let subject = GraphSubject {
+            function,
+            picture,
+            emphasis: app.graph_emphasis(),
+            threads: app.graph_threads(),
+            opacity,
+        };
         let is_new =
             stage.subject.picture.as_ref().map(Rc::as_ptr) != subject.picture.as_ref().map(Rc::as_ptr);
-        if !is_new && stage.subject.emphasis == subject.emphasis {
+        if !is_new && stage.subject.emphasis == subject.emphasis && stage.subject.threads == subject.threads {
             return;
         }
         if let Some(picture) = &subject.picture {
@@ -67,6 +74,7 @@ impl Subject for GraphSubject {
     fn paint(&self, lens: &Lens) -> Vec<Mark> {
         let mut marks =
             self.picture.as_ref().map_or_else(Vec::new, |picture| picture.paint(lens, &self.emphasis));
+        self.picture.iter().for_each(|picture| picture.paint_threads(lens, &self.threads, &mut marks));
         marks.iter_mut().for_each(|mark| mark.fade(self.opacity));
         marks
     }
@@ -77,6 +85,7 @@ impl Subject for GraphSubject {
         let counts = [
             ("items", self.emphasis.len()),
             ("highlighted", count(|it| it.is_linked)),
+            ("threads", self.threads.len()),
             ("dead", count(|it| it.is_dead)),
         ];
         counts.iter().for_each(|(name, count)| drop(data.set(name, &count.to_string())));

@@ -63,6 +63,8 @@ extern "C" {
     pub(crate) fn save_as_png(name: &str, svg: &str, on_failure: JsValue);
     pub(crate) fn colour(property: &str) -> String;
 
+    #[wasm_bindgen(js_name = fetchCourse)]
+    pub(crate) fn fetch_course(on_text: JsValue);
     #[wasm_bindgen(js_name = copyText)]
     pub(crate) fn copy_text(text: &str, on_failure: JsValue);
     #[wasm_bindgen(js_name = applySettings)]

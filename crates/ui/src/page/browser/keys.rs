@@ -14,7 +14,7 @@ pub(crate) const SHORTCUTS: [(&str, &str); 17] = [
     ("O", "Step out of this call"),
     ("F M B", "Next fork, merge or fault; with Shift, the last"),
     ("Home End", "Go to the start or the end"),
-    ("1 … 9", "Choose a side, when steering"),
+    ("1 … 9", "Choose a side or a thread, when steering"),
     ("Backspace", "Backtrack"),
     ("Y N", "Answer, when predicting"),
     ("+ − 0", "Zoom the tree in, out or to fit"),
@@ -53,6 +53,10 @@ pub(super) fn press(event: &KeyboardEvent, handle: &Handle) {
 }
 
 fn tree_tool(key: &str) -> Option<HtmlElement> {
+    // While a thread is to be chosen, 0 is the first.
+    if let (Ok(Some(first)), "0") = (super::document().query_selector(".prompt .t0"), key) {
+        return first.dyn_into().ok();
+    }
     let tool = match key {
         "+" | "=" => "in",
         "-" => "out",
@@ -75,7 +79,7 @@ fn shortcut(key: &str) -> Option<fn(&mut App, bool, u32)> {
         "b" => |app, shift, _| app.stride(Stride::Finding, !shift),
         "home" => |app, _, _| app.scrub(0),
         "end" => |app, _, _| app.scrub(usize::MAX),
-        "1" | "2" | "3" | "4" | "5" | "6" | "7" | "8" | "9" => |app, _, digit| app.choose(digit - 1),
+        "1" | "2" | "3" | "4" | "5" | "6" | "7" | "8" | "9" => |app, _, digit| app.choose_by_digit(digit),
         "backspace" => |app, _, _| app.backtrack(),
         "c" => |app, _, _| app.toggle_nearest(),
         "y" => |app, _, _| app.guess(true),

@@ -85,6 +85,7 @@ impl Services {
                 Effect::ReplaceAddress(fragment) => address::set(&fragment, false),
                 Effect::DeferAddress(fragment) => address::defer(&fragment),
                 Effect::PushAddress(fragment) => address::set(&fragment, !app.environment.is_embedded),
+                Effect::FetchCourse => host::fetch_course(on_text(&self.handle, App::receive_course)),
                 Effect::Copy(text) => {
                     host::copy_text(&text, on_text(&self.handle, |app, _| app.has_copy_failed = true))
                 }

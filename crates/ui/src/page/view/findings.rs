@@ -2,10 +2,10 @@
 
 use pathfold_ui::app::{Panel, Remedy, cut_title, in_page_words};
 use pathfold_ui::text::{self, capitalized, counted, fault_title};
-use pathfold_wire::{Cut, CutReason, Diagnostic, Finding, Place, Remark, Report, Severity, items};
+use pathfold_wire::{Cut, CutReason, Diagnostic, Finding, Place, Remark, Report, Severity, Turn, items};
 use yew::prelude::*;
 
-use super::{Ui, button, hint, prose};
+use super::{Ui, button, hint, prose, threads};
 
 /// Of each sort. A file of noise can have thousands of errors.
 const MOST: usize = 100;
@@ -90,12 +90,25 @@ fn witness(ui: &Ui, finding: &Finding) -> Html {
 }
 
 fn details(ui: &Ui, index: usize, finding: &Finding) -> Html {
+    let witness = finding.witness.clone();
     html! {
         <>
             <>{ for finding.related.iter().chain(&finding.callers).map(|it| remark(ui, it)) }</>
+            if !witness.schedule.is_empty() {
+                { schedule(&witness.schedule) }
+                <p class="ways">
+                    { button("link", "Follow this schedule", ui.on(move |app| app.follow_finding(index))) }
+                    { button("link", "Try it", ui.on(move |app| app.try_witness(&witness))) }
+                </p>
+            }
             <p>{ button("link", "Save a reproducer", ui.on(move |app| app.save_reproducer(index))) }</p>
         </>
     }
+}
+
+pub(super) fn schedule(turns: &[Turn]) -> Html {
+    let turn = |it: &Turn| html! { <li>{ threads::badge(it.thread) }{ it.sentence() }</li> };
+    html! { <ol class="schedule" aria-label="Schedule">{ for turns.iter().take(MOST).map(turn) }</ol> }
 }
 
 fn diagnostic(ui: &Ui, diagnostic: &Diagnostic) -> Html {

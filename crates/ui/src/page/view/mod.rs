@@ -13,6 +13,7 @@ mod pictures;
 mod playbar;
 mod prompt;
 mod source;
+mod threads;
 
 use std::rc::Rc;
 

@@ -6,7 +6,7 @@ use pathfold_ui::text::{counted, grouped};
 use pathfold_wire::{Merge, SearchOrder, Stage};
 use yew::prelude::*;
 
-use super::{Icon, Ui, button, prompt, toggle};
+use super::{Icon, Ui, button, prompt, threads, toggle};
 
 /// In the order of [`Merge::ALL`].
 pub(super) const MERGE_MODES: [(Merge, &str); 4] =
@@ -21,14 +21,17 @@ pub(super) fn graph_pane(ui: &Ui) -> Html {
     let note =
         matches!(ui.app.graph_picture(), Some(None)).then_some("This function’s graph is too large to draw.");
     html! {
-        <section class="pane graph" aria-label="Control flow">
+        <section class={if ui.app.run.has_threads { "pane graph threaded" } else { "pane graph" }} aria-label="Control flow">
             <div class="pane-head">
                 if ui.app.run.value_flow.is_some() {
-                    { flow_switch(ui) }
+                    { flow_switch(ui, "Value flow", ui.app.shown_flow().is_some()) }
+                } else if ui.app.run.has_threads {
+                    { flow_switch(ui, "Lanes", ui.app.shows_lanes()) }
                 } else {
                     <h2>{ "Control flow" }</h2><code class="function">{ name }</code>
                 }
             </div>
+            { ui.app.shows_lanes().then(|| threads::lanes(ui)) }
             { stage(&ui.refs.graph, label, note, Html::default()) }
         </section>
     }
@@ -37,7 +40,7 @@ pub(super) fn graph_pane(ui: &Ui) -> Html {
 pub(super) fn tree_pane(ui: &Ui) -> Html {
     let (run, tally) = (ui.app.drawn(), ui.app.tally());
     let (paths, merges) = (counted(tally.paths.into(), "path"), counted(tally.merged.into(), "merge"));
-    let is_whole = run.value_flow.is_none() && run.detour().is_none();
+    let is_whole = run.value_flow.is_none() && run.detour().is_none() && !run.is_own_schedule();
     let counts = if is_whole { format!(", with {paths} and {merges}") } else { String::new() };
     let label = format!("The execution tree{counts}. The Outline panel has it as text.");
     let note = match (run.tree_omitted, run.steps_omitted) {
@@ -52,9 +55,9 @@ pub(super) fn tree_pane(ui: &Ui) -> Html {
         <section class="pane tree" aria-label="Execution tree">
             <div class="pane-head"><h2>{ "Execution tree" }</h2>{ merge_switch(ui) }</div>
             <div class="counts">
-                if run.detour().is_some() {
+                if run.detour().is_some() || run.is_own_schedule() {
                     <p class="detour">
-                        { "Only the path to this fault. " }
+                        { if run.is_own_schedule() { "Only your own schedule. " } else { "Only the path to this fault. " } }
                         { button("link", "Back to the tree", ui.on(|app| app.end_detour())) }
                     </p>
                 } else if run.is_comparison() {
@@ -67,6 +70,7 @@ pub(super) fn tree_pane(ui: &Ui) -> Html {
                     </p>
                     <p class="covered"><strong>{ tally.covered.to_string() }</strong>{ " covered" }</p>
                     { staging(ui) }
+                    { run.has_threads.then(|| threads::reduction(ui)) }
                 }
             </div>
             { stage(&ui.refs.tree, label, note, tree_tools(ui)) }
@@ -118,11 +122,10 @@ fn tree_tools(ui: &Ui) -> Html {
     html! { <>{ close }{ whole }</> }
 }
 
-fn flow_switch(ui: &Ui) -> Html {
-    let choice = |text, is_flow| {
-        toggle(text, ui.app.shown_flow().is_some() == is_flow, ui.on(move |app| app.show_flow(is_flow)))
-    };
-    html! { <div class="segmented" role="group" aria-label="Graph">{ choice("Value flow", true) }{ choice("Control flow", false) }</div> }
+fn flow_switch(ui: &Ui, other: &str, shows_other: bool) -> Html {
+    let choice =
+        |text, is_flow| toggle(text, shows_other == is_flow, ui.on(move |app| app.show_flow(is_flow)));
+    html! { <div class="segmented" role="group" aria-label="Graph">{ choice(other, true) }{ choice("Control flow", false) }</div> }
 }
 
 fn merge_switch(ui: &Ui) -> Html {

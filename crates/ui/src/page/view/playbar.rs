@@ -5,15 +5,21 @@ use pathfold_ui::run::{Happening, Stride};
 use pathfold_ui::text::grouped;
 use yew::prelude::*;
 
-use super::{Icon, Ui, icon_button, menus, prose};
+use super::{Icon, Ui, icon_button, menus, prose, threads};
 
 pub(super) fn playbar(ui: &Ui) -> Html {
     let (app, player) = (ui.app, &ui.app.player);
     let (icon, label) = if player.is_playing { (Icon::Pause, "Pause") } else { (Icon::Play, "Play") };
     let narration = if app.secret().is_some() { "What do you expect?".into() } else { app.narration() };
+    let runner = app
+        .moment()
+        .filter(|it| {
+            matches!(it.what, Happening::Step | Happening::Take | Happening::MergePoint | Happening::Fault)
+        })
+        .and_then(|it| it.thread);
     html! {
         <footer class="playbar">
-            <p class="narration" aria-live={if player.is_playing { "off" } else { "polite" }}>{ prose(&narration) }</p>
+            <p class="narration" aria-live={if player.is_playing { "off" } else { "polite" }}>{ runner.map(threads::badge) }{ prose(&narration) }</p>
             <div class="controls">
                 <div class="transport">
                     { icon_button(Icon::First, "To the start", ui.on(|app| app.scrub(0))) }

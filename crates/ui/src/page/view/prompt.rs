@@ -4,12 +4,13 @@ use pathfold_ui::app::{App, Guess, Mode, Prompt};
 use pathfold_wire::Side;
 use yew::prelude::*;
 
-use super::{Icon, Ui, button, icon_button, prose};
+use super::{Icon, Ui, button, icon_button, prose, threads};
 
 pub(super) fn prompt(ui: &Ui) -> Html {
     let app = ui.app;
     let title = match (&app.mode, app.mode.score()) {
         (Mode::Watch, _) => return Html::default(),
+        (Mode::Steer(_), _) if app.run.has_threads => "You are the scheduler".into(),
         (Mode::Steer(_), _) => "Steering".into(),
         (Mode::Predict(_), (_, 0)) => "Predicting".into(),
         (Mode::Predict(_), (right, all)) => format!("Predicting: {right} of {all} right"),
@@ -17,13 +18,17 @@ pub(super) fn prompt(ui: &Ui) -> Html {
     let restart = button("outlined", "Start again", ui.on(|app| app.set_mode(app.mode.fresh())));
     let (question, answers) = match app.prompt() {
         Some(Prompt::Choose(sides)) => {
-            ("Which side?".into(), (0..).zip(sides).map(|(index, it)| side(ui, index, it)).collect())
+            let question = if sides[0].prospect.is_some() { "Who goes next?" } else { "Which side?" };
+            (question.into(), (0..).zip(sides).map(|(index, it)| side(ui, index, it)).collect())
         }
         Some(Prompt::PathEnded(Some(_))) => {
             let back = html! {
                 <button type="button" class="primary" title="Backspace" aria-keyshortcuts="Backspace" onclick={ui.on(App::backtrack)}>{ "Backtrack" }</button>
             };
-            ("This path is over.".into(), html! { <>{ back }{ restart }</> })
+            (
+                app.schedule_outcome().unwrap_or_else(|| "This path is over.".into()),
+                html! { <>{ back }{ restart }</> },
+            )
         }
         Some(Prompt::PathEnded(None)) => ("This path is over, and no side above it is left.".into(), restart),
         Some(Prompt::Guess(it)) => guess(ui, it),
@@ -42,9 +47,16 @@ pub(super) fn prompt(ui: &Ui) -> Html {
 
 fn side(ui: &Ui, index: u32, side: &Side) -> Html {
     let class = classes!("outlined", (side.feasible != Some(true)).then_some("infeasible"));
+    let (key, text) = match &side.prospect {
+        Some(prospect) => (threads::badge(index), &*prospect.deed),
+        None => (
+            html! { <kbd>{ index + 1 }</kbd> },
+            if side.condition.is_empty() { &*side.label } else { &side.condition },
+        ),
+    };
     html! {
         <button type="button" {class} onclick={ui.on(move |app| app.choose(index))}>
-            <kbd>{ index + 1 }</kbd><code>{ if side.condition.is_empty() { &side.label } else { &side.condition } }</code>
+            { key }<code>{ text }</code>
         </button>
     }
 }

@@ -1,8 +1,8 @@
 //! A bar chart of the work that each merge mode takes on this program. It is a table, so it can be read out.
 
-use pathfold_ui::app::{Effort, Status};
+use pathfold_ui::app::{App, Effort, REDUCTIONS, Status};
 use pathfold_ui::text::grouped;
-use pathfold_wire::Stats;
+use pathfold_wire::{Merge, Stats};
 use yew::prelude::*;
 
 use crate::view::pictures::MERGE_MODES;
@@ -21,23 +21,32 @@ pub(super) fn compare(ui: &Ui) -> Html {
     if ui.app.analysis.status == Status::Rejected {
         return hint("There is nothing to compare until the program compiles.");
     }
-    let (results, current) = (&ui.app.comparison.results, ui.app.document.request.options.merge);
-    let row = |(index, (merge, name))| {
-        let cells = match results.get::<usize>(index) {
+    let (results, options) = (&ui.app.comparison.results, &ui.app.document.request.options);
+    let has_threads = ui.app.run.has_threads;
+    let row = |index: usize| {
+        let ((merge, name), reduction) = (MERGE_MODES[index], options.reduction);
+        let (name, merge, reduction) = if has_threads { REDUCTIONS[index] } else { (name, merge, reduction) };
+        let is_alike = has_threads && merge != Merge::None && options.merge != Merge::None;
+        let is_current = (merge == options.merge || is_alike) && reduction == options.reduction;
+        let choose = move |app: &mut App| {
+            app.set_merge(merge);
+            app.set_reduction(reduction);
+        };
+        let cells = match results.get(index) {
             Some(Some(effort)) => {
                 MEASURES.iter().map(|&(_, measure)| bar(effort, results, measure)).collect()
             }
             Some(None) => html! { <td colspan="4" class="hint">{ "This run failed." }</td> },
             None => html! { <td colspan="4" class="hint">{ "Counting…" }</td> },
         };
-        html! { <tr><th scope="row">{ toggle(name, merge == current, ui.on(move |app| app.set_merge(merge))) }</th>{ cells }</tr> }
+        html! { <tr><th scope="row">{ toggle(name, is_current, ui.on(choose)) }</th>{ cells }</tr> }
     };
     let is_partial = results.iter().flatten().any(|effort| !effort.is_complete);
     html! {
         <>
             <table class="chart" aria-busy={(results.len() < MERGE_MODES.len()).to_string()}>
-                <tr><th scope="col">{ "Merging" }</th>{ for MEASURES.map(|(name, _)| html! { <th scope="col">{ name }</th> }) }</tr>
-                { for MERGE_MODES.into_iter().enumerate().map(row) }
+                <tr><th scope="col">{ if has_threads { "With" } else { "Merging" } }</th>{ for MEASURES.map(|(name, _)| html! { <th scope="col">{ name }</th> }) }</tr>
+                { for (0..MERGE_MODES.len()).map(row) }
             </table>
             { is_partial.then(|| hint("A + marks a run that was cut short, by a bound or after a few seconds.")) }
         </>

@@ -7,7 +7,7 @@ use pathfold_ui::text::{input_names, sentence};
 use pathfold_wire::{Input, Trial};
 use yew::prelude::*;
 
-use crate::view::{Ui, button, hint, prose};
+use crate::view::{Ui, button, findings, hint, prose};
 
 const MOST: usize = 100;
 
@@ -36,6 +36,10 @@ pub(super) fn input(ui: &Ui) -> Html {
                     <textarea rows="1" spellcheck="false" value={attempt.typed.stdin.clone()} oninput={ui.on_value(|app, text| app.type_stdin(text))} />
                 </label>
             </div>
+            if !attempt.typed.schedule.is_empty() {
+                { findings::schedule(&attempt.typed.schedule) }
+                <p class="seed">{ button("link", "Forget this schedule", ui.on(App::forget_schedule)) }</p>
+            }
             if tried.is_some() {
                 <p class="seed">{ button("link", "Search from this input", ui.on(App::seed_with_attempt)) }</p>
             }

@@ -1,15 +1,19 @@
 //! Why two paths merged, or did not: their states side by side.
 
-use pathfold_ui::run::{Happening, Stride};
+use pathfold_ui::run::{Happening, Spot, Stride};
 use pathfold_ui::text::sentence;
-use pathfold_wire::{Binding, TreeKind, TwinRow, Twins};
+use pathfold_wire::{Binding, LeftOut, TreeKind, TwinRow, Twins};
 use yew::prelude::*;
 
-use crate::view::{Ui, button, hint, prose};
+use crate::view::{Ui, button, hint, prose, threads};
 
 pub(super) fn merge(ui: &Ui) -> Html {
     use Happening::{Combination, Fold, Meeting, MergePoint, Refusal};
     let app = ui.app;
+    let fork = app.moment().filter(|it| it.what == Happening::Fork).map(|it| &app.run.tree[it.spot.node]);
+    if let Some(fork) = fork.filter(|it| !it.left_out.is_empty()) {
+        return fork.left_out.iter().map(|it| left_out(ui, it)).collect();
+    }
     let moment = app
         .moment()
         .filter(|moment| matches!(moment.what, Meeting | Fold | MergePoint | Refusal | Combination));
@@ -28,6 +32,16 @@ pub(super) fn merge(ui: &Ui) -> Html {
                 None => hint("No two paths meet in this run."),
             }
         }
+    }
+}
+
+fn left_out(ui: &Ui, left_out: &LeftOut) -> Html {
+    let spot = Spot { node: left_out.fork, side: Some(left_out.side) };
+    html! {
+        <p>
+            { threads::badge(left_out.side) }<strong>{ "Left out: " }</strong>{ prose(&left_out.reason) }{ " " }
+            { button("link", "Run it anyway", ui.on(move |app| app.steer_into(spot))) }
+        </p>
     }
 }
 

@@ -3,10 +3,10 @@
 use pathfold_ui::app::{Chain, chains};
 use pathfold_ui::text::counted;
 use pathfold_wire::wording::input_rows;
-use pathfold_wire::{Block, CellView, Layout, Region, Snapshot};
+use pathfold_wire::{Block, CellView, Layout, Region, Snapshot, thread_colour};
 use yew::prelude::*;
 
-use crate::view::{Ui, hint, prose};
+use crate::view::{Ui, hint, prose, threads};
 
 /// A structure with more members is a column.
 const MOST_IN_A_ROW: usize = 4;
@@ -22,14 +22,23 @@ pub(super) fn state(ui: &Ui, snapshot: &Snapshot) -> Html {
         group(class, [heading(name, "", note)].into_iter().chain(variables).collect())
     };
     let mut stack = Vec::new();
-    for it in snapshot.frames.iter().rev() {
-        let line = ui.app.run.place(it.site).map(|place| format!("line {}", place.line));
-        stack.push(frame(
-            "box frame",
-            &it.function,
-            &line.unwrap_or_default(),
-            it.variables.iter().collect(),
-        ));
+    for thread in 0..snapshot.threads.len().max(1) {
+        let mut calls = Vec::new();
+        for it in snapshot.frames.iter().rev().filter(|it| it.thread as usize == thread) {
+            let line = ui.app.run.place(it.site).map(|place| format!("line {}", place.line));
+            calls.push(frame(
+                "box frame",
+                &it.function,
+                &line.unwrap_or_default(),
+                it.variables.iter().collect(),
+            ));
+        }
+        if let Some(view) = snapshot.threads.get(thread) {
+            let status = prose(&format!("{} {}", view.name, view.status));
+            calls.insert(0, html! { <p>{ threads::badge(thread as u32) }{ status }</p> });
+            calls = vec![group(&format!("thread t{}", thread_colour(thread as u32)), calls)];
+        }
+        stack.append(&mut calls);
     }
     stack.extend(more(snapshot.earlier_calls, "more call"));
     let globals: Vec<_> = snapshot.blocks.iter().filter(|block| block.region == Region::Global).collect();

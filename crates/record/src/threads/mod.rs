@@ -1,0 +1,48 @@
+//! What the page is told of threads. All their words and their lanes are made here, so that only a program with
+//! threads downloads the code for them.
+
+mod choices;
+mod history;
+mod lanes;
+mod likeness;
+mod objects;
+mod wording;
+
+pub(crate) use self::choices::Choices;
+pub(crate) use self::history::History;
+pub(crate) use self::likeness::Sketch;
+pub(crate) use self::objects::Primitive;
+use crate::view::View;
+
+impl View<'_, '_> {
+    /// The one that runs, once the path has created a second.
+    pub(crate) fn shown_thread(&self) -> Option<u32> {
+        let state = &self.state;
+        (state.has_threads() && state.roster().threads.len() > 1).then_some(state.running() as u32)
+    }
+
+    /// Whether the next step chooses a thread.
+    pub(crate) fn is_choosing(&self) -> bool {
+        self.state.has_threads() && self.state.roster().is_choosing
+    }
+
+    /// How often a thread has been chosen.
+    pub(crate) fn choices(&self) -> u64 {
+        if self.state.has_threads() { self.state.roster().tally.choices } else { 0 }
+    }
+
+    /// The thread that made each entry of the undo log from a position on. Each switch logs the roster before it.
+    #[inline(never)]
+    pub(crate) fn authors_since(&self, position: u32) -> Vec<usize> {
+        let author = |thread: &mut usize, undo: &pathfold_state::Undo| {
+            if let pathfold_state::Undo::Roster(old) = undo {
+                *thread = old.as_ref().map_or(0, |it| it.current);
+            }
+            Some(*thread)
+        };
+        let mut authors: Vec<_> =
+            self.state.log().since(position).rev().scan(self.state.running(), author).collect();
+        authors.reverse();
+        authors
+    }
+}
