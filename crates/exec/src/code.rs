@@ -25,7 +25,6 @@ pub trait Library {
     ) -> Step<Value>;
 
     /// The names and sizes of its objects that exist from the start. A global of such a name points to the object.
-    /// The first is `errno`.
     fn objects(&self) -> &'static [(&'static str, u64)];
 
     /// Whether a function of this name is about threads, and says itself what it touches.

@@ -96,6 +96,12 @@ impl Findings {
         number
     }
 
+    /// The kind and the start of one.
+    pub(crate) fn key(&self, number: usize) -> Option<(Kind, Span)> {
+        let (&(kind, file, start), _) = self.numbers.iter().find(|it| *it.1 as usize == number)?;
+        Some((kind, Span { file, start, end: start }))
+    }
+
     /// Those of an entry function's findings.
     pub(crate) fn rounds_of(&self, entry: &str) -> impl Iterator<Item = u64> {
         self.list.iter().zip(&self.rounds).filter(move |(it, _)| it.witness.entry == entry).map(|it| *it.1)

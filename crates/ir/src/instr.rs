@@ -276,6 +276,8 @@ pub enum Comparison {
 pub struct BitField {
     pub shift: u8,
     pub width: u8,
+    /// The bytes since the first of the adjacent bit-fields, with which it is one memory location (C17 3.14).
+    pub lead: u16,
 }
 
 /// A member or a row with bounds of its own. Flexible members, and last members of 0 or 1 elements, have none.

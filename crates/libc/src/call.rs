@@ -198,6 +198,8 @@ impl<'c, 'p> Call<'c, 'p> {
             pub(crate) fn begin_threads(&mut self) -> Step<bool>;
             pub(crate) fn synchronise(&mut self, wait: Wait) -> bool;
             pub(crate) fn block(&mut self, wait: Wait);
+            pub(crate) fn is_program(&self) -> bool;
+            pub(crate) fn runs_threads(&self) -> bool;
             pub(crate) fn is_alone(&self) -> bool;
             pub(crate) fn spot(&mut self, address: Value, size: u8, text: Span) -> Step<Spot>;
             pub(crate) fn use_spot(&mut self, spot: Spot, how: Use) -> Step;
@@ -207,7 +209,7 @@ impl<'c, 'p> Call<'c, 'p> {
             pub(crate) fn acquire(&mut self, hold: Hold);
             pub(crate) fn release(&mut self, lock: Spot, count: u32);
             pub(crate) fn wake(&mut self, sleeper: usize);
-            pub(crate) fn spawn(&mut self, routine: Value, argument: Value, fate: Fate) -> Step<usize>;
+            pub(crate) fn spawn(&mut self, routine: Value, argument: Value, fate: Fate, stack_size: Option<u64>) -> Step<usize>;
             pub(crate) fn use_handle(&mut self, thread: usize) -> Step;
             pub(crate) fn join(&mut self, thread: usize) -> Value;
             pub(crate) fn end_thread(&mut self, result: Value) -> Step;

@@ -1,7 +1,7 @@
 //! `errno`, and the texts for its values.
 
 use pathfold_exec::{Area, Step, Stream};
-use pathfold_state::{Pointer, Text, Value, Word};
+use pathfold_state::{ObjectId, Pointer, Text, Value, Word};
 
 use super::text::Letters;
 use super::{Model, VOID};
@@ -27,7 +27,7 @@ const READERS: [&str; 2] = ["__errno_location", "perror"];
 
 pub(super) fn model(name: &str) -> Option<Model> {
     Some(match name {
-        "__errno_location" => |call| Ok(Pointer::to(call.fixed(Fixed::Errno)).into()),
+        "__errno_location" => |call| Ok(Pointer::to(call.errno()?).into()),
         "strerror" => strerror,
         "perror" => perror,
         _ => return None,
@@ -35,6 +35,16 @@ pub(super) fn model(name: &str) -> Option<Model> {
 }
 
 impl Call<'_, '_> {
+    /// Each thread has its own.
+    pub(super) fn errno(&mut self) -> Step<ObjectId> {
+        if self.running() == 0 {
+            return Ok(self.fixed(Fixed::Errno));
+        } else if self.thread().errno.is_none() {
+            self.own_thread().errno = Some(self.new_object("errno", 4)?.object);
+        }
+        Ok(self.thread().errno.unwrap_or(ObjectId::NULL))
+    }
+
     pub(super) fn set_errno(&mut self, number: u64) -> Step {
         self.set_errno_if(Word::TRUE, number)
     }
@@ -45,7 +55,8 @@ impl Call<'_, '_> {
         if guard == Word::FALSE || !is_seen() {
             return Ok(());
         }
-        self.write_if(guard, &Area::start_of(self.fixed(Fixed::Errno)), 4, Value::Known(number))
+        let errno = self.errno()?;
+        self.write_if(guard, &Area::start_of(errno), 4, Value::Known(number))
     }
 
     /// Sets `errno`, and gives the -1 with which most calls fail.
@@ -65,7 +76,7 @@ fn perror(call: &mut Call) -> Step<Value> {
         Some(prefix) => call.string(prefix, 1)?,
         None => Letters::default(),
     };
-    let number = call.read_at(call.fixed(Fixed::Errno), 0, 4);
+    let number = call.errno().map(|errno| call.read_at(errno, 0, 4))?;
     let words = std::iter::once(call.use_value(number, 32)?).chain(prefix.words()).collect();
     let spell = |values: &[u64]| {
         let mut line: Vec<_> = Letters::from_values(&values[1..]).map(|code| code as u8).collect();

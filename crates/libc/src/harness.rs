@@ -8,7 +8,6 @@ use pathfold_wire::{CutReason, Kind, Size};
 
 use super::{Model, VOID, ZERO, any_result};
 use crate::Call;
-use crate::objects::Fixed;
 
 /// A size that depends on inputs and may be greater than this is bounded as an array's length is.
 const MOST_OPEN_BYTES: u64 = 4096;
@@ -27,7 +26,7 @@ pub(super) fn model(name: &str) -> Option<Model> {
         // KLEE picks one value that the argument can have. Going on with all of them covers its choice.
         "klee_get_valuef" | "klee_get_valued" | "klee_get_valuel" | "klee_get_valuell"
         | "klee_get_value_i32" | "klee_get_value_i64" => |call| Ok(call.argument(0)),
-        "klee_get_errno" => |call| Ok(call.read_at(call.fixed(Fixed::Errno), 0, 4)),
+        "klee_get_errno" => |call| call.errno().map(|errno| call.read_at(errno, 0, 4)),
         "klee_check_memory_access" => |call| {
             let size = call.size_argument(1)?;
             call.access(call.argument(0), size, Access::Read).and(VOID)

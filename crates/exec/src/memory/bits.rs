@@ -30,7 +30,7 @@ fn pieces(field: BitField) -> impl Iterator<Item = Piece> {
 
 impl Machine<'_, '_> {
     pub fn load_bits(&mut self, address: Value, ty: Scalar, field: BitField) -> Step<Value> {
-        let area = self.access(address, Word::size(pieces(field).count() as u64), Access::Read)?;
+        let area = self.access_bits(address, field, Access::Read)?;
         let mut bits: Option<Shadowed> = None;
         for piece in pieces(field) {
             let part =
@@ -42,7 +42,7 @@ impl Machine<'_, '_> {
     }
 
     pub(crate) fn store_bits(&mut self, address: Value, ty: Scalar, field: BitField, value: Value) -> Step {
-        let area = self.access(address, Word::size(pieces(field).count() as u64), Access::Write)?;
+        let area = self.access_bits(address, field, Access::Write)?;
         let value = self.number(value, ty.bits())?;
         self.begin_attempt();
         for piece in pieces(field) {
@@ -54,6 +54,20 @@ impl Machine<'_, '_> {
             self.write_if(Word::TRUE, &area.part(self, piece.byte), 1, self.shadowed_value(new))?;
         }
         Ok(())
+    }
+
+    /// Adjacent bit-fields race with each other, so each counts as using the first byte of them all.
+    fn access_bits(&mut self, address: Value, field: BitField, how: Access) -> Step<Area> {
+        let area = self.access(address, Word::size(pieces(field).count() as u64), how)?;
+        if field.lead > 0 && self.state.has_threads() {
+            self.touch_area(
+                Word::TRUE,
+                &area.part(self, u64::from(field.lead).wrapping_neg()),
+                Word::size(1),
+                how,
+            )?;
+        }
+        Ok(area)
     }
 
     fn byte_number(&mut self, area: &Area, piece: &Piece) -> Step<Shadowed> {

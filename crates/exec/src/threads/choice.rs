@@ -13,6 +13,8 @@ pub struct Offer {
     pub candidates: Vec<Candidate>,
     /// Whether it takes a preemption to stop the current thread.
     pub is_current_busy: bool,
+    /// Whether it is last only because it sleeps or yields.
+    pub is_current_yielding: bool,
     /// Whether a deadlock has been reported, which only a spurious wake-up ends.
     pub is_deadlocked: bool,
 }
@@ -169,6 +171,7 @@ impl<'p> Machine<'_, 'p> {
         Ok(Offer {
             candidates: candidates.into_iter().map(|it| it.1).collect(),
             is_current_busy,
+            is_current_yielding: wait == Some(Wait::Yield) && spins.is_empty(),
             is_deadlocked,
         })
     }

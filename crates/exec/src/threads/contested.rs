@@ -125,7 +125,7 @@ impl Path<'_> {
         std::iter::successors(self.state.peek(NEWEST_OBJECT), older).any(|it| self.is_contested_object(it))
     }
 
-    fn peek_any_operand(&self, operand: Operand) -> Value {
+    pub(super) fn peek_any_operand(&self, operand: Operand) -> Value {
         match operand {
             Operand::Slot(slot) => self.state.peek_slot(self.state.frame().slot(slot)),
             Operand::Constant(bits) => Value::Known(bits),

@@ -5,6 +5,7 @@ use std::ops::Range;
 use pathfold_state::{Manner, ObjectId, Reach, Spot, Wait};
 use pathfold_wire::Stop;
 
+use super::Use;
 use crate::Path;
 
 /// Bytes that a thread depends on or changes. Two threads' steps commute unless one changes what the other touches.
@@ -67,19 +68,42 @@ pub(super) mod nowhere {
 }
 
 impl Touch {
-    pub fn of(spot: Spot, writes: bool, guard: Option<Spot>) -> Self {
+    /// The object's first byte stands for taking from it, and its second for giving to it.
+    pub fn of(spot: Spot, how: Use, guard: Option<Spot>) -> Self {
+        let (writes, bytes) = match how {
+            Use::Take => (true, 0..1),
+            Use::Give => (false, 1..2),
+            _ => (how != Use::Shared, 0..2),
+        };
         let guard = guard.map(|it| (it.object, it.offset));
-        Self { object: spot.object, writes, guard, start: spot.offset, end: spot.offset + 1 }
+        Self {
+            object: spot.object,
+            writes,
+            guard,
+            start: spot.offset + bytes.start,
+            end: spot.offset + bytes.end,
+        }
+    }
+
+    /// What another thread must touch to end a wait.
+    pub fn awaited(wait: Wait) -> Option<Self> {
+        if let Wait::Count(spot) = wait {
+            Some(Self::of(spot, Use::Other, None))
+        } else {
+            Self::intended(wait)
+        }
     }
 
     /// What a paused thread does first, if it may never get to. Any other step leaves its own trace.
     pub fn intended(wait: Wait) -> Option<Self> {
         Some(match wait {
             Wait::Nothing | Wait::Slice | Wait::Yield | Wait::Use(_) => return None,
-            Wait::Lock { lock, is_shared } => Self::of(lock, !is_shared, (!is_shared).then_some(lock)),
-            Wait::Count(spot) | Wait::Barrier(spot) => Self::of(spot, true, None),
+            Wait::Lock { lock, is_shared: true } => Self::of(lock, Use::Shared, None),
+            Wait::Lock { lock, is_shared: false } => Self::of(lock, Use::Exclusive, Some(lock)),
+            Wait::Count(spot) => Self::of(spot, Use::Take, None),
+            Wait::Barrier(spot) => Self::of(spot, Use::Other, None),
             Wait::Signal { condition, mutex, is_timed } => {
-                Self::of(condition, true, (!is_timed).then_some(mutex))
+                Self::of(condition, Use::Other, (!is_timed).then_some(mutex))
             }
             Wait::Join { thread, .. } => {
                 let start = nowhere::HANDLES + thread as u64;

@@ -40,7 +40,7 @@ impl Machine<'_, '_> {
         if awaited.len() > 1 {
             self.state.thread_mut(running).awaited = awaited;
             for Touch { object, start, end, .. } in touches {
-                self.trace_range(Role::Done, object, start..end, false);
+                self.trace_range(Role::Done, object, start..end, object == ObjectId::NULL);
                 self.check_races(object, Reach::of(start..end), Manner::Foreseen)?;
                 self.leave_unordered(
                     Accessor { object, at, manner: Manner::Foreseen },
@@ -53,6 +53,16 @@ impl Machine<'_, '_> {
 }
 
 impl Path<'_> {
+    /// Some awaited thread may never end, so it matters how far its joiner gets. Gives whether there is a joiner.
+    pub fn distrust_joins(&mut self) -> bool {
+        let joiners = self.state.roster().threads.iter().filter(|it| !it.awaited.is_empty());
+        let foreseen =
+            joiners.filter_map(|it| it.unordered.all().iter().find(|it| it.0.manner == Manner::Foreseen));
+        let places: Vec<_> = foreseen.map(|it| it.0.at).collect();
+        places.iter().for_each(|&at| self.contest(Contested::Join(at)));
+        !places.is_empty()
+    }
+
     /// One that the thread joins after the next, and that has not ended.
     pub fn later_joins(&self, thread: usize) -> impl Iterator<Item = usize> {
         let threads = &self.state.roster().threads;

@@ -18,7 +18,13 @@ const DESTRUCTOR_ROUNDS: u32 = 4;
 
 impl Machine<'_, '_> {
     /// Gives the new thread's number.
-    pub fn spawn(&mut self, routine: Value, argument: Value, fate: Fate) -> Step<usize> {
+    pub fn spawn(
+        &mut self,
+        routine: Value,
+        argument: Value,
+        fate: Fate,
+        stack_size: Option<u64>,
+    ) -> Step<usize> {
         let (creator, number) = (self.state.running(), self.state.roster().threads.len());
         self.change_roster()?;
         if number == MOST_THREADS {
@@ -34,12 +40,13 @@ impl Machine<'_, '_> {
         self.state.note_kept(argument);
         let mut thread = Thread::new(function);
         (thread.fate, thread.pause) = (fate, Some(Pause { wait: Wait::Nothing, gate: Gate::Before }));
+        thread.stack_size = stack_size;
         let roster = self.state.roster_mut();
         roster.threads.push(thread.into());
         roster.unfinished += 1;
-        self.change_thread(number);
+        self.state.switch_to(number);
         self.enter_with(function, body, argument);
-        self.change_thread(creator);
+        self.state.switch_to(creator);
         self.tell(Deed::Create(number));
         Ok(number)
     }
@@ -108,7 +115,10 @@ impl Machine<'_, '_> {
             return self.call_back(destructor, value);
         }
         let result = match result {
-            Value::Symbolic(term) => self.resize(Word::of(&self.terms(), term), 64, false).into(),
+            Value::Symbolic(term) => {
+                let word = Word::of(&self.terms(), term);
+                self.resize(word, 64, false).into()
+            }
             _ => result,
         };
         if self.is_alone() && self.is_program() && self.enter_exit_handler()? {

@@ -25,9 +25,8 @@ impl<'p> Path<'p> {
             std::mem::replace(&mut self.threading, Threading { is_looking: true, ..Threading::default() });
         let outcome = self.in_private(|path, given, _| {
             path.begin_look(given);
-            let mut scout = Scout::strict();
-            Machine::new(path, &mut scout).change_thread(thread);
-            action(&mut Look { path, thread, scout, given })
+            path.state.switch_to(thread);
+            action(&mut Look { path, thread, scout: Scout::strict(), given })
         });
         self.threading = threading;
         outcome

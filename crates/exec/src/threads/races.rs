@@ -25,15 +25,11 @@ impl<'p> Machine<'_, 'p> {
     fn touch_in_thread(&mut self, object: ObjectId, reach: Reach, manner: Manner) -> Step {
         let is_constant =
             self.state[object].header.is_read_only && matches!(self.state[object].origin, Origin::Global(_));
-        if is_constant
-            || object == self.errno()
-            || reach.guard == Word::FALSE
-            || reach.length == Word::size(0)
-        {
+        if is_constant || reach.guard == Word::FALSE || reach.length == Word::size(0) {
             return Ok(());
         }
-        let is_atomic =
-            self.state.thread().atomic_depth > 0 || self.state.roster().gate == Gate::Synchronising;
+        let is_atomic = self.state.thread().atomic_depth > 0
+            || (object == ObjectId::NULL && self.state.roster().gate == Gate::Synchronising);
         let hull = self.hull_of(reach);
         self.trace_range(Role::Done, object, hull, manner.writes());
         self.tell(Deed::Access { object, reach, manner, is_atomic });
@@ -67,7 +63,9 @@ impl<'p> Machine<'_, 'p> {
                 continue;
             }
             for (accessor, extent) in theirs.clone().of(object) {
-                if manner.writes() || accessor.manner.writes() {
+                // Two threads that are about to join the same one have both foreseen its handle.
+                let claims = |it: Manner| it.writes() || (it == Manner::Foreseen && object == ObjectId::NULL);
+                if claims(manner) || claims(accessor.manner) {
                     self.check_race(own, reach, (other, *accessor), extent)?;
                 }
             }
@@ -139,8 +137,14 @@ impl<'p> Machine<'_, 'p> {
         if self.state[object].may_be_pointed_to() {
             let ending = self.touch(object, Reach::of(0..u64::MAX), Manner::End);
             debug_assert!(ending.is_ok(), "an object's end asks nothing");
-        } else if !self.state.thread().unordered.of(object).is_empty() {
-            Rc::make_mut(&mut self.state.thread_mut(running).unordered).forget(object);
+            return;
+        }
+        // Its number may be used again.
+        let thread = self.state.thread();
+        if !thread.unordered.of(object).is_empty() || thread.held.iter().any(|it| it.lock.object == object) {
+            let thread = self.state.thread_mut(running);
+            Rc::make_mut(&mut thread.unordered).forget(object);
+            thread.held.retain(|it| it.lock.object != object);
         }
     }
 

@@ -42,6 +42,11 @@ impl Script {
         tally.operations >= self.until
     }
 
+    /// Whether a schedule has just been followed to its end.
+    pub(super) fn is_over(&self, tally: &Tally) -> bool {
+        self.turns.is_empty() && !self.is_free() && self.is_turn_over(tally)
+    }
+
     pub(super) fn is_free(&self) -> bool {
         self.thread.is_none()
     }

@@ -37,7 +37,7 @@ impl<'p> Path<'p> {
     }
 
     /// The outermost one that the thread is in, with its depth.
-    fn loop_to_wait_in(&self, thread: usize) -> Option<(u32, LoopId)> {
+    pub(super) fn loop_to_wait_in(&self, thread: usize) -> Option<(u32, LoopId)> {
         let depths = (1..=self.state.stack(thread).at.depth).rev();
         let outermost = self.activations_of(thread).zip(depths).filter_map(|(it, depth)| {
             let may_wait = |&of: &LoopId| {

@@ -2,7 +2,7 @@
 
 use pathfold_ir::{Call, Callee, Node, NodeKind, Op, Terminator};
 use pathfold_state::cell::{FORKS, IS_LOOK_DUE, SPARED_FORKS};
-use pathfold_state::{Gate, Pause, Thread, Wait};
+use pathfold_state::{Gate, Origin, Pause, Thread, Value, Wait};
 
 use super::{Readiness, Role, Touch};
 use crate::{Assumption, Halt, Machine, Next, Path, Step};
@@ -59,7 +59,14 @@ impl<'p> Machine<'_, 'p> {
     }
 
     fn is_plain_library_call(&self, call: &Call) -> bool {
-        let Callee::Direct(callee) = call.callee else { return false };
+        let callee = match call.callee {
+            Callee::Direct(callee) => callee,
+            Callee::Indirect(pointer) => match self.peek_any_operand(pointer) {
+                Value::Pointer(it) if let Origin::Function(callee) = self.state[it.object].origin => callee,
+                // It may be either, and a body's call reads none of the library's state.
+                _ => return true,
+            },
+        };
         let callee = &self.program.functions[callee];
         callee.body.is_none() && !self.code.library.synchronises(&callee.name)
     }
@@ -104,7 +111,7 @@ impl<'p> Machine<'_, 'p> {
             return Err(Halt::PathEnded);
         } else if self.state.has_threads() {
             return Ok(true);
-        } else if !self.settings.runs_threads || self.transcript.is_some() {
+        } else if !self.runs_threads() {
             return self.unsupported("threads and their locks, which only `check` and `run` follow");
         }
         self.escape()?;
@@ -161,29 +168,13 @@ impl<'p> Machine<'_, 'p> {
 
     /// A paused thread runs again.
     pub(super) fn resume(&mut self, thread: usize) {
-        self.change_thread(thread);
+        self.state.switch_to(thread);
         let pause = self.state.thread_mut(thread).pause.take().expect("a thread that is chosen has paused");
         let (forks, roster) = (self.state.peek(FORKS), self.state.roster_mut());
         (roster.gate, roster.is_choosing) = (pause.gate, false);
         let tally = &mut roster.tally;
         (tally.operations_at_choice, tally.forks_at_choice) = (tally.operations, forks);
         (tally.operations, tally.choices) = (tally.operations + 1, tally.choices + 1);
-    }
-
-    /// Each thread has its own `errno`.
-    pub(super) fn change_thread(&mut self, thread: usize) {
-        let (from, errno) = (self.state.running(), self.errno());
-        if from == thread {
-            return;
-        }
-        let (old, new) = (self.own_errno(), self.state.roster().threads[thread].errno);
-        if self.state.thread().errno != old {
-            self.state.thread_mut(from).errno = old;
-        }
-        self.state.switch_to(thread);
-        if old != new {
-            self.write_at(errno, 0, 4, new);
-        }
     }
 
     pub(super) fn take_threads_for_granted(&mut self) {
@@ -199,20 +190,11 @@ impl Path<'_> {
             || self.state.roster().unfinished <= usize::from(!self.state.thread().has_ended())
     }
 
+    pub fn runs_threads(&self) -> bool {
+        self.settings.runs_threads && self.transcript.is_none()
+    }
+
     fn may_be_stopped(&self) -> bool {
         !self.is_alone() && self.state.thread().atomic_depth == 0 && !self.state.roster().is_choosing
-    }
-
-    /// That of the current thread.
-    pub fn own_errno(&self) -> pathfold_state::Value {
-        let byte = |offset| match self.state[self.errno()].peek(offset) {
-            pathfold_state::Byte::Background => pathfold_state::Byte::Known(0),
-            byte => byte,
-        };
-        self.assemble(&[0, 1, 2, 3].map(byte))
-    }
-
-    pub fn errno(&self) -> pathfold_state::ObjectId {
-        self.library_pointer(0).object
     }
 }

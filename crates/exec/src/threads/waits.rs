@@ -22,6 +22,9 @@ pub enum Use {
     /// It takes or gives up a lock of which it is then the only holder.
     Exclusive,
     Shared,
+    /// It waits for a semaphore, or posts one. Posts commute with both.
+    Take,
+    Give,
     Other,
 }
 
@@ -72,9 +75,15 @@ impl Path<'_> {
         threads.filter_map(move |(number, thread)| Some((number, thread.hold(lock)?)))
     }
 
-    /// Those that wait on a condition variable or at a barrier, and have not been woken.
+    /// Those that wait on a condition variable, a barrier or a semaphore, and have not been woken.
     pub fn sleepers(&self, spot: Spot) -> Vec<usize> {
-        let sleeps = |it: &Thread| matches!(it.wait(), Some(Wait::Signal { condition: own, .. } | Wait::Barrier(own)) if own == spot);
+        let sleeps = |it: &Thread| match it.wait() {
+            Some(Wait::Signal { condition: own, .. } | Wait::Barrier(own)) => own == spot,
+            Some(Wait::Count(own)) => {
+                own == spot && self.state[own.object].peek(own.offset) == Byte::Known(0)
+            }
+            _ => false,
+        };
         self.state.roster().threads.iter().enumerate().filter(|it| sleeps(it.1)).map(|it| it.0).collect()
     }
 }
@@ -98,7 +107,7 @@ impl Machine<'_, '_> {
     /// A call that has got to [synchronise](Self::synchronise) is about to look at the object, or change it.
     pub fn use_spot(&mut self, spot: Spot, how: Use) -> Step {
         let guard = if how == Use::Exclusive { Some(spot) } else { self.innermost_lock() };
-        self.trace(Role::Done, Touch::of(spot, how != Use::Shared, guard));
+        self.trace(Role::Done, Touch::of(spot, how, guard));
         let (start, size) = (Word::size(spot.offset), Word::size(spot.size.into()));
         let address = self.with_offset(pathfold_state::Pointer::to(spot.object), start).into();
         self.checked_area(Word::TRUE, address, size, Access::Write)?;
@@ -128,8 +137,7 @@ impl Machine<'_, '_> {
     /// A sleeper goes on, as soon as it gets its mutex back if it has one.
     pub fn wake(&mut self, sleeper: usize) {
         let thread = self.state.thread_mut(sleeper);
-        let hold = thread.sleep.and_then(|it| it.hold);
-        let wait = hold.map_or(Wait::Nothing, |it| Wait::Lock { lock: it.lock, is_shared: false });
+        let wait = thread.wait_after_sleep();
         thread.sleep = thread.sleep.map(|it| Sleep { is_over: true, ..it });
         thread.pause = thread.pause.map(|it| Pause { wait, ..it });
         self.tell(Deed::Wake(sleeper));

@@ -1,18 +1,18 @@
 //! The walks that only a program with threads has, and starting again when they are seen to race.
 //!
 //! In stage `k` threads are preempted `k` times, and loops and inputs are as in the small stage of that number. Such
-//! stages find a shallow fault among too many schedules, and leave a true sentence. Between them, walks with ever more
-//! switches shorten the witnesses so far.
+//! stages find a shallow fault among too many schedules, and leave a true sentence. Between them, the witnesses so far are
+//! shortened: by joining their turns, and by walks with ever more switches.
 
-use pathfold_exec::{Bounds, stated_bound};
-use pathfold_wire::{CutReason, Merge, Size};
+use pathfold_exec::{Bounds, Given, stated_bound};
+use pathfold_wire::{CutReason, Finding, Merge, Size};
 
 use super::schedule::Schedule;
 use super::walk::{Plan, Walk};
 use crate::long_inputs::LongInputs;
 use crate::policy::{FIRST_OPERATIONS, SWITCH_SHORTENING_WORK};
 use crate::results::{CONCRETE, length_of};
-use crate::threads::Reach;
+use crate::threads::{Reach, Tidying};
 use crate::{Exploration, Explorer};
 
 #[derive(Default)]
@@ -20,6 +20,9 @@ pub(super) struct TurnStages {
     /// The number of the next stage, unless none would get further.
     stage: u32,
     is_at_top: bool,
+    /// How many findings have had their turns joined, and the work that this has taken.
+    tidied: usize,
+    tidying_work: u64,
     /// How many findings there were when the latest try to shorten them began.
     shortened: usize,
     /// The switches of its next walk, and the work that it has left.
@@ -30,7 +33,9 @@ pub(super) struct TurnStages {
 impl TurnStages {
     /// Gives whether it was a stage, and not a try to shorten witnesses.
     pub(super) fn end(&mut self, Explorer { path, search, .. }: &Explorer, is_finished: bool) -> bool {
-        if search.schedules.reach.switches.is_some() {
+        if path.given.is_some() {
+            return false;
+        } else if search.schedules.reach.switches.is_some() {
             self.work_left = self.work_left.saturating_sub(path.work());
             return false;
         }
@@ -52,7 +57,7 @@ impl<'p> Exploration<'p> {
     pub(super) fn next_turn_stage(&mut self, schedule: &mut Schedule, deepens: bool) -> Option<Walk<'p>> {
         let (entry, turns) = (self.outcomes.len(), &mut schedule.turns);
         let plan = Plan { merge: schedule.plan.merge.max(Merge::Join), ..schedule.plan };
-        if let Some(walk) = self.next_shortening(turns, plan) {
+        if let Some(walk) = self.next_tidy_run(turns, plan).or_else(|| self.next_shortening(turns, plan)) {
             return Some(walk);
         }
         let stage = Some(turns.stage).filter(|_| deepens && !turns.is_at_top)?;
@@ -67,6 +72,30 @@ impl<'p> Exploration<'p> {
         // A race may need the whole of a long run to do its harm.
         search.results.long_inputs = (stage == 0 && plan.contested > 0).then(LongInputs::default);
         Some(walk)
+    }
+
+    /// A concrete run on a witness with fewer turns, which then takes the finding's.
+    fn next_tidy_run(&mut self, turns: &mut TurnStages, plan: Plan) -> Option<Walk<'p>> {
+        let (index, options) = (self.outcomes.len(), self.setup.settings.options.clone());
+        let (code, entry) = (self.code, self.entries[index]);
+        while let Some(Finding { witness, .. }) = self.findings.list.get(turns.tidied) {
+            let work = SWITCH_SHORTENING_WORK.saturating_sub(turns.tidying_work) / 2;
+            turns.tidied += 1;
+            if witness.schedule.len() < 3 || witness.entry != code.program.functions[entry].name {
+                continue;
+            }
+            let mut tidying = Tidying { code, options: &options, entry, work_left: work };
+            let shorter = tidying.shorten(self.findings.key(turns.tidied - 1)?, witness);
+            let spent = work - tidying.work_left;
+            (turns.tidying_work, self.work) = (turns.tidying_work + spent, self.work + spent);
+            if let Some(shorter) = shorter {
+                let (mut walk, mut given) = (self.walk(index, plan, |_| {}), Given::from_witness(&shorter));
+                given.end_with_schedule();
+                walk.explorer.give(given);
+                return Some(Walk { limit: work, ..walk });
+            }
+        }
+        None
     }
 
     fn next_shortening(&self, turns: &mut TurnStages, plan: Plan) -> Option<Walk<'p>> {

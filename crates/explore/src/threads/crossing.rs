@@ -1,6 +1,7 @@
 //! A place on the current path at which threads may switch, and what is known of its sides so far.
 
 use pathfold_exec::{Candidate, Offer, Path, Role, Touch};
+use pathfold_ir::Span;
 use pathfold_state::cell::FORKS;
 use pathfold_wire::TreeId;
 
@@ -26,6 +27,10 @@ pub(super) struct Crossing {
     pub(super) is_on_cycle: bool,
     /// Whether it leads to an end, or out of its cycles.
     pub(super) has_way_out: bool,
+    /// A bit for each thread that does more than wait on those cycles.
+    pub(super) working: u128,
+    /// Where a block was allocated that nothing leads to any more.
+    pub(super) lost: Option<Span>,
     is_given_up: bool,
 }
 
@@ -72,13 +77,18 @@ impl Crossing {
             number: 0,
             lowest: 0,
             is_on_cycle: false,
-            has_way_out: false,
+            has_way_out: offer.is_deadlocked || omissions.contains(&Some(Omission::Bound)),
+            working: 0,
+            lost: naming.lost,
             is_given_up: false,
         }
     }
 
-    pub(super) fn take_first(&mut self) -> Option<Candidate> {
-        self.first_left().map(|index| self.take(index))
+    /// With the wanted thread, if that is a side.
+    pub(super) fn take_first(&mut self, wanted: Option<usize>) -> Option<Candidate> {
+        let wanted =
+            self.sides.iter().position(|it| Some(it.candidate.thread) == wanted && it.omission.is_none());
+        wanted.map(|it| self.stand_in(it)).or_else(|| self.first_left()).map(|index| self.take(index))
     }
 
     pub(super) fn take_next(&mut self, path: &Path, futures: &Futures, reduces: bool) -> Option<Candidate> {
@@ -114,6 +124,11 @@ impl Crossing {
         self.sides.get_mut(self.current).into_iter().for_each(|it| it.survives = false);
     }
 
+    /// The current side leaves the cycles, or ends. Nobody may count on a spurious wake-up for that.
+    pub(super) fn note_way_out(&mut self) {
+        self.has_way_out |= self.sides.get(self.current).is_none_or(|it| !it.candidate.is_spurious);
+    }
+
     pub(super) fn give_up(&mut self) {
         (self.is_given_up, self.has_way_out) = (true, true);
     }
@@ -141,7 +156,7 @@ impl Crossing {
 
     /// The current side has come to a state that is finished.
     pub(super) fn lead_to(&mut self, futures: &mut Futures, future: Option<&Future>) {
-        self.has_way_out = true;
+        self.note_way_out();
         future.into_iter().for_each(|it| self.add_future(futures, it));
     }
 
@@ -153,9 +168,12 @@ impl Crossing {
         future: Option<&Future>,
         is_root: bool,
     ) {
-        self.has_way_out |= is_root || child.has_way_out;
         future.into_iter().for_each(|it| self.add_future(futures, it));
-        if !is_root {
+        if is_root {
+            self.note_way_out();
+        } else {
+            self.has_way_out |= child.has_way_out;
+            self.working |= child.working;
             self.return_to(child.lowest, true);
         }
     }

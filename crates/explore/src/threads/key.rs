@@ -8,6 +8,7 @@ use std::rc::Rc;
 
 use indexmap::IndexSet;
 use pathfold_exec::{Path, stated_bound};
+use pathfold_ir::Span;
 use pathfold_smt::Symbol;
 use pathfold_state::cell::{LIVE_BLOCKS, NEXT_ADDRESS, PATH};
 use pathfold_state::{Byte, Fate, Key, ObjectId, Origin, Thread, Value};
@@ -50,6 +51,8 @@ pub(super) struct Naming {
     /// In the key's order, each with the first of those that it could swap with, and leave the state as it is.
     pub(super) threads: Vec<(u16, u16)>,
     pub(super) objects: Vec<ObjectId>,
+    /// Where a block was allocated that is none of those.
+    pub(super) lost: Option<Span>,
 }
 
 impl Naming {
@@ -159,11 +162,11 @@ impl Writer<'_, '_> {
         }
         self.objects();
         self.nameless_threads(&standings, &mut threads);
-        self.remains();
+        let lost = self.remains();
         self.path.ledger.extra_work += (self.words + self.parts.len()) as u64 / THREAD_WORDS_PER_WORK;
         (
             self.keys.number(&self.parts),
-            Naming { threads, objects: self.key.objects.iter().copied().collect() },
+            Naming { threads, objects: self.key.objects.iter().copied().collect(), lost },
         )
     }
 
@@ -214,10 +217,8 @@ impl Writer<'_, '_> {
         };
         let fixed = (0..self.path.fixed_objects()).map(ObjectId);
         let variables = self.keys.variables.take().unwrap_or_else(|| fixed.filter(can_change).collect());
-        // Each thread has its own.
-        let errno = self.path.errno();
-        let numbers: Vec<_> =
-            variables.iter().filter(|&&it| it != errno).map(|&it| self.object(it)).collect();
+
+        let numbers: Vec<_> = variables.iter().map(|&it| self.object(it)).collect();
         self.keys.variables = Some(variables);
         self.words += numbers.len();
         self.key.extend(numbers);
@@ -290,7 +291,7 @@ impl Writer<'_, '_> {
     }
 
     /// What only the end of the run looks at, and what is known of the symbols.
-    fn remains(&mut self) {
+    fn remains(&mut self) -> Option<Span> {
         let has_addresses = self.path.state.get(NEXT_ADDRESS) != 0;
         let looks_at_all = self.concerns.leaks || has_addresses || !self.path.is_program();
         let (state, fixed) = (&self.path.state, self.path.fixed_objects());
@@ -313,7 +314,7 @@ impl Writer<'_, '_> {
         sites.sort_unstable();
         sites.dedup();
         key.number(sites.len() as u64);
-        sites.into_iter().for_each(|site| key.span(site));
+        sites.iter().for_each(|&site| key.span(site));
         if !key.symbols.is_empty() {
             let positions = crate::merge::clauses_about(path, key);
             let mut clauses: Vec<_> = positions.into_iter().map(|at| path.solver.constraints()[at]).collect();
@@ -322,5 +323,6 @@ impl Writer<'_, '_> {
             key.clauses(path, clauses.into_iter());
         }
         self.end_part();
+        sites.first().copied()
     }
 }

@@ -4,20 +4,23 @@
 //! could go on is a side. Which of those are needed is only known when the first has been explored.
 
 mod crossing;
+mod cycles;
 mod futures;
 mod key;
 mod reduction;
 mod thread_key;
+mod tidy;
 mod twins;
 
 use pathfold_exec::{Candidate, Fork, Halt, Host, Loss, Offer, Path, Step, stated_bound};
 use pathfold_state::cell::FORKS;
 use pathfold_state::{Mark, Word};
-use pathfold_wire::{CutReason, Kind, Merge, Size};
+use pathfold_wire::{CutReason, Merge, Size};
 
 use self::crossing::Crossing;
 use self::futures::Futures;
 use self::key::Keys;
+pub(crate) use self::tidy::Tidying;
 use self::twins::{Lookup, Twins};
 use crate::pending::Pending;
 use crate::policy::{MOST_CROSSINGS, MOST_THREAD_WORDS, UNKEYED_CHOICES};
@@ -78,12 +81,13 @@ impl Search {
                 Ok(offer.candidates[0].thread)
             };
         }
-        self.note_footprint(path, offer.is_deadlocked);
+        self.note_footprint(path, false);
         self.keep_to_limits(path)?;
         let reach = self.reach(path);
         let omissions: Vec<_> = offer.candidates.iter().map(|it| self.omission(path, reach, it)).collect();
         if self.may_pass_by(path, offer, &omissions) {
             let current = path.state.running();
+            self.schedules.crossings.last_mut().into_iter().for_each(|it| it.note_work(path, current));
             if is_fork && self.observer.is_some() {
                 let tree = self.tell(|it| it.fork(path, fork));
                 let left_out =
@@ -95,7 +99,10 @@ impl Search {
         }
         let mut crossing = self.meet_twin(path, offer, &omissions)?;
         crossing.tree = is_fork.then(|| self.tell(|it| it.fork(path, fork)));
-        let (first, tree) = (crossing.take_first(), crossing.tree);
+        // A thread that is left asleep is one more place to be in. But a sleep is often there to bring out a fault.
+        let wanted =
+            (offer.is_current_yielding && reach.preemptions.is_none()).then_some(path.state.running());
+        let (first, tree) = (crossing.take_first(wanted), crossing.tree);
         self.schedules.crossings.push(crossing);
         self.pending.push(Pending::Crossing(path.begin_attempt()));
         let thread = first.ok_or(Halt::PathEnded)?.thread;
@@ -110,7 +117,10 @@ impl Search {
             it.forks == path.state.peek(FORKS)
                 && path.state.roster().tally.choices - it.choices < UNKEYED_CHOICES
         };
-        is_forced && omissions.contains(&None) && self.schedules.crossings.last().is_some_and(is_recent)
+        is_forced
+            && !offer.is_deadlocked
+            && omissions.contains(&None)
+            && self.schedules.crossings.last().is_some_and(is_recent)
     }
 
     fn reach(&self, path: &Path) -> Reach {
@@ -210,7 +220,9 @@ impl Search {
         let reduces = self.reduces(path);
         let Schedules { crossings, futures, .. } = &mut *self.schedules;
         if let Some(crossing) = crossings.last_mut() {
-            crossing.has_way_out |= is_way_out;
+            if is_way_out {
+                crossing.note_way_out();
+            }
             if reduces {
                 crossing.note_footprint(futures, &path.threading.footprint);
             }
@@ -246,10 +258,13 @@ impl Search {
     }
 
     fn close_crossing(&mut self, path: &mut Path, reduces: bool) {
-        let (merges, is_bounded) = (self.merge != Merge::None, self.reach(path) != Reach::default());
+        let merges = self.merge != Merge::None;
         let Schedules { crossings, futures, twins, .. } = &mut *self.schedules;
         let Some(mut crossing) = crossings.pop() else { return };
-        let is_root = crossing.lowest == crossing.number || is_bounded;
+        let is_root = crossing.lowest == crossing.number;
+        if crossing.is_on_cycle {
+            (0..path.state.roster().threads.len()).for_each(|thread| crossing.note_work(path, thread));
+        }
         let future = reduces.then(|| crossing.take_future());
         twins.close(crossing.number, is_root, merges, |naming| {
             future.as_ref().map_or(futures::UNKNOWN, |it| futures.remember(it, naming, path))
@@ -258,12 +273,8 @@ impl Search {
             .last_mut()
             .into_iter()
             .for_each(|parent| parent.absorb(futures, &crossing, future.as_ref(), is_root));
-        if is_root && !is_bounded && !crossing.has_way_out && !path.has_endless_thread() {
-            let message =
-                "the threads go round in circles from here, and no schedule leads to an end".to_owned();
-            let mut cut = path.cut_here(CutReason::Unproved, message);
-            cut.kind = Some(Kind::Deadlock);
-            self.results.add_cut(&cut);
+        if is_root && crossing.is_on_cycle && !crossing.has_way_out {
+            crossing.doubts_about_cycles(path).iter().for_each(|cut| self.results.add_cut(cut));
         }
         if let Some(tree) = crossing.tree.filter(|_| self.is_drawn()) {
             crossing

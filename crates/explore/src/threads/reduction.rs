@@ -41,7 +41,7 @@ impl Crossing {
                         }
                         continue;
                     }
-                    intended = wait.and_then(Touch::intended);
+                    intended = wait.and_then(Touch::awaited);
                     intended.as_slice()
                 }
             };

@@ -3,7 +3,7 @@
 use pathfold_exec::Path;
 use pathfold_ir::Id;
 use pathfold_state::cell::{FORKING_ITERATIONS, FORKING_LEVEL, STACK_GROWTH};
-use pathfold_state::{Fate, Hold, Key, Pause, Reach, Sleep, Spot, Thread, Value, Wait};
+use pathfold_state::{Fate, Hold, Key, ObjectId, Pause, Reach, Sleep, Spot, Thread, Value, Wait};
 
 /// What else than the program's own course may tell two states apart.
 #[derive(Clone, Copy, PartialEq)]
@@ -16,7 +16,6 @@ pub(super) struct Concerns {
 
 pub(super) fn write_thread(key: &mut Key, path: &Path, number: usize, concerns: Concerns) {
     let thread = &*path.state.roster().threads[number];
-    let errno = if number == path.state.running() { path.own_errno() } else { thread.errno };
     let Thread {
         pause,
         result,
@@ -64,7 +63,9 @@ pub(super) fn write_thread(key: &mut Key, path: &Path, number: usize, concerns: 
     }
     let values =
         specific.iter().copied().chain(cleanups.iter().flat_map(|&(handler, argument)| [handler, argument]));
-    values.chain([errno]).for_each(|value| key.value(path, value));
+    values.for_each(|value| key.value(path, value));
+    key.object(thread.errno.unwrap_or(ObjectId::NULL));
+    key.number(thread.stack_size.unwrap_or_default());
     write_frames(key, path, number, concerns);
 }
 

@@ -160,6 +160,7 @@ impl<'a> Checker<'a, '_> {
         // Positions count bits.
         let (mut members, mut end, mut align, mut depth) =
             (Vec::new(), 0_u64, attributes.align.unwrap_or(1), 0);
+        let mut first_bits = None;
         for field in fields {
             let is_packed = attributes.is_packed || field.attributes.is_packed;
             let mut own_align =
@@ -180,8 +181,10 @@ impl<'a> Checker<'a, '_> {
                 _ => free.next_multiple_of(8 * own_align),
             };
             end = end.max(start + field.width.map_or(unit, u64::from)).min(16 * limits::TYPE_SIZE);
+            first_bits = field.width.filter(|&width| width > 0).map(|_| first_bits.unwrap_or(start / 8));
             if field.name.is_some() || field.width.is_none() {
-                let bits = field.width.map(|width| BitField { shift: (start % 8) as u8, width });
+                let lead = first_bits.and_then(|first| u16::try_from(start / 8 - first).ok()).unwrap_or(0);
+                let bits = field.width.map(|width| BitField { shift: (start % 8) as u8, width, lead });
                 members.push(Member { name: field.name, ty: field.ty, offset: start / 8, bits });
                 align = align.max(own_align);
                 depth = depth.max(1 + value_depth(field.ty));

@@ -11,7 +11,8 @@ const SEQUENTIALLY_CONSISTENT: u64 = 5;
 
 /// Gives whether the thread goes on.
 pub(super) fn begin(call: &mut Call) -> Step<bool> {
-    if !call.has_threads() {
+    // A function that has a caller may spin for another thread of that.
+    if !call.has_threads() && (call.is_program() || !call.runs_threads()) {
         return Ok(true);
     } else if !call.begin_threads()? || !call.synchronise(Wait::Nothing) {
         return Ok(false);

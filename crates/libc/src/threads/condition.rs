@@ -23,7 +23,7 @@ pub(super) fn wait(call: &mut Call, is_timed: bool) -> Outcome {
             sleep.has_timed_out =
                 call.vary_freely(ask, &["the time runs out", "it wakes up without a signal"])? == 0;
             call.own_thread().sleep = Some(sleep);
-            call.block(Wait::Lock { lock: hold.lock, is_shared: false });
+            call.block(call.thread().wait_after_sleep());
             return PAUSED;
         }
     }

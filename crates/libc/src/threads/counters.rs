@@ -57,7 +57,7 @@ pub(super) fn take(call: &mut Call, patience: Patience) -> Outcome {
     if !call.synchronise(if blocks { Wait::Count(semaphore) } else { Wait::Use(semaphore) }) {
         return PAUSED;
     }
-    call.use_object(semaphore, SEMAPHORE, Use::Other)?;
+    call.use_object(semaphore, SEMAPHORE, if blocks { Use::Take } else { Use::Other })?;
     let count = count_of(call, semaphore);
     if count.known() == Some(0) {
         call.tell(Deed::Fail(semaphore));
@@ -73,7 +73,7 @@ pub(super) fn post(call: &mut Call) -> Outcome {
     if !call.synchronise(Wait::Use(semaphore)) {
         return PAUSED;
     }
-    call.use_object(semaphore, SEMAPHORE, Use::Other)?;
+    call.use_object(semaphore, SEMAPHORE, Use::Give)?;
     let count = count_of(call, semaphore);
     if !call.usually("the value fits", call.not(call.is(count, MOST_COUNTED)), "the value is too large")? {
         return Ok(Some(EOVERFLOW));
@@ -89,7 +89,7 @@ pub(super) fn value(call: &mut Call) -> Outcome {
     if !call.synchronise(Wait::Use(semaphore)) {
         return PAUSED;
     }
-    call.use_object(semaphore, SEMAPHORE, Use::Shared)?;
+    call.use_object(semaphore, SEMAPHORE, Use::Other)?;
     let count = count_of(call, semaphore);
     call.store(call.argument(1), Scalar::INT, count.into())?;
     DONE

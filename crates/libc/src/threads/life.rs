@@ -1,6 +1,6 @@
 //! Creating, joining and ending threads, and what each has for itself.
 
-use pathfold_exec::{ForkLabels, Step, Use};
+use pathfold_exec::{Access, ForkLabels, Step, Use};
 use pathfold_ir::{Callee, Scalar};
 use pathfold_state::{Fate, Hold, Value, Wait, Word};
 
@@ -18,14 +18,17 @@ fn handle(thread: usize) -> u64 {
     FIRST_HANDLE + HANDLE_STRIDE * thread as u64
 }
 
+/// As in glibc, the handle is stored before the new thread runs. That write may race with any other thread.
 pub(super) fn create(call: &mut Call) -> Outcome {
+    let target = call.access(call.argument(0), Word::size(8), Access::Write)?;
     if !call.synchronise(Wait::Nothing) {
         return PAUSED;
     }
     let routine = if call.name == "thrd_create" { 1 } else { 2 };
     let fate = if routine == 2 && call.attribute(1)? != 0 { Fate::Detached } else { Fate::Joinable };
-    call.store(call.argument(0), Scalar::SIZE, Value::Known(handle(call.roster().threads.len())))?;
-    call.spawn(call.argument(routine), call.argument(routine + 1), fate)?;
+    let stack_size = if routine == 2 { call.stack_size_attribute(1)? } else { None };
+    call.write_if(Word::TRUE, &target, 8, Value::Known(handle(call.roster().threads.len())))?;
+    call.spawn(call.argument(routine), call.argument(routine + 1), fate, stack_size)?;
     DONE
 }
 
@@ -47,9 +50,8 @@ fn thread_argument(call: &mut Call) -> Step<Option<usize>> {
 /// Gives the thread, which must be joinable, or nothing if the current one has paused.
 fn claim(call: &mut Call, wait: impl FnOnce(usize) -> Wait) -> Step<Option<usize>> {
     let Some(thread) = thread_argument(call)? else {
-        return call.misuse(|call| {
-            format!("{} is given {}, which names no thread", call.name, call.argument_text(0))
-        });
+        return call
+            .lack(|call| format!("{} is given {}, which names no thread", call.name, call.argument_text(0)));
     };
     let is_joinable = |call: &Call| call.roster().threads[thread].fate == Fate::Joinable;
     let is_own_join = thread == call.running() && call.name.ends_with("join");
@@ -63,7 +65,7 @@ fn claim(call: &mut Call, wait: impl FnOnce(usize) -> Wait) -> Step<Option<usize
         Fate::Detached => "is detached",
         Fate::Joined => "has been joined already",
     };
-    call.misuse(|call| format!("{} is given {}, which {flaw}", call.name, call.thread_name(thread)))
+    call.lack(|call| format!("{} is given {}, which {flaw}", call.name, call.thread_name(thread)))
 }
 
 pub(super) fn join(call: &mut Call) -> Outcome {
@@ -159,7 +161,7 @@ fn key_argument(call: &mut Call) -> Step<usize> {
         Some(Some(_)) => Ok(key),
         known => {
             let flaw = if known.is_some() { "has been deleted" } else { "has not been created" };
-            call.misuse(|call| {
+            call.lack(|call| {
                 format!("{} is given the key {}, which {flaw}", call.name, call.argument_text(0))
             })
         }

@@ -37,6 +37,17 @@ pub(super) fn begin_life(call: &mut Call, sort: Sort) -> Step<Option<Spot>> {
     }
     call.use_spot(spot, Use::Other)?;
     check_unused(call, spot, sort)?;
+    // A sequence of calls may well begin twice.
+    if call.is_initialised(spot) && call.is_program() {
+        return call.misuse(|call| {
+            format!(
+                "{} is given the {} {}, which is initialised already",
+                call.name,
+                sort.noun,
+                call.spot_name(spot)
+            )
+        });
+    }
     call.reset(spot);
     Ok(Some(spot))
 }
@@ -142,7 +153,7 @@ pub(super) fn refuse_stranger(call: &mut Call, lock: Spot, sort: Sort) -> Outcom
     if call.name.starts_with("pthread_") && matches!(type_of(call, lock, sort), RECURSIVE | ERROR_CHECKING) {
         return Ok(Some(EPERM));
     }
-    call.misuse(|call| {
+    call.lack(|call| {
         let holder = call.holders(lock).next().map_or("nobody".to_owned(), |it| call.thread_name(it.0));
         let (name, own) = (call.spot_name(lock), call.thread_name(call.running()));
         format!("{own} calls {} without holding the {} {name}: {holder} holds it", call.name, sort.noun)

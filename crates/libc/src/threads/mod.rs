@@ -11,9 +11,9 @@ mod counters;
 mod life;
 mod locks;
 
-use pathfold_exec::{Step, Use};
-use pathfold_state::{Byte, Spot, Value, Wait, Word};
-use pathfold_wire::Kind;
+use pathfold_exec::{Assumption, Step, Use};
+use pathfold_state::{Byte, Origin, Pointer, Spot, Value, Wait, Word};
+use pathfold_wire::{CutReason, Kind};
 
 use crate::{Call, Model, VOID};
 
@@ -42,6 +42,8 @@ struct Sort {
 const PHASE: u64 = 2;
 const INITIALISED: u64 = 0x49;
 const DESTROYED: u64 = 0xde;
+/// Where it has its own address, which tells it from a copy.
+const SELF: u64 = 8;
 
 macro_rules! models {
     ($name:expr; $($($names:literal)|+ => $style:ident($model:expr),)*) => {
@@ -191,20 +193,23 @@ impl Call<'_, '_> {
                 return Ok(());
             }
             // Whoever calls the entry function has seen to that.
-            _ if matches!(self.peek(spot.object).origin, pathfold_state::Origin::Input(_))
-                || self.is_undefined(spot) =>
-            {
+            _ if matches!(self.peek(spot.object).origin, Origin::Input(_)) || self.is_undefined(spot) => {
                 return self.adopt(spot, sort);
             }
             _ => "is not initialised",
         };
-        self.misuse(|call| {
+        let message = |call: &Self| {
             format!("{} is given the {} {}, which {flaw}", call.name, sort.noun, call.spot_name(spot))
-        })
+        };
+        if matches!(self.peek(spot.object).origin, Origin::Global(_)) {
+            self.lack(message)
+        } else {
+            self.misuse(message)
+        }
     }
 
     fn is_undefined(&self, spot: Spot) -> bool {
-        matches!(self.peek(spot.object).origin, pathfold_state::Origin::Global(it) if self.program.globals[it].initial.is_none())
+        matches!(self.peek(spot.object).origin, Origin::Global(it) if self.program.globals[it].initial.is_none())
     }
 
     /// An object that is an input counts as new, if that leaves nothing open.
@@ -212,7 +217,7 @@ impl Call<'_, '_> {
         if !sort.has_initialiser {
             return self.unsupported(&format!("a {} that is an input", sort.noun));
         }
-        self.take_for_granted(pathfold_exec::Assumption::FreshLocks);
+        self.take_for_granted(Assumption::FreshLocks);
         self.reset(spot);
         Ok(())
     }
@@ -222,6 +227,20 @@ impl Call<'_, '_> {
             .step_by(4)
             .for_each(|at| self.write_at(spot.object, spot.offset + at, 4, Value::Known(0)));
         self.write_at(spot.object, spot.offset + PHASE, 1, Value::Known(INITIALISED));
+        if u64::from(spot.size) >= SELF + 8 {
+            self.write_at(spot.object, spot.offset + SELF, 8, self.address_of(spot));
+        }
+    }
+
+    fn address_of(&self, spot: Spot) -> Value {
+        self.with_offset(Pointer::to(spot.object), Word::size(spot.offset)).into()
+    }
+
+    /// Whether a call has initialised it there, and none has destroyed it.
+    fn is_initialised(&mut self, spot: Spot) -> bool {
+        u64::from(spot.size) >= SELF + 8
+            && self.read_at(spot.object, spot.offset + PHASE, 1) == Value::Known(INITIALISED)
+            && self.read_at(spot.object, spot.offset + SELF, 8) == self.address_of(spot)
     }
 
     /// A number that a model has stored in an object, or that an initialiser has.
@@ -232,6 +251,17 @@ impl Call<'_, '_> {
         } else {
             0
         }
+    }
+
+    /// The same for something that is missing, which the caller of another function than `main` may have seen to.
+    fn lack<T>(&mut self, message: impl FnOnce(&Self) -> String) -> Step<T> {
+        if self.is_program() || self.roster().threads.len() > 1 {
+            return self.misuse(message);
+        }
+        self.cut(
+            CutReason::Unsupported,
+            format!("{}, unless the function's caller has seen to that", message(self)),
+        )
     }
 
     /// It ends the path.

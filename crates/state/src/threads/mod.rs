@@ -68,8 +68,10 @@ pub struct Thread {
     pub sleep: Option<Sleep>,
     /// The threads that it is about to join one after the other, with nothing in between that another can see.
     pub awaited: Vec<usize>,
-    /// While another thread runs.
-    pub errno: Value,
+    /// It is made when it is first needed. The first thread has the library's own.
+    pub errno: Option<ObjectId>,
+    /// Unless it is the usual one.
+    pub stack_size: Option<u64>,
     /// Its copies of `_Thread_local` variables. The first thread has the originals.
     pub locals: Vec<(GlobalId, ObjectId)>,
     /// By key.
@@ -174,7 +176,8 @@ impl Thread {
             atomic_depth,
             sleep,
             awaited,
-            errno: Value::Known(0),
+            errno: None,
+            stack_size: None,
             locals,
             specific,
             cleanups,
@@ -191,6 +194,12 @@ impl Thread {
 
     pub fn wait(&self) -> Option<Wait> {
         self.pause.map(|pause| pause.wait)
+    }
+
+    /// For its mutex, unless that is recursive and still its own.
+    pub fn wait_after_sleep(&self) -> Wait {
+        let lock = self.sleep.and_then(|it| it.hold).map(|it| it.lock).filter(|&it| self.hold(it).is_none());
+        lock.map_or(Wait::Nothing, |lock| Wait::Lock { lock, is_shared: false })
     }
 
     pub fn hold(&self, lock: Spot) -> Option<Hold> {

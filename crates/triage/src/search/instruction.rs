@@ -144,7 +144,7 @@ impl<'p> Tracer<'_, 'p> {
                 let (site, address, value) =
                     (site(address, ty.size()), self.operand(address), self.operand(value));
                 match (bits, ty) {
-                    (Some(BitField { shift, width }), _) => {
+                    (Some(BitField { shift, width, .. }), _) => {
                         self.store_lazily(site, address, (shift + width).div_ceil(8), Value::Unknown)?;
                     }
                     (_, Scalar::Float(_)) => {

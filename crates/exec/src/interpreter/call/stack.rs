@@ -18,7 +18,7 @@ impl<'p> Machine<'_, 'p> {
     /// A frame that alone is too large is reported at its variable, and counts as empty from then on.
     #[inline]
     fn counted_size(&self, body: &Body) -> u64 {
-        if body.frame_size > self.options().stack_size { Body::EMPTY_FRAME } else { body.frame_size }
+        if body.frame_size > self.stack_size() { Body::EMPTY_FRAME } else { body.frame_size }
     }
 
     /// The bound for a new frame.
@@ -30,7 +30,7 @@ impl<'p> Machine<'_, 'p> {
 
     #[inline]
     pub(super) fn check_room_for_call(&mut self, function: FunctionId, body: &Body) -> Step {
-        if self.ceiling_above(body) <= self.options().stack_size || !self.checks_stack() {
+        if self.ceiling_above(body) <= self.stack_size() || !self.checks_stack() {
             return Ok(());
         }
         let (size, used) = (self.counted_size(body), self.stack_in_use());
@@ -60,13 +60,13 @@ impl<'p> Machine<'_, 'p> {
     #[inline]
     pub(crate) fn check_room_for_variable(&mut self, slot: &Slot) -> Step {
         let body = self.state.frame().body;
-        if body.frame_size <= self.options().stack_size || !self.checks_stack() {
+        if body.frame_size <= self.stack_size() || !self.checks_stack() {
             return Ok(());
         }
         let size = |slot: &Slot| slot.name.as_ref().and(self.program.types.size(slot.ty)).unwrap_or_default();
         let largest = body.slots.values().max_by_key(|slot| size(slot));
         let (own, name) = (size(slot), slot.name.as_deref().unwrap_or_default());
-        let is_enough = own > self.options().stack_size;
+        let is_enough = own > self.stack_size();
         let fault = Word::truth(is_enough || largest.is_some_and(|largest| std::ptr::eq(largest, slot)));
         self.check_and_go_on(Kind::StackOverflow, fault, self.caret(), &|path, _| {
             let need = if is_enough {
@@ -86,7 +86,7 @@ impl<'p> Machine<'_, 'p> {
         }
         self.begin_attempt();
         let coarse = self.coarse_size(size);
-        if self.state.get(STACK_CEILING).saturating_add(coarse) > self.options().stack_size {
+        if self.state.get(STACK_CEILING).saturating_add(coarse) > self.stack_size() {
             let used = self.stack_in_use();
             let fault = self.overflows(used, size);
             if self.may(fault)? {
@@ -140,14 +140,21 @@ impl<'p> Machine<'_, 'p> {
     }
 
     fn overflows(&self, used: Word, more: Word) -> Word {
-        let limit = Word::size(self.options().stack_size);
+        let limit = Word::size(self.stack_size());
         self.or(self.below(limit, used), self.below(self.sub(limit, used), more))
     }
 }
 
 impl Path<'_> {
+    /// That of the current thread.
+    #[inline]
+    fn stack_size(&self) -> u64 {
+        let usual = self.options().stack_size;
+        if self.state.running() == 0 { usual } else { self.state.thread().stack_size.unwrap_or(usual) }
+    }
+
     fn stack_limit(&self) -> String {
-        match self.options().stack_size {
+        match self.stack_size() {
             bytes if bytes % (1 << 20) == 0 => format!("the stack's {} MiB", bytes >> 20),
             bytes => format!("the stack's {bytes} bytes"),
         }
