@@ -14,7 +14,7 @@ mod twins;
 
 use pathfold_exec::{Candidate, Fork, Halt, Host, Loss, Offer, Path, Step, stated_bound};
 use pathfold_state::cell::FORKS;
-use pathfold_state::{Mark, Word};
+use pathfold_state::{Mark, Wait, Word};
 use pathfold_wire::{CutReason, Merge, Size};
 
 use self::crossing::Crossing;
@@ -119,6 +119,7 @@ impl Search {
         };
         is_forced
             && !offer.is_deadlocked
+            && path.state.thread().wait() != Some(Wait::Slice)
             && omissions.contains(&None)
             && self.schedules.crossings.last().is_some_and(is_recent)
     }
