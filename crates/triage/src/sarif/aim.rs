@@ -36,7 +36,9 @@ impl Aim<'_> {
     pub(super) fn fill(&self, case: &mut Case) -> Result<(), String> {
         let nothing =
             || format!("nothing at this place can be a fault of the kind {}", self.claim.alarm().kind);
-        let function = self.locator.function(self.file, self.place).ok_or_else(nothing)?;
+        let function = self.locator.function(self.file, self.place);
+        let function =
+            function.ok_or("its place is in no function that could be compiled; a warning may say why")?;
         if self.fault == Fault::DeadStore {
             let in_memory = "this place assigns no scalar variable whose address is never taken";
             case.ruling = Some(dead_store::judge(self.facts, &self.stores()).ok_or(in_memory)?);

@@ -6,8 +6,10 @@ use rustc_hash::FxHashMap;
 use crate::pointers::points_to::Solver;
 use crate::{NullTests, Point};
 
-/// An allocation with more stacks of callers than this is taken to be tested by one of them.
+/// An allocation with more stacks of callers than this, or whose result takes more nodes to follow through them, is
+/// taken to be tested by one of them.
 const MOST_STACKS: usize = 256;
+const MOST_NODES: u64 = 4096;
 
 impl Solver<'_> {
     pub(super) fn let_allocations_fail(&mut self, tests: &mut NullTests, all_may_fail: bool) {
@@ -48,8 +50,12 @@ fn is_tested(
     allocation: Point,
 ) -> bool {
     let mut stacks = vec![vec![allocation]];
+    let most_work = tests.work + MOST_NODES;
     for _ in 0..MOST_STACKS {
         let Some(stack) = stacks.pop() else { return false };
+        if tests.work > most_work {
+            break;
+        }
         let mut is_read_whole = false;
         let end = std::iter::from_fn(|| {
             is_read_whole = true;

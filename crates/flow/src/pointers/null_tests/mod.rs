@@ -29,6 +29,8 @@ pub struct Testing {
 
 pub struct NullTests {
     has_tests: bool,
+    /// The nodes that all walks have passed so far.
+    pub(super) work: u64,
     answers: FxHashMap<Vec<Point>, Testing>,
     liveness: FxHashMap<FunctionId, Liveness>,
 }
@@ -39,6 +41,7 @@ impl NullTests {
             program.functions.ids().flat_map(|function| Point::with_decisions(program, function));
         Self {
             has_tests: points.any(|point| test_at(program, point).is_some()),
+            work: 0,
             answers: FxHashMap::default(),
             liveness: FxHashMap::default(),
         }
@@ -53,7 +56,9 @@ impl NullTests {
                 self.liveness.entry(call.function).or_insert_with(|| Liveness::new(body));
             }
             let answer = self.answers.get(&stack).copied().unwrap_or_else(|| {
-                *self.answers.entry(stack.clone()).or_insert(Walk::answer(program, &self.liveness, &stack))
+                let (answer, nodes) = Walk::answer(program, &self.liveness, &stack);
+                self.work += u64::from(nodes);
+                *self.answers.entry(stack.clone()).or_insert(answer)
             });
             testing.is_tested = answer.is_tested;
             testing.depends_on_callers |= answer.depends_on_callers;
@@ -83,11 +88,12 @@ struct Walk<'p> {
 }
 
 impl<'p> Walk<'p> {
+    /// Also gives how many nodes it has passed.
     fn answer(
         program: &'p Program,
         liveness: &'p FxHashMap<FunctionId, Liveness>,
         stack: &[Point],
-    ) -> Testing {
+    ) -> (Testing, u32) {
         let (tests, call) = (Default::default(), stack[0]);
         let mut walk =
             Self { program, liveness, call, is_direct: true, tests, has_direct_test: false, nodes: 0 };
@@ -109,7 +115,7 @@ impl<'p> Walk<'p> {
         let is_tested = walk.has_direct_test || early.iter().any(|test| !late.contains(test));
         let leaves = |it: &Holders| it.outlive(program, walk.call.function);
         let goes_on = reached[0].as_ref().is_some_and(leaves) || (walk.is_direct && reached[1].is_some());
-        Testing { is_tested, depends_on_callers: !is_tested && goes_on }
+        (Testing { is_tested, depends_on_callers: !is_tested && goes_on }, walk.nodes)
     }
 
     fn is_only_source(&self, at: Point, slot: SlotId, or_constant: bool) -> bool {
