@@ -85,10 +85,25 @@ fn a_stream_that_is_tested_or_reset_has_not_failed() {
 fn liveness_decides_a_dead_store() {
     for (is_dead, source) in [
         (true, "int g(void); int f(void) { int c;\n while ((c = g()) != 0) //!\n ; return 0; }"),
+        (true, "int f(int n) { int x;\n x = n; //!\n if (0) return x; return 0; }"),
         (true, "int f(int n) { int x = 0; if (n) {\n x = 1; //!\n exit(1); } return x; }"),
         (false, "int f(int n) { int x = 0, s = 0; while (n--) { s += x;\n x = n; //!\n } return s; }"),
     ] {
         let verdict = triaged("deadcode.DeadStores", source, &[], &lazily()).verdict;
         assert_eq!(verdict, if is_dead { Judgement::Confirmed } else { Judgement::Refuted }, "{source}");
     }
+}
+
+#[test]
+fn a_report_at_the_second_use_in_a_statement_is_not_refuted_by_the_first() {
+    let source = "struct s { struct s *a, *b; } *p; void f(void) { p = 0;\np->a->b = p->b; }";
+    let region = r#""region": { "startLine": 2, "startColumn": 11, "endColumn": 15 }"#;
+    let place =
+        format!(r#"{{ "physicalLocation": {{ "artifactLocation": {{ "uri": "test.c" }}, {region} }} }}"#);
+    let log = format!(
+        r#"{{ "runs": [{{ "results": [{{ "ruleId": "null-dereference", "locations": [{place}] }}] }}] }}"#
+    );
+    let (program, files) = (compile(source, &Options::default()).unwrap(), [File::new("a.sarif", log)]);
+    let triage = Triage::from_sarif(&program, &Options::default(), &TriageOptions::default(), &files);
+    assert_eq!(results(&triage.unwrap())[0].verdict, Judgement::Confirmed);
 }

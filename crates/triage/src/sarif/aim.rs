@@ -111,6 +111,17 @@ impl Aim<'_> {
             Fault::Other(_) => self.here(|_| true),
             _ => self.here(|point| !target.operands_at(self.facts, point).is_empty()),
         };
+        // Of two uses of a pointer in one statement, a tool may take the other for the first, at which a run crashes.
+        for sink in sinks.clone().into_iter().filter(|_| self.fault == Fault::Null) {
+            let pointers = |point| {
+                target.operands_at(self.facts, point).into_iter().map(move |it| self.spelling(point, it))
+            };
+            let earlier =
+                (0..sink.instr).map(|instr| Point { instr, ..sink }).filter(|it| !sinks.contains(it));
+            let same = earlier
+                .filter(|&it| pointers(it).any(|it| it.is_some() && pointers(sink).any(|own| own == it)));
+            sinks.extend(same.collect::<Vec<_>>());
+        }
         // An uninitialised operand is reported at its operator, and read before that.
         let mut next = 0;
         while let Some(&sink) = sinks.get(next).filter(|_| self.is_unset()) {
@@ -126,6 +137,21 @@ impl Aim<'_> {
             next += 1;
         }
         sinks
+    }
+
+    /// The variable or the lvalue that a pointer is derived from.
+    fn spelling(&self, at: Point, mut pointer: Operand) -> Option<String> {
+        let body = self.facts.program.functions[at.function].body.as_ref()?;
+        for instr in body.nodes[at.node].instrs[..at.instr as usize].iter().rev() {
+            match instr.op {
+                _ if instr.op.result().map(Operand::Slot) != Some(pointer) => {}
+                Op::Member { base, .. } | Op::Offset { base, .. } | Op::Copy { from: base, .. } => {
+                    pointer = base
+                }
+                _ => return Some(self.facts.program.sources.text(instr.span).to_owned()),
+            }
+        }
+        if let Operand::Slot(slot) = pointer { body.slots[slot].name.clone() } else { None }
     }
 
     /// Says where the block, the stream or the descriptor comes from. A leak is looked for when the innermost
