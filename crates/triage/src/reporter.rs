@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use pathfold_exec::place;
 use pathfold_flow::{
-    Definition, Edge, Facts, Itinerary, Object, Point, Reach, Tracked, Variable, VisitId, dangling_after,
+    Definition, Edge, Facts, Handling, Itinerary, Object, Point, Reach, Tracked, Variable, VisitId,
+    dangling_after,
 };
 use pathfold_ir::{Op, Operand, Returns, Scalar, Span, Type};
 use pathfold_wire::{Alarm, Kind, Remark};
@@ -171,7 +172,10 @@ fn null_sources(facts: &Facts) -> Vec<Source> {
 }
 
 fn freed_sources(facts: &Facts) -> Vec<Source> {
-    let frees = own_instructions(facts).filter(|&(point, _)| facts.freed_at(point).is_some());
+    // A closed stream is left out: `stdin` and its kin are one cell, which would seem closed for all.
+    let frees_block = |point| facts.externals_at(point).all(|it| it.handling != Handling::Closes);
+    let frees =
+        own_instructions(facts).filter(|&(point, _)| facts.freed_at(point).is_some() && frees_block(point));
     let sources = frees.flat_map(|(free, _)| dangling_after(facts, free)).map(|dangling| {
         let first = dangling.history[0].0;
         let span = first
