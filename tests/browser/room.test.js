@@ -17,6 +17,7 @@ scenario(
     const user = await visit({ ...STILL, viewport: { width: 1366, height: 768 } });
     for (const lesson of [undefined, "backtracking"]) {
       await user.open(linkTo(LONG, {}, { lesson, panels: ["state", "compare"] }));
+      if (lesson) await user.sees(".lesson");
       await assertAllInView(user.page.locator(".switches [aria-pressed]"));
       await user.click("Options");
       await user.sees("[data-panel=options]");

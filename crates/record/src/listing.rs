@@ -41,6 +41,8 @@ struct Lister {
     solver: Option<Solver>,
     /// The fault that is about to end the path.
     fault: Option<u32>,
+    /// The latest that was met between two threads' turns. A path goes on from it while any thread can.
+    deadlock: Option<u32>,
     /// Those of the listed paths that end in one, with the number of its finding.
     faulting: Vec<(usize, u32)>,
     queries: String,
@@ -160,7 +162,8 @@ impl Observer for Lister {
         self.is_definition.push(false);
     }
 
-    fn fault(&mut self, _: &Path, finding: u32, _: Word, is_certain: bool) {
+    fn fault(&mut self, path: &Path, finding: u32, _: Word, is_certain: bool) {
+        self.deadlock = View(path).is_choosing().then_some(finding).or(self.deadlock);
         self.fault = is_certain.then_some(finding);
     }
 
@@ -175,8 +178,8 @@ impl Observer for Lister {
     fn end(&mut self, path: &Path, ending: Ending) -> Step {
         if !matches!(ending, Ending::Dropped(_)) && self.has_room() {
             let (witness, words) = (self.witness(path)?, View(path).about_ending(ending));
-            self.faulting
-                .extend(self.fault.take().filter(|_| words.is_none()).map(|it| (self.paths.len(), it)));
+            let fault = self.fault.take().or(self.deadlock.filter(|_| View(path).is_choosing()));
+            self.faulting.extend(fault.filter(|_| words.is_none()).map(|it| (self.paths.len(), it)));
             self.add_path(path, words.unwrap_or_else(|| "a fault".to_owned()), witness);
         }
         Ok(())

@@ -33,8 +33,10 @@ pub fn decode(link: &str) -> Result<(Request, View), LinkError> {
             TINFLStatus::HasMoreOutput => LinkError::TooLarge,
             _ => LinkError::Damaged,
         })?;
+    // The page reads all other JSON from text, and a reader of bytes would be a second copy of that code.
+    let text = str::from_utf8(&json).map_err(|_| LinkError::Unreadable)?;
     let payload: Payload<Request, Option<View>> =
-        serde_json::from_slice(&json).map_err(|_| LinkError::Unreadable)?;
+        serde_json::from_str(text).map_err(|_| LinkError::Unreadable)?;
     let (mut request, mut view) = (payload.request, payload.view.unwrap_or_default());
     let options = &mut request.options;
     if options.loop_bound == 64 && options.max_elements == Options::FITTED && !names_search(&json) {

@@ -2,6 +2,7 @@
 
 use pathfold::{Kind, Merge};
 use pathfold_ui::app::{Alarm, Mode, Prompt};
+use pathfold_ui::export::tree_as_dot;
 use pathfold_ui::picture::{Glyph, Motion, Scene};
 use pathfold_ui::run::{Happening, Stride};
 use pathfold_wire::{Snapshot, TreeKind};
@@ -80,7 +81,14 @@ impl Page {
 
     /// As a screen reader has them.
     fn lanes(&self) -> Vec<&str> {
-        self.app.lanes().0.split("<li>").skip(1).filter_map(|it| it.split("</li>").next()).collect()
+        self.app
+            .lanes()
+            .0
+            .unwrap_or_default()
+            .split("<li>")
+            .skip(1)
+            .filter_map(|it| it.split("</li>").next())
+            .collect()
     }
 
     fn glyphs(&self, glyph: Glyph) -> usize {
@@ -141,6 +149,8 @@ fn the_lost_update_has_a_small_tree_and_its_lanes_show_the_race() {
     assert_has(&page.reasons(), "The two orders commute: whether thread 1 goes first (`write stock`)");
     assert_has(&page.reasons(), "it differs from thread 1 (sell) only in name");
     assert_has(&page.reasons(), "commutes with `create` by main");
+    let dot = tree_as_dot(&page.app.run, &Scene::new(&page.app.run, &page.app.viewpoint()));
+    assert_has(&[dot], r#"[label="2 read stock", color=chocolate]"#);
 }
 
 #[test]

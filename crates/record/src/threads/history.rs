@@ -27,6 +27,8 @@ pub(crate) struct History {
     pub(super) latest: BTreeMap<usize, Number>,
     /// The latest release of each lock, post of each semaphore and write of each atomic object.
     releases: BTreeMap<(ObjectId, u64), Number>,
+    /// The write that each thread has last read from each atomic object.
+    seen: BTreeMap<(usize, (ObjectId, u64)), Number>,
     /// The locks that are held, each with its thread and its entry.
     pub(super) holds: Vec<(usize, Spot, Number)>,
     /// How many objects have had each id.
@@ -192,15 +194,11 @@ impl History {
         let spot = offset.filter(|_| is_atomic).map(|offset| (object, offset));
         let cause = spot.filter(|_| !manner.writes()).and_then(|it| self.releases.get(&it).copied());
         // A spin reads one write many times, and the first read says it all.
-        let thread = view.state.running();
-        let is_known = |cause: &Number| {
-            self.entries
-                .iter()
-                .rev()
-                .take(number - cause)
-                .any(|it| it.thread == thread && it.causes.contains(cause))
-        };
-        let cause = cause.filter(|it| !is_known(it));
+        let reader = spot.map(|it| (view.state.running(), it));
+        let cause = cause
+            .zip(reader)
+            .filter(|&(write, it)| self.seen.insert(it, write) != Some(write))
+            .map(|it| it.0);
         let life = self.lives.get(&object).copied().unwrap_or_default();
         let entry = self.push(view, text, cause);
         entry.sign = if manner.writes() { Sign::Write } else { Sign::Read };

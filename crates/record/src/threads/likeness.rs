@@ -86,7 +86,8 @@ impl View<'_, '_> {
                 format!("The threads have gone round in a circle, back to the same state{but}.")
             }
             Some([(first, theirs), (second, ours)]) => format!(
-                "The two orders commute: whether thread {first} goes first (`{theirs}`) or thread {second} (`{ours}`), the state is the same{but}."
+                "{}: whether thread {first} goes first (`{theirs}`) or thread {second} (`{ours}`), the state is the same{but}.",
+                if swapped.is_some() { "The two orders mirror each other" } else { "The two orders commute" }
             ),
             None => format!("The threads and all that they can still read are the same{but}."),
         };

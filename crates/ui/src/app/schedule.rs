@@ -18,39 +18,38 @@ impl App {
         self.run.has_threads && self.reports.shows_flow
     }
 
-    /// Their markup, and what they show if that is not the current path.
-    pub fn lanes(&self) -> (&str, Option<String>) {
+    /// Their markup once it has come, and what they show if that is not the current path.
+    pub fn lanes(&self) -> (Option<&str>, Option<String>) {
         if let Some(trial) =
             self.inspector.attempt.trial.as_ref().filter(|_| self.panels.contains(&Panel::Input))
         {
-            return (&trial.lanes, Some("The run on the typed input.".into()));
+            return (Some(&trial.lanes), Some("The run on the typed input.".into()));
         }
-        let featured = self.featured_leaf().map(|leaf| self.run.describe(leaf.id.into()));
-        (self.inspector.snapshot().map_or("", |it| &it.lanes), featured)
+        let caption = |node: &Node| match node.children.is_empty() {
+            true => self.run.describe(node.id.into()),
+            false => "The start of a long path.".into(),
+        };
+        (self.inspector.snapshot().map(|it| &*it.lanes), self.featured_node().map(caption))
     }
 
     /// At the end of a run no path is under way, so the lanes show the first that ends in a fault, or else the first.
-    fn featured_leaf(&self) -> Option<&Node> {
+    /// One that lies past the timeline's steps could take long to retrace.
+    fn featured_node(&self) -> Option<&Node> {
         let is_wanted = self.run.has_threads && self.live_moment().is_none();
         let rank = |node: &&Node| match node.kind {
-            TreeKind::Fault { certain, .. } => u8::from(!certain),
+            TreeKind::Fault { certain, .. } => u32::from(!certain),
             TreeKind::End { .. } => 2,
             _ if node.children.is_empty() => 3,
-            _ => 4,
+            _ => u32::MAX - node.id,
         };
-        self.run
-            .structure
-            .news
-            .iter()
-            .take_while(|_| is_wanted)
-            .map(|&it| &self.run.tree[it])
-            .min_by_key(rank)
+        let near = self.run.structure.news.iter().take_while(|&&it| is_wanted && self.run.has_steps_to(it));
+        near.map(|&it| &self.run.tree[it]).min_by_key(rank)
     }
 
     /// The moment that a snapshot is wanted of.
     pub(super) fn inspected_moment(&self) -> Option<&Moment> {
         let timeline = &self.run.timeline;
-        self.live_moment().or_else(|| timeline.moments.get(timeline.birth(self.featured_leaf()?.id)))
+        self.live_moment().or_else(|| timeline.moments.get(timeline.birth(self.featured_node()?.id)))
     }
 
     /// Goes back along the path in the lanes, to so many steps after so many decisions.

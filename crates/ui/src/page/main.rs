@@ -14,7 +14,6 @@ fn main() {
 
 /// `www/build.js` moves this section of the module into a file.
 #[cfg(target_arch = "wasm32")]
-#[expect(unsafe_code, reason = "a custom section of a wasm module is neither loaded nor run")]
+#[expect(unsafe_code, dead_code, reason = "a custom section of a wasm module is neither loaded nor run")]
 #[unsafe(link_section = "course")]
-#[used]
 static COURSE: [u8; pathfold_course::JSON.len()] = *pathfold_course::JSON.as_bytes().first_chunk().unwrap();

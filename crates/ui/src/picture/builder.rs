@@ -332,10 +332,16 @@ impl Builder<'_> {
             let mut stem = branch(self, spot, Decision::Side(index), side_label(fork, index));
             stem.badge = fork.is_schedule().then_some(index);
             let sparing = fork.sparing(index).filter(|_| !self.viewpoint.is_steered);
+            // A compact tree spells out only the ways that were gone.
+            let is_brief = self.is_compact && fork.is_schedule() && !self.chooser.is_focus(fork.id);
+            if is_brief && tree.after(spot).next().is_none() {
+                stem.label = index.to_string();
+            }
             match side.feasible {
                 // A thread that cannot run is no news, and neither is one that nobody would see running.
                 Some(false) if fork.is_schedule() => {}
-                _ if sparing == Some(Sparing::Needless) => {}
+                _ if sparing == Some(Sparing::Needless) || (is_brief && sparing == Some(Sparing::Folded)) => {
+                }
                 _ if sparing.is_some() => self.spare(stem, fork, index),
                 _ if is_secret => drop(self.end(&stem, Glyph::Question, spot, String::new())),
                 Some(true) => self.stems.push_back(stem),

@@ -28,9 +28,11 @@ impl Run {
 
     /// Whether earlier paths have used up the steps that would lead to this leaf.
     pub fn lacks_steps_to(&self, leaf: TreeId) -> bool {
-        self.steps_omitted
-            && leaf >= self.nodes_with_steps
-            && self.tree.tally(self.nodes_with_steps).paths > 0
+        !self.has_steps_to(leaf) && self.tree.tally(self.nodes_with_steps).paths > 0
+    }
+
+    pub fn has_steps_to(&self, node: TreeId) -> bool {
+        !self.steps_omitted || node < self.nodes_with_steps
     }
 
     /// `events` are those of the route's path alone, which numbers its findings in its own way.

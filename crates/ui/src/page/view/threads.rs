@@ -25,9 +25,10 @@ pub(super) fn lanes(ui: &Ui) -> Html {
         }
     });
     let content = match markup {
-        "" => hint("Lanes begin when a second thread is created."),
+        None => Html::default(),
+        Some("") => hint("Lanes begin when a second thread is created."),
         // The worker has escaped the program's text.
-        markup => Html::from_html_unchecked(markup.to_owned().into()),
+        Some(markup) => Html::from_html_unchecked(markup.to_owned().into()),
     };
     html! {
         <>
