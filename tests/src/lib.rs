@@ -37,6 +37,8 @@ mod reproducers;
 #[cfg(test)]
 mod suites;
 #[cfg(test)]
+mod threads;
+#[cfg(test)]
 mod triage;
 
 use pathfold::{Analysis, File, Options, Program, Rejection, Request, Z3};

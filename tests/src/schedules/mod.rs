@@ -125,7 +125,11 @@ fn truth_of(report: &Report) -> Truth {
 fn reduction_and_merging_lose_no_finding() {
     const PROGRAMS: u64 = 40;
     let tally = Mutex::default();
-    (0..PROGRAMS).for_each(|seed| check_seed(seed, &tally).unwrap_or_else(|failure| panic!("{failure}")));
+    // In these a spinner's reads, and the mutex of a sleeper, decide which schedules are needed.
+    const TELLING: [u64; 2] = [2921, 4979];
+    (0..PROGRAMS)
+        .chain(TELLING)
+        .for_each(|seed| check_seed(seed, &tally).unwrap_or_else(|failure| panic!("{failure}")));
     let tally = tally.into_inner().unwrap();
     let [assertions, _, races, stuck] = tally.faulty;
     // The law says little about programs in which nothing fails or nothing is left out.

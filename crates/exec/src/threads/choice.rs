@@ -15,7 +15,7 @@ pub struct Offer {
     pub is_current_busy: bool,
     /// Whether it is last only because it sleeps or yields.
     pub is_current_yielding: bool,
-    /// Whether a deadlock has been reported, which only a spurious wake-up ends.
+    /// Whether a deadlock has been reported, from which threads only spin, or wake up without a signal.
     pub is_deadlocked: bool,
 }
 
@@ -142,7 +142,8 @@ impl<'p> Machine<'_, 'p> {
         let spins = self.find_spins(&active)?;
         let is_idle = spins.len() == active.len();
         let is_deadlocked = self.check_deadlock(&spins, is_idle && !is_needless.contains(&true))?;
-        if is_deadlocked && ready.iter().all(|it| it.1 != Readiness::Spurious) {
+        // A search must see what the spinners touch, so they go round once more.
+        if is_deadlocked && spins.is_empty() && ready.iter().all(|it| it.1 != Readiness::Spurious) {
             return self.end(Ending::Fault);
         }
 

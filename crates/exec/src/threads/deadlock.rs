@@ -43,7 +43,7 @@ impl Machine<'_, '_> {
             is_idle && spins.iter().all(|it| !it.frees_others && (!it.is_restless || spins.len() == 1));
         if is_stuck && !self.is_program() && self.state.roster().threads[0].has_ended() {
             // The caller may yet let them go on.
-            return self.end_after_threads();
+            return if spins.is_empty() { self.end_after_threads() } else { Ok(true) };
         } else if is_stuck && loners.is_empty() && (0..count).all(|it| self.circle_from(it, false).is_none())
         {
             if !is_own_affair {

@@ -87,15 +87,16 @@ impl Touch {
 
     /// What another thread must touch to end a wait.
     pub fn awaited(wait: Wait) -> Option<Self> {
-        if let Wait::Count(spot) = wait {
-            Some(Self::of(spot, Use::Other, None))
-        } else {
-            Self::intended(wait)
-        }
+        if let Wait::Count(spot) = wait { Some(Self::of(spot, Use::Other, None)) } else { Self::first(wait) }
     }
 
     /// What a paused thread does first, if it may never get to. Any other step leaves its own trace.
-    pub fn intended(wait: Wait) -> Option<Self> {
+    pub fn intended(wait: Wait) -> impl Iterator<Item = Self> {
+        let mutex = if let Wait::Signal { mutex, .. } = wait { Some(mutex) } else { None };
+        Self::first(wait).into_iter().chain(mutex.map(|it| Self::of(it, Use::Exclusive, Some(it))))
+    }
+
+    fn first(wait: Wait) -> Option<Self> {
         Some(match wait {
             Wait::Nothing | Wait::Slice | Wait::Yield | Wait::Use(_) => return None,
             Wait::Lock { lock, is_shared: true } => Self::of(lock, Use::Shared, None),

@@ -1,7 +1,8 @@
 //! Joining several threads in a row. Whoever does that cannot tell in which order they end, nor which is which.
 
-use pathfold_state::{Accessor, Fate, Gate, Manner, ObjectId, Reach, Wait};
+use pathfold_state::{Accessor, Fate, Gate, Manner, ObjectId, Reach, Thread, Wait};
 
+use super::deed::nowhere;
 use super::look::Look;
 use super::{Contested, Role, Touch};
 use crate::{Machine, Path, Step};
@@ -24,8 +25,7 @@ impl Machine<'_, '_> {
             return Ok(());
         }
         // Each look would find the same, and the joins that are left will take no time.
-        let has_ended =
-            |it: &std::rc::Rc<pathfold_state::Thread>| it.has_ended() || it.fate != Fate::Joinable;
+        let has_ended = |it: &Thread| it.has_ended() || it.fate != Fate::Joinable;
         if self
             .state
             .roster()
@@ -101,7 +101,7 @@ impl Look<'_, '_> {
                 role == Role::Done
                     && it.writes
                     && if it.object == ObjectId::NULL {
-                        it.start < super::deed::nowhere::HANDLES
+                        it.start < nowhere::HANDLES
                     } else {
                         path.is_shared(it.object)
                     }

@@ -1,6 +1,6 @@
 //! Letting one thread run on by itself, and taking that back.
 
-use pathfold_state::Happening;
+use pathfold_state::{Happening, JournalEntry};
 
 use super::Threading;
 use crate::endless::Scout;
@@ -41,8 +41,7 @@ impl Look<'_, '_> {
             Err(Halt::PathEnded) => return Ok(false),
             outcome => outcome?,
         }
-        let (path, is_output) =
-            (&*self.path, |it: &pathfold_state::JournalEntry| matches!(it.what, Happening::Output(_)));
+        let (path, is_output) = (&*self.path, |it: &JournalEntry| matches!(it.what, Happening::Output(_)));
         Ok(!self.scout.has_lost_inputs()
             && !path.state.thread().has_ended()
             && path.state.journal()[journal..].iter().all(is_output)

@@ -1,7 +1,7 @@
 //! Threads, their locks and their races, in the program's words.
 
 use pathfold_ir::{Span, Type};
-use pathfold_state::{Accessor, Manner, ObjectId, Reach, Spot, Wait};
+use pathfold_state::{Accessor, Hold, Manner, ObjectId, Reach, Spot, Wait};
 use pathfold_wire::{listed, thread_name};
 
 use crate::{Example, Explanation, Path, Whole};
@@ -48,9 +48,7 @@ impl Path<'_> {
     }
 
     pub fn held_locks(&self, thread: usize) -> Vec<String> {
-        let name = |it: &pathfold_state::Hold| {
-            self.spot_name(it.lock) + if it.is_shared { " for reading" } else { "" }
-        };
+        let name = |it: &Hold| self.spot_name(it.lock) + if it.is_shared { " for reading" } else { "" };
         self.state.roster().threads[thread].held.iter().map(name).collect()
     }
 

@@ -160,7 +160,7 @@ impl<'p> Machine<'_, 'p> {
 
     fn pause(&mut self, wait: Wait, gate: Gate) {
         let (running, at) = (self.state.running(), self.state.at());
-        Touch::intended(wait).into_iter().for_each(|touch| self.trace(Role::Intended, touch));
+        Touch::intended(wait).for_each(|touch| self.trace(Role::Intended, touch));
         self.state.thread_mut(running).pause = Some(Pause { wait, gate });
         self.state.roster_mut().is_choosing = true;
         self.state.move_to(at.node, at.instr);

@@ -1,7 +1,7 @@
 //! Locks and the other things that threads wait for.
 
 use pathfold_ir::Span;
-use pathfold_state::{Byte, Hold, Manner, Pause, Reach, Sleep, Spot, Thread, Value, Wait, Word};
+use pathfold_state::{Byte, Hold, Manner, Pause, Pointer, Reach, Sleep, Spot, Thread, Value, Wait, Word};
 
 use super::{Deed, Role, Touch};
 use crate::{Access, Machine, Notice, Path, Step};
@@ -109,7 +109,7 @@ impl Machine<'_, '_> {
         let guard = if how == Use::Exclusive { Some(spot) } else { self.innermost_lock() };
         self.trace(Role::Done, Touch::of(spot, how, guard));
         let (start, size) = (Word::size(spot.offset), Word::size(spot.size.into()));
-        let address = self.with_offset(pathfold_state::Pointer::to(spot.object), start).into();
+        let address = self.with_offset(Pointer::to(spot.object), start).into();
         self.checked_area(Word::TRUE, address, size, Access::Write)?;
         self.check_races(spot.object, Reach { guard: Word::TRUE, offset: start, length: size }, Manner::Read)
     }

@@ -1,6 +1,6 @@
 //! A place on the current path at which threads may switch, and what is known of its sides so far.
 
-use pathfold_exec::{Candidate, Offer, Path, Role, Touch};
+use pathfold_exec::{Candidate, MOST_THREADS, Offer, Path, Role, Touch};
 use pathfold_ir::Span;
 use pathfold_state::cell::FORKS;
 use pathfold_wire::TreeId;
@@ -33,6 +33,8 @@ pub(super) struct Crossing {
     pub(super) lost: Option<Span>,
     is_given_up: bool,
 }
+
+const _: () = assert!(MOST_THREADS <= u128::BITS as usize);
 
 pub(super) struct Side {
     pub(super) candidate: Candidate,

@@ -16,6 +16,7 @@ use pathfold_wire::{Kind, Size};
 use rustc_hash::FxBuildHasher;
 
 use super::thread_key::{Concerns, write_thread};
+use crate::merge::clauses_about;
 use crate::policy::THREAD_WORDS_PER_WORK;
 
 pub(super) type StateId = u32;
@@ -316,7 +317,7 @@ impl Writer<'_, '_> {
         key.number(sites.len() as u64);
         sites.iter().for_each(|&site| key.span(site));
         if !key.symbols.is_empty() {
-            let positions = crate::merge::clauses_about(path, key);
+            let positions = clauses_about(path, key);
             let mut clauses: Vec<_> = positions.into_iter().map(|at| path.solver.constraints()[at]).collect();
             clauses.sort_unstable();
             clauses.dedup();

@@ -3,8 +3,10 @@
 //! Once one side has been explored, all that each thread may touch from here on is known. A set of threads is enough
 //! if no other thread may ever touch what their next steps do: whatever the others do first, they could do afterwards.
 
-use pathfold_exec::{MOST_THREADS, Path, Touch};
+use indexmap::IndexSet;
+use pathfold_exec::{Path, Touch};
 use pathfold_state::{ObjectId, Thread};
+use rustc_hash::FxBuildHasher;
 
 use super::crossing::Crossing;
 use super::futures::{Future, Futures};
@@ -15,46 +17,40 @@ impl Crossing {
         let (Future::Known(sets), threads) = (&self.future, &path.state.roster().threads) else {
             return None;
         };
-        let (mut members, mut next) = (vec![self.sides[seed].candidate.thread], 0);
-        let mut is_member = [false; MOST_THREADS];
-        is_member[members[0]] = true;
-        while let Some(&member) = members.get(next) {
+        let (mut members, mut next) = (IndexSet::<usize, FxBuildHasher>::default(), 0);
+        members.insert(self.sides[seed].candidate.thread);
+        while let Some(&member) = members.get_index(next) {
             next += 1;
+            let (own, awaited) = (&threads[member], threads[member].wait().and_then(Touch::awaited));
             let side =
                 self.sides.iter().position(|it| it.candidate.thread == member && it.omission.is_none());
-            let (wait, intended);
             let touches = match side.map(|it| self.stand_in(it)) {
                 Some(side) if !self.sides[side].is_taken => return Some(side),
                 Some(side) => futures.touches(self.sides[side].footprint),
                 None => {
-                    wait = threads[member].wait();
                     // It stays blocked as long as any of these does not move.
-                    let needed: Vec<_> = wait
-                        .and_then(|it| path.awaited_by(member, it))
-                        .into_iter()
-                        .chain(path.later_joins(member))
-                        .collect();
-                    if let Some(&first) = needed.first() {
-                        if needed.iter().all(|&it| !is_member[it]) {
-                            members.push(first);
-                            is_member[first] = true;
-                        }
+                    let blockers = || {
+                        own.wait()
+                            .and_then(|it| path.awaited_by(member, it))
+                            .into_iter()
+                            .chain(path.later_joins(member))
+                    };
+                    if let Some(blocker) =
+                        blockers().find(|it| members.contains(it)).or_else(|| blockers().next())
+                    {
+                        members.insert(blocker);
                         continue;
                     }
-                    intended = wait.and_then(Touch::awaited);
-                    intended.as_slice()
+                    awaited.as_slice()
                 }
             };
-            let own = &threads[member];
+            let interferes = |theirs: &[Touch]| touches.iter().any(|it| conflicts(it, own, theirs));
             for (other, thread) in threads.iter().enumerate().filter(|it| !it.1.has_ended()) {
-                if is_member[other] {
-                    continue;
-                }
-                let first = thread.wait().and_then(Touch::intended);
-                let interferes = |theirs: &[Touch]| touches.iter().any(|it| conflicts(it, own, theirs));
-                if interferes(first.as_slice()) || interferes(futures.touches(sets[other])) {
-                    members.push(other);
-                    is_member[other] = true;
+                let mut first = thread.wait().into_iter().flat_map(Touch::intended);
+                if !members.contains(&other)
+                    && (first.any(|it| interferes(&[it])) || interferes(futures.touches(sets[other])))
+                {
+                    members.insert(other);
                 }
             }
         }

@@ -1,7 +1,7 @@
 //! Condition variables.
 
-use pathfold_exec::{Deed, Use};
-use pathfold_state::{Ask, Sleep, Spot, Wait};
+use pathfold_exec::{Deed, Step, Use};
+use pathfold_state::{Ask, Hold, Sleep, Spot, Wait};
 
 use super::locks::{MUTEX, refuse_stranger};
 use super::{DONE, ETIMEDOUT, Outcome, PAUSED, Sort};
@@ -54,13 +54,13 @@ fn fall_asleep(call: &mut Call, is_timed: bool) -> Outcome {
     // A recursive mutex is unlocked once, however often it is held.
     call.release(mutex, 1);
     call.tell(Deed::Sleep(condition));
-    let hold = Some(pathfold_state::Hold { count: 1, ..hold });
+    let hold = Some(Hold { count: 1, ..hold });
     call.own_thread().sleep = Some(Sleep { hold, is_over: false, has_timed_out: false });
     call.block(Wait::Signal { condition, mutex, is_timed });
     PAUSED
 }
 
-fn check_same_mutex(call: &mut Call, condition: Spot, mutex: Spot) -> pathfold_exec::Step {
+fn check_same_mutex(call: &mut Call, condition: Spot, mutex: Spot) -> Step {
     let other_mutex = |thread: usize| {
         Some((thread, call.roster().threads[thread].sleep?.hold?.lock)).filter(|it| it.1 != mutex)
     };
@@ -99,7 +99,7 @@ pub(super) fn broadcast(call: &mut Call) -> Outcome {
 }
 
 /// Gives the waiters, unless the thread has paused.
-fn begin_signal(call: &mut Call) -> pathfold_exec::Step<Option<Vec<usize>>> {
+fn begin_signal(call: &mut Call) -> Step<Option<Vec<usize>>> {
     let condition = call.spot_argument(0, CONDITION)?;
     if !call.synchronise(Wait::Use(condition)) {
         return Ok(None);

@@ -2,7 +2,7 @@
 
 use pathfold_exec::{Access, Deed, Step, Use};
 use pathfold_ir::Scalar;
-use pathfold_state::{Hold, Spot, Value, Wait, Word};
+use pathfold_state::{Hold, Spot, Thread, Value, Wait, Word};
 
 use super::{DESTROYED, DONE, EBUSY, EDEADLK, EPERM, ETIMEDOUT, Outcome, PAUSED, PHASE, Sort};
 use crate::Call;
@@ -77,14 +77,12 @@ pub(super) fn destroy(call: &mut Call, sort: Sort) -> Outcome {
 fn check_unused(call: &mut Call, spot: Spot, sort: Sort) -> Step {
     let holder = call.holders(spot).next().map(|it| (it.0, "holds it"));
     let sleeper = call.sleepers(spot).first().map(|&it| (it, "waits on it"));
-    let has_lent = |it: &std::rc::Rc<pathfold_state::Thread>| {
-        it.sleep.and_then(|it| it.hold).is_some_and(|it| it.lock == spot)
-    };
+    let has_lent = |it: &Thread| it.sleep.and_then(|it| it.hold).is_some_and(|it| it.lock == spot);
     let lender = call
         .roster()
         .threads
         .iter()
-        .position(has_lent)
+        .position(|it| has_lent(it))
         .map(|it| (it, "waits on a condition variable with it"));
     let Some((user, how)) = holder.or(sleeper).or(lender) else { return Ok(()) };
     call.misuse(|call| {
