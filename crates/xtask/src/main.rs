@@ -21,7 +21,7 @@ Usage: cargo xtask TASK
   test               Lint everything and run every test
   test-install       Only the part of `test` that installs the command line
   dist               Write the static site to dist/
-  soundness N [SEED] Check the law of merging on N generated programs; after `proofs`, check loop proofs
+  soundness N [SEED] Check the law of merging on N generated programs; after `proofs` or `schedules`, check those
   fuzz READER [S]    Fuzz source, program, link, sarif or z3 for S seconds [default: 600]
   bench [OPTIONS]    Measure the figures in docs/benchmarks.md
 

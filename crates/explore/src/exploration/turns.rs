@@ -62,7 +62,7 @@ impl<'p> Exploration<'p> {
         }
         let stage = Some(turns.stage).filter(|_| deepens && !turns.is_at_top)?;
         let mut walk =
-            self.walk(entry, Plan { bounds: Bounds::of_stage(stage.max(1).into()), ..plan }, |_| {});
+            self.walk(entry, Plan { bounds: Bounds::of_stage(stage.max(1).into()), ..schedule.plan }, |_| {});
         let search = &mut walk.explorer.search;
         search.schedules.reach = Reach {
             preemptions: Some(stage),
