@@ -5,7 +5,7 @@ use pathfold_ir::Scalar;
 use pathfold_state::{Sleep, Spot, Value, Wait, Word};
 
 use super::locks::{Patience, begin_life};
-use super::{DONE, EAGAIN, Outcome, PAUSED, Sort};
+use super::{DONE, EAGAIN, INITIALISED, Outcome, PAUSED, Sort};
 use crate::Call;
 use crate::errno::EINVAL;
 
@@ -54,12 +54,17 @@ fn set_count(call: &mut Call, semaphore: Spot, count: Word) -> Step {
 pub(super) fn take(call: &mut Call, patience: Patience) -> Outcome {
     let semaphore = call.spot_argument(0, SEMAPHORE)?;
     let blocks = patience == Patience::Endless;
-    if !call.synchronise(if blocks { Wait::Count(semaphore) } else { Wait::Use(semaphore) }) {
+    // To wait for one that is not there is a misuse, not a deadlock.
+    let waits = blocks && call.peek(semaphore.object).is_alive() && call.has_phase(semaphore, INITIALISED);
+    if !call.synchronise(if waits { Wait::Count(semaphore) } else { Wait::Use(semaphore) }) {
         return PAUSED;
     }
     call.use_object(semaphore, SEMAPHORE, if blocks { Use::Take } else { Use::Other })?;
     let count = count_of(call, semaphore);
-    if count.known() == Some(0) {
+    if count.known() == Some(0) && blocks {
+        call.block(Wait::Count(semaphore));
+        return PAUSED;
+    } else if count.known() == Some(0) {
         call.tell(Deed::Fail(semaphore));
         return Ok(Some(if patience == Patience::Timed { call.time_runs_out()? } else { EAGAIN }));
     }

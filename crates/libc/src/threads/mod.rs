@@ -232,6 +232,10 @@ impl Call<'_, '_> {
         }
     }
 
+    fn has_phase(&mut self, spot: Spot, phase: u64) -> bool {
+        self.read_at(spot.object, spot.offset.wrapping_add(PHASE), 1) == Value::Known(phase)
+    }
+
     fn address_of(&self, spot: Spot) -> Value {
         self.with_offset(Pointer::to(spot.object), Word::size(spot.offset)).into()
     }
@@ -239,7 +243,7 @@ impl Call<'_, '_> {
     /// Whether a call has initialised it there, and none has destroyed it.
     fn is_initialised(&mut self, spot: Spot) -> bool {
         u64::from(spot.size) >= SELF + 8
-            && self.read_at(spot.object, spot.offset + PHASE, 1) == Value::Known(INITIALISED)
+            && self.has_phase(spot, INITIALISED)
             && self.read_at(spot.object, spot.offset + SELF, 8) == self.address_of(spot)
     }
 
