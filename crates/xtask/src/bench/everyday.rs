@@ -161,7 +161,7 @@ fn finishing(bench: &Bench, directory: &Path) -> Result<Vec<Outcome>> {
 }
 
 /// A fault counts once it is found. Any other answer counts only if the run has ended by itself.
-fn meets(report: &Value, want: &str) -> bool {
+pub(super) fn meets(report: &Value, want: &str) -> bool {
     let has_ended = report["verdict"].is_string()
         && !["timeout", "max-steps"].iter().any(|reason| lists(&report["cuts"], "reason", reason));
     match want.split_whitespace().collect::<Vec<_>>()[..] {

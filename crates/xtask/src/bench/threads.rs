@@ -1,5 +1,6 @@
 //! Programs with threads: those of SCTBench, and those of the textbook Operating Systems: Three Easy Pieces.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
@@ -7,6 +8,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::cases::c_files;
+use super::everyday::meets;
 use super::juliet::each;
 use super::measure::{self, Measured, median};
 use super::targets::row;
@@ -58,10 +60,30 @@ struct Outcome {
 }
 
 pub(super) fn measure(bench: &Bench) -> Result<()> {
+    own_programs(bench)?;
     if let Some(checkout) = &bench.settings.sctbench {
         sctbench(bench, &checkout.join("benchmarks/concurrent-software-benchmarks"))?;
     }
     bench.settings.ostep.as_ref().map_or(Ok(()), |checkout| textbook(bench, checkout))
+}
+
+/// Those of the fixtures that say what they want.
+fn own_programs(bench: &Bench) -> Result<()> {
+    let fixtures = bench.shell.root.join("fixtures");
+    let counters = fixtures.join("finishing/six_locked_counters.c");
+    let (mut count, mut right, mut time) = (0, 0, 0.0);
+    for file in c_files(&fixtures.join("threads"))?.into_iter().chain([counters]) {
+        let source = fs::read_to_string(&file)?;
+        let Some(want) = source.lines().find_map(|line| line.strip_prefix("// want: ")) else { continue };
+        let mut check = bench.pathfold(&format!("check --format json --timeout {SECONDS}"));
+        check.arg(&file);
+        let run = measure::once(check)?;
+        (count, right, time) = (count + 1, right + usize::from(meets(&run.report(), want)), run.milliseconds);
+    }
+    heading("Threads", "Work | Target | Measured | Holds");
+    row(&format!("{count} fixtures"), "all right", &right.to_string(), right == count);
+    row("`six_locked_counters.c`", "under a second", &format!("{time:.0} ms"), time < 1e3);
+    Ok(())
 }
 
 fn sctbench(bench: &Bench, directory: &Path) -> Result<()> {
