@@ -12,6 +12,8 @@ use crate::{analyse, options};
 
 /// Its programs are there because they explode, so only the default options are held to them.
 const FINISHING: &str = "finishing";
+/// Its programs are input for triage, and have no marks.
+const UNMARKED: &str = "reports";
 
 pub(crate) struct Fixture {
     pub(crate) source: String,
@@ -52,8 +54,10 @@ fn line<'a>(source: &'a str, prefix: &str) -> Option<&'a str> {
 /// Runs `check` on each fixture that `PATHFOLD_FIXTURE` selects, and reports all problems together.
 pub(crate) fn for_each(check: impl Fn(&Fixture) -> Vec<String> + Sync) {
     let filter = env::var("PATHFOLD_FIXTURE").unwrap_or_default();
-    let is_wanted =
-        |it: &PathBuf| it.to_string_lossy().contains(&filter) && !it.starts_with(root().join(FINISHING));
+    let is_wanted = |it: &PathBuf| {
+        it.to_string_lossy().contains(&filter)
+            && ![FINISHING, UNMARKED].iter().any(|folder| it.starts_with(root().join(folder)))
+    };
     check_all(c_files(&root()).into_iter().filter(is_wanted).collect(), check);
 }
 

@@ -5,15 +5,15 @@ use pathfold::{File, Judgement, Options, Triage, TriageOptions};
 use super::{lazily, results, triaged};
 use crate::compile;
 
-const KINDS: &str = include_str!("../../../fixtures/triage/analyzers/kinds.c");
+const KINDS: &str = include_str!("../../../fixtures/reports/analyzers/kinds.c");
 
 #[test]
 fn every_report_of_clang_gcc_and_cppcheck_gets_its_true_verdict() {
     let program = compile(KINDS, &Options::default()).unwrap();
     for (sarif, count) in [
-        (include_str!("../../../fixtures/triage/analyzers/clang.sarif"), 19),
-        (include_str!("../../../fixtures/triage/analyzers/gcc.sarif"), 17),
-        (include_str!("../../../fixtures/triage/analyzers/cppcheck.sarif"), 14),
+        (include_str!("../../../fixtures/reports/analyzers/clang.sarif"), 19),
+        (include_str!("../../../fixtures/reports/analyzers/gcc.sarif"), 17),
+        (include_str!("../../../fixtures/reports/analyzers/cppcheck.sarif"), 14),
     ] {
         let files = [File::new("a.sarif", sarif.replace("kinds.c", "test.c"))];
         let triage = Triage::from_sarif(&program, &Options::default(), &TriageOptions::default(), &files);

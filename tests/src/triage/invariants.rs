@@ -4,7 +4,7 @@ use pathfold::{Judgement, Kind};
 
 use super::{own_results, verdict};
 
-const FREE_LIST: &str = include_str!("../../../fixtures/triage/free_list.c");
+const FREE_LIST: &str = include_str!("../../../fixtures/reports/free_list.c");
 
 fn is_refuted(source: &str) -> bool {
     let results = own_results(source);
@@ -16,11 +16,11 @@ fn is_refuted(source: &str) -> bool {
 fn everyday_false_alarms_are_refuted_and_their_real_twins_are_not() {
     let twins: [(_, &[_]); 3] = [
         (
-            include_str!("../../../fixtures/triage/list_append.c"),
+            include_str!("../../../fixtures/reports/list_append.c"),
             &[("tail = n;\n        }", "tail = more() == 9 ? 0 : n; }")],
         ),
         (
-            include_str!("../../../fixtures/triage/first_iteration.c"),
+            include_str!("../../../fixtures/reports/first_iteration.c"),
             &[("prev = n;", "prev = i == 900 ? 0 : n;")],
         ),
         (

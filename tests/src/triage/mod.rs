@@ -237,7 +237,7 @@ fn a_trace_passes_the_tests_of_a_caller_and_no_earlier_crash() {
         assert_ne!(verdict(Kind::NullDereference, source), Judgement::Likely, "{source}");
     }
     let product =
-        include_str!("../../../fixtures/triage/product_zero.c").replace("size : 0;", "size : 0; //!");
+        include_str!("../../../fixtures/reports/product_zero.c").replace("size : 0;", "size : 0; //!");
     assert_eq!(verdict(Kind::DivisionByZero, &product), Judgement::Refuted);
 }
 
