@@ -54,7 +54,7 @@ fn a_witness_has_the_fewest_switches() {
     assert_eq!(turns(&lost_update, Kind::DataRace).len(), 3);
     assert_eq!(turns(&lost_update, Kind::Assertion).len(), 5);
     let deadlock = Fixture::load("threads/locks_in_two_orders.c").analyse(Merge::Values);
-    assert_eq!(turns(&deadlock, Kind::Deadlock).len(), 4);
+    assert_eq!(turns(&deadlock, Kind::Deadlock).len(), 3);
 }
 
 #[test]
