@@ -172,7 +172,7 @@ impl Observer for Recorder {
     }
 
     fn step(&mut self, path: &Path) {
-        if path.state.frame().is_built_in {
+        if !View(path).begins_shown_step() {
             return;
         }
         self.note_changes(path);

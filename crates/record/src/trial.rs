@@ -21,7 +21,7 @@ struct Course(Vec<(Site, Vec<String>)>, Option<String>, History);
 
 impl Observer for Course {
     fn step(&mut self, path: &Path) {
-        self.0.extend((!path.state.frame().is_built_in).then(|| (path.site(), Vec::new())));
+        self.0.extend(View(path).begins_shown_step().then(|| (path.site(), Vec::new())));
     }
 
     fn notice(&mut self, path: &Path, notice: Notice) {

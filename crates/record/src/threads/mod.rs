@@ -8,6 +8,8 @@ mod likeness;
 mod objects;
 mod wording;
 
+use pathfold_state::Gate;
+
 pub(crate) use self::choices::Choices;
 pub(crate) use self::history::History;
 pub(crate) use self::likeness::Sketch;
@@ -19,6 +21,15 @@ impl View<'_, '_> {
     pub(crate) fn shown_thread(&self) -> Option<u32> {
         let state = &self.state;
         (state.has_threads() && state.roster().threads.len() > 1).then_some(state.running() as u32)
+    }
+
+    /// Whether the step that begins is one of the user's. A search pauses even a lone thread, where paths may meet;
+    /// a run on one input does not, so going on from there counts for none.
+    pub(crate) fn begins_shown_step(&self) -> bool {
+        let state = &self.state;
+        let resumes_alone =
+            state.has_threads() && state.roster().threads.len() == 1 && state.roster().gate == Gate::Running;
+        !state.frame().is_built_in && !resumes_alone
     }
 
     /// Whether the next step chooses a thread.
