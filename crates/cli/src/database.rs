@@ -9,6 +9,10 @@ use serde::Deserialize;
 
 use crate::sources::read_named;
 
+/// Those that take a value. The first is only here so that it is not read as an `-include`.
+const FLAGS: [&str; 9] =
+    ["-include-pch", "-include", "-I", "-iquote", "-isystem", "-idirafter", "-D", "-U", "-std="];
+
 #[derive(Deserialize)]
 struct Entry {
     directory: PathBuf,
@@ -47,18 +51,32 @@ impl Entry {
         let mut arguments =
             if self.arguments.is_empty() { split() } else { self.arguments.clone() }.into_iter();
         let mut flags = Flags::default();
+        let path = |value: &str| shortest(&directory.join(value)).to_string_lossy().into_owned();
         while let Some(argument) = arguments.next() {
-            let Some(flag) =
-                ["-I", "-isystem", "-iquote", "-D", "-U"].into_iter().find(|it| argument.starts_with(it))
-            else {
+            let Some(flag) = FLAGS.into_iter().find(|it| argument.starts_with(it)) else {
+                match &*argument {
+                    "-ansi" => flags.standard = Some("c90".to_owned()),
+                    "-pthread" => flags.defines.push("_REENTRANT".to_owned()),
+                    _ => {}
+                }
                 continue;
             };
             let attached = Some(argument[flag.len()..].to_owned()).filter(|it| !it.is_empty());
             let value = attached.or_else(|| arguments.next()).unwrap_or_default();
             match flag {
                 "-D" => flags.defines.push(value),
-                "-U" => flags.defines.retain(|it| it.split('=').next() != Some(&value)),
-                _ => flags.include_dirs.push(shortest(&directory.join(value)).to_string_lossy().into_owned()),
+                "-U" => {
+                    flags.defines.retain(|it| it.split('=').next() != Some(&value));
+                    flags.undefines.push(value);
+                }
+                "-I" => flags.include_dirs.push(path(&value)),
+                "-iquote" => flags.quote_dirs.push(path(&value)),
+                "-isystem" => flags.system_dirs.push(path(&value)),
+                "-idirafter" => flags.after_dirs.push(path(&value)),
+                "-include" if directory.join(&value).is_file() => flags.includes.push(path(&value)),
+                "-include" => flags.includes.push(value),
+                "-std=" => flags.standard = Some(value),
+                _ => {}
             }
         }
         flags

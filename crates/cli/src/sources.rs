@@ -43,11 +43,29 @@ pub(crate) fn compile_project(
         Some(text)
     };
     let program = match flags {
-        Some(flags) => Program::compile_for_triage(&request, flags, &read),
+        Some(flags) => Program::compile_for_triage(&request, flags, machine_dirs(), &read),
         None => Program::compile_with(&request, &read),
     };
     let files = request.files.into_iter().chain(included.into_inner()).collect();
     Ok(Compiled { files, program: program.map_err(Vec::from) })
+}
+
+/// Where GCC finds the machine's headers. Those of any other system would not fit the C that is modelled.
+fn machine_dirs() -> Vec<String> {
+    if !cfg!(all(target_os = "linux", target_arch = "x86_64")) {
+        return Vec::new();
+    }
+    let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let inside = |path: PathBuf| fs::read_dir(path).into_iter().flatten().flatten().map(|it| it.path());
+    let targets = inside("/usr/lib/gcc".into())
+        .filter(|it| name(it).starts_with("x86_64") && name(it).contains("linux"));
+    let version =
+        |path: &PathBuf| (name(path).split('.').next().and_then(|it| it.parse::<u32>().ok()), path.clone());
+    let newest =
+        targets.flat_map(inside).filter(|it| it.join("include/stddef.h").is_file()).max_by_key(version);
+    // GCC's own come last, since they are only wanted for such as <cpuid.h> and <immintrin.h>.
+    let standard = ["/usr/local/include", "/usr/include/x86_64-linux-gnu", "/usr/include"].map(str::to_owned);
+    standard.into_iter().chain(newest.map(|it| format!("{}/include", it.display()))).collect()
 }
 
 /// Reads a file that the user named, which may be a pipe.

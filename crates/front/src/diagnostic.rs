@@ -68,6 +68,8 @@ pub(crate) fn fail<T>(span: Span, message: impl Into<String>) -> Result<T> {
     Err(Problem::new(span, message))
 }
 
+pub(crate) type Shortfall = (usize, usize);
+
 /// The diagnostics of one compilation.
 #[derive(Default)]
 pub(crate) struct Log {
@@ -75,10 +77,17 @@ pub(crate) struct Log {
     /// Counts also those that are not listed.
     pub(crate) errors: usize,
     pub(crate) has_left_out: bool,
+    /// Headers and declarations of functions that are missing, and what is left out.
+    pub(crate) gaps: usize,
     warnings: usize,
 }
 
 impl Log {
+    /// How far the result is from the whole program. Less is better.
+    pub(crate) fn shortfall(&self) -> Shortfall {
+        (self.errors, self.gaps)
+    }
+
     pub(crate) fn error(&mut self, problem: Problem) {
         self.errors += 1;
         if self.errors <= limits::DIAGNOSTICS {
@@ -103,6 +112,7 @@ impl Log {
             diagnostic.message = format!("the body of '{name}' is left out: {}", diagnostic.message);
         }
         self.has_left_out = true;
+        self.gaps += 1;
         self.add(problem, Severity::Warning);
     }
 

@@ -10,28 +10,46 @@ use rustc_hash::FxHashMap;
 use crate::diagnostic::{Result, fail};
 use crate::lex::{Token, lex};
 use crate::library::BuiltIn;
+use crate::machine::Machine;
 use crate::{File, limits};
 
 pub(crate) struct Files<'a> {
     pub(crate) sources: Sources,
     pub(crate) arena: &'a Bump,
     read: &'a dyn Fn(&str) -> Option<String>,
+    machine: Option<&'a Machine>,
     by_name: FxHashMap<String, Option<FileId>>,
     tokens: FxHashMap<FileId, Rc<Vec<Token<'a>>>>,
 }
 
 impl<'a> Files<'a> {
-    pub(crate) fn new(units: &[File], read: &'a dyn Fn(&str) -> Option<String>, arena: &'a Bump) -> Self {
+    pub(crate) fn new(
+        units: &[File],
+        read: &'a dyn Fn(&str) -> Option<String>,
+        machine: Option<&'a Machine>,
+        arena: &'a Bump,
+    ) -> Self {
         let sources: Sources =
             units.iter().map(|it| SourceFile::new(&it.name, it.text.clone(), false)).collect();
         let by_name = sources.iter().map(|(id, file)| (normalize(&file.name), Some(id))).collect();
-        Self { sources, arena, read, by_name, tokens: FxHashMap::default() }
+        Self { sources, arena, read, machine, by_name, tokens: FxHashMap::default() }
     }
 
-    /// The user's file at `path`, if there is one.
+    /// Whether the machine's headers take the place of the built-in ones. The page is spared the code for that.
+    pub(crate) fn uses_machine(&self) -> bool {
+        !cfg!(target_family = "wasm") && self.machine.is_some()
+    }
+
+    /// Whether it is one of the machine's headers. They count as built in, since they are not the program's.
+    pub(crate) fn is_system(&self, file: FileId) -> bool {
+        self.uses_machine() && self.sources[file].built_in && !self.sources[file].name.starts_with('<')
+    }
+
+    /// The file at `path`, if there is one.
     pub(crate) fn open(&mut self, path: &str) -> Option<FileId> {
         *self.by_name.entry(normalize(path)).or_insert_with_key(|path| {
-            (self.read)(path).map(|text| self.sources.push(SourceFile::new(path, text, false)))
+            let is_system = self.machine.is_some_and(|it| it.owns(path));
+            (self.read)(path).map(|text| self.sources.push(SourceFile::new(path, text, is_system)))
         })
     }
 
@@ -69,7 +87,7 @@ impl<'a> Files<'a> {
 }
 
 /// Resolves `.` and `..`, so that one file has one name.
-fn normalize(path: &str) -> String {
+pub(crate) fn normalize(path: &str) -> String {
     let mut parts: Vec<&str> = Vec::new();
     for (index, part) in path.split('/').enumerate() {
         match part {

@@ -291,6 +291,8 @@ pub(crate) enum Kind<'a> {
     CheckList(Expr<'a>, Option<&'a Ty<'a>>),
     /// The statements of a statement expression.
     Block(&'a Block<'a>),
+    /// What the library's function does besides, if no file defines one of that name.
+    UnlessDefined(FunctionId, Expr<'a>),
     Unsupported(&'a str),
 }
 
@@ -359,6 +361,7 @@ impl<'a> Kind<'a> {
             | Self::Address(operand)
             | Self::Convert(operand)
             | Self::CheckList(operand, _)
+            | Self::UnlessDefined(_, operand)
             | Self::Unary(_, operand) => visit(operand),
             Self::Arithmetic(_, left, right)
             | Self::Shift { value: left, count: right, .. }

@@ -63,15 +63,18 @@ impl Program {
         )
     }
 
-    /// The same for triage alone, which follows one order of evaluation.
+    /// The same for triage alone, which follows one order of evaluation. The headers in `machine_dirs` take the place
+    /// of the built-in ones if less is left out then.
     #[doc(hidden)]
     pub fn compile_for_triage(
         request: &Request,
         flags: &[front::Flags],
+        machine_dirs: Vec<String>,
         read: &dyn Fn(&str) -> Option<String>,
     ) -> Result<Self, Rejection> {
+        let flags = flags.to_vec();
         let config =
-            front::Config { lenient: true, has_one_order: true, flags: flags.to_vec(), ..Default::default() };
+            front::Config { lenient: true, has_one_order: true, flags, machine_dirs, ..Default::default() };
         Self::build(request, config, read)
     }
 

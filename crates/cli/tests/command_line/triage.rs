@@ -100,3 +100,33 @@ fn each_file_of_a_compilation_database_has_its_own_flags() {
     assert_eq!(report["warnings"][0]["line"], 2);
     project.run("triage -p build missing.c").exits(2).says("missing.c is not in");
 }
+
+/// Rust's linker needs the C library's development files, so these headers are there.
+#[cfg(all(target_os = "linux", target_arch = "x86_64", target_env = "gnu"))]
+#[test]
+fn the_machines_headers_serve_a_program_that_needs_them() {
+    let source = "#include <error.h>\n#include <stdlib.h>\n#include <termios.h>\n#include <vendor.h>\n\
+        int main(int count, char **words) {\n\
+            struct termios state, *p = NULL;\n\
+            if (tcgetattr(0, &state) == 0) p = &state;\n\
+            else error(STATUS, 0, \"no terminal\");\n\
+            if (count == 2) return p->c_lflag & ECHO;\n\
+            return first(NULL);\n\
+        }\n";
+    let run = |status: &str| {
+        let command = format!("cc -std=gnu11 -isystem vendor -include config.h -DWANTED={status} -c a.c");
+        let database = json!([{ "directory": ".", "file": "a.c", "command": command }]);
+        let project = Project::new(source)
+            .with("config.h", "#define STATUS WANTED\n")
+            .with("vendor/vendor.h", "static inline int first(int *p) { return *p; }\n")
+            .with("compile_commands.json", database.to_string());
+        let results = [result("core.NullDereference", "Dereference of null pointer", "a.c", 9)];
+        let project = project.with("r.sarif", sarif(&results));
+        let own = project.run("triage -p . --format json").json();
+        assert_eq!(own["warnings"], json!([]));
+        assert!(own["reports"].as_array().unwrap().iter().all(|it| it["file"] == "a.c"));
+        verdicts(&project.run("triage -p . --report r.sarif --format json").json())
+    };
+    assert_eq!(run("1"), ["null-dereference 9 refuted"]);
+    assert_eq!(run("0"), ["null-dereference 9 likely"]);
+}

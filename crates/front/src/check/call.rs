@@ -7,9 +7,9 @@ use super::convert::argument_type;
 use super::{Checker, Syntax};
 use crate::diagnostic::{Problem, Result, fail};
 use crate::lex::{self, Token};
-use crate::plural;
 use crate::tree::{Expr, Kind};
 use crate::types::Signature;
+use crate::{machine, plural};
 
 impl<'a> Checker<'a, '_> {
     pub(super) fn call(&mut self, node: &Syntax<ast::CallExpression>) -> Result<Expr<'a>> {
@@ -35,7 +35,15 @@ impl<'a> Checker<'a, '_> {
         };
         let arguments =
             node.node.arguments.iter().map(|argument| self.value(argument)).collect::<Result<_>>()?;
-        self.call_with(callee, arguments, span)
+        match callee.kind {
+            Kind::Function(function)
+                if self.linker.files.uses_machine()
+                    && machine::is_error(&self.linker.tree.functions[function]) =>
+            {
+                self.error_call(function, callee, arguments, span)
+            }
+            _ => self.call_with(callee, arguments, span),
+        }
     }
 
     /// A function of the library that the text does not name, whichever headers the unit includes.

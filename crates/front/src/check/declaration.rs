@@ -67,7 +67,12 @@ impl<'a> Checker<'a, '_> {
         declarator.ty.align_shift =
             declarator.attributes.align.map(|it| it.ilog2() as u8).or(declarator.ty.align_shift);
         if specifiers.storage == "typedef" {
-            return self.typedef(name, declarator.ty);
+            // Such a union is how glibc lets a parameter take a pointer to any kind of socket address.
+            let takes_any_pointer = declarator.attributes.is_transparent
+                && self.is_system(name.span)
+                && declarator.ty.size() == Some(8);
+            return self
+                .typedef(name, if takes_any_pointer { Ty::VOID.pointer(self.arena) } else { declarator.ty });
         }
         if declarator.attributes.is_alias {
             return self.declare_alias(name, declarator.ty);

@@ -23,7 +23,12 @@ impl<'a> Checker<'a, '_> {
         else {
             return fail(name.span, format!("another file has a variable named '{}'", name.text));
         };
+        let is_system = self.is_system(name.span);
         let function = &mut self.linker.tree.functions[id];
+        // It is the library's even if the program has declared it first.
+        if is_system && function.definition.is_none() {
+            (function.span, function.ty) = (name.span, ty);
+        }
         function.is_undeclared = false;
         function.never_returns |= declarator.attributes.never_returns;
         function.runs_unasked |= declarator.attributes.runs_unasked;
@@ -73,7 +78,10 @@ impl<'a> Checker<'a, '_> {
             Some(earlier) if !is_ours && !self.agrees(&earlier, ty) => {
                 return Ok((self.add_entity(name, ty, true), ty));
             }
-            Some(earlier) if self.is_binding(&earlier) || (self.agrees(&earlier, ty) && !is_static) => {
+            Some(earlier)
+                if self.is_binding(&earlier)
+                    || (self.agrees(&earlier, ty) && (!is_static || self.is_system(name.span))) =>
+            {
                 self.redeclare(name, &earlier, ty)?
             }
             _ if is_static => (self.add_entity(name, ty, true), ty),
@@ -192,15 +200,20 @@ impl<'a> Checker<'a, '_> {
             }
             binding
         } else {
+            self.linker.log.gaps += 1;
             self.warn(name.span, message + ", so it is taken to return 'int'");
-            let ty = self.function_without_prototype(Ty::INT, &[]);
-            let Entity::Function(function) = self.external(name, ty) else {
-                return fail(name.span, format!("another file has a variable named '{}'", name.text));
-            };
-            Binding { meaning: Meaning::Implicit(function), ty, span: name.span }
+            self.unknown_function(name, Ty::INT)?
         };
         self.linked.insert(name.text, binding);
         Ok(binding)
+    }
+
+    pub(super) fn unknown_function(&mut self, name: &Token<'a>, result: Ty<'a>) -> Result<Binding<'a>> {
+        let ty = self.function_without_prototype(result, &[]);
+        let Entity::Function(function) = self.external(name, ty) else {
+            return fail(name.span, format!("another file has a variable named '{}'", name.text));
+        };
+        Ok(Binding { meaning: Meaning::Implicit(function), ty, span: name.span })
     }
 
     /// Whether the unit has a function of its own with the name of one in the library.

@@ -1,6 +1,7 @@
 //! Type-checks lang-c's syntax trees, and links the translation units into one [`Tree`].
 
 mod as_read;
+mod assembly;
 mod assign;
 mod atomic;
 mod atomic_builtin;
@@ -13,6 +14,7 @@ mod convert;
 mod declaration;
 mod declarator;
 mod enumeration;
+mod error_call;
 mod evaluate;
 mod expression;
 mod function;
@@ -50,7 +52,7 @@ use crate::preprocess::preprocess;
 use crate::scopes::Scopes;
 use crate::tree::{Contract, Expr, Label, LabelId, Local, LocalId, Tree};
 use crate::types::Ty;
-use crate::{Config, library};
+use crate::{Config, library, machine};
 
 /// What the translation units of one program share.
 pub(crate) struct Linker<'a> {
@@ -75,7 +77,13 @@ impl<'a> Linker<'a> {
     /// The built-in `headers` are included first.
     pub(crate) fn add_unit(&mut self, file: FileId, headers: &[&str]) {
         match preprocess(file, headers, self.config, &mut self.files, &mut self.log) {
-            Ok(tokens) => drop(self.check(library::prune(&tokens, &self.files.sources, None))),
+            Ok(mut tokens) => {
+                if self.files.uses_machine() {
+                    parse::normalize(&mut tokens);
+                    tokens = machine::prune(&tokens, |token| self.files.is_system(token.span.file));
+                }
+                self.check(library::prune(&tokens, &self.files.sources, None));
+            }
             Err(problem) => self.log.error(problem),
         }
     }
@@ -237,6 +245,10 @@ impl<'a, 'c> Checker<'a, 'c> {
 
     fn is_built_in(&self, span: Span) -> bool {
         self.linker.files.sources[span.file].built_in
+    }
+
+    fn is_system(&self, span: Span) -> bool {
+        self.linker.files.is_system(span.file)
     }
 
     fn quote(&self, span: Span) -> String {

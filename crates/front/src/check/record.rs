@@ -29,7 +29,7 @@ impl<'a> Checker<'a, '_> {
         let tag = node.node.identifier.as_ref().map(|tag| self.token(tag));
         let declarations = node.node.declarations.as_deref();
         let is_declared_here = declarations.is_some() || self.tokens[self.index(node) + 2].text == ";";
-        let record = self.find_record(keyword, tag, is_declared_here)?;
+        let record = self.find_record(keyword, tag, is_declared_here, declarations.is_some())?;
         let Some(declarations) = declarations else { return Ok(Ty::new(Shape::Record(record))) };
 
         let attributes = self.attributes(Anchor::Tag, self.index(node), Attributes::default())?;
@@ -66,6 +66,7 @@ impl<'a> Checker<'a, '_> {
         keyword: &Token,
         tag: Option<&Token<'a>>,
         is_declared_here: bool,
+        is_defined_here: bool,
     ) -> Result<&'a Record<'a>> {
         let is_union = keyword.text == "union";
         let known =
@@ -79,7 +80,7 @@ impl<'a> Checker<'a, '_> {
                 return Err(problem.note(known.span, "it is declared here"));
             };
             // The built-in headers show more than the real ones, so the user's own definition wins.
-            if !(is_declared_here && record.is_built_in && record.layout.get().is_some()) {
+            if !(is_defined_here && record.is_built_in && record.layout.get().is_some()) {
                 return Ok(record);
             }
         }

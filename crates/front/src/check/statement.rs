@@ -7,7 +7,7 @@ use super::declarator::Parameters;
 use super::{Checker, Syntax};
 use crate::diagnostic::{Problem, Result, fail};
 use crate::lex::Token;
-use crate::tree::{Block, Expr, Kind, Label, LabelId, Loop, Statement, StatementKind};
+use crate::tree::{Block, Expr, Label, LabelId, Loop, Statement, StatementKind};
 use crate::types::Ty;
 
 /// Where the frame's lists stood when a block was opened.
@@ -158,10 +158,9 @@ impl<'a> Checker<'a, '_> {
             ast::Statement::Labeled(labeled) => self.labeled(&labeled.node),
             ast::Statement::Goto(label) => StatementKind::Goto(self.label(self.token(label))),
             ast::Statement::Break | ast::Statement::Asm(_) if keyword.text == "asm" => {
-                StatementKind::Expression(
-                    self.make(Kind::Unsupported("inline assembly"), Ty::VOID, self.span(node)),
-                    &[],
-                )
+                let temporaries = self.frame.temporaries.len();
+                let call = self.assembly(self.index(node), self.span(node))?;
+                StatementKind::Expression(call, self.take_temporaries(temporaries))
             }
             ast::Statement::Continue if self.frame.loops > 0 => StatementKind::Continue,
             ast::Statement::Continue => return fail(keyword.span, "'continue' can only stand inside a loop"),

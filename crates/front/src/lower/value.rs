@@ -170,6 +170,9 @@ impl<'a> Builder<'a, '_, '_> {
                 self.graph.emit(Op::CheckList { list, wanted }, expr.place);
             }
             Kind::Block(block) => self.block(block),
+            Kind::UnlessDefined(function, _) if self.output.tree.functions[function].definition.is_some() => {
+            }
+            Kind::UnlessDefined(_, effect) => self.effect(effect),
             Kind::Unsupported(name) => self.graph.emit(Op::Unsupported(name.into()), expr.place),
             _ => unreachable!("the checker loads each lvalue that is used as a value"),
         }

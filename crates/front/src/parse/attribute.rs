@@ -15,6 +15,8 @@ pub(crate) enum Anchor {
     Name,
     /// A loop, by its keyword. Its invariants count as attributes.
     Loop,
+    /// Inline assembly whose operands were read, by its keyword. Its template and constraints count as attributes.
+    Assembly,
 }
 
 impl Parser<'_, '_> {

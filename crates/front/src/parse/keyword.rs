@@ -1,7 +1,7 @@
 //! The keywords, with their GNU and C23 spellings.
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Keyword {
+pub(crate) enum Keyword {
     Type,
     Qualifier,
     /// A storage class, `inline` or `_Noreturn`.
@@ -17,7 +17,7 @@ pub(crate) fn is_keyword(word: &str) -> bool {
     keyword(word).is_some()
 }
 
-pub(super) fn keyword(word: &str) -> Option<Keyword> {
+pub(crate) fn keyword(word: &str) -> Option<Keyword> {
     Some(match word {
         "void" | "char" | "short" | "int" | "long" | "float" | "double" | "signed" | "unsigned" | "_Bool"
         | "_Complex" | "__int128" | "__float128" | "__auto_type" => Keyword::Type,

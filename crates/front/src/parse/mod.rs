@@ -40,7 +40,7 @@ pub(crate) use self::attribute::Anchor;
 pub(crate) use self::contract::{has_logic, parse_claim};
 pub(crate) use self::expression::is_assignment;
 pub(crate) use self::invariant::ACSL_INVARIANT;
-pub(crate) use self::keyword::is_keyword;
+pub(crate) use self::keyword::{Keyword, is_keyword, keyword};
 pub(crate) use self::trees::TreeCache;
 use self::trees::Trees;
 use self::writer::Text;

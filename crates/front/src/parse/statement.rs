@@ -1,8 +1,9 @@
 //! Statements.
 
-use super::Parser;
 use super::writer::Link;
+use super::{Anchor, Parser};
 use crate::diagnostic::{Result, fail};
+use crate::lex::Kind;
 
 impl Parser<'_, '_> {
     pub(super) fn block(&mut self) -> Result<()> {
@@ -203,7 +204,30 @@ impl Parser<'_, '_> {
 if template.text == "\"\"" && rest.first().is_some_and(|next| matches!(next.text, ":" | ")")) && rest.iter().all(|token| token.text != "("));
         if !is_barrier {
             self.put("break", keyword);
+            if self.is_lenient && self.tokens[keyword..open].iter().all(|token| token.text != "goto") {
+                self.assembly_operands(keyword, open)?;
+            }
         }
         self.semicolon("this statement")
+    }
+
+    /// Goes back to the parenthesis at `open`, and puts each operand aside under its constraint.
+    fn assembly_operands(&mut self, keyword: usize, open: usize) -> Result<()> {
+        let (end, mut found) = (std::mem::replace(&mut self.at, open + 1), vec![open + 1]);
+        while self.at < end {
+            let constraint = self.at;
+            while self.token().kind == Kind::String {
+                self.at += 1;
+            }
+            if self.at > constraint && self.peek() == "(" {
+                self.aside(constraint, |this| this.bracketed("(", Self::expression))?;
+                found.push(constraint);
+            } else {
+                self.at += 1;
+            }
+        }
+        self.at = end;
+        self.attach(Anchor::Assembly, keyword, found);
+        Ok(())
     }
 }

@@ -31,6 +31,9 @@ impl<'a> Preprocessor<'a, '_> {
     pub(super) fn annotations(&mut self, next: &Token<'a>, before: &mut Vec<Token<'a>>) -> Vec<Token<'a>> {
         let Some(start) = next.annotation.map(|at| at.get() - 1) else { return Vec::new() };
         let file = next.span.file;
+        if self.files.is_system(file) {
+            return Vec::new();
+        }
         let mut near = Vec::new();
         let text = annotations_only(
             self.files.sources[file].text.get(start as usize..).unwrap_or_default(),

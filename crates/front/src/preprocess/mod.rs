@@ -6,6 +6,7 @@ mod directive;
 mod expand;
 mod include;
 mod macros;
+mod search_path;
 
 use std::rc::Rc;
 
@@ -13,10 +14,11 @@ use pathfold_ir::{FileId, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::macros::Macro;
+use self::search_path::SearchPath;
 use crate::diagnostic::{Log, Result, fail};
 use crate::files::Files;
 use crate::lex::{Kind, Token};
-use crate::{Config, library, limits};
+use crate::{Config, library, limits, machine};
 
 /// Reads the prelude, the built-in `headers` and then `file`. The last token is a [`Kind::End`].
 /// The user's `config` does not apply to a built-in file.
@@ -29,23 +31,38 @@ pub(crate) fn preprocess<'a>(
 ) -> Result<Vec<Token<'a>>> {
     let is_built_in = files.sources[file].built_in;
     let own = config.flags.get(file.0 as usize).filter(|_| !is_built_in).cloned().unwrap_or_default();
-    let include_dirs = &[&own.include_dirs[..], &config.include_dirs].concat();
-    let include_dirs = if is_built_in { &[][..] } else { include_dirs };
-    let mut preprocessor =
-        Preprocessor { files, log, include_dirs, is_lenient: config.lenient, state: State::default() };
+    let uses_machine = files.uses_machine() && !is_built_in;
+    let path = &match is_built_in {
+        true => SearchPath::built_in(),
+        false => SearchPath::new(&own, config, if uses_machine { &config.machine_dirs } else { &[] }),
+    };
+    let state = State::default();
+    let mut preprocessor = Preprocessor { files, log, path, uses_machine, is_lenient: config.lenient, state };
     preprocessor.define_dynamic_macros();
+    // What is entered last is read first.
     preprocessor.enter(file, None, Span { file, start: 0, end: 0 })?;
+    for name in own.includes.iter().rev() {
+        preprocessor.include_first(name, Span { file, start: 0, end: 0 })?;
+    }
     if !is_built_in && !config.defines.is_empty() {
         let options =
             preprocessor.files.supply("<command line>".to_owned(), directives(&config.defines).into());
         preprocessor.enter(options, None, Span::default())?;
     }
-    if !own.defines.is_empty() {
+    let mut options =
+        if uses_machine { machine::dialect_macros(own.standard.as_deref()) } else { String::new() };
+    options
+        .extend(own.undefines.iter().map(|name| format!("#undef {name}").replace(['\n', '\r'], " ") + "\n"));
+    options += &directives(&own.defines);
+    if !options.is_empty() {
         let name = format!("<command line of {}>", preprocessor.files.sources[file].name);
-        let options = preprocessor.files.supply(name, directives(&own.defines).into());
+        let options = preprocessor.files.supply(name, options.into());
         preprocessor.enter(options, None, Span::default())?;
     }
-    for header in headers.iter().chain([&library::PRELUDE]).filter_map(|name| library::header(name)) {
+    let headers = headers.iter().filter_map(|name| library::header(name));
+    for header in
+        headers.chain(uses_machine.then_some(&machine::PRELUDE)).chain(library::header(library::PRELUDE))
+    {
         let header = preprocessor.files.built_in(header);
         preprocessor.state.once.insert(header);
         preprocessor.enter(header, None, Span::default())?;
@@ -64,7 +81,8 @@ fn directives(defines: &[String]) -> String {
 struct Preprocessor<'a, 'p> {
     files: &'p mut Files<'a>,
     log: &'p mut Log,
-    include_dirs: &'p [String],
+    path: &'p SearchPath,
+    uses_machine: bool,
     is_lenient: bool,
     state: State<'a>,
 }
@@ -93,7 +111,7 @@ struct OpenFile<'a> {
     file: FileId,
     tokens: Rc<Vec<Token<'a>>>,
     next: usize,
-    /// Which `-I` directory held the file, for `#include_next`.
+    /// Which location of the search path held the file, for `#include_next`.
     directory: Option<usize>,
     conditionals: Vec<directive::Conditional>,
     /// What `#line` adds to `__LINE__`, and makes of `__FILE__`.

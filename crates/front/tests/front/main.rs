@@ -7,6 +7,7 @@ mod graphs;
 mod invariants;
 mod limits;
 mod linking;
+mod machine;
 mod mutation;
 mod preprocessor;
 
