@@ -17,14 +17,17 @@ impl<'a> Checker<'a, '_> {
     /// The statement that starts at the token `keyword`. The unknown code gets its inputs, and the addresses of its
     /// outputs.
     pub(super) fn assembly(&mut self, keyword: usize, span: Span) -> Result<Expr<'a>> {
-        let item = Rc::clone(&self.item);
+        let (item, unsupported) = (Rc::clone(&self.item), self.make(Kind::Unsupported(NAME), Ty::VOID, span));
         let Some([_, constraints @ ..]) = item.attributes.get(&(Anchor::Assembly, keyword)).map(|it| &it[..])
         else {
-            return Ok(self.make(Kind::Unsupported(NAME), Ty::VOID, span));
+            return Ok(unsupported);
         };
         let mut arguments = Vec::new();
         for (constraint, operand) in constraints.iter().filter_map(|&it| Some((it, item.aside(it)?))) {
             let operand = self.expression(operand)?;
+            if operand.is_lvalue() && operand.bit_field().is_some() {
+                return Ok(unsupported);
+            }
             let strings = self.tokens[constraint..].iter().take_while(|it| it.kind == lex::Kind::String);
             let letters = String::from_iter(strings.map(|it| it.text));
             let is_place = letters.contains(['=', '+']) || (letters.contains('m') && operand.is_lvalue());

@@ -130,7 +130,7 @@ impl<'a> Checker<'a, '_> {
         }
         let (block, items) = (self.open_block(), items_of(node));
         let problems = self.frame.problems.len();
-        let mut statements = self.block_items(items);
+        let mut statements = self.block_items(node);
         let gives_value = matches!(items.last().map(|item| &item.node), Some(BlockItem::Statement(_)));
         let mut result = None;
         if let Some(StatementKind::Expression(value, _)) =

@@ -71,11 +71,12 @@ impl<'a> Checker<'a, '_> {
 
     fn compound(&mut self, block: &Syntax<ast::Statement>) -> Vec<Statement<'a>> {
         let mut statements = self.claims_before(self.index(block) + 1);
-        statements.extend(self.block_items(items_of(block)));
+        statements.extend(self.block_items(block));
         statements
     }
 
-    pub(super) fn block_items(&mut self, items: &[Syntax<BlockItem>]) -> Vec<Statement<'a>> {
+    pub(super) fn block_items(&mut self, block: &Syntax<ast::Statement>) -> Vec<Statement<'a>> {
+        let (items, hidden) = (items_of(block), self.hide_labels(self.index(block) + 1));
         let mut statements = Vec::with_capacity(items.len());
         for item in items {
             statements.push(match &item.node {
@@ -88,7 +89,24 @@ impl<'a> Checker<'a, '_> {
             });
             statements.extend(self.claims_before(self.last_index(item) + 1));
         }
+        for (name, outer) in hidden.into_iter().rev() {
+            self.frame.label_ids.remove(name);
+            self.frame.label_ids.extend(outer.map(|outer| (name, outer)));
+        }
         statements
+    }
+
+    /// Frees the names that `__label__` declares from the token `at` on, and gives what they meant.
+    fn hide_labels(&mut self, mut at: usize) -> Vec<(&'a str, Option<LabelId>)> {
+        let mut hidden = Vec::new();
+        while self.tokens[at].text == "__label__" {
+            for token in self.tokens[at + 1..].iter().take_while(|it| !matches!(it.text, ";" | "")) {
+                hidden.push((token.text, self.frame.label_ids.remove(token.text)));
+                at += 1;
+            }
+            at = (at + 2).min(self.tokens.len() - 1);
+        }
+        hidden
     }
 
     fn declaration_statement(&mut self, node: &Syntax<ast::Declaration>) -> Statement<'a> {

@@ -63,11 +63,11 @@ pub(crate) fn disown_unknown(tree: &mut Tree, files: &Files) {
             function.span = prelude.filter(|_| is_error(function)).unwrap_or(function.span);
             continue;
         }
-        let name = plain_name(function.name);
-        let mut names = [name, name.strip_suffix("64").unwrap_or(name)].into_iter();
-        match names.find(|&name| TAME.split(' ').any(|it| it == name) || library::mentions(name)) {
-            Some(name) => function.name = name,
-            None => function.span = Span::default(),
+        let name = standard_name(function.name);
+        if TAME.split(' ').any(|it| it == name) || library::mentions(name) {
+            function.name = name;
+        } else {
+            function.span = Span::default();
         }
     }
     for global in tree.globals.values_mut().filter(|it| it.initial.is_none() && files.is_system(it.span.file))
@@ -76,4 +76,14 @@ pub(crate) fn disown_unknown(tree: &mut Tree, files: &Files) {
             global.span = Span::default();
         }
     }
+}
+
+/// Only glibc's own variants count: another library's `read64` is no `read`.
+fn standard_name(name: &str) -> &str {
+    const LARGE_FILES: &str = "creat fcntl fgetpos fopen freopen fseeko fsetpos fstat fstatat ftello ftruncate \
+        getrlimit lseek lstat mkstemp mmap open openat pread pwrite readdir setrlimit stat statfs statvfs tmpfile";
+    let for_large_files = name.strip_suffix("64").filter(|&name| LARGE_FILES.split(' ').any(|it| it == name));
+    let is_for_streams =
+        |plain: &&str| *plain != name && matches!(library::home_of(plain), Some("stdio.h" | "wchar.h"));
+    for_large_files.or(Some(plain_name(name)).filter(is_for_streams)).unwrap_or(name)
 }

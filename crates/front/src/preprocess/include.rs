@@ -23,7 +23,7 @@ impl<'a> Preprocessor<'a, '_> {
 
     fn include_found(&mut self, found: Option<Found>, name: &str, is_quoted: bool, span: Span) -> Result<()> {
         let Some(Found { file, directory, is_read_once }) = found else {
-            let advice = match is_quoted || self.uses_machine {
+            let advice = match is_quoted || self.uses_machine() {
                 true => "add that file, or its directory with -I",
                 false => "it is not built in",
             };
@@ -83,7 +83,7 @@ impl<'a> Preprocessor<'a, '_> {
     /// Looks beside the including file, and then along the search path.
     pub(super) fn find(&mut self, name: &str, is_quoted: bool, is_next: bool) -> Option<Found> {
         let (from, directory) = (self.file().file, self.file().directory);
-        if self.files.sources[from].built_in && !self.uses_machine {
+        if self.files.sources[from].built_in && !self.uses_machine() {
             return self.built_in(name, None);
         }
         if name.starts_with('/') {
@@ -113,7 +113,7 @@ impl<'a> Preprocessor<'a, '_> {
 
     fn built_in(&mut self, name: &str, directory: Option<usize>) -> Option<Found> {
         // Built-in headers have no guards. `assert.h` follows NDEBUG anew each time.
-        let (header, is_read_again) = match self.files.uses_machine() && self.uses_machine {
+        let (header, is_read_again) = match self.uses_machine() {
             true => machine::compiler_header(name)?,
             false => (library::header(name)?, name == "assert.h"),
         };

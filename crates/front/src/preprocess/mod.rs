@@ -37,7 +37,8 @@ pub(crate) fn preprocess<'a>(
         false => SearchPath::new(&own, config, if uses_machine { &config.machine_dirs } else { &[] }),
     };
     let state = State::default();
-    let mut preprocessor = Preprocessor { files, log, path, uses_machine, is_lenient: config.lenient, state };
+    let mut preprocessor =
+        Preprocessor { files, log, path, is_own: !is_built_in, is_lenient: config.lenient, state };
     preprocessor.define_dynamic_macros();
     // What is entered last is read first.
     preprocessor.enter(file, None, Span { file, start: 0, end: 0 })?;
@@ -82,7 +83,8 @@ struct Preprocessor<'a, 'p> {
     files: &'p mut Files<'a>,
     log: &'p mut Log,
     path: &'p SearchPath,
-    uses_machine: bool,
+    /// Whether the unit is the program's, and not a part of the built-in library.
+    is_own: bool,
     is_lenient: bool,
     state: State<'a>,
 }
@@ -168,6 +170,10 @@ impl<'a> Preprocessor<'a, '_> {
                 return Ok(token);
             }
         }
+    }
+
+    fn uses_machine(&self) -> bool {
+        self.files.uses_machine() && self.is_own
     }
 
     fn file(&mut self) -> &mut OpenFile<'a> {

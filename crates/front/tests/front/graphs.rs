@@ -62,3 +62,17 @@ fn a_fault_is_placed_at_its_operator() {
         [("a + 1", "+"), ("p[a]", "p"), ("(a + 1) / p[a]", "/"), ("-a", "-"), ("(a + 1) / p[a] << -a", "<")]
     );
 }
+
+#[test]
+fn a_local_label_hides_the_outer_one() {
+    let text = "#define SKIP(n) ({ __label__ a, out; goto out; a: g(n); out: 0; })\n\
+                void g(int);\nvoid f(void) { SKIP(1); SKIP(2); goto out; g(3); out: g(4); }";
+    let program = program(build(text));
+    let body = program.functions[program.definition("f").unwrap()].body.as_ref().unwrap();
+    let (mut node, mut called) = (&body.nodes[body.start], Vec::new());
+    while let pathfold_ir::Terminator::Jump(next) = node.terminator {
+        node = &body.nodes[next];
+        called.extend(node.instrs.iter().filter(|it| matches!(it.op, Op::Call(_))).map(|it| it.span));
+    }
+    assert_eq!(Vec::from_iter(called.into_iter().map(|it| program.sources.text(it))), ["g(4)"]);
+}

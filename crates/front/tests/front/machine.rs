@@ -123,13 +123,13 @@ fn only_what_is_known_of_the_c_library_counts_as_the_librarys() {
     let header = "int sscanf(const char *, const char *, ...) __asm__(\"__isoc99_sscanf\");\n\
         int fputs_unlocked(const char *, void *), open64(const char *, int, ...), tcflush(int, int);\n\
         extern __inline __attribute__((__gnu_inline__)) int atoi(const char *s) { return __builtin_odd(s); }\n\
-        void event_free(void *), panic(void) __attribute__((__noreturn__));\n\
+        void event_free(void *), read64(void), panic(void) __attribute__((__noreturn__));\n\
         typedef union { struct a *a; struct b *b; } address __attribute__((__transparent_union__));\n\
         int bind(int, address, unsigned);\n";
     let text = "void f(char *s) { sscanf(s, s); fputs_unlocked(s, s); open64(s, 0); tcflush(0, 0); atoi(s);\n\
-                bind(0, (struct b *)s, 0); event_free(s); panic(); }";
+                bind(0, (struct b *)s, 0); event_free(s); read64(); panic(); }";
     let program = with_header(header, text);
-    assert_eq!(calls(&program), "sscanf fputs open tcflush atoi bind event_free? panic?!");
+    assert_eq!(calls(&program), "sscanf fputs open tcflush atoi bind event_free? read64? panic?!");
     assert_eq!(program.definition("atoi"), None);
 }
 

@@ -13,6 +13,7 @@
 #define __GCC_ATOMIC_LLONG_LOCK_FREE 2
 #define __GCC_ATOMIC_POINTER_LOCK_FREE 2
 #define __BASE_FILE__ __FILE__
+#define __has_cpp_attribute(name) 0
 
 /* The attributes that change what a program means. */
 #define __pathfold_has_aligned 1
@@ -44,3 +45,14 @@
 #define __builtin_mul_overflow_p(a, b, like) __builtin_mul_overflow(a, b, &(__typeof__(((void)0, (like)))){0})
 #define __builtin_dynamic_object_size __builtin_object_size
 #define __builtin_expect_with_probability(value, likely, probability) ((long)(value))
+#define __builtin_isnanf __builtin_isnan
+#define __builtin_isnanl __builtin_isnan
+#define __builtin_signbitf __builtin_signbit
+#define __builtin_signbitl __builtin_signbit
+
+/* They change nothing, so a lazy search can pass them. */
+void __builtin_cpu_init(void);
+int __builtin_cpu_is(const char *);
+int __builtin_cpu_supports(const char *);
+void *__builtin_frame_address(unsigned);
+void *__builtin_return_address(unsigned);
