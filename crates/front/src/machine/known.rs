@@ -23,16 +23,19 @@ const TAME: &str = "\
     asctime_r ctime_r timegm tzset clock_getres clock_settime settimeofday getitimer setitimer \
     openat faccessat euidaccess eaccess fstatat statx mkdirat mknod mknodat mkfifoat unlinkat renameat renameat2 \
     linkat symlinkat readlinkat fchmodat fchownat lchmod lchown fchdir chroot truncate utimes futimes lutimes \
-    futimens futimesat utimensat mkostemp mkstemps mkdtemp mktemp statfs fstatfs statvfs fstatvfs pathconf fpathconf confstr \
+    futimens futimesat utimensat mkostemp mkstemps mkdtemp mktemp statfs fstatfs statvfs fstatvfs \
+    pathconf fpathconf confstr \
     fdopendir dirfd rewinddir seekdir telldir flock lockf sync syncfs fdatasync fallocate posix_fallocate \
     posix_fadvise sendfile splice copy_file_range dup3 pipe2 getdtablesize writev pwritev poll ppoll pselect \
     epoll_create epoll_create1 eventfd inotify_init inotify_add_watch inotify_rm_watch \
-    getxattr lgetxattr fgetxattr setxattr lsetxattr fsetxattr msync mlock munlock mlockall munlockall \
+    getxattr lgetxattr fgetxattr setxattr lsetxattr fsetxattr listxattr llistxattr flistxattr msync \
+    mlock munlock mlockall munlockall \
     accept4 socketpair sendmsg getnameinfo gethostbyaddr getservbyname getservbyport getprotobyname \
-    if_nametoindex if_indextoname inet_network \
+    if_nametoindex if_indextoname inet_network getservent setservent endservent \
     getegid setgid seteuid setegid setreuid setregid setresuid setresgid getgroups setgroups initgroups getgrouplist \
     getpwnam getpwuid getpwent setpwent endpwent getpwnam_r getpwuid_r getgrnam getgrgid getgrent setgrent endgrent \
     getgrnam_r getgrgid_r getlogin secure_getenv uname gethostid getloadavg getrandom getentropy \
+    arc4random arc4random_buf arc4random_uniform \
     getpgrp getpgid setpgid getsid setsid gettid killpg nice getpriority setpriority getrlimit setrlimit getrusage \
     wait3 wait4 waitid daemon execle execvpe fexecve \
     sigdelset sigismember sigpending siginterrupt \

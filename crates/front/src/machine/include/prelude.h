@@ -52,6 +52,7 @@
 
 /* They change nothing, so a lazy search can pass them. */
 void __builtin_cpu_init(void);
+void __builtin_ia32_pause(void);
 int __builtin_cpu_is(const char *);
 int __builtin_cpu_supports(const char *);
 void *__builtin_frame_address(unsigned);
