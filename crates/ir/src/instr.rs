@@ -57,7 +57,7 @@ impl Scalar {
 
 /// A slot is read when its instruction runs. Operands are evaluated left to right, so a variable that a
 /// later operand may assign is copied to a temporary first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operand {
     Slot(SlotId),
     /// An integer's bits extended with zeros, the bits of a `float` or `double`, or a pointer's address.
@@ -248,7 +248,7 @@ pub enum Unary {
     Complement,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Arithmetic {
     Add,
     Subtract,
@@ -260,7 +260,7 @@ pub enum Arithmetic {
     Xor,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Comparison {
     Equal,
     NotEqual,
@@ -272,7 +272,7 @@ pub enum Comparison {
 
 /// `width` bits from bit `shift` (below 8) of the addressed byte on. Only the bytes that hold them are
 /// accessed, and a load extends them to the instruction's type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct BitField {
     pub shift: u8,
     pub width: u8,

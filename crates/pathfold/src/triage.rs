@@ -146,17 +146,10 @@ impl Triage {
     /// Starts on the report with this index.
     pub fn investigate(&self, index: usize, z3: Z3) -> Option<Investigation> {
         let case = self.cases.get(index)?;
-        let run = Run::new(self.program.code(), |code| {
-            Inquiry::new(
-                code,
-                self.facts.clone(),
-                self.runs.clone(),
-                case,
-                &self.options,
-                &self.settings,
-                z3.0.clone(),
-            )
-        });
+        let run =
+            Run::new((self.program.code(), self.facts.clone(), self.runs.clone()), |(code, facts, runs)| {
+                Inquiry::new(code, facts, runs, case, &self.options, &self.settings, z3.0.clone())
+            });
         Some(Investigation { program: self.program.clone(), options: self.options.clone(), z3, run })
     }
 
@@ -209,7 +202,7 @@ fn undecided(alarm: Alarm, reason: &str) -> Triaged {
 
 self_cell::self_cell! {
     struct Run {
-        owner: Code,
+        owner: (Code, Arc<Facts>, Runs),
         #[not_covariant]
         dependent: Inquiry,
     }

@@ -71,8 +71,6 @@ cells! { PATH, Logged::PerPath;
     UPPER_TABLE: Option<ObjectId>, WhenRead, Apart, "the table of toupper";
     /// In a proof, the inputs on which stdin is known to have ended. To forget that only admits more.
     KNOWN_END: Value, WhenRead, Dropped, "whether the input has ended";
-    /// A hunt's next waypoint.
-    WAYPOINT: u32, WhenRead, Apart, "the progress along the report";
     /// The block, stream or descriptor that a report is about, and what has become of it.
     WATCHED: Value, WhenRead, Apart, "the reported resource";
     CUSTODY: u32, WhenRead, Apart, "the state of the reported resource";

@@ -1,6 +1,6 @@
-//! Another tool's steps as waypoints: its calls and returns, and where something happens to the value.
+//! Another tool's steps: its calls and returns, and where something happens to the value.
 
-use pathfold_flow::{Facts, Handling, Itinerary, Point};
+use pathfold_flow::{Facts, Handling, Point};
 use pathfold_ir::{FileId, FunctionId};
 use pathfold_wire::Remark;
 
@@ -10,7 +10,6 @@ use crate::locate::Locator;
 /// What the steps before a report's place tell.
 #[derive(Default)]
 pub(crate) struct Story {
-    pub(crate) itinerary: Itinerary,
     /// The functions that are under way at the place, and the calls between them.
     pub(crate) stack: Vec<FunctionId>,
     pub(crate) calls: Vec<Point>,
@@ -38,7 +37,7 @@ pub(crate) fn may_be_origin(facts: &Facts, fault: Fault, call: Point) -> bool {
 fn tells_origin(fault: Fault, message: &str) -> bool {
     let words: &[_] = match fault {
         _ if fault.follows_failure() => &["end-of-file here", "operation fails"],
-        _ => &["is allocated", "allocated here", "opened here", "created here"],
+        _ => &["is allocated", "allocated here", "opened here", "created here", "' fails"],
     };
     fault.is_watched() && words.iter().any(|it| message.contains(it))
 }
@@ -57,11 +56,11 @@ pub(crate) fn read(
         let message = step.message.to_lowercase();
         let is_return = ["returning from ", "returning to ", "returning;", "returned allocated"];
         if is_return.iter().any(|it| message.starts_with(it)) {
-            story.leave(facts)?;
+            story.leave()?;
         }
         // Tools have many words for a return, and leave some out.
         if let Some(function) = locator.function(file, &step.place).filter(|it| story.stack.contains(it)) {
-            story.return_to(facts, function)?;
+            story.return_to(function)?;
         }
         let function = *story.stack.last()?;
         let named = |point| {
@@ -76,7 +75,6 @@ pub(crate) fn read(
         };
         if message.starts_with("calling ") {
             let call = here(&|point| named(point).is_some())?;
-            story.itinerary.visit(call, named(call));
             story.stack.extend(named(call));
             story.calls.push(call);
         } else if tells_origin(fault, &message) {
@@ -84,24 +82,21 @@ pub(crate) fn read(
                 it.function == function && may_be_origin(facts, fault, it)
             });
             story.origin = origin.first().map_or(Vec::new(), |&it| [&story.calls[..], &[it]].concat());
-        } else if let Some(point) = is_event(step).then(|| here(&|_| true)).flatten() {
-            story.itinerary.visit(point, None);
         }
     }
-    story.return_to(facts, last)?;
+    story.return_to(last)?;
     Some(story)
 }
 
 impl Story {
-    fn leave(&mut self, facts: &Facts) -> Option<()> {
+    fn leave(&mut self) -> Option<()> {
         self.calls.pop()?;
-        self.itinerary.leave(facts, self.stack.pop()?, None);
-        Some(())
+        self.stack.pop().map(drop)
     }
 
-    fn return_to(&mut self, facts: &Facts, function: FunctionId) -> Option<()> {
+    fn return_to(&mut self, function: FunctionId) -> Option<()> {
         while self.stack.last() != Some(&function) {
-            self.leave(facts)?;
+            self.leave()?;
         }
         Some(())
     }

@@ -7,12 +7,41 @@ use pathfold_wire::{Judgement, Remark};
 
 use crate::Ruling;
 
-/// The variable that an instruction assigns, unless that lives in memory.
+/// The variable that an instruction assigns as a whole, unless its address is taken.
 pub(crate) fn variable(facts: &Facts, point: Point) -> Option<(SlotId, &str)> {
-    let op = &point.get(&facts.program)?.op;
-    let slot = op.result().filter(|_| !matches!(op, Op::Unset { .. }))?;
-    let about = &facts.program.functions[point.function].body.as_ref()?.slots[slot];
-    Some((slot, about.name.as_deref().filter(|_| about.storage == Storage::Value)?))
+    let (op, body) = (&point.get(&facts.program)?.op, facts.program.functions[point.function].body.as_ref()?);
+    let slot = assigned(op)?;
+    let is_direct = |op: &Op| {
+        !op.operands().contains(&Operand::Slot(slot))
+            || matches!(op, Op::CopyBytes { .. } | Op::Destroy { .. } | Op::SetReadOnly { .. })
+            || matches!(op, Op::Call(call) if call.arguments.iter().all(|it| it.value != Operand::Slot(slot)))
+    };
+    let is_plain = match body.slots[slot].storage {
+        Storage::Value => op.result().is_some(),
+        Storage::Object => Point::all(&facts.program, point.function).all(|it| is_direct(it.1)),
+    };
+    Some((slot, body.slots[slot].name.as_deref().filter(|_| is_plain)?))
+}
+
+fn assigned(op: &Op) -> Option<SlotId> {
+    match *op {
+        Op::Unset { .. } | Op::Create { .. } => None,
+        Op::CopyBytes { target: Operand::Slot(slot), .. } => Some(slot),
+        Op::Call(ref call) if let Some(Operand::Slot(slot)) = call.record => Some(slot),
+        _ => op.result(),
+    }
+}
+
+/// A structure that is judged is read only by being copied.
+fn is_read(facts: &Facts, point: Point, slot: SlotId) -> bool {
+    let is_record = facts.program.functions[point.function]
+        .body
+        .as_ref()
+        .is_some_and(|it| it.slots[slot].storage == Storage::Object);
+    match point.get(&facts.program).map(|it| &it.op) {
+        Some(&Op::CopyBytes { source, .. }) if is_record => source == Operand::Slot(slot),
+        _ => !is_record && point.operands(&facts.program).contains(&Operand::Slot(slot)),
+    }
 }
 
 /// A macro may put several stores at one place, of which the report means any.
@@ -64,7 +93,7 @@ fn first_read(facts: &Facts, store: Point, slot: SlotId, name: &str) -> Option<P
     let mut seen = FixedBitSet::with_capacity(body.nodes.len());
     let mut pending = vec![(Point { instr: store.instr + 1, ..store }, is_named_again)];
     while let Some((point, counts)) = pending.pop() {
-        if counts && point.operands(program).contains(&Operand::Slot(slot)) {
+        if counts && is_read(facts, point, slot) {
             return Some(point);
         }
         let Some(op) = point.get(program).map(|it| &it.op) else {
@@ -75,7 +104,9 @@ fn first_read(facts: &Facts, store: Point, slot: SlotId, name: &str) -> Option<P
         if matches!(op, Op::Call(_)) {
             pending.extend(landings.drain(..).map(|it| (it, true)));
         }
-        if op.result() != Some(slot) && !facts.halts_at(point, op) {
+        let is_replaced = op.result() == Some(slot)
+            || (body.slots[slot].storage == Storage::Object && assigned(op) == Some(slot));
+        if !is_replaced && !facts.halts_at(point, op) {
             pending.push((Point { instr: point.instr + 1, ..point }, counts));
         }
     }

@@ -22,6 +22,8 @@ pub(crate) enum Fault {
     /// Its address is left where a caller can see it.
     StoredLocal,
     DeadStore,
+    /// A block is measured by another type than that of its elements.
+    WrongSizeof,
     /// Only a run can show it.
     Other(Kind),
 }
@@ -81,6 +83,20 @@ impl Fault {
 
     pub(crate) fn is_traced_lazily(self) -> bool {
         !matches!(self, Self::Other(_))
+    }
+
+    /// What a search has failed to show.
+    pub(crate) fn doubt(self) -> &'static str {
+        match self {
+            Self::Null => "the pointer is not known to be non-null",
+            Self::UseAfterFree | Self::DoubleFree => "the block is not known to be alive",
+            Self::Division => "the divisor is not known to be non-zero",
+            Self::Bounds => "the access is not known to fit",
+            Self::Uninitialised(_) => "the value is not known to be initialised",
+            Self::ReturnedLocal => "it is not known what the result points to",
+            Self::MemoryLeak => "it is not known what becomes of the block",
+            _ => "it is not known what becomes of the stream or descriptor",
+        }
     }
 
     pub(crate) fn minds_frees(self) -> bool {

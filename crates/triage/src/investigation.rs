@@ -9,9 +9,10 @@ use pathfold_flow::{Facts, owned_structure};
 use pathfold_ir::FunctionId;
 use pathfold_smt::SharedZ3;
 use pathfold_wire::{
-    Convention, CutReason, Finding, Judgement, Kind, Options, Remark, Report, TriageOptions, Triaged,
+    Calls, Convention, CutReason, Finding, Judgement, Kind, Options, Remark, Report, TriageOptions, Triaged,
 };
 
+use crate::backward::{Obstacle, Outcome, Refutation};
 use crate::runs::{Run, Runs};
 use crate::schedule::{Chain, Ending, Schedule};
 use crate::search::{Plan, Route, Target, Trace, Zeal};
@@ -21,8 +22,12 @@ const MOST_CONFLICTS: usize = 8;
 
 pub struct Investigation<'p> {
     code: &'p Code,
-    facts: Arc<Facts>,
-    runs: Runs,
+    facts: &'p Arc<Facts>,
+    runs: &'p Runs,
+    /// Whether the backward search is still to be made.
+    may_go_backwards: bool,
+    /// Why the backward search has not refuted the report.
+    obstacle: Option<Obstacle>,
     options: Options,
     settings: TriageOptions,
     z3: SharedZ3,
@@ -51,6 +56,7 @@ pub struct Investigation<'p> {
 enum Running<'p> {
     Search(Route, Rc<Plan>, Exploration<'p>),
     Check(Run<'p>),
+    Backwards(Box<Refutation<'p>>),
 }
 
 /// What a refutation takes for granted.
@@ -60,6 +66,8 @@ pub fn assumptions(facts: &Facts) -> Vec<String> {
         "the program does not survive a null dereference, a division by zero or a failed assertion elsewhere",
         "no other access leaves its object or array, and memory and arguments are used with the types that they were given",
         "no uninitialised value is copied elsewhere, and a descriptor is closed only by code that is given it",
+        "no pointer is computed from null elsewhere",
+        "code without a body calls only functions whose address it can get, and a stream is not one on memory",
         "the order in which operands are evaluated does not matter",
         "no other thread or signal handler runs meanwhile",
     ];
@@ -90,8 +98,8 @@ fn is_exhaustive(report: &Report) -> bool {
 impl<'p> Investigation<'p> {
     pub fn new(
         code: &'p Code,
-        facts: Arc<Facts>,
-        runs: Runs,
+        facts: &'p Arc<Facts>,
+        runs: &'p Runs,
         case: &Case,
         options: &Options,
         settings: &TriageOptions,
@@ -106,10 +114,10 @@ impl<'p> Investigation<'p> {
         let steered = checked.filter(|it| !it.fault.is_leak());
         let mut schedule = Schedule::new(
             settings.budget,
-            steered.map_or(Vec::new(), |it| entries::steered(&facts, it, &roots)),
+            steered.map_or(Vec::new(), |it| entries::steered(facts, it, &roots)),
         );
         let budget = schedule.budget_of_run(roots.len());
-        roots.retain(|&root| checked.is_some_and(|it| entries::leads_to(&facts, root, it)));
+        roots.retain(|&root| checked.is_some_and(|it| entries::leads_to(facts, root, it)));
         if let Some(target) = target.as_ref().filter(|target| target.fault.is_traced_lazily()) {
             schedule.search_lazily(target, &case.chain);
         }
@@ -117,6 +125,8 @@ impl<'p> Investigation<'p> {
         Self {
             code,
             runs,
+            may_go_backwards: settings.calls != Calls::Summarize,
+            obstacle: None,
             options: options.clone(),
             settings: settings.clone(),
             z3,
@@ -146,7 +156,13 @@ impl<'p> Investigation<'p> {
                 return Progress::Running;
             }
             Some(Running::Search(.., search)) => search.advance(work),
-            Some(Running::Check(run)) => run.advance(work, &self.runs),
+            Some(Running::Check(run)) => run.advance(work, self.runs),
+            Some(Running::Backwards(search)) => {
+                let Some(outcome) = search.advance(work) else { return Progress::Running };
+                self.result.stats.steps += search.work();
+                self.digest_backwards(outcome);
+                Progress::Done
+            }
         };
         if progress != Progress::Done {
             return progress;
@@ -159,6 +175,13 @@ impl<'p> Investigation<'p> {
 
     /// Nothing once there is a verdict.
     fn next(&mut self) -> Option<Running<'p>> {
+        if let Some(budget) = self.schedule.budget_backwards().filter(|_| self.may_go_backwards) {
+            self.may_go_backwards = false;
+            if let Some(search) = Refutation::new(self.facts, &self.runs.index, self.target.as_ref()?, budget)
+            {
+                return Some(Running::Backwards(search.into()));
+            }
+        }
         if let Some(route) = self.schedule.next() {
             return self.search(route);
         }
@@ -174,7 +197,7 @@ impl<'p> Investigation<'p> {
             }
         }
         if std::mem::take(&mut self.may_run_publicly)
-            && let Some(entry) = self.best_trace().and_then(|it| entries::public(&self.facts, &it.0))
+            && let Some(entry) = self.best_trace().and_then(|it| entries::public(self.facts, &it.0))
             && !self.is_done
         {
             return self.search(Route::Exact(entry, None));
@@ -230,19 +253,16 @@ impl<'p> Investigation<'p> {
         self.result.skipped.sort();
         self.result.skipped.dedup();
         self.shown.get_or_insert_with(|| route.clone());
-        let (is_hunt, is_whole) =
-            (matches!(route, Route::Hunt { .. }), report.complete && report.findings.is_empty());
+        let is_whole = report.complete && report.findings.is_empty();
         let zeal = if let Route::Lazy { zeal, .. } = route { zeal } else { Zeal::Trace };
         let ending = match (&evidence.trace, &evidence.doubt) {
-            // It has forgotten too much for its trace to count.
-            (Some(_), _) if zeal == Zeal::NarrowProof => Ending::Doubt { has_no_trace: false },
             (Some(_), _) => Ending::Trace,
-            (None, Some(_)) if !is_hunt => Ending::Doubt { has_no_trace: is_whole && zeal == Zeal::Trace },
+            (None, Some(_)) => Ending::Doubt { has_no_trace: is_whole && zeal == Zeal::Trace },
             _ if is_whole => Ending::Clear,
             _ => Ending::Cut,
         };
-        let chain = self.schedule.finish(&self.facts, &route, ending, search.work());
-        if ending == Ending::Clear && !is_hunt {
+        let chain = self.schedule.finish(self.facts, &route, ending, search.work());
+        if ending == Ending::Clear && zeal != Zeal::Bold {
             let is_new: Vec<_> =
                 evidence.conflicts.into_iter().filter(|it| !self.result.conflicts.contains(it)).collect();
             self.result.conflicts.extend(is_new);
@@ -264,9 +284,24 @@ impl<'p> Investigation<'p> {
                 self.result.reason =
                     cut.filter(|_| self.result.reason.is_empty()).unwrap_or(self.result.reason.clone());
             }
-            (_, Some(trace)) if ending == Ending::Trace => self.traces.push((chain, route, trace)),
-            (Route::Lazy { .. }, _) => self.obstacles.extend(evidence.doubt.or(cut).map(|it| (chain, it))),
+            (_, Some(trace)) => self.traces.push((chain, route, trace)),
+            (Route::Lazy { .. }, _) if zeal != Zeal::Bold => {
+                self.obstacles.extend(evidence.doubt.or(cut).map(|it| (chain, it)))
+            }
             _ => {}
+        }
+    }
+
+    fn digest_backwards(&mut self, outcome: Outcome) {
+        match outcome {
+            Outcome::Refuted(conflicts) => {
+                self.result.conflicts = conflicts;
+                self.schedule.clear();
+            }
+            Outcome::Open(obstacle) => {
+                self.schedule.finish_backwards(obstacle.is_whole_path);
+                self.obstacle = Some(obstacle);
+            }
         }
     }
 
@@ -280,7 +315,7 @@ impl<'p> Investigation<'p> {
         // The block may be lost further on, which is another report.
         let is_elsewhere = target.fault.is_leak() && self.schedule.is_clear() && self.reservation.is_none();
         let Some(finding) =
-            report.findings.iter().find(|it| !is_elsewhere && target.is_shown_by(&self.facts, it))
+            report.findings.iter().find(|it| !is_elsewhere && target.is_shown_by(self.facts, it))
         else {
             if !self.schedule.is_clear() {
                 self.refute_by_run(entry, report);
@@ -305,7 +340,7 @@ impl<'p> Investigation<'p> {
         if is_exhaustive(report)
             && self.reservation.is_none()
             && !self.may_be_unchecked
-            && target.is_some_and(|it| entries::is_only_way(&self.facts, entry, it))
+            && target.is_some_and(|it| entries::is_only_way(self.facts, entry, it))
         {
             self.shown = Some(Route::Exact(entry, None));
             let reason = format!("no run of {} has the fault", self.facts.program.functions[entry].name);
@@ -315,14 +350,14 @@ impl<'p> Investigation<'p> {
 
     /// Of those that no caller rules out, the one that has passed the tests of the most.
     fn best_trace(&self) -> Option<&(Chain, Route, Trace)> {
-        let holds = |it: &&(Chain, Route, Trace)| {
-            self.schedule.holds(&(it.0.clone(), matches!(it.1, Route::Hunt { .. })))
-        };
+        let holds = |it: &&(Chain, Route, Trace)| self.schedule.holds(&it.0);
         self.traces.iter().rev().filter(holds).max_by_key(|it| it.0.len())
     }
 
     fn conclude(&mut self) {
-        if let Some((chain, route, trace)) = self.best_trace().cloned() {
+        let is_borne_out =
+            |trace: &Trace| trace.is_failure || self.obstacle.as_ref().is_none_or(|it| it.is_whole_path);
+        if let Some((chain, route, trace)) = self.best_trace().filter(|it| is_borne_out(&it.2)).cloned() {
             self.shown = Some(route);
             let name = &self.facts.program.functions[chain[0]].name;
             let reason = match self.fault().is_some_and(Fault::is_checked) {
@@ -337,7 +372,9 @@ impl<'p> Investigation<'p> {
             let verdict = if self.reservation.is_some() { Judgement::Undecided } else { Judgement::Refuted };
             return self.decide(verdict, self.reservation.unwrap_or(proof).to_owned());
         }
-        if let Some(name) = (!self.obstacles.is_empty()).then(|| self.owned_structure()).flatten() {
+        if let Some(name) =
+            (!self.obstacles.is_empty() || self.obstacle.is_some()).then(|| self.owned_structure()).flatten()
+        {
             let reason = format!(
                 "each `{name}` has one owner, a variable or a link, and is used only while it is owned"
             );
@@ -346,8 +383,9 @@ impl<'p> Investigation<'p> {
         }
         let obstacle_of = |chain: &Chain| self.obstacles.iter().rfind(|it| it.0 == *chain);
         let obstacle = self.schedule.standing().find_map(obstacle_of).or(self.obstacles.last());
-        let reason = match obstacle.map(|it| &it.1).or(Some(&self.result.reason).filter(|it| !it.is_empty()))
-        {
+        let forwards = obstacle.map(|it| &it.1).or(Some(&self.result.reason).filter(|it| !it.is_empty()));
+        let is_telling = self.best_trace().is_none() && forwards.is_some_and(|it| !it.contains("(--budget)"));
+        let reason = match self.obstacle.as_ref().filter(|_| !is_telling).map(|it| &it.reason).or(forwards) {
             Some(why) if self.schedule.has_cleared_report() => {
                 format!("the reported calls have no fault, but in others {why}")
             }
@@ -363,8 +401,8 @@ impl<'p> Investigation<'p> {
     fn owned_structure(&self) -> Option<&str> {
         let target =
             self.target.as_ref().filter(|it| it.fault.minds_frees() && self.reservation.is_none())?;
-        let uses = |&sink| target.operands_at(&self.facts, sink).into_iter().map(move |it| (sink, it));
-        owned_structure(&self.facts, &Vec::from_iter(target.sinks.iter().flat_map(uses)))
+        let uses = |&sink| target.operands_at(self.facts, sink).into_iter().map(move |it| (sink, it));
+        owned_structure(self.facts, &Vec::from_iter(target.sinks.iter().flat_map(uses)))
     }
 
     fn decide(&mut self, verdict: Judgement, reason: String) {

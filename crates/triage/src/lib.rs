@@ -4,6 +4,8 @@
 //! A [`Case`] comes from our own `reporter` or from `sarif`. An [`Investigation`] runs the engine's searches
 //! on it until it has a verdict.
 
+mod backward;
+mod block_size;
 mod code_flow;
 mod dead_store;
 mod entries;

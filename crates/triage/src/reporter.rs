@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use pathfold_exec::place;
 use pathfold_flow::{
-    Definition, Edge, Facts, Handling, Itinerary, Object, Point, Reach, Tracked, Variable, VisitId,
-    dangling_after,
+    Definition, Edge, Facts, Handling, Object, Point, Reach, Tracked, Variable, VisitId, dangling_after,
 };
 use pathfold_ir::{Op, Operand, Returns, Scalar, Span, Type};
 use pathfold_wire::{Alarm, Kind, Remark};
@@ -24,7 +23,6 @@ struct Source {
     /// How the pointer got to the definition before it was freed, and where that is.
     history: Vec<(Definition, Option<Point>)>,
     free: Option<Point>,
-    itinerary: Itinerary,
 }
 
 /// One report for each kind and line, with the nearest source. Also gives whether every flow was followed.
@@ -81,13 +79,11 @@ fn case(facts: &Facts, kind: Kind, reach: &Reach, sources: &[Source], visit: Vis
         .filter(|_| !edges().any(|edge| matches!(edge, Edge::Return(..))));
     let mut through: Vec<_> = source.history.iter().chain(&history).map(|it| it.0.from.function).collect();
     through.extend(source.free.map(|free| free.function));
-    let waypoints = source.itinerary.clone().follow(facts, reach, visit, sink).waypoints;
     let (target, chain) = (
         Target {
             sinks: vec![sink],
             through,
             source: source.definition.point(),
-            waypoints,
             ..Target::new(Fault::of(kind))
         },
         caller.into_iter().chain(reach.stack(visit)).collect(),
@@ -110,7 +106,6 @@ fn null_sources(facts: &Facts) -> Vec<Source> {
         span,
         what: what.to_owned(),
         call,
-        itinerary: Itinerary::to_null(call.or(definition.point()), call.map(|_| definition.from.function)),
         history: Vec::new(),
         free: None,
     };
@@ -176,22 +171,13 @@ fn freed_sources(facts: &Facts) -> Vec<Source> {
     let frees_block = |point| facts.externals_at(point).all(|it| it.handling != Handling::Closes);
     let frees =
         own_instructions(facts).filter(|&(point, _)| facts.freed_at(point).is_some() && frees_block(point));
-    let sources = frees.flat_map(|(free, _)| dangling_after(facts, free)).map(|dangling| {
+    let sources = dangling_after(facts, frees.map(|it| it.0)).into_iter().map(|dangling| {
         let first = dangling.history[0].0;
         let span = first
             .point()
             .map_or(facts.program.functions[first.from.function].span, |it| it.span(&facts.program));
         let (definition, what) = (dangling.holder, "the block".to_owned());
-        let itinerary = Itinerary::to_free(facts, &dangling);
-        Source {
-            definition,
-            span,
-            what,
-            call: None,
-            history: dangling.history,
-            free: definition.point(),
-            itinerary,
-        }
+        Source { definition, span, what, call: None, history: dangling.history, free: definition.point() }
     });
     sources.collect()
 }

@@ -9,12 +9,18 @@ use pathfold_smt::SharedZ3;
 use pathfold_wire::{Coverage, CutReason, Options, Report};
 use rustc_hash::FxHashMap;
 
+use crate::backward::Index;
+
 #[derive(Clone, Default)]
-pub struct Runs(Arc<Mutex<FxHashMap<FunctionId, Arc<Report>>>>);
+pub struct Runs {
+    reports: Arc<Mutex<FxHashMap<FunctionId, Arc<Report>>>>,
+    /// The backward searches share this likewise.
+    pub(crate) index: Arc<Index>,
+}
 
 impl Runs {
     pub(crate) fn of(&self, entry: FunctionId) -> Option<Arc<Report>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).get(&entry).cloned()
+        self.reports.lock().unwrap_or_else(PoisonError::into_inner).get(&entry).cloned()
     }
 }
 
@@ -51,7 +57,7 @@ impl<'p> Run<'p> {
             },
         }
         let report = Arc::new(self.exploration.report());
-        runs.0.lock().unwrap_or_else(PoisonError::into_inner).insert(self.entry, report);
+        runs.reports.lock().unwrap_or_else(PoisonError::into_inner).insert(self.entry, report);
         Progress::Done
     }
 }

@@ -23,8 +23,10 @@ struct Share {
     all: u64,
 }
 
-const LAZY: Share = Share { each: 4, all: 49 };
-const HUNTS: Share = Share { each: 1, all: 12 };
+const LAZY: Share = Share { each: 4, all: 48 };
+/// For a fault that a backward search can refute, and what that leaves to the lazy ones.
+const BACKWARDS: u64 = 8;
+const LAZY_AFTER_BACKWARDS: u64 = 8;
 const EXACT: Share = Share { each: 3, all: 3 };
 /// What the runs of `check` get together. All reports share them, so they come on top.
 const RUNS: u64 = 16;
@@ -51,40 +53,50 @@ pub(crate) struct Schedule {
     searched: Vec<Chain>,
     /// Those that are not clear, and can't be made longer.
     unsettled: Vec<Chain>,
-    /// The reported chain, if it is not clear but need not be: no run has it, or shorter ones cover it.
+    /// The reported chain, if it is not clear but need not be: no run has it.
     set_aside: Vec<Chain>,
-    /// The chains that have a trace, and whether it is a hunt's.
-    traced: Vec<(Chain, bool)>,
+    /// The chains that have a trace.
+    traced: Vec<Chain>,
     /// Those whose first function rules out the traces of shorter ones.
     untraced: Vec<Chain>,
     /// The entries to search exactly from, the next one last.
     entries: Vec<FunctionId>,
-    has_value_flow: bool,
-    /// Nothing once no hunt can help.
-    next_attempt: Option<u32>,
+    /// Whether an exact search is worth making only for a trace.
+    needs_trace: bool,
+    /// Whether a path to the fault is known, for which a bold search may still find the trace.
+    may_be_bold: bool,
+    lazy_parts: u64,
     lazy_work: u64,
-    hunt_work: u64,
     exact_work: u64,
 }
 
 impl Schedule {
     pub(crate) fn new(budget: u64, entries: Vec<FunctionId>) -> Self {
-        Self { part: budget / PARTS, entries, ..Self::default() }
+        Self { part: budget / PARTS, entries, lazy_parts: LAZY.all, ..Self::default() }
     }
 
     pub(crate) fn search_lazily(&mut self, target: &Target, reported: &Chain) {
-        self.has_value_flow = target.waypoints.iter().any(|it| it.carrier.is_some());
-        let zeal = self.first_zeal();
-        self.open.extend(target.sinks.iter().map(|sink| (vec![sink.function], zeal)));
+        self.open.extend(target.sinks.iter().map(|sink| (vec![sink.function], Zeal::Trace)));
         self.open.retain(|(chain, _)| chain != reported);
         self.open.dedup();
         self.open.push((reported.clone(), Zeal::Trace));
-        (self.reported, self.next_attempt) = (reported.clone(), (!target.waypoints.is_empty()).then_some(0));
+        self.reported = reported.clone();
     }
 
-    /// A hunt needs the value flow to do well. Without it, these searches must find the traces.
-    fn first_zeal(&self) -> Zeal {
-        if self.has_value_flow { Zeal::Proof } else { Zeal::Trace }
+    /// The budget of a backward search, if it is time for one: the first lazy search has not settled the report.
+    pub(crate) fn budget_backwards(&self) -> Option<u64> {
+        (!self.searched.is_empty() && !self.is_clear()).then_some(self.part * BACKWARDS)
+    }
+
+    /// Something else has shown that no chain has the fault.
+    pub(crate) fn clear(&mut self) {
+        (self.open, self.unsettled, self.set_aside) = Default::default();
+    }
+
+    /// Without a trace or a whole path, a steered run would only look for what the runs of `check` do.
+    pub(crate) fn finish_backwards(&mut self, is_whole_path: bool) {
+        (self.needs_trace, self.may_be_bold) = (!is_whole_path, is_whole_path);
+        self.lazy_parts = LAZY_AFTER_BACKWARDS;
     }
 
     /// For the run of `check` from one of so many entries.
@@ -98,13 +110,15 @@ impl Schedule {
                 Route::Exact(_, Some(_)) => PARTS,
                 Route::Exact(_, None) => EXACT.each,
                 Route::Lazy { .. } => LAZY.each,
-                Route::Hunt { .. } => HUNTS.each,
             }
     }
 
     pub(crate) fn next(&mut self) -> Option<Route> {
-        let inexact = self.next_lazy().or_else(|| self.next_hunt());
-        let is_time_to_confirm = inexact.is_none() || !self.traced.is_empty();
+        let is_untraced = !self.is_clear() && !self.traced.iter().any(|it| self.holds(it));
+        let longest = self.standing().filter(|it| it.ends_with(&self.reported)).max_by_key(|it| it.len());
+        let bold = longest.filter(|_| self.may_be_bold && is_untraced);
+        let inexact = self.next_lazy().or(bold.map(|it| Route::Lazy { chain: it.clone(), zeal: Zeal::Bold }));
+        let is_time_to_confirm = (inexact.is_none() && !self.needs_trace) || !self.traced.is_empty();
         let may_confirm = is_time_to_confirm && !self.is_clear() && self.exact_work < self.part * EXACT.all;
         self.entries.pop_if(|_| may_confirm).map(|entry| Route::Exact(entry, None)).or(inexact)
     }
@@ -112,21 +126,8 @@ impl Schedule {
     fn next_lazy(&self) -> Option<Route> {
         let is_settled =
             self.traced.iter().any(|trace| self.unsettled.iter().any(|it| self.supports(it, trace)));
-        // Once nothing can be refuted, a chain matters only if it may take a trace away, or give one.
-        let matters = |chain: &Chain| {
-            self.unsettled.is_empty()
-                || !self.has_value_flow
-                || self.traced.iter().any(|it| chain.ends_with(&it.0))
-        };
-        let (chain, zeal) = self.open.iter().rfind(|(chain, _)| matters(chain))?.clone();
-        (!is_settled && self.lazy_work <= self.part * LAZY.all).then_some(Route::Lazy { chain, zeal })
-    }
-
-    fn next_hunt(&self) -> Option<Route> {
-        let is_needed =
-            !self.is_clear() && !self.has_cleared_report() && !self.traced.iter().any(|it| self.holds(it));
-        let attempt = self.next_attempt.filter(|_| is_needed && self.hunt_work <= self.part * HUNTS.all)?;
-        Some(Route::Hunt { attempt })
+        let (chain, zeal) = self.open.last()?.clone();
+        (!is_settled && self.lazy_work <= self.part * self.lazy_parts).then_some(Route::Lazy { chain, zeal })
     }
 
     /// Gives the chain that a trace of this search belongs to.
@@ -134,26 +135,23 @@ impl Schedule {
         let (spent, chain) = match route {
             Route::Exact(entry, _) => (&mut self.exact_work, vec![*entry]),
             Route::Lazy { chain, .. } => (&mut self.lazy_work, chain.clone()),
-            Route::Hunt { .. } => (&mut self.hunt_work, self.reported.clone()),
         };
         *spent += START_WORK + work;
-        let is_hunt = matches!(route, Route::Hunt { .. });
-        self.traced.extend((ending == Ending::Trace).then(|| (chain.clone(), is_hunt)));
+        self.traced.extend((ending == Ending::Trace).then(|| chain.clone()));
         match *route {
-            Route::Exact(..) => {}
-            Route::Hunt { attempt } => self.next_attempt = (ending == Ending::Cut).then_some(attempt + 1),
+            Route::Lazy { zeal: Zeal::Bold, .. } => {
+                self.may_be_bold = false;
+                self.untraced.retain(|it| ending != Ending::Trace || !it.ends_with(&chain));
+            }
             Route::Lazy { zeal, .. } => self.finish_chain(facts, chain.clone(), zeal, ending),
+            Route::Exact(..) => {}
         }
         chain
     }
 
     fn finish_chain(&mut self, facts: &Facts, chain: Chain, zeal: Zeal, ending: Ending) {
-        let is_first = self.searched.is_empty();
         let is_dead = !facts.can_run(chain[0]) && facts.can_run(chain[chain.len() - 1]);
         self.open.retain(|it| it.0 != chain);
-        if is_first && ending == Ending::Cut && chain.len() > 1 && self.has_value_flow {
-            return self.set_aside.push(chain);
-        }
         self.searched.push(chain.clone());
         self.untraced.extend((ending == Ending::Doubt { has_no_trace: true }).then(|| chain.clone()));
         match (ending, zeal) {
@@ -165,8 +163,7 @@ impl Schedule {
             (Ending::Doubt { .. } | Ending::Cut, _) if is_dead => self.set_aside.push(chain),
             (Ending::Trace | Ending::Doubt { .. }, _) => self.lengthen(facts, &chain),
             (Ending::Cut, Zeal::Trace) => self.open.push((chain, Zeal::Proof)),
-            (Ending::Cut, Zeal::Proof) => self.open.push((chain, Zeal::NarrowProof)),
-            (Ending::Cut, Zeal::NarrowProof) => self.unsettled.push(chain),
+            (Ending::Cut, _) => self.unsettled.push(chain),
         }
     }
 
@@ -180,10 +177,7 @@ impl Schedule {
         }
         if chain.len() < LONGEST_CHAIN {
             let longer = callers.into_iter().rev().map(|caller| [&[caller], &chain[..]].concat());
-            // A trace is checked against the tests of each caller.
-            let zeal =
-                if self.traced.iter().any(|it| it.0 == *chain) { Zeal::Trace } else { self.first_zeal() };
-            self.open.extend(longer.filter(|it| !self.searched.contains(it)).map(|it| (it, zeal)));
+            self.open.extend(longer.filter(|it| !self.searched.contains(it)).map(|it| (it, Zeal::Trace)));
         }
     }
 
@@ -192,14 +186,13 @@ impl Schedule {
         self.unsettled.iter().chain(&self.set_aside).chain(self.open.iter().map(|it| &it.0))
     }
 
-    /// Whether a chain ends in that of a trace, and none of its callers is known to rule the trace out. Only a hunt
-    /// can find a hunt's trace again.
-    fn supports(&self, chain: &Chain, (traced, is_hunt): &(Chain, bool)) -> bool {
-        let rules_out = |it: &Chain| !is_hunt && it.len() > traced.len() && chain.ends_with(it);
+    /// Whether a chain ends in that of a trace, and none of its callers is known to rule the trace out.
+    fn supports(&self, chain: &Chain, traced: &Chain) -> bool {
+        let rules_out = |it: &Chain| it.len() > traced.len() && chain.ends_with(it);
         chain.ends_with(traced) && !self.untraced.iter().any(rules_out)
     }
 
-    pub(crate) fn holds(&self, trace: &(Chain, bool)) -> bool {
+    pub(crate) fn holds(&self, trace: &Chain) -> bool {
         self.standing().any(|it| self.supports(it, trace))
     }
 

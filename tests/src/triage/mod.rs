@@ -4,7 +4,9 @@ use pathfold::{Calls, File, Judgement, Kind, Options, Progress, Triage, TriageOp
 use pathfold_wire::{Event, TreeKind};
 use serde_json::json;
 
+mod aliases;
 mod analyzers;
+mod backward;
 mod invariants;
 
 use crate::{analyse, compile, generator, options};
@@ -269,7 +271,7 @@ fn undecided_says_where_the_fact_was_lost() {
 }
 
 #[test]
-fn a_hunt_follows_the_value_past_writes_that_may_alias() {
+fn a_trace_follows_the_value_past_writes_that_may_alias() {
     let source = "struct s { int *p; };
         int f(struct s *a, struct s *b, int *x) { a->p = 0; b->p = x; return *a->p; }";
     let [result] = &own_results(source)[..] else { panic!("one report") };
@@ -278,23 +280,10 @@ fn a_hunt_follows_the_value_past_writes_that_may_alias() {
 }
 
 #[test]
-fn a_hunt_does_not_jump_before_the_pointer_is_set() {
+fn a_trace_does_not_jump_before_the_pointer_is_set() {
     let source = "static jmp_buf to; static int x, *p; static void work(void) { p = &x; longjmp(to, 1); }
         int main(void) { if (setjmp(to)) return *p; work(); }";
     assert_eq!(own_results(source)[0].verdict, Judgement::Undecided);
-}
-
-#[test]
-fn a_hunt_follows_a_code_flow_into_recursion() {
-    let source = "struct node { struct node *next; int n; };
-        void last(struct node *node, int **out) { int *inner;
-            if (!node) return;
-            last(node->next, &inner);
-            *inner = 1; //!
-            *out = &node->n; }";
-    let steps = [(4, "Calling 'last'"), (4, "Returning from 'last'"), (5, "it is used")];
-    let verdict = |steps| triaged("uninitialized-read", source, steps, &lazily()).verdict;
-    assert_eq!((verdict(&steps), verdict(&[])), (Judgement::Likely, Judgement::Undecided));
 }
 
 #[test]

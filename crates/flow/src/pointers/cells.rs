@@ -89,7 +89,7 @@ impl Cells {
     }
 
     pub(super) fn count_holders(&self, cells: &Sparse) -> u32 {
-        cells.cells().filter(|&it| self.may_hold_pointers(it)).count() as u32
+        cells.iter().filter(|&it| self.may_hold_pointers(it)).count() as u32
     }
 
     pub(super) fn find(&self, program: &Program, object: Object, offset: Option<u64>) -> Option<CellId> {
@@ -151,6 +151,11 @@ impl Object {
     pub(super) fn union_at(self, program: &Program, offset: u64) -> Option<u64> {
         let (_, ty) = in_first_elements(&program.types, self.ty(program)?, offset)?;
         program.types.size(ty).filter(|_| matches!(program.types[ty], Type::Record(_)))
+    }
+
+    pub(super) fn holds_integer_at(self, program: &Program, offset: u64) -> bool {
+        let there = self.ty(program).and_then(|ty| in_first_elements(&program.types, ty, offset));
+        there.is_some_and(|it| matches!(program.types[it.1], Type::Int(_)))
     }
 
     /// For a block, the type of the elements that the program takes it to have.

@@ -1,5 +1,7 @@
 //! Which variables still hold a pointer when it is freed.
 
+use std::collections::VecDeque;
+
 use pathfold_ir::{Op, Operand, SlotId};
 use rustc_hash::FxHashSet;
 
@@ -15,31 +17,25 @@ pub struct Dangling {
     pub holder: Definition,
     /// How it got the pointer, from the first definition on.
     pub history: Vec<(Definition, Option<Point>)>,
-    /// The call of `free`, and then those of the wrappers around it.
-    pub calls: Vec<Point>,
 }
 
-/// The holders in the function that frees, and in its callers if the pointer is a parameter.
-pub fn dangling_after(facts: &Facts, free: Point) -> Vec<Dangling> {
+/// The holders in each function that frees, and in its callers if the pointer is a parameter.
+pub fn dangling_after(facts: &Facts, frees: impl Iterator<Item = Point>) -> Vec<Dangling> {
     let mut found = Vec::new();
     let mut seen = FxHashSet::default();
-    let mut pending = Vec::from_iter(facts.freed_at(free).map(|pointer| (vec![free], pointer)));
-    while let Some((calls, pointer)) = pending.pop() {
-        let call = calls[calls.len() - 1];
+    let mut pending = VecDeque::from_iter(frees.filter_map(|free| Some((free, 0, facts.freed_at(free)?))));
+    while let Some((call, wrappers, pointer)) = pending.pop_front() {
         let Operand::Slot(slot) = pointer else { continue };
-        if calls.len() > MOST_WRAPPERS + 1 || !seen.insert((call, slot)) {
+        if wrappers > MOST_WRAPPERS || !seen.insert((call, slot)) {
             continue;
         }
         let origins = Origins::new(facts, call, slot);
-        found.extend(origins.holders(facts, &calls));
+        found.extend(origins.holders(facts, call));
         let parameters = &body(&facts.program, call.function).parameters;
         for root in origins.roots.iter().filter(|root| root.point().is_none()) {
             let index = parameters.iter().position(|&it| Variable::Slot(it) == root.variable);
             pending.extend(facts.callers(call.function).iter().filter_map(|&outer| {
-                Some((
-                    [&calls[..], &[outer]].concat(),
-                    outer.call(&facts.program)?.arguments.get(index?)?.value,
-                ))
+                Some((outer, wrappers + 1, outer.call(&facts.program)?.arguments.get(index?)?.value))
             }));
         }
     }
@@ -82,15 +78,13 @@ impl Origins {
         origins
     }
 
-    fn holders(&self, facts: &Facts, calls: &[Point]) -> Vec<Dangling> {
-        let call = calls[calls.len() - 1];
+    fn holders(&self, facts: &Facts, call: Point) -> Vec<Dangling> {
         let Some(&root) = self.roots.first() else { return Vec::new() };
         let is_assigned = |variable| matches!(variable, Variable::Slot(slot) if call.call(&facts.program).is_some_and(|it| it.to == Some(slot)));
         let lasts = |it: Definition| !is_assigned(it.variable) && is_seen_at(facts, it, call);
         let dangling = |it: Definition, history| Dangling {
             holder: Definition::after(call, it.variable).typed(it.ty),
             history,
-            calls: calls.to_vec(),
         };
         let mut holders: Vec<_> =
             self.passed.iter().filter(|&&it| lasts(it)).map(|&it| dangling(it, vec![(root, None)])).collect();
@@ -152,7 +146,7 @@ fn reaching(facts: &Facts, reader: Point, slot: SlotId) -> Vec<Definition> {
 
 fn is_seen_at(facts: &Facts, definition: Definition, target: Point) -> bool {
     let mut is_seen = false;
-    facts.walk(definition, Tracked::Local, |point, _| {
+    facts.walk(definition, Tracked::Local, true, |point, _| {
         is_seen |= point == target;
         !is_seen
     });

@@ -104,6 +104,7 @@ impl External {
         let is_callback = |&ty| types.element(ty).is_some_and(|it| matches!(types[it], Type::Function(_)));
         let is_tame = program.is_built_in(function.span)
             && known.role != Role::Opaque
+            && !function.name.contains("free")
             && !program.signature(id).parameters.iter().any(is_callback);
         let role = match () {
             _ if function.never_returns && is_tame => Role::Leave,
@@ -139,7 +140,9 @@ impl External {
                 b'r' => (false, true),
                 b'w' => (true, true),
                 b'o' | b'p' => (true, false),
-                b'%' => (may_hold("%n"), !may_hold("%p")),
+                b'%' => {
+                    (["%n", "%hn", "%hhn", "%ln", "%lln", "%zn"].into_iter().any(may_hold), !may_hold("%p"))
+                }
                 _ => return None,
             };
             Some(Access { pointer: argument.value, size: None, writes, is_required })

@@ -7,12 +7,15 @@
 use fixedbitset::FixedBitSet;
 use pathfold_ir::{
     Comparison, FunctionId, Id, NodeId, NodeKind, Op, Operand, Program, RecordId, Scalar, SlotId, Storage,
-    Terminator, Type, TypeId, Types,
+    Table, Terminator, Type, TypeId, Types,
 };
 use rustc_hash::FxHashMap;
 
 use super::cells::{Cell, is_singular};
-use super::{CellId, Facts, Object, Point, Tracked, body};
+use super::{CellId, Facts, Object, Point, SetId, Tracked, body};
+
+/// Too little is known of a pointer with more, be they cells or functions.
+const MOST_TARGETS: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Variable {
@@ -60,22 +63,46 @@ impl Definition {
 
 impl Facts {
     /// Visits the instructions that see a version, and the function's return, until `visit` gives false.
+    /// Without `minds_all`, it may leave out the nodes that don't mention a slot, and calls with many callees.
     /// A bad pointer is followed only up to its first dereference, and null not past a test that excludes it.
     pub(super) fn walk(
         &self,
         definition: Definition,
         tracked: Tracked,
+        minds_all: bool,
         mut visit: impl FnMut(Point, Option<&Op>) -> bool,
     ) {
         let Definition { variable, from, .. } = definition;
         let body = body(&self.program, from.function);
         let mut seen = FixedBitSet::with_capacity(body.nodes.len());
         let mut pending = vec![(from, false)];
+        let mentions = if let Variable::Slot(slot) = variable {
+            Some((slot, &self.mentions[from.function][slot]))
+        } else {
+            None
+        };
+        // Such a temporary is assigned before its node reads it.
+        let ends_with_node = mentions.is_some_and(|(slot, nodes)| {
+            nodes[..] == [from.node]
+                && body.slots[slot].name.is_none()
+                && body.result != Some(slot)
+                && from.instr > 0
+        });
         'paths: while let Some((start, is_tested)) = pending.pop() {
             let node = &body.nodes[start.node];
-            for (point, op) in
-                Point::in_node(&self.program, start.function, start.node).skip(start.instr as usize)
-            {
+            let is_idle = mentions.is_some_and(|it| it.1.binary_search(&start.node).is_err());
+            if is_idle && !minds_all && self.is_halting(start.function, start.node) {
+                continue;
+            }
+            let skipped = if is_idle && !minds_all { node.instrs.len() } else { start.instr as usize };
+            for (point, op) in Point::in_node(&self.program, start.function, start.node).skip(skipped) {
+                if matches!(op, Op::Call(_))
+                    && self.callees(point).len() > MOST_TARGETS
+                    && !minds_all
+                    && op.result().map(Variable::Slot) != Some(variable)
+                {
+                    continue;
+                }
                 if !visit(point, Some(op)) || self.replaces(point, op, variable) || self.halts_at(point, op) {
                     continue 'paths;
                 }
@@ -88,6 +115,9 @@ impl Facts {
             let end = Point { instr: node.instrs.len() as u32, ..start };
             if matches!(node.terminator, Terminator::Return) {
                 visit(end, None);
+            }
+            if ends_with_node && !minds_all {
+                return;
             }
             let excluded =
                 if tracked == Tracked::Null { self.side_without_null(end, variable) } else { None };
@@ -109,7 +139,7 @@ impl Facts {
     }
 
     /// Whether the instruction ends the version: an assignment, or a strong update.
-    pub(super) fn replaces(&self, point: Point, op: &Op, variable: Variable) -> bool {
+    fn replaces(&self, point: Point, op: &Op, variable: Variable) -> bool {
         let cell = match variable {
             Variable::Slot(slot) => return op.result() == Some(slot),
             Variable::Cell(cell) => cell,
@@ -151,14 +181,14 @@ impl Facts {
         }
     }
 
-    pub(super) fn dereferences(&self, point: Point, op: &Op, variable: Variable) -> bool {
+    fn dereferences(&self, point: Point, op: &Op, variable: Variable) -> bool {
         self.accesses(point, op)
             .iter()
             .any(|it| it.is_required && self.stands_for(point, it.pointer, variable))
     }
 
     /// The side of a test on which the variable is not null.
-    pub(super) fn side_without_null(&self, end: Point, variable: Variable) -> Option<NodeId> {
+    fn side_without_null(&self, end: Point, variable: Variable) -> Option<NodeId> {
         let node = &body(&self.program, end.function).nodes[end.node];
         let Terminator::Branch { condition, then, otherwise } = node.terminator else { return None };
         let tested = match (condition.ty, condition.left, condition.right) {
@@ -262,8 +292,11 @@ impl Facts {
     }
 
     fn is_known(&self, function: FunctionId, address: Operand) -> bool {
-        const MOST_TARGETS: usize = 16;
-        self.cells(self.points_to(function, address)).len() <= MOST_TARGETS
+        self.has_few_targets(self.points_to(function, address))
+    }
+
+    pub(super) fn has_few_targets(&self, set: SetId) -> bool {
+        self.cells(set).len() <= MOST_TARGETS
     }
 
     /// The cells in which a store puts a pointer, unless too little is known about its address.
@@ -276,12 +309,44 @@ impl Facts {
     }
 }
 
+pub(super) fn mentions(program: &Program, function: FunctionId) -> Table<SlotId, Vec<NodeId>> {
+    let Some(body) = &program.functions[function].body else { return Table::default() };
+    let mut mentions: Table<_, Vec<_>> = body.slots.ids().map(|_| Vec::new()).collect();
+    for (id, node) in body.nodes.iter() {
+        let ops = node
+            .instrs
+            .iter()
+            .flat_map(|it| it.op.operands().into_iter().chain(it.op.result().map(Operand::Slot)));
+        for operand in ops.chain(node.terminator.operands()) {
+            if let Operand::Slot(slot) = operand
+                && mentions[slot].last() != Some(&id)
+            {
+                mentions[slot].push(id);
+            }
+        }
+    }
+    mentions
+}
+
 pub(super) fn members(program: &Program) -> FxHashMap<(FunctionId, SlotId), (RecordId, u64)> {
     let member = |(point, op): (Point, &Op)| {
         let &Op::Member { to, base, offset, .. } = op else { return None };
         Some(((point.function, to), innermost(program, point.function, base, offset)?.member?))
     };
     program.functions.ids().flat_map(|it| Point::all(program, it)).filter_map(member).collect()
+}
+
+/// Whether the node has made the address as that of a member of a union.
+pub(super) fn is_in_union(program: &Program, at: Point, address: Operand) -> bool {
+    let earlier = &body(program, at.function).nodes[at.node].instrs[..at.instr as usize];
+    let (base, offset) =
+        match earlier.iter().map(|it| &it.op).rfind(|it| it.result().map(Operand::Slot) == Some(address)) {
+            Some(&Op::Member { base, offset, .. }) => (base, offset),
+            _ => (address, 0),
+        };
+    innermost(program, at.function, base, offset)
+        .and_then(|it| it.member)
+        .is_some_and(|it| program.types.records[it.0].is_union)
 }
 
 /// What lies at this offset from an address. The members of a union are not told apart.

@@ -1,7 +1,7 @@
 //! What triage knows about a whole program before it follows any path (Li et al., section III-A).
 //!
 //! `points_to` is Andersen's analysis over the `cells` of abstract objects. `facts` derives the call graph and
-//! the mod and ref sets from it. `memory_ssa` annotates instructions with mu and chi, and `value_flow` follows
+//! the mod and ref sets from it, and `typed` checks both against the types. `memory_ssa` annotates instructions with mu and chi, and `value_flow` follows
 //! the graph that results. `summary`, `slice` and `distance` serve the search for a trace.
 //! `null_tests` stands apart: it tells the engine which allocations the program tests.
 
@@ -10,7 +10,6 @@ mod constraints;
 mod distance;
 mod facts;
 mod holders;
-mod itinerary;
 mod library;
 mod memory_ssa;
 mod null_tests;
@@ -20,6 +19,7 @@ mod relevance;
 mod slice;
 mod sparse;
 mod summary;
+mod typed;
 mod uses;
 mod value_flow;
 mod wrappers;
@@ -30,7 +30,6 @@ pub use self::cells::{CellId, Object};
 pub use self::distance::Distances;
 pub use self::facts::{Effects, Facts, SetId};
 pub use self::holders::{Dangling, dangling_after};
-pub use self::itinerary::{Itinerary, Waypoint};
 pub use self::library::{Access, External, Handling, may_store_pointer};
 pub use self::memory_ssa::{Definition, Stored, Variable};
 pub use self::null_tests::{NullTests, Testing};
@@ -38,6 +37,7 @@ pub use self::ownership::owned_structure;
 pub use self::relevance::Relevance;
 pub use self::slice::Slice;
 pub use self::summary::{Incoming, Summary};
+pub use self::typed::{Changes, Places, Region, Typed};
 pub use self::uses::{Use, Used};
 pub use self::value_flow::{Edge, Reach, Tracked, VisitId};
 

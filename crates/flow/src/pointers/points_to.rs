@@ -89,6 +89,8 @@ pub(super) struct Solver<'p> {
     pub(super) wrappers: FxHashSet<FunctionId>,
     /// The allocations that may give null.
     pub(super) failing: FxHashSet<Point>,
+    /// The functions that move bytes from one of their parameters to another.
+    pub(super) byte_copies: FxHashSet<(FunctionId, SlotId, SlotId)>,
     pointers: Table<PointerId, Pointer>,
     ids: IndexMap<Holder, PointerId, FxBuildHasher>,
     edges: FxHashSet<(PointerId, PointerId)>,
@@ -115,6 +117,7 @@ impl<'p> Solver<'p> {
             has_opaque_calls,
             wrappers,
             failing: FxHashSet::default(),
+            byte_copies: FxHashSet::default(),
             pointers,
             ids,
             edges,
@@ -144,7 +147,7 @@ impl<'p> Solver<'p> {
     fn pass_on(&mut self, pointer: PointerId) {
         let news = std::mem::take(&mut self.pointers[pointer].news);
         for rule in self.pointers[pointer].rules.clone() {
-            news.cells().for_each(|cell| self.apply(rule, cell));
+            news.iter().for_each(|cell| self.apply(rule, cell));
         }
         for index in 0..self.pointers[pointer].edges.len() {
             self.add(self.pointers[pointer].edges[index], &news);
@@ -154,7 +157,7 @@ impl<'p> Solver<'p> {
     /// The set of each slot that may hold a pointer.
     pub(super) fn slots(&self) -> impl Iterator<Item = (FunctionId, SlotId, Vec<CellId>)> {
         self.ids.iter().filter_map(|(holder, &id)| match *holder {
-            Holder::Slot(function, slot) => Some((function, slot, self.pointers[id].set.cells().collect())),
+            Holder::Slot(function, slot) => Some((function, slot, self.pointers[id].set.iter().collect())),
             _ => None,
         })
     }
@@ -199,7 +202,7 @@ impl<'p> Solver<'p> {
     pub(super) fn rule(&mut self, pointer: PointerId, rule: Rule) {
         let Pointer { set, news, rules, .. } = &mut self.pointers[pointer];
         rules.push(rule);
-        set.without(news).cells().for_each(|cell| self.apply(rule, cell));
+        set.without(news).iter().for_each(|cell| self.apply(rule, cell));
     }
 
     pub(super) fn copy(&mut self, target: PointerId, source: PointerId, size: Option<u64>) {
@@ -231,7 +234,7 @@ impl<'p> Solver<'p> {
         }
         let is_full = self.pointers[to].holders + self.cells.count_holders(added) > LARGEST_SET;
         let mut kept = Sparse::default();
-        for cell in added.cells() {
+        for cell in added.iter() {
             let stand_in = match self.cells.all[cell].object {
                 // A table of functions is large, and exact.
                 Object::Null | Object::Function(_) | Object::Literal => None,

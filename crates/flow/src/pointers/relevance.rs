@@ -5,7 +5,7 @@ use pathfold_ir::{Body, FunctionId, Id, NodeId, Op, Operand, Table};
 use petgraph::algo::dominators;
 use petgraph::graph::NodeIndex;
 
-use super::{Distances, Facts, Point, body};
+use super::{Facts, Point, body};
 use crate::graph;
 
 /// The part of a slice that lies in one function.
@@ -30,16 +30,10 @@ impl Relevance {
     }
 
     /// Adds what the relevant nodes depend on, by data or by control.
-    pub(super) fn close(&mut self, facts: &Facts, function: FunctionId, is_narrow: bool) {
+    pub(super) fn close(&mut self, facts: &Facts, function: FunctionId) {
         let body = body(&facts.program, function);
         let mut read = FixedBitSet::new();
         let mut done = FixedBitSet::with_capacity(body.nodes.len());
-        if is_narrow {
-            let is_seed = |point: Point| self.nodes.contains(point.node.index()).then_some(0);
-            let to_seed = Distances::new(facts, function, is_seed);
-            let is_too_late = |id: &NodeId| to_seed.from(*id).is_none() && !self.nodes.contains(id.index());
-            done.extend(body.nodes.ids().filter(is_too_late).map(Id::index));
-        }
         let mut has_grown = true;
         while std::mem::take(&mut has_grown) {
             for (id, node) in body.nodes.iter().rev() {
@@ -69,7 +63,7 @@ impl Relevance {
                         self.add_slots(instr.op.operands());
                     }
                 }
-                let loads = accesses().filter(|it| is_test && !is_narrow && !it.writes);
+                let loads = accesses().filter(|it| is_test && !it.writes);
                 read.extend(loads.flat_map(|it| facts.cells(cells(it))).map(|cell| cell.index()));
             }
         }

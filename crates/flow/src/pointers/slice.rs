@@ -28,8 +28,6 @@ pub struct Slice {
     /// Whether it matters how the value is computed, as for an index or a divisor.
     pub minds_numbers: bool,
     on_report: Vec<FunctionId>,
-    /// Whether to leave out what only decides whether the run gets to the sink: exits, results and flags in memory.
-    pub is_narrow: bool,
 }
 
 impl Slice {
@@ -48,7 +46,6 @@ impl Slice {
             on_report: functions.to_vec(),
             minds_null: !minds_frees,
             minds_numbers: false,
-            is_narrow: false,
         };
         if minds_frees {
             let cells =
@@ -165,7 +162,7 @@ impl Slice {
             || !effects.writes.intersection(&self.cells).all(is_summarised);
         (size <= LARGE && (is_carried || is_affected || self.is_checked_by(facts, point, callee)))
             || self.is_used_by(facts, point, callee)
-            || (size <= SMALL && is_tested && !self.is_narrow)
+            || (size <= SMALL && is_tested)
     }
 
     /// Whether the node has so far derived the operand from a null pointer that the slice is about. A run that
@@ -215,10 +212,10 @@ impl Slice {
             }
         }
         let is_number = |slot: &SlotId| matches!(facts.program.types[body.slots[*slot].ty], Type::Int(_));
-        relevance.slots.extend(body.result.filter(|it| is_number(it) && !self.is_narrow).map(Id::index));
+        relevance.slots.extend(body.result.filter(is_number).map(Id::index));
         let carriers = self.carriers.iter().filter(|it| self.minds_numbers && it.0 == function);
         relevance.slots.extend(carriers.map(|it| it.1.index()));
-        relevance.close(facts, function, self.is_narrow);
+        relevance.close(facts, function);
         relevance
     }
 
@@ -240,7 +237,7 @@ impl Slice {
             || facts
                 .freed_at(point)
                 .is_some_and(|it| facts.meets(facts.footprint(point.function, it, None), &self.targets))
-            || (!self.is_narrow && facts.halts_at(point, op))
+            || facts.halts_at(point, op)
             || facts.externals_at(point).any(|it| matches!(it.role, Role::Assume | Role::SetJump))
             || facts.callees(point).iter().any(|&it| {
                 self.is_affected_by(facts, it)

@@ -1,15 +1,17 @@
-//! A set of cells as the words of a bit vector that are not zero. Most sets are tiny, and the others are dense.
+//! A set of ids as the words of a bit vector that are not zero. Most sets are tiny, and the others are dense.
+
+use std::marker::PhantomData;
 
 use pathfold_ir::Id;
 
 use super::CellId;
 
-#[derive(Clone, Default)]
-pub(super) struct Sparse(Vec<(u32, u64)>);
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub(super) struct Sparse<I = CellId>(Vec<(u32, u64)>, PhantomData<I>);
 
-impl Sparse {
-    pub(super) fn of(cell: CellId) -> Self {
-        Self(vec![(cell.0 / 64, 1 << (cell.0 % 64))])
+impl<I: Id> Sparse<I> {
+    pub(super) fn of(id: I) -> Self {
+        Self(vec![(id.index() as u32 / 64, 1 << (id.index() % 64))], PhantomData)
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -21,11 +23,11 @@ impl Sparse {
     }
 
     /// In ascending order.
-    pub(super) fn cells(&self) -> impl Iterator<Item = CellId> {
+    pub(super) fn iter(&self) -> impl Iterator<Item = I> {
         self.0.iter().flat_map(|&(index, word)| {
             let rests =
                 std::iter::successors(Some(word), |&rest| Some(rest & (rest - 1)).filter(|&it| it != 0));
-            rests.map(move |rest| CellId::new((64 * index + rest.trailing_zeros()) as usize))
+            rests.map(move |rest| I::new((64 * index + rest.trailing_zeros()) as usize))
         })
     }
 
@@ -42,7 +44,7 @@ impl Sparse {
                 rest.push((index, word));
             }
         }
-        Self(rest)
+        Self(rest, PhantomData)
     }
 
     pub(super) fn include(&mut self, other: &Self) {

@@ -12,8 +12,10 @@ use super::{Definition, Facts, Object, Point, Variable, body};
 
 id!(pub VisitId);
 
-/// Bounds the time and memory of one traversal.
+/// These bound the memory of one traversal, and the instructions that it looks at. A local one is made for each `free`.
 const MOST_VISITS: usize = 500_000;
+const MOST_WORK: u64 = 20_000_000;
+const MOST_LOCAL_WORK: u64 = 2_000;
 /// How many calls and returns a value is followed across while it lies in memory. Each multiplies the false flows.
 const MOST_CROSSINGS: u8 = 3;
 /// What one counts for on the heap, where a cell stands for a field of many blocks.
@@ -54,6 +56,7 @@ struct Visit {
 pub struct Reach<'f> {
     facts: &'f Facts,
     tracked: Tracked,
+    is_complete: bool,
     visits: Table<VisitId, Visit>,
     seen: FxHashSet<(Option<VisitId>, Option<Point>, Definition)>,
     entries: FxHashMap<Definition, VisitId>,
@@ -72,15 +75,18 @@ impl<'f> Reach<'f> {
         sources: impl IntoIterator<Item = (Definition, Option<Point>)>,
     ) -> Self {
         let (visits, seen, entries, calls, exits, sinks) = Default::default();
-        let mut reach = Self { facts, tracked, visits, seen, entries, calls, exits, sinks };
+        let mut reach =
+            Self { facts, tracked, is_complete: false, visits, seen, entries, calls, exits, sinks };
         for (number, (definition, passed_by)) in sources.into_iter().enumerate() {
             reach.add(Visit { definition, entry: None, edge: Edge::Source(number), crossings: 0, passed_by });
         }
-        let mut next = 0;
-        while next < reach.visits.len().min(MOST_VISITS) {
+        let (mut next, mut work) = (0, 0);
+        let most_work = if tracked == Tracked::Local { MOST_LOCAL_WORK } else { MOST_WORK };
+        while next < reach.visits.len().min(MOST_VISITS) && work < most_work {
             let id = VisitId::new(next);
             let is_freed_here = tracked == Tracked::Pointer && matches!(reach.edge(id), Edge::Source(_));
-            facts.walk(reach.definition(id), tracked, |point, op| {
+            facts.walk(reach.definition(id), tracked, false, |point, op| {
+                work += 1;
                 // The function that frees what a cell holds is taken to know which one it then overwrites.
                 let is_overwritten = is_freed_here
                     && op.is_some_and(|op| facts.stores_to(point, op, reach.definition(id).variable));
@@ -88,11 +94,12 @@ impl<'f> Reach<'f> {
             });
             next += 1;
         }
+        reach.is_complete = next == reach.visits.len();
         reach
     }
 
     pub fn is_complete(&self) -> bool {
-        self.visits.len() <= MOST_VISITS
+        self.is_complete
     }
 
     pub fn definition(&self, id: VisitId) -> Definition {

@@ -56,3 +56,39 @@ fn is_wrapper(program: &Program, function: FunctionId, known: &FxHashSet<Functio
     let is_harmless = |op: &Op| holds(op.result()) || matches!(op, Op::Compare { .. });
     ops().any(|op| is_allocation(op) && holds(op.result())) && ops().filter(uses_block).all(is_harmless)
 }
+
+/// The slots that only ever hold null, or a block that their own call has allocated.
+pub(super) fn new_blocks(program: &Program) -> FxHashSet<(FunctionId, SlotId)> {
+    let allocates = |it| {
+        program.functions[it].body.is_none()
+            && matches!(External::new(program, it).returns, Returns::Block | Returns::ZeroedBlock)
+    };
+    let mut allocators: FxHashSet<_> = program.functions.ids().filter(|&it| allocates(it)).collect();
+    let (mut found, mut known) = (FxHashSet::default(), 0);
+    while std::mem::replace(&mut known, found.len() + allocators.len()) != found.len() + allocators.len() {
+        for (function, body) in program.functions.iter().filter_map(|(id, it)| Some((id, it.body.as_ref()?)))
+        {
+            let (mut new, mut others) = (Vec::new(), body.parameters.clone());
+            for (_, op) in Point::all(program, function) {
+                match *op {
+                    Op::Copy { from: Operand::Constant(0), .. } | Op::Unset { .. } => {}
+                    Op::Copy { to, from: Operand::Slot(from) }
+                    | Op::Widen { to, pointer: Operand::Slot(from), .. }
+                        if found.contains(&(function, from)) =>
+                    {
+                        new.push(to)
+                    }
+                    Op::Call(ref call) if matches!(call.callee, Callee::Direct(it) if allocators.contains(&it)) => {
+                        new.extend(call.to)
+                    }
+                    _ => others.extend(op.result()),
+                }
+            }
+            for slot in new.into_iter().filter(|it| !others.contains(it)) {
+                found.insert((function, slot));
+                allocators.extend((body.result == Some(slot)).then_some(function));
+            }
+        }
+    }
+    found
+}

@@ -7,8 +7,8 @@ use pathfold_wire::{Place, Remark};
 use super::Claim;
 use crate::code_flow::{self, Story, may_be_origin};
 use crate::locate::{Locator, has_word};
-use crate::search::Target;
-use crate::{Case, Fault, dead_store};
+use crate::search::{Arguments, Target};
+use crate::{Case, Fault, block_size, dead_store};
 
 /// The rules that also report an uninitialised value which is not used.
 const MAY_ONLY_COPY: [&str; 7] = [
@@ -39,8 +39,14 @@ impl Aim<'_> {
         let function = self.locator.function(self.file, self.place);
         let function =
             function.ok_or("its place is in no function that could be compiled; a warning may say why")?;
-        if self.fault == Fault::DeadStore {
-            let in_memory = "this place assigns no scalar variable whose address is never taken";
+        if self.fault == Fault::WrongSizeof {
+            let calls = self.here(|it| self.facts.externals_at(it).any(|it| it.acquires()));
+            let ruling =
+                block_size::judge(self.facts, *calls.first().ok_or_else(nothing)?, &self.claim.message);
+            case.ruling = Some(ruling.ok_or("the size of one of its types is not known")?);
+            return Ok(());
+        } else if self.fault == Fault::DeadStore {
+            let in_memory = "this place assigns no variable whose address is never taken";
             case.ruling = Some(dead_store::judge(self.facts, &self.stores()).ok_or(in_memory)?);
             return Ok(());
         }
@@ -48,25 +54,37 @@ impl Aim<'_> {
         let source = self.steps.iter().find(|(_, step)| code_flow::is_event(step));
         let source =
             source.and_then(|(file, step)| self.locator.instructions(*file, &step.place, |_| true).pop());
-        let mut target = Target { through: through.collect(), source, ..Target::new(self.fault) };
+        let mut target = Target {
+            through: through.collect(),
+            source,
+            arguments: self.arguments(),
+            ..Target::new(self.fault)
+        };
         target.sinks = self.sinks(&target, function);
         let &sink = target.sinks.first().ok_or_else(nothing)?;
         let story = code_flow::read(self.facts, self.locator, self.fault, self.steps, sink.function);
         case.chain = story.as_ref().map_or_else(|| self.chain(&target), |it| it.stack.clone());
         case.reservation = self.reservation();
-        case.may_be_unchecked = self.may_only_copy();
-        match story {
-            _ if self.fault.is_watched() => self.watch(story, &mut target, case)?,
-            Some(Story { mut itinerary, .. })
-                if sink.get(&self.facts.program).is_some() || self.is_unset() =>
-            {
-                itinerary.visit(sink, None);
-                target.waypoints = itinerary.waypoints;
-            }
-            _ => {}
+        case.may_be_unchecked = self.may_only_copy()
+            || (target.arguments != Arguments::Followed && !self.here(|it| self.hands_on(it)).is_empty());
+        if self.fault.is_watched() {
+            self.watch(story, &mut target, case)?;
         }
         case.target = Ok(target);
         Ok(())
+    }
+
+    /// Clang says which argument must not be null, and takes it for a use of a freed block to pass that on.
+    fn arguments(&self) -> Arguments {
+        let mut words = self.claim.message.split(' ').zip(self.claim.message.split(' ').skip(1));
+        let ordinal = words
+            .find(|it| matches!(it.1, "parameter" | "argument"))
+            .map(|it| it.0.trim_end_matches(char::is_alphabetic));
+        match (self.fault, ordinal.and_then(|it| it.parse::<usize>().ok()?.checked_sub(1))) {
+            (Fault::Null, Some(index)) if !self.claim.rule.starts_with("-W") => Arguments::Only(index),
+            (Fault::UseAfterFree, _) if self.claim.rule == "unix.Malloc" => Arguments::All,
+            _ => Arguments::Followed,
+        }
     }
 
     fn is_unset(&self) -> bool {
@@ -249,8 +267,13 @@ impl Aim<'_> {
             }
             Fault::Null if rule.to_lowercase().ends_with("dereference") => None,
             // Analyzers also report a bad pointer that is only passed on, which is no fault by itself.
-            Fault::Null | Fault::UseAfterFree => (!self.here(|it| self.hands_on(it)).is_empty())
-                .then_some("the report may be about a pointer that is only passed on here"),
+            Fault::Null | Fault::UseAfterFree => (!self
+                .here(|it| {
+                    self.hands_on(it)
+                        && (self.arguments() == Arguments::Followed || it.call(&self.facts.program).is_none())
+                })
+                .is_empty())
+            .then_some("the report may be about a pointer that is only passed on here"),
             _ => None,
         }
     }

@@ -64,9 +64,6 @@ impl<'p> Tracer<'_, 'p> {
         if let (&[only], false) = (facts.callees(point), is_opaque) {
             return Ok(Some(only));
         }
-        if let Some(waypoint) = self.waypoint_here() {
-            return Ok(waypoint.enters);
-        }
         let next = self.plan.level(&self.state).and_then(|level| self.plan.next_in_chain(level));
         let is_on_way = |&&it: &&FunctionId| Some(it) == next || self.leads_to_origin(it);
         let Some(&next) = facts.callees(point).iter().find(is_on_way) else { return Ok(None) };
@@ -77,7 +74,6 @@ impl<'p> Tracer<'_, 'p> {
     fn enters(&mut self, callee: FunctionId, arguments: &[Value]) -> bool {
         let (level, point) = (self.plan.level(&self.state), self.point());
         if level.is_some_and(|level| self.plan.next_in_chain(level) == Some(callee))
-            || self.waypoint_here().is_some_and(|it| it.enters == Some(callee))
             || self.leads_to_origin(callee)
         {
             return true;
@@ -111,7 +107,7 @@ impl<'p> Tracer<'_, 'p> {
 
     /// Whether a trace must not pass over a use of its null pointer, at which a run would crash.
     pub(super) fn minds_crashes(&self) -> bool {
-        self.plan.target.fault == Fault::Null && (self.plan.is_hunt() || !self.plan.slice.is_narrow)
+        self.plan.target.fault == Fault::Null
     }
 
     /// Whether it is null, or comes from a call that can really give null and has not been tested.
@@ -129,10 +125,7 @@ impl<'p> Tracer<'_, 'p> {
         let parameters = self.program.functions[callee].body.iter().flat_map(|it| &it.parameters);
         self.minds_crashes() && {
             let used = self.plan.facts.used(Use::Dereference, callee);
-            self.may_read_carrier(callee)
-                || parameters
-                    .zip(arguments)
-                    .any(|(&slot, &value)| used.has(slot) && self.may_be_the_null(value))
+            parameters.zip(arguments).any(|(&slot, &value)| used.has(slot) && self.may_be_the_null(value))
         }
     }
 
@@ -225,10 +218,8 @@ impl<'p> Tracer<'_, 'p> {
             let pointer = self.operand(access.pointer);
             self.dereference(pointer)?;
         }
-        let is_source =
-            self.plan.target.fault == Fault::Null && self.waypoint_here().is_some_and(|it| it.is_source);
-        if is_source && matches!(external.returns, Returns::Block | Returns::ZeroedBlock) {
-            return Ok(Value::NULL);
+        if self.fails_to_read(external, &accesses)? {
+            return self.failure(call);
         }
         for access in accesses.into_iter().filter(|it| it.writes) {
             let (site, target) = (
@@ -344,11 +335,8 @@ impl<'p> Tracer<'_, 'p> {
         if self.outcome(&[("called", Word::TRUE), ("jumped to", Word::TRUE)])? == 0 {
             return Ok(Value::Known(0));
         }
-        // A jump may well come before a variable is set, which forgetting would hide.
-        if !self.plan.is_hunt() || !self.seeks_uninitialised() {
-            self.take_note(Note::Sliced(None));
-            self.forget_effects_of(Nodes::Between(self.state.at().node, None), &[]);
-        }
+        self.take_note(Note::Sliced(None));
+        self.forget_effects_of(Nodes::Between(self.state.at().node, None), &[]);
         let result = self.unknown_number("longjmp's value", pathfold_ir::IntKind::Int);
         self.machine.constrain(self.not(self.is(result, 0)));
         Ok(result.into())

@@ -1,12 +1,12 @@
 //! Over-approximating what a lazy search does not follow, by forgetting all that it may have changed.
 
-use pathfold_flow::{Effects, FixedBitSet, Object, SetId, may_store_pointer};
+use pathfold_flow::{Effects, FixedBitSet, Object, Places, SetId, may_store_pointer};
 use pathfold_ir::{NodeId, Operand, SlotId};
 use pathfold_state::{Byte, Life, ObjectId, Origin, Value, Word};
 
-use super::Tracer;
 use super::lazy::Reference;
 use super::plan::{Nodes, Stretch};
+use super::{Tracer, Zeal};
 
 const CELLS_PER_WORK: u64 = 64;
 
@@ -83,10 +83,11 @@ impl Tracer<'_, '_> {
         let (written, freed) =
             (self.plan.facts.with_aliases(&effects.writes), self.plan.facts.with_aliases(&effects.frees));
         let pointers = self.plan.facts.with_aliases(&effects.pointer_writes);
+        let typed = &self.plan.facts.typed;
         let (writes, frees) = (!written.is_clear(), !freed.is_clear());
         for object in self.exposed_objects() {
             if writes {
-                self.forget_cells(object, &written, &pointers);
+                self.forget_cells(object, &written, &pointers, |it| typed.meets(it, &effects.changes.writes));
             }
             if frees {
                 self.doubt_life(object, &freed);
@@ -106,20 +107,26 @@ impl Tracer<'_, '_> {
     }
 
     pub(super) fn forget_aliases(&mut self, site: Reference, target: Option<ObjectId>) {
-        if self.plan.is_hunt() && target.is_some() {
+        if self.plan.zeal() == Zeal::Bold && target.is_some() {
             return;
         }
-        self.aliases(target).into_iter().for_each(|alias| self.forget_footprint(site, alias));
+        self.aliases(target).into_iter().for_each(|alias| self.forget_footprint(site, alias, false));
     }
 
-    pub(super) fn forget_footprint(&mut self, site: Reference, object: ObjectId) {
+    /// With `is_target`, the access is known to go to this object, whatever its types say.
+    pub(super) fn forget_footprint(&mut self, site: Reference, object: ObjectId, is_target: bool) {
         if self.plan.facts.cells(self.plan.facts.points_to(site.function, site.pointer)).is_empty() {
             return self.forget_contents(object);
         }
         let cells = self.plan.bits(self.plan.facts.footprint(site.function, site.pointer, site.size));
         let is_number = self.point().get(self.program).is_some_and(|it| !may_store_pointer(&it.op));
         let none = FixedBitSet::new();
-        self.forget_cells(object, &cells, if is_number { &none } else { &cells });
+        let typed = &self.plan.facts.typed;
+        let written = typed.touched(site.function, site.pointer, site.size);
+        let is_blind =
+            written == Places::default() || (is_target && (site.size.is_none() || typed.is_raw(written)));
+        let overlaps = |it| is_blind || typed.overlap(it, written);
+        self.forget_cells(object, &cells, if is_number { &none } else { &cells }, overlaps);
     }
 
     pub(super) fn free_lazily(&mut self, pointer: Operand) {
@@ -174,12 +181,22 @@ impl Tracer<'_, '_> {
     }
 
     /// A pointer is forgotten only if it lies in one of `pointers`.
-    fn forget_cells(&mut self, object: ObjectId, cells: &FixedBitSet, pointers: &FixedBitSet) {
+    fn forget_cells(
+        &mut self,
+        object: ObjectId,
+        cells: &FixedBitSet,
+        pointers: &FixedBitSet,
+        is_written: impl Fn(Places) -> bool,
+    ) {
         let set = self.set_of(object);
         if self.may_meet(set, cells) {
             let (tags, facts) = (self.plan.tags.borrow(), &self.plan.facts);
-            let mut last = None;
+            let (places, mut last) = (self.plan.places.borrow(), None);
             self.forget_bytes(object, |offset, is_pointer| {
+                if places.get(&(object, offset)).is_some_and(|&it| it != Places::default() && !is_written(it))
+                {
+                    return false;
+                }
                 let tag = tags.get(&(set, offset)).map_or(facts.extent(set), |&it| it);
                 let question = (tag, is_pointer);
                 let ask =
@@ -198,12 +215,6 @@ impl Tracer<'_, '_> {
     fn forget_bytes(&mut self, object: ObjectId, mut is_affected: impl FnMut(u64, bool) -> bool) {
         let mut known: Vec<_> =
             self.state[object].written_bytes().filter(|it| it.1 != Byte::Unknown).collect();
-        if self.plan.is_hunt() {
-            known.retain(|it| {
-                let value = it.1.source().0;
-                self.sides_of(value).1.is_none() || self.is_bad(value)
-            });
-        }
         self.ledger.extra_work += 1 + known.len() as u64 / 4;
         known.retain(|&(offset, byte)| is_affected(offset, self.sides_of(byte.source().0).1.is_some()));
         for (offset, byte) in known {

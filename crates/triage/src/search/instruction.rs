@@ -76,9 +76,7 @@ impl<'p> Tracer<'_, 'p> {
                     Value::Unknown
                 }
             },
-            Op::Arithmetic { op, ty: Scalar::Int { bits, signed }, left, right, .. }
-                if !self.plan.slice.is_narrow || self.plan.is_hunt() =>
-            {
+            Op::Arithmetic { op, ty: Scalar::Int { bits, signed }, left, right, .. } => {
                 let (left, right) = (self.number_in(left, bits)?, self.number_in(right, bits)?);
                 let op = match (op, signed) {
                     (Arithmetic::Divide, true) => BinaryOp::SDiv,

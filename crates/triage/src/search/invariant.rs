@@ -11,7 +11,7 @@ use pathfold_exec::Step;
 use pathfold_flow::{FixedBitSet, LoopId, Point, Relevance};
 use pathfold_ir::{Body, Comparison, Id, Op, Operand, Scalar, SlotId, Span, Storage, Terminator};
 use pathfold_smt::BinaryOp;
-use pathfold_state::cell::{CUSTODY, FORKING_ITERATIONS, WATCHED, WAYPOINT};
+use pathfold_state::cell::{CUSTODY, FORKING_ITERATIONS, WATCHED};
 use pathfold_state::{Life, Pointer, Value, Word};
 
 use super::Tracer;
@@ -43,8 +43,8 @@ enum Fact {
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Case {
-    /// How far the path has come with the report.
-    progress: [u32; 2],
+    /// What has become of what the search watches.
+    custody: u32,
     facts: Vec<Fact>,
 }
 
@@ -96,7 +96,7 @@ impl Case {
                 .filter(|_| joins(own, other)),
         };
         let facts = self.facts.iter().zip(&other.facts).zip(variables).map(join).collect::<Option<_>>()?;
-        (self.progress == other.progress).then_some(Self { progress: self.progress, facts })
+        (self.custody == other.custody).then_some(Self { custody: self.custody, facts })
     }
 }
 
@@ -105,7 +105,7 @@ impl Tracer<'_, '_> {
     pub(super) fn summarise(&mut self, of: LoopId, count: u64) -> Step {
         let variables = self.variables();
         let facts = variables.iter().map(|it| self.fact_about(it)).collect::<Step<_>>()?;
-        let case = Case { progress: [self.state.get(CUSTODY), self.state.get(WAYPOINT)], facts };
+        let case = Case { custody: self.state.get(CUSTODY), facts };
         let mut cases = count.checked_sub(SUMMARISED).map_or(Vec::new(), |it| self.plan.cases.get(it));
         if cases.iter().any(|it| it.joined(&case, &variables, |_, _| true).as_ref() == Some(it)) {
             return self.drop_path("the iteration before stands for all later ones".to_owned());
@@ -121,7 +121,7 @@ impl Tracer<'_, '_> {
         if let Some(text) = self.describe(&variables, &case) {
             self.take_note(Note::Invariant(self.plan.invariants.number(text)));
         }
-        case.progress[0] = self.state.get(CUSTODY);
+        case.custody = self.state.get(CUSTODY);
         cases.push(case);
         let number = self.plan.cases.number(cases);
         self.state.set(FORKING_ITERATIONS.of(of.index()), SUMMARISED + number);
@@ -312,7 +312,7 @@ impl Tracer<'_, '_> {
 
     fn matters(&self, within: &Relevance, slot: SlotId, is_tested: bool) -> bool {
         let slice = &self.plan.slice;
-        (within.needs(slot) && (slice.minds_numbers || (is_tested && !slice.is_narrow)))
+        (within.needs(slot) && (slice.minds_numbers || is_tested))
             || slice.carries(self.point().function, Operand::Slot(slot))
     }
 }

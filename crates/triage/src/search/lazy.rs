@@ -66,6 +66,8 @@ impl Tracer<'_, '_> {
             return Value::Unknown;
         };
         let name = about.name.clone().unwrap_or_else(|| self.program.sources.excerpt(about.span));
+        // It gets the whole byte, which it shares with others.
+        let is_field = matches!(self.point().get(self.program).map(|it| &it.op), Some(&Op::Load { to, bits: Some(_), .. }) if to == slot);
         let value = match (ty, &self.program.types[about.ty]) {
             (Scalar::Pointer, _) => {
                 let set = self.plan.facts.points_to(function, Operand::Slot(slot));
@@ -73,7 +75,9 @@ impl Tracer<'_, '_> {
                     self.lazy_object(LazyPointer::new(Ask::new(&name, SOURCE), about.ty), set).into();
                 if self.plan.facts.may_be_null(set) { self.or_null(&name, pointer) } else { pointer }
             }
-            (_, &Type::Int(kind)) if kind.bits() == ty.bits() => self.unknown_number(&name, kind).into(),
+            (_, &Type::Int(kind)) if kind.bits() == ty.bits() && !is_field => {
+                self.unknown_number(&name, kind).into()
+            }
             _ => {
                 let any = self.narrow_input(
                     Ask::new(&name, SOURCE),
@@ -224,15 +228,17 @@ impl Tracer<'_, '_> {
             Some(Area { pointer, offset: Word::size(offset), may_overflow: false })
         };
         let Some((to, size)) = area(pointer).zip(size.filter(|&size| size <= LONGEST_COPY)) else {
-            self.forget_footprint(site, pointer.object);
+            self.forget_footprint(site, pointer.object, true);
             return Ok(());
         };
+        let start = to.offset.known().unwrap_or_default();
+        (start..start + size)
+            .for_each(|offset| _ = self.plan.places.borrow_mut().remove(&(pointer.object, offset)));
         let filler = match (bytes, source.and_then(area)) {
             (_, Some(from)) => return self.copy_areas(&to, &from, Word::size(size)),
             (Bytes::Zero, _) => Byte::Known(0),
             (Bytes::From(_), _) => Byte::Unknown,
         };
-        let start = to.offset.known().unwrap_or_default();
         (start..start + size).for_each(|offset| self.state.set_byte(pointer.object, offset, filler));
         self.ledger.extra_work += size / 8;
         Ok(())
@@ -243,7 +249,7 @@ impl Tracer<'_, '_> {
         self.forget_aliases(site, target.map(|pointer| pointer.object));
         let pointer = self.if_alive(target)?;
         if self.offset_of(pointer).known().is_none() {
-            self.forget_footprint(site, pointer.object);
+            self.forget_footprint(site, pointer.object, true);
         }
         if !matches!(self.state[pointer.object].peek(RECENT), Byte::Background | Byte::Unknown) {
             self.write_at(pointer.object, RECENT, 8, Value::Unknown);
@@ -269,6 +275,11 @@ impl Tracer<'_, '_> {
             return self.write_at(object, RECENT + 16, size, value);
         };
         self.write_at(object, offset, size, value);
+        let places = self.plan.facts.typed.read(site.function, site.pointer, size.into());
+        self.plan
+            .places
+            .borrow_mut()
+            .extend((0..size).map(|index| ((object, offset.wrapping_add(index.into())), places)));
         let (set, cells) =
             (self.set_of(object), self.plan.facts.footprint(site.function, site.pointer, site.size));
         if !self.plan.facts.cells(cells).is_empty() {

@@ -4,12 +4,11 @@
 //! function and knows nothing about the state there. It runs on the same machine, with other rules for memory
 //! (`lazy`, `forget`), calls (`call`) and loops (`invariant`). Each of them over-approximates: what the search does
 //! not follow becomes unknown, and no bound cuts a path. So a lazy search that ends without having met a fault,
-//! or the chance of one, shows that there is none. A `hunt` gives that up, in order to find more traces.
+//! or the chance of one, shows that there is none.
 
 mod bounds;
 mod call;
 mod forget;
-mod hunt;
 mod instruction;
 mod invariant;
 mod lazy;
@@ -36,11 +35,11 @@ use pathfold_state::State;
 use pathfold_wire::{CutReason, Finding, Options};
 
 use self::notes::Note;
-pub(crate) use self::notes::Trace;
+pub(crate) use self::notes::{Trace, decision_into};
 pub use self::plan::Plan;
 pub(crate) use self::plan::calls_to_sink;
 use self::route::Towards;
-pub(crate) use self::target::{Route, Target, Zeal};
+pub(crate) use self::target::{Arguments, Route, Target, Zeal};
 
 /// The machine, for one step of a search.
 struct Tracer<'m, 'p> {
@@ -98,7 +97,7 @@ impl Semantics for Plan {
             return step;
         }
         if let Some(finding) = self.finding_at_sink(explorer) {
-            self.tracer(explorer).keep_trace(finding);
+            self.tracer(explorer).keep_trace(finding, false);
         }
         if !self.is_answered() {
             if explorer.path.work() <= self.budget {
@@ -131,11 +130,7 @@ impl Tracer<'_, '_> {
         if at.instr == 0 {
             self.take_note(Note::Node);
         }
-        if self.plan.is_hunt() {
-            if at.instr == 0 && self.plan.distance_on_hunt(&mut self.state, at.node).is_none() {
-                return self.drop_path("it leaves the way that the report describes".to_owned());
-            }
-        } else if self.plan.is_exact() && self.plan.target.fault.is_leak() {
+        if self.plan.is_exact() && self.plan.target.fault.is_leak() {
             // A run finds a leak at its end.
         } else if !self.plan.is_exact() && self.is_past_origin() {
             self.note_miss("what the report is about is released, or never made".to_owned());

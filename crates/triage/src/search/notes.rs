@@ -1,13 +1,13 @@
 //! What a path has done and approximated, and how that is told to the user.
 
-use pathfold_exec::side_label;
+use pathfold_exec::{place, side_label};
 use pathfold_flow::{Handling, Point};
-use pathfold_ir::{FunctionId, NodeId, NodeKind, Op, SlotId};
+use pathfold_ir::{FunctionId, NodeId, NodeKind, Op, Program, SlotId};
 use pathfold_state::ObjectId;
 use pathfold_state::cell::NOTES;
 use pathfold_wire::{Conflict, Finding, Remark};
 
-use super::{Plan, Tracer};
+use super::{Plan, Tracer, Zeal};
 
 /// A longer trace loses its middle.
 const LONGEST_TRACE: usize = 120;
@@ -28,6 +28,8 @@ pub(crate) struct Trace {
     pub(crate) steps: Vec<Remark>,
     pub(crate) approximations: Vec<Remark>,
     pub(crate) finding: Finding,
+    /// Whether it begins with a call of the library that fails, which that can whatever state the program is in.
+    pub(crate) is_failure: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -42,6 +44,8 @@ pub(super) enum Note {
     Invariant(u64),
     /// An unknown value was made for a slot, with its object if it is a pointer.
     Made(FunctionId, SlotId, Option<ObjectId>),
+    /// A read from a stream fails.
+    Failed,
     /// The watch begins.
     Origin,
     /// The search has lost sight of what it watches.
@@ -90,7 +94,7 @@ impl Tracer<'_, '_> {
             return;
         }
         let decisions = notes.iter().rev().filter_map(|&(point, note)| match note {
-            Note::Node => self.decision_into(point),
+            Note::Node => decision_into(self.program, point),
             Note::Invariant(_) => self.tell(point, note),
             _ => None,
         });
@@ -102,16 +106,17 @@ impl Tracer<'_, '_> {
         }
     }
 
-    pub(super) fn keep_trace(&self, finding: Finding) {
+    pub(super) fn keep_trace(&self, finding: Finding, is_failure: bool) {
         let notes = self.plan.notes.borrow();
         let notes = notes[..self.state.peek(NOTES) as usize]
             .iter()
             .filter(|it| !self.program.is_built_in(it.0.span(self.program)));
+        let is_failure = is_failure || notes.clone().any(|it| it.1 == Note::Failed);
         // A decision that is passed over takes no side, even if its sides meet at the start of one.
         let follows_bypass =
             std::iter::once(false).chain(notes.clone().map(|it| matches!(it.1, Note::Sliced(_))));
         let told = notes.clone().zip(follows_bypass).filter(|&(&(point, note), follows_bypass)| {
-            !(follows_bypass && note == Note::Node && self.decision_into(point).is_some())
+            !(follows_bypass && note == Note::Node && decision_into(self.program, point).is_some())
         });
         let mut steps: Vec<_> = told.filter_map(|(&(point, note), _)| self.tell(point, note)).collect();
         if steps.len() > LONGEST_TRACE {
@@ -124,17 +129,17 @@ impl Tracer<'_, '_> {
         let lazy =
             Remark::new(self.code.place(start.span), format!("{} starts with unknown inputs", start.name));
         let mut approximations = Vec::from_iter((!self.plan.is_exact()).then_some(lazy));
-        let bold = "unknown objects are taken to be distinct, and what is passed over to change no pointer but the reported one";
-        approximations.extend(self.plan.is_hunt().then(|| Remark::new(self.code.place(start.span), bold)));
+        let bold = Remark::new(self.code.place(start.span), "unknown objects are taken to be distinct");
+        approximations.extend((self.plan.zeal() == Zeal::Bold).then_some(bold));
         for remark in notes
-            .filter(|it| !matches!(it.1, Note::Node | Note::Origin | Note::Invariant(_)))
+            .filter(|it| !matches!(it.1, Note::Node | Note::Origin | Note::Failed | Note::Invariant(_)))
             .filter_map(|&(point, note)| self.tell(point, note))
         {
             if approximations.len() < LONGEST_TRACE && !approximations.contains(&remark) {
                 approximations.push(remark);
             }
         }
-        self.plan.evidence.borrow_mut().trace = Some(Trace { steps, approximations, finding });
+        self.plan.evidence.borrow_mut().trace = Some(Trace { steps, approximations, finding, is_failure });
     }
 
     fn tell(&self, point: Point, note: Note) -> Option<Remark> {
@@ -150,13 +155,15 @@ impl Tracer<'_, '_> {
                 format!("what depends on `{}` is passed over", self.program.sources.excerpt(node.span)),
             ),
             (Note::Sliced(None), _) => (span, "a `longjmp` comes back here".to_owned()),
-            (Note::Origin, _) if self.plan.target.fault.follows_failure() => {
+            (Note::Origin | Note::Failed, _)
+                if note == Note::Failed || self.plan.target.fault.follows_failure() =>
+            {
                 (span, format!("`{}` fails", self.program.sources.excerpt(span)))
             }
             (Note::Invariant(number), _) => (node.span, self.plan.invariants.get(number)),
             (Note::Widened, _) => (node.span, "the loop runs any number of times more".to_owned()),
             (Note::Node, NodeKind::Start) => (node.span, format!("{} starts", function.name)),
-            (Note::Node, NodeKind::Branch) => return self.decision_into(point),
+            (Note::Node, NodeKind::Branch) => return decision_into(self.program, point),
             (Note::Node, NodeKind::Statement) if self.is_worth_telling(point) => {
                 (node.span, format!("`{}`", self.program.sources.excerpt(node.span)))
             }
@@ -182,21 +189,20 @@ impl Tracer<'_, '_> {
                     && self.plan.slice.moves_pointer(&self.plan.facts, point, op))
         })
     }
+}
 
-    /// The decision that a branch node is a side of.
-    fn decision_into(&self, branch: Point) -> Option<Remark> {
-        let body = self.program.functions[branch.function].body.as_ref()?;
-        if body.nodes[branch.node].kind != NodeKind::Branch || self.program.is_built_in(body.span) {
-            return None;
-        }
-        let side_in =
-            |node: &pathfold_ir::Node| node.terminator.successors().position(|it| it == branch.node);
-        let (decision, side) = body.nodes.iter().find_map(|(id, node)| Some((id, side_in(node)?)))?;
-        let (span, label) = (body.nodes[decision].span, side_label(self.program, body, decision, side));
-        let verb = if matches!(&*label, "true" | "false") { "is" } else { "goes to" };
-        Some(Remark::new(
-            self.code.place(span),
-            format!("`{}` {verb} {label}", self.program.sources.excerpt(span)),
-        ))
+/// The decision that a branch node is a side of.
+pub(crate) fn decision_into(program: &Program, branch: Point) -> Option<Remark> {
+    let body = program.functions[branch.function].body.as_ref()?;
+    if body.nodes[branch.node].kind != NodeKind::Branch || program.is_built_in(body.span) {
+        return None;
     }
+    let side_in = |node: &pathfold_ir::Node| node.terminator.successors().position(|it| it == branch.node);
+    let (decision, side) = body.nodes.iter().find_map(|(id, node)| Some((id, side_in(node)?)))?;
+    let (span, label) = (body.nodes[decision].span, side_label(program, body, decision, side));
+    let verb = if matches!(&*label, "true" | "false") { "is" } else { "goes to" };
+    Some(Remark::new(
+        place(&program.sources, span),
+        format!("`{}` {verb} {label}", program.sources.excerpt(span)),
+    ))
 }

@@ -7,9 +7,10 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use pathfold_flow::{
-    Distances, Effects, Facts, FixedBitSet, Point, Relevance, SetId, Slice, Summary, Tracked, Used, Waypoint,
+    Distances, Effects, Facts, FixedBitSet, Places, Point, Relevance, SetId, Slice, Summary, Used,
 };
 use pathfold_ir::{FunctionId, Id, NodeId, Op, Operand, SlotId};
+use pathfold_state::ObjectId;
 use pathfold_wire::{Kind, Merge, Options, TriageOptions};
 use rustc_hash::FxHashMap;
 
@@ -36,9 +37,10 @@ pub struct Plan {
     pub(super) evidence: RefCell<Evidence>,
     /// The cells that a byte at this distance from such a pointer may belong to.
     pub(super) tags: RefCell<FxHashMap<(SetId, u64), SetId>>,
+    /// The places, by types, of the last access that has made a byte of an object known.
+    pub(super) places: RefCell<FxHashMap<(ObjectId, u64), Places>>,
     distances: Memo<(usize, FunctionId), Distances>,
     to_source: Memo<FunctionId, Distances>,
-    on_hunt: Memo<(Option<usize>, FunctionId), Distances>,
     /// The index of the note at which a path passed the source.
     pub(super) source_note: Cell<usize>,
     relevance: Memo<(Option<usize>, FunctionId), Relevance>,
@@ -91,11 +93,10 @@ impl Plan {
         let mut slice =
             Slice::new(&facts, &pointers.collect::<Vec<_>>(), target.fault.minds_frees(), &functions);
         slice.minds_numbers = matches!(target.fault, Fault::Bounds | Fault::Division);
-        slice.is_narrow =
-            matches!(route, Route::Lazy { zeal: Zeal::NarrowProof, .. } | Route::Hunt { attempt: 2.. });
         let (notes, evidence, tags, distances, relevance, summaries, stretches, entered, bits) =
             Default::default();
         Rc::new(Self {
+            places: RefCell::default(),
             variables: Memo::default(),
             to_origin: Memo::default(),
             cases: Numbering(RefCell::default()),
@@ -103,7 +104,6 @@ impl Plan {
             calls_to_sink: calls_to_sink(&facts, &target.sinks),
             options: options.clone(),
             to_source: Memo::default(),
-            on_hunt: Memo::default(),
             source_note: Cell::default(),
             facts,
             target,
@@ -131,7 +131,6 @@ impl Plan {
         match &self.route {
             Route::Exact(entry, _) => *entry,
             Route::Lazy { chain, .. } => chain[0],
-            Route::Hunt { .. } => self.waypoints()[0].point.function,
         }
     }
 
@@ -153,22 +152,14 @@ impl Plan {
         matches!(self.route, Route::Exact(..))
     }
 
-    pub(super) fn is_hunt(&self) -> bool {
-        matches!(self.route, Route::Hunt { .. })
-    }
-
     pub(super) fn zeal(&self) -> Zeal {
         if let Route::Lazy { zeal, .. } = self.route { zeal } else { Zeal::Trace }
-    }
-
-    pub(super) fn waypoints(&self) -> &[Waypoint] {
-        &self.target.waypoints
     }
 
     /// Whether further paths can't change what the search is for.
     pub(super) fn is_answered(&self) -> bool {
         let evidence = self.evidence.borrow();
-        evidence.trace.is_some() || (self.zeal() != Zeal::Trace && evidence.doubt.is_some())
+        evidence.trace.is_some() || (self.zeal() == Zeal::Proof && evidence.doubt.is_some())
     }
 
     /// The function that the chain calls from this level.
@@ -183,7 +174,6 @@ impl Plan {
         match self.next_in_chain(level) {
             Some(next) => callees().contains(&next).then_some(0),
             None if self.target.sinks.contains(&point) => Some(0),
-            None if self.is_hunt() => self.waypoints().iter().any(|it| it.point == point).then_some(0),
             None if self.is_exact() => callees()
                 .iter()
                 .filter_map(|it| Some((self.calls_to_sink.get(it)? + 1) * CALL_DISTANCE))
@@ -217,17 +207,6 @@ impl Plan {
     pub(super) fn distances_to(&self, goal: Point) -> Rc<Distances> {
         self.to_origin
             .get(goal, || Distances::new(&self.facts, goal.function, |it| (it == goal).then_some(0)))
-    }
-
-    /// To the waypoint with this index, or else to the function's return.
-    pub(super) fn distances_on_hunt(&self, stage: Option<usize>, function: FunctionId) -> Rc<Distances> {
-        let tracked = if self.target.fault == Fault::Null { Tracked::Null } else { Tracked::Pointer };
-        self.on_hunt.get((stage, function), || match stage.map(|stage| self.waypoints()[stage]) {
-            Some(next) => Distances::carrying(&self.facts, next.point, next.carrier, tracked),
-            None => {
-                Distances::carrying(&self.facts, Point::exit(&self.facts.program, function), None, tracked)
-            }
-        })
     }
 
     pub(super) fn has_goal_from(&self, level: usize, from: Point) -> bool {
@@ -275,8 +254,7 @@ impl Stretch {
             slots.sort_unstable();
             slots.dedup();
         }
-        let (effects, (kept, dereferenced)) =
-            (facts.effects_of(function, nodes.iter().copied()), Default::default());
+        let (effects, (kept, dereferenced)) = (facts.effects_of(function, nodes), Default::default());
         Self { nodes: nodes.to_vec(), kept, dereferenced, effects, read, assigned }
     }
 }

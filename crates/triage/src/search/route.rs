@@ -25,7 +25,7 @@ impl Plan {
     /// How many of the calls under way, from the first on, may lead to the sink.
     pub(super) fn frames_on_route(&self, state: &State) -> usize {
         match &self.route {
-            Route::Exact(..) | Route::Hunt { .. } => state.at().depth as usize,
+            Route::Exact(..) => state.at().depth as usize,
             Route::Lazy { chain, .. } => {
                 state.frames().zip(chain).take_while(|(it, next)| it.function == **next).count()
             }
@@ -34,7 +34,7 @@ impl Plan {
 
     /// The current frame's place in the chain of calls to the sink, if it has one.
     pub(super) fn level(&self, state: &State) -> Option<usize> {
-        let depth = if self.is_hunt() { return Some(0) } else { state.at().depth as usize };
+        let depth = state.at().depth as usize;
         (self.frames_on_route(state) == depth).then(|| depth - 1)
     }
 
@@ -56,11 +56,6 @@ impl Plan {
             return;
         }
         let targets: Vec<_> = node.terminator.successors().collect();
-        if self.is_hunt() {
-            let mut distance = |side: u32| self.distance_on_hunt(state, *targets.get(side as usize)?);
-            sides.sort_by_key(|&side| std::cmp::Reverse(distance(side).unwrap_or(u32::MAX)));
-            return sides.rotate_right(usize::from(!sides.is_empty() && self.is_perturbed(state)));
-        }
         let is_before_source = !self.has_passed_source(&self.notes.borrow()[..state.peek(NOTES) as usize]);
         let to_source = is_before_source.then(|| self.distances_to_source(point.function));
         let to_sink = self.level(state).map(|level| self.distances(level, point.function));

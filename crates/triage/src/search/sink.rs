@@ -10,7 +10,7 @@ use pathfold_state::{Life, Word};
 use pathfold_wire::{Finding, Witness};
 
 use super::notes::Note;
-use super::{Plan, Tracer};
+use super::{Arguments, Plan, Tracer};
 use crate::Fault;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -59,7 +59,6 @@ impl Tracer<'_, '_> {
     pub(super) fn is_at_sink(&mut self) -> bool {
         self.plan.target.sinks.contains(&self.point())
             && self.plan.level(&self.state).is_some_and(|level| self.plan.next_in_chain(level).is_none())
-            && (!self.plan.is_hunt() || self.is_at_last_waypoint())
     }
 
     /// Before an instruction or a terminator.
@@ -99,7 +98,9 @@ impl Tracer<'_, '_> {
     fn take_risk(&mut self, risk: Risk, operand: Option<Operand>) -> Step {
         match risk {
             Risk::None => {}
-            Risk::Real if !operand.is_some_and(|it| self.may_be_null(it)) => return self.end_with_trace(),
+            Risk::Real if !operand.is_some_and(|it| self.may_be_null(it)) => {
+                return self.end_with_trace(operand);
+            }
             Risk::Real => self.doubt(|it| format!("{} is given null, which it may accept", it.subject())),
             Risk::Unknown => self.doubt(|it| it.explain_doubt(operand)),
         }
@@ -109,16 +110,7 @@ impl Tracer<'_, '_> {
     /// The search can no longer refute. The first reason is kept.
     pub(super) fn doubt(&mut self, cause: impl FnOnce(&mut Self) -> String) {
         if self.takes_notes && self.plan.evidence.borrow().doubt.is_none() {
-            let unknown = match self.plan.target.fault {
-                Fault::Null => "the pointer is not known to be non-null",
-                Fault::UseAfterFree | Fault::DoubleFree => "the block is not known to be alive",
-                Fault::Division => "the divisor is not known to be non-zero",
-                Fault::Bounds => "the access is not known to fit",
-                Fault::Uninitialised(_) => "the value is not known to be initialised",
-                Fault::ReturnedLocal => "it is not known what the result points to",
-                Fault::MemoryLeak => "it is not known what becomes of the block",
-                _ => "it is not known what becomes of the stream or descriptor",
-            };
+            let unknown = self.plan.target.fault.doubt();
             let cause = cause(self);
             self.plan.evidence.borrow_mut().doubt = Some(format!("{unknown}: {cause}"));
         }
@@ -129,7 +121,9 @@ impl Tracer<'_, '_> {
         let point = self.point();
         let mut accesses =
             point.get(self.program).into_iter().flat_map(|it| self.plan.facts.accesses(point, &it.op));
-        self.plan.target.fault == Fault::Null && !accesses.any(|it| it.is_required && it.pointer == operand)
+        self.plan.target.fault == Fault::Null
+            && self.plan.target.arguments == Arguments::Followed
+            && !accesses.any(|it| it.is_required && it.pointer == operand)
     }
 
     fn risk(&mut self, fault: Fault, operand: Operand) -> Step<Risk> {
@@ -171,14 +165,16 @@ impl Tracer<'_, '_> {
         })
     }
 
-    fn end_with_trace(&mut self) -> Step {
-        let fault = self.plan.target.fault;
+    fn end_with_trace(&mut self, operand: Option<Operand>) -> Step {
+        let (fault, value) = (self.plan.target.fault, operand.map(|it| self.operand(it)));
+        let made = value.filter(|_| fault == Fault::Null).and_then(|it| self.sides_of(it).1);
+        let is_failure = made.is_some_and(|it| self.state.header(it.object).alias.may_fail);
         let (place, message) =
             (self.code.place(self.caret()), format!("{} {}", self.subject(), outcomes(fault).0));
         let finding = Finding::new(fault.kind(), place, message, Witness::default());
         self.found = Some((self.caret(), finding.clone()));
         if self.takes_notes {
-            self.keep_trace(finding);
+            self.keep_trace(finding, is_failure);
         }
         Err(Halt::PathEnded)
     }

@@ -41,12 +41,7 @@ impl Tracer<'_, '_> {
             self.ledger.extra_work += INSTRUCTION_WORK;
             self.begin_attempt();
             self.settle_operands(instr.op.operands());
-            match self.waypoint_here() {
-                Some(waypoint) => {
-                    self.pass_waypoint(waypoint, &instr.op, |it| it.execute_lazily(&instr.op))?
-                }
-                None => self.execute_lazily(&instr.op)?,
-            }
+            self.execute_lazily(&instr.op)?;
             self.end_attempt();
             if self.state.at().arriving {
                 return Ok(Next::Moved);
@@ -56,7 +51,6 @@ impl Tracer<'_, '_> {
         self.begin_attempt();
         self.check_sink()?;
         self.use_nothing_unset(node.terminator.operands())?;
-        self.pass_terminator()?;
         let next = match &node.terminator {
             Terminator::Jump(target) => *target,
             Terminator::Return => {
@@ -77,7 +71,8 @@ impl Tracer<'_, '_> {
         let (function, facts) = (&self.program.functions[self.entry], &self.plan.facts);
         let body = function.body.as_ref().expect("a search starts in a function with a body");
         self.begin_path(body);
-        let is_root = facts.callers(self.entry).is_empty();
+        let is_root = facts.callers(self.entry).is_empty()
+            && (facts.is_entry(self.entry) || !facts.can_run(self.entry));
         for &global in &facts.variables {
             if !(is_root && function.name == "main") || self.program.globals[global].initial.is_none() {
                 self.forget_contents(self.global_pointer(global).object);
@@ -188,7 +183,6 @@ impl Tracer<'_, '_> {
         let count = self.state.get(counter);
         let next = count + if has_forked { FORKING_ITERATION } else { 1 };
         let is_due = match self.plan.zeal() {
-            Zeal::NarrowProof => true,
             Zeal::Proof if has_forked => true,
             _ => count >= SUMMARISED || next >= FORKING_ITERATION * u64::from(self.plan.options.unroll),
         };

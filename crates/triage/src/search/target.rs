@@ -1,8 +1,8 @@
 //! What a search is after, and by which route.
 
 use pathfold_exec::place;
-use pathfold_flow::{Facts, Handling, Point, Waypoint};
-use pathfold_ir::{Call, FunctionId, Op, Operand, Program, Role, Scalar, Span};
+use pathfold_flow::{Facts, Handling, Point};
+use pathfold_ir::{Argument, Call, FunctionId, Op, Operand, Program, Role, Scalar, Span};
 use pathfold_wire::{Finding, Kind, Witness};
 
 use crate::Fault;
@@ -16,10 +16,20 @@ pub(crate) struct Target {
     pub(crate) through: Vec<FunctionId>,
     /// Where the report says that the pointer becomes null or is freed. The search is steered there first.
     pub(crate) source: Option<Point>,
-    /// The report's value flow, if it is known to the instruction.
-    pub(crate) waypoints: Vec<Waypoint>,
     /// For a fault of one block, stream or descriptor: the calls that lead to the one which makes it, or which fails.
     pub(crate) origin: Vec<Point>,
+    pub(crate) arguments: Arguments,
+}
+
+/// The arguments of a call that a report is about.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Arguments {
+    /// Those that a function of the library goes through.
+    #[default]
+    Followed,
+    /// Every pointer, since it is wrong even to pass it on.
+    All,
+    Only(usize),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -28,8 +38,6 @@ pub(crate) enum Route {
     Exact(FunctionId, Option<Box<Witness>>),
     /// From the first function in any state, by a call of each next one. The last holds the sink.
     Lazy { chain: Vec<FunctionId>, zeal: Zeal },
-    /// Along the target's waypoints. Each attempt takes some sides in another order.
-    Hunt { attempt: u32 },
 }
 
 /// How much a lazy search tries to learn.
@@ -39,14 +47,14 @@ pub(crate) enum Zeal {
     Trace,
     /// It ends as soon as it can no longer refute, and summarises a loop as soon as that forks.
     Proof,
-    /// The same with fewer paths: its slice is narrow, and products are unknown.
-    NarrowProof,
+    /// Like the paper, it takes unknown objects to be distinct. So it finds more traces, and its silence shows nothing.
+    Bold,
 }
 
 impl Target {
     pub(crate) fn new(fault: Fault) -> Self {
-        let (sinks, through, source, waypoints, origin) = Default::default();
-        Self { fault, sinks, through, source, waypoints, origin }
+        let (sinks, through, source, origin, arguments) = Default::default();
+        Self { fault, sinks, through, source, origin, arguments }
     }
 
     /// The values at an instruction that a fault of the target's kind would be due to.
@@ -59,6 +67,7 @@ impl Target {
             (Fault::Uninitialised(_), _) if facts.externals_at(point).any(|it| it.role == Role::Assume) => {
                 Vec::new()
             }
+            (Fault::Uninitialised(_), Some(Op::Create { size: Operand::Constant(_), .. })) => Vec::new(),
             (Fault::Uninitialised(_), Some(&Op::Load { to, address, .. })) => {
                 vec![Operand::Slot(to), address]
             }
@@ -70,12 +79,24 @@ impl Target {
                 Vec::from_iter(body.and_then(|it| it.result).map(Operand::Slot))
             }
             (Fault::Bounds, Some(&Op::CheckIndex { index, .. })) => vec![index],
+            (_, Some(Op::Call(call))) if self.arguments != Arguments::Followed => {
+                let is_meant = |&(index, it): &(usize, &Argument)| {
+                    [Arguments::All, Arguments::Only(index)].contains(&self.arguments)
+                        && program.types.scalar(it.ty).is_none_or(|it| it == Scalar::Pointer)
+                };
+                call.arguments.iter().enumerate().filter(is_meant).map(|it| it.1.value).collect()
+            }
+            _ if matches!(self.arguments, Arguments::Only(_)) => Vec::new(),
             (Fault::Null | Fault::UseAfterFree | Fault::Bounds, Some(op)) => {
                 // A null that is spelled out for an optional argument is meant.
                 let accesses = facts.accesses(point, op).into_iter();
+                let arguments = point.call(program).into_iter().flat_map(|it| &it.arguments);
+                let copied = arguments
+                    .filter(|it| self.fault != Fault::Bounds && program.types.scalar(it.ty).is_none());
                 accesses
                     .filter(|it| it.is_required || it.pointer != Operand::Constant(0))
                     .map(|it| it.pointer)
+                    .chain(copied.map(|it| it.value))
                     .collect()
             }
             (Fault::DoubleFree, _) => Vec::from_iter(facts.freed_at(point)),

@@ -5,10 +5,12 @@
 //! initialised, since an analyzer reports that copy.
 
 use pathfold_exec::Step;
-use pathfold_ir::{Op, Operand, Scalar, SlotId};
-use pathfold_state::{Byte, ObjectId, Origin, Value};
+use pathfold_flow::{Access, External, Handling, Point};
+use pathfold_ir::{FunctionId, Op, Operand, Scalar, SlotId};
+use pathfold_state::{Byte, ObjectId, Origin, Value, Word};
 
 use super::Tracer;
+use super::notes::Note;
 use super::plan::Nodes;
 use super::sink::Risk;
 use crate::{Fault, Unset};
@@ -74,6 +76,19 @@ impl Tracer<'_, '_> {
         Ok(())
     }
 
+    /// Whether this is the side on which a read from a stream fails, and leaves unset what it should fill.
+    pub(super) fn fails_to_read(&mut self, external: External, accesses: &[Access]) -> Step<bool> {
+        let mut filled = accesses.iter().filter(|it| it.writes);
+        let matters = self.seeks_uninitialised()
+            && external.handling == Handling::Reads
+            && filled.any(|it| self.content(it.pointer, Scalar::INT) == Value::Unset);
+        let fails = matters && self.outcome(&[("succeeds", Word::TRUE), ("fails", Word::TRUE)])? == 1;
+        if fails {
+            self.take_note(Note::Failed);
+        }
+        Ok(fails)
+    }
+
     /// A slot is about to be forgotten, which would make it look initialised.
     pub(super) fn forget_unset(&mut self, which: Nodes, slot: SlotId) {
         let operand = Operand::Slot(slot);
@@ -119,6 +134,12 @@ impl Tracer<'_, '_> {
             Scalar::Float(_) => !matches!(value, Value::Known(_)),
             _ => !self.is_settled(value, ty),
         });
-        if may_be_unset || is_unwritten { Risk::Unknown } else { Risk::None }
+        let may_give_nothing =
+            |&callee: &FunctionId| Point::all(self.program, callee).any(|it| matches!(it.1, Op::NoResult));
+        let may_be_missing = Point::in_node(self.program, point.function, point.node).any(|(call, op)| {
+            op.result().is_some_and(|it| operands.contains(&Operand::Slot(it)))
+                && self.plan.facts.callees(call).iter().any(may_give_nothing)
+        });
+        if may_be_unset || is_unwritten || may_be_missing { Risk::Unknown } else { Risk::None }
     }
 }

@@ -262,7 +262,7 @@ impl Tracer<'_, '_> {
     }
 
     /// What a call on a stream gives if it fails.
-    fn failure(&mut self, call: &Call) -> Step<Value> {
+    pub(super) fn failure(&mut self, call: &Call) -> Step<Value> {
         Ok(match (self.program.types.scalar(call.result_ty), &call.arguments[..]) {
             (Some(Scalar::SIZE), [_, _, count, _]) => {
                 let (count, done) =

@@ -3,11 +3,13 @@
 mod failures;
 
 use pathfold_ir::{
-    Call, Callee, FunctionId, Initial, Op, Operand, Returns, Role, Scalar, SlotId, Storage, Type, TypeId,
+    Call, Callee, FunctionId, Initial, Op, Operand, Program, Returns, Role, Scalar, SlotId, Span, Storage,
+    Type, TypeId,
 };
 
 use super::cells::Object;
 use super::library::External;
+use super::memory_ssa::is_in_union;
 use super::points_to::{Holder, PointerId, Rule, Solver};
 use super::{NullTests, Point, body};
 
@@ -31,6 +33,7 @@ impl Solver<'_> {
         }
         self.escaped.insert(Object::Text);
         self.initialise_globals();
+        self.has_opaque_calls = lacks_own_global(program);
         entries.iter().for_each(|&entry| self.enter_from_outside(entry));
         for function in program.functions.ids() {
             Point::all(program, function).for_each(|(point, op)| self.instruction(point, op));
@@ -70,6 +73,10 @@ impl Solver<'_> {
                     Initial::Bytes(_) => continue,
                 };
                 addresses += 1;
+                if object.holds_integer_at(self.program, offset) {
+                    let (address, integers) = (self.address(target, inside), self.integers());
+                    self.edge(address, integers);
+                }
                 self.store_address(target, inside, object, Some(offset));
             }
             if 8 * addresses < global.size {
@@ -176,10 +183,27 @@ impl Solver<'_> {
                 let array = array.as_ref().map_or(0, |array| array.size);
                 self.derive(function, to, base, |to| Rule::Member { to, offset, array });
             }
+            Op::Load { ty: Scalar::Int { bits: 64, .. }, address, .. }
+                if is_in_union(self.program, point, address) =>
+            {
+                let (address, integers) = (self.operand(function, address), self.integers());
+                self.rule(address, Rule::Load(integers));
+            }
             Op::Load { to, address, .. } => self.derive(function, to, address, Rule::Load),
             Op::Store { address, ty: Scalar::Pointer, value, .. } => {
                 let (address, value) = (self.operand(function, address), self.operand(function, value));
                 self.rule(address, Rule::Store(value));
+            }
+            Op::Store { address, ty: Scalar::Int { bits: 64, .. }, .. }
+                if is_in_union(self.program, point, address) =>
+            {
+                let (address, integers) = (self.operand(function, address), self.integers());
+                self.rule(address, Rule::Store(integers));
+            }
+            Op::Store { address, ty: Scalar::Int { bits: 8 | 64, .. }, value, .. }
+                if is_through_pointer(self.program, point, address) =>
+            {
+                self.store_bytes(function, address, value);
             }
             Op::CopyBytes { target, source, size } => self.copy_between(function, target, source, Some(size)),
             Op::ZeroBytes { target, .. } => self.zero(function, target),
@@ -198,6 +222,22 @@ impl Solver<'_> {
         }
     }
 
+    /// A program may have its own `memset`, `memcpy` or `swap`, which moves pointers as bytes or words.
+    fn store_bytes(&mut self, function: FunctionId, address: Operand, value: Operand) {
+        let (body, types) = (body(self.program, function), &self.program.types);
+        self.zero(function, address);
+        let is_untyped =
+            |it: &&SlotId| types.element(body.slots[**it].ty).is_some_and(|it| types[it] == Type::Void);
+        for &source in body.parameters.iter().filter(is_untyped).filter(|_| matches!(value, Operand::Slot(_)))
+        {
+            for &target in body.parameters.iter().filter(is_untyped).filter(|&&it| it != source) {
+                if self.byte_copies.insert((function, target, source)) {
+                    self.copy_between(function, Operand::Slot(target), Operand::Slot(source), None);
+                }
+            }
+        }
+    }
+
     fn copy_between(&mut self, function: FunctionId, target: Operand, source: Operand, size: Option<u64>) {
         let (target, source) = (self.operand(function, target), self.operand(function, source));
         self.copy(target, source, size);
@@ -211,7 +251,7 @@ impl Solver<'_> {
     pub(super) fn call_object(&mut self, point: Point, object: Object) {
         let Some(call) = point.call(self.program) else { return };
         let callee = match object {
-            Object::Function(callee) if self.can_call(call, callee) => callee,
+            Object::Function(callee) if can_call(self.program, call, callee) => callee,
             Object::Outside => return self.call_opaque(point.function, call),
             _ => return,
         };
@@ -220,14 +260,6 @@ impl Solver<'_> {
             None => self.call_body(point, call, callee),
             Some(external) => self.call_external(point, call, external),
         }
-    }
-
-    /// A pointer that the analysis has confused with another must not link functions that don't fit.
-    fn can_call(&self, call: &Call, callee: FunctionId) -> bool {
-        let Some(body) = &self.program.functions[callee].body else { return true };
-        matches!(call.callee, Callee::Direct(_))
-            || body.variadic.is_some()
-            || body.parameters.len() == call.arguments.len()
     }
 
     fn call_body(&mut self, point: Point, call: &Call, callee: FunctionId) {
@@ -363,4 +395,37 @@ impl Solver<'_> {
         }
         made
     }
+}
+
+/// A pointer that an analysis has confused with another must not link functions that don't fit.
+pub(super) fn can_call(program: &Program, call: &Call, callee: FunctionId) -> bool {
+    let Some(body) = &program.functions[callee].body else { return true };
+    matches!(call.callee, Callee::Direct(_))
+        || body.variadic.is_some()
+        || body.parameters.len() == call.arguments.len()
+}
+
+/// Whether the program uses a variable that is not a library's, and that none of its files defines.
+pub(super) fn lacks_own_global(program: &Program) -> bool {
+    program
+        .globals
+        .values()
+        .any(|it| it.initial.is_none() && !program.is_built_in(it.span) && it.span != Span::default())
+}
+
+/// Whether an address is a pointer to integers, rather than that of a variable or of a member.
+fn is_through_pointer(program: &Program, at: Point, mut address: Operand) -> bool {
+    let body = body(program, at.function);
+    for op in body.nodes[at.node].instrs[..at.instr as usize].iter().rev().map(|it| &it.op) {
+        match *op {
+            _ if op.result().map(Operand::Slot) != Some(address) => {}
+            Op::Member { .. } => return false,
+            Op::Offset { base, scale: 8, .. } => address = base,
+            _ => break,
+        }
+    }
+    let Operand::Slot(slot) = address else { return false };
+    let (slot, types) = (&body.slots[slot], &program.types);
+    slot.storage == Storage::Value
+        && types.element(slot.ty).is_some_and(|it| matches!(types[it], Type::Int(_) | Type::Void))
 }

@@ -1,18 +1,23 @@
-//! The results of the points-to analysis, and what follows from them: who calls whom, and with what effects.
+//! The results of the points-to analysis, and what follows from them.
+
+mod calls;
+mod effects;
 
 use std::sync::{Arc, OnceLock};
 
 use fixedbitset::FixedBitSet;
 use indexmap::{IndexMap, IndexSet};
 use pathfold_ir::{
-    Callee, FunctionId, GlobalId, Id, NodeId, Op, Operand, Program, RecordId, Role, SlotId, Table, id,
+    Call, Callee, FunctionId, GlobalId, Id, NodeId, Op, Operand, Program, RecordId, Role, SlotId, Table, id,
 };
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+pub use self::effects::Effects;
 use super::cells::{CellId, Cells, Object};
-use super::library::{Access, External, may_store_pointer};
+use super::library::{Access, External};
 use super::points_to::Solver;
-use super::{Point, Used, body};
+use super::typed::Analysis;
+use super::{Point, Typed, Used, body};
 
 id! {
     /// A set of cells. Equal sets have equal ids, and the default is the empty one.
@@ -24,6 +29,10 @@ pub struct Facts {
     pub malloc_may_fail: bool,
     /// Whether code that we can't see may call each function that is not static.
     pub is_library: bool,
+    /// Whether the program may start with data that code which we can't see has made.
+    pub has_foreign_data: bool,
+    entries: Vec<FunctionId>,
+    pub typed: Typed,
     pub(super) cells: Cells,
     sets: IndexSet<Box<[CellId]>, FxBuildHasher>,
     points_to: FxHashMap<(FunctionId, SlotId), SetId>,
@@ -32,11 +41,15 @@ pub struct Facts {
     externals: Table<FunctionId, Option<External>>,
     callees: IndexMap<Point, Vec<FunctionId>, FxBuildHasher>,
     callers: Table<FunctionId, Vec<Point>>,
+    /// The calls through a pointer that can only be of their callees.
+    closed_calls: FxHashSet<Point>,
     escaped: FxHashSet<Object>,
     escaped_cells: FixedBitSet,
     /// Those of them that may be what the text stands for.
     escaped_text: FixedBitSet,
     wrappers: FxHashSet<FunctionId>,
+    /// The slots that only ever hold null, or a block that their own call has allocated.
+    pub new_blocks: FxHashSet<(FunctionId, SlotId)>,
     failing: FxHashSet<Point>,
     effects: Table<FunctionId, Effects>,
     /// Those of code that we can't see.
@@ -55,33 +68,10 @@ pub struct Facts {
     pub variables: Vec<GlobalId>,
     /// The member of a structure that a temporary points to.
     pub(super) members: FxHashMap<(FunctionId, SlotId), (RecordId, u64)>,
+    /// For each slot, the nodes that read or assign it, in order.
+    pub(super) mentions: Table<FunctionId, Table<SlotId, Vec<NodeId>>>,
+    halting: FxHashSet<(FunctionId, NodeId)>,
     pub(super) uses: [OnceLock<Table<FunctionId, Used>>; 2],
-}
-
-/// The cells that some code may write (mod), read (ref) and free, by their indices.
-#[derive(Clone, Default, PartialEq)]
-pub struct Effects {
-    pub writes: FixedBitSet,
-    /// Those of the writes that may change a pointer.
-    pub pointer_writes: FixedBitSet,
-    pub reads: FixedBitSet,
-    pub frees: FixedBitSet,
-}
-
-/// Those of some instructions themselves, and what they call.
-struct OwnEffects {
-    effects: Effects,
-    callees: FixedBitSet,
-    is_opaque: bool,
-}
-
-impl Effects {
-    fn include(&mut self, other: &Self) {
-        self.writes.union_with(&other.writes);
-        self.pointer_writes.union_with(&other.pointer_writes);
-        self.reads.union_with(&other.reads);
-        self.frees.union_with(&other.frees);
-    }
 }
 
 impl Facts {
@@ -99,18 +89,23 @@ impl Facts {
             program: program.clone(),
             malloc_may_fail,
             is_library: entry.is_none(),
+            has_foreign_data: entry.is_none() || super::constraints::lacks_own_global(&program),
+            entries: entries.clone(),
+            typed: Typed::default(),
+            closed_calls: FxHashSet::default(),
             cells: std::mem::take(&mut solver.cells),
             sets: IndexSet::default(),
             points_to: FxHashMap::default(),
             addresses: FxHashMap::default(),
             footprints: FxHashMap::default(),
-            externals: std::mem::take(&mut solver.externals),
+            externals: solver.externals.clone(),
             callees: std::mem::take(&mut solver.callees),
             callers: program.functions.ids().map(|_| Vec::new()).collect(),
             escaped: solver.escaped.union(&solver.as_text).copied().collect(),
             escaped_cells: FixedBitSet::new(),
             escaped_text: FixedBitSet::new(),
             wrappers: std::mem::take(&mut solver.wrappers),
+            new_blocks: super::wrappers::new_blocks(&program),
             failing: std::mem::take(&mut solver.failing),
             effects: program.functions.ids().map(|_| Effects::default()).collect(),
             opaque: Effects::default(),
@@ -122,13 +117,29 @@ impl Facts {
             refusing: FixedBitSet::new(),
             variables: Vec::new(),
             members: super::memory_ssa::members(&program),
+            mentions: program.functions.ids().map(|it| super::memory_ssa::mentions(&program, it)).collect(),
+            halting: FxHashSet::default(),
             uses: Default::default(),
         };
         facts.collect_sets(&solver);
+        let (by_types, calls) = Analysis::new(&program, &solver.externals, &entries, entry.is_none());
+        facts.narrow_calls(&calls);
         facts.link_calls();
         facts.collect_effects();
         facts.find_returning();
         facts.sum_up();
+        let ops = program.functions.ids().flat_map(|it| Point::all(&program, it));
+        facts.halting = ops
+            .filter(|&(point, op)| facts.halts_at(point, op))
+            .map(|it| (it.0.function, it.0.node))
+            .collect();
+        let mut changes;
+        (facts.typed, changes) = by_types.finish(&facts);
+        facts
+            .effects
+            .values_mut()
+            .zip(changes.values_mut())
+            .for_each(|(own, it)| own.changes = std::mem::take(it));
         facts
     }
 
@@ -196,147 +207,6 @@ impl Facts {
         }
     }
 
-    fn link_calls(&mut self) {
-        let functions = &self.program.functions;
-        self.reaches = functions.ids().map(|_| FixedBitSet::with_capacity(functions.len())).collect();
-        for (&point, callees) in &mut self.callees {
-            callees.sort_unstable();
-            callees.iter().for_each(|&callee| self.callers[callee].push(point));
-        }
-        self.callers.values_mut().for_each(|callers| callers.sort_unstable());
-        let calls = self
-            .callees
-            .iter()
-            .flat_map(|(point, all)| all.iter().map(|it| (point.function.index(), it.index())));
-        let graph = crate::graph::digraph(functions.len(), calls);
-        // Callees come before their callers.
-        for component in petgraph::algo::kosaraju_scc(&graph) {
-            let mut reached = FixedBitSet::with_capacity(functions.len());
-            for callee in component.iter().flat_map(|&it| graph.neighbors(it)).map(|it| it.index()) {
-                if !reached.put(callee) {
-                    reached.union_with(&self.reaches[FunctionId::new(callee)]);
-                }
-            }
-            component.iter().for_each(|it| self.reaches[FunctionId::new(it.index())].clone_from(&reached));
-        }
-    }
-
-    fn collect_effects(&mut self) {
-        let program = self.program.clone();
-        for (id, cell) in self.cells.all.iter().filter(|(_, cell)| self.escaped.contains(&cell.object)) {
-            self.escaped_cells.grow_and_insert(id.index());
-            self.opaque.writes.grow_and_insert(id.index());
-            self.opaque.pointer_writes.grow_and_insert(id.index());
-            if cell.array > 0
-                || cell.object.ty(&program).is_none()
-                || !cell.object.may_hold_pointers(&program)
-            {
-                self.escaped_text.grow_and_insert(id.index());
-            }
-            if cell.object.may_be_block() {
-                self.opaque.frees.grow_and_insert(id.index());
-            }
-        }
-        let mut order: Vec<_> = program.functions.ids().filter(|&it| self.externals[it].is_none()).collect();
-        order.sort_by_key(|&it| self.reaches[it].count_ones(..));
-        let own = |&it: &FunctionId| self.own_effects(it, body(&program, it).nodes.ids());
-        let own: Vec<_> = order.iter().map(own).collect();
-        let mut has_changed = true;
-        while std::mem::take(&mut has_changed) {
-            for (&function, own) in order.iter().zip(&own) {
-                let mut effects = self.with_calls(own);
-                self.total.include(&effects);
-                self.hide_locals(function, &mut effects);
-                has_changed |= effects != self.effects[function];
-                if self.is_called_from_outside(function) && program.functions[function].name != "main" {
-                    self.opaque.include(&effects);
-                }
-                self.effects[function] = effects;
-            }
-        }
-        if self.is_library {
-            self.total.include(&self.opaque);
-        }
-        self.total.writes = self.with_aliases(&self.total.writes);
-        self.total.frees = self.with_aliases(&self.total.frees);
-    }
-
-    fn hide_locals(&self, function: FunctionId, effects: &mut Effects) {
-        if self.reaches(function, function) || self.is_called_from_outside(function) {
-            return;
-        }
-        let slots = body(&self.program, function).slots.ids();
-        for cell in slots.flat_map(|slot| self.cells.of(Object::Local(function, slot))) {
-            for set in [&mut effects.writes, &mut effects.pointer_writes, &mut effects.reads]
-                .into_iter()
-                .filter(|it| it.contains(cell.index()))
-            {
-                set.remove(cell.index());
-            }
-        }
-    }
-
-    /// What these nodes may do, with all that they call.
-    pub fn effects_of(&self, function: FunctionId, nodes: impl Iterator<Item = NodeId>) -> Effects {
-        self.with_calls(&self.own_effects(function, nodes))
-    }
-
-    fn with_calls(&self, own: &OwnEffects) -> Effects {
-        let mut effects = own.effects.clone();
-        let called = own.callees.ones().map(|it| &self.effects[FunctionId::new(it)]);
-        called.chain(own.is_opaque.then_some(&self.opaque)).for_each(|it| effects.include(it));
-        effects
-    }
-
-    fn own_effects(&self, function: FunctionId, nodes: impl Iterator<Item = NodeId>) -> OwnEffects {
-        let empty = FixedBitSet::with_capacity(self.cells.all.len());
-        let mut effects = Effects {
-            writes: empty.clone(),
-            pointer_writes: empty.clone(),
-            reads: empty.clone(),
-            frees: empty,
-        };
-        let (mut callees, mut is_opaque) = (FixedBitSet::new(), false);
-        let indices = |set| self.cells(set).iter().map(|cell| cell.index());
-        for (point, op) in nodes.flat_map(|node| Point::in_node(&self.program, function, node)) {
-            for access in self.accesses(point, op) {
-                let touched = if access.writes { &mut effects.writes } else { &mut effects.reads };
-                let cells = self.footprint(function, access.pointer, access.size);
-                touched.extend(indices(cells));
-                if access.writes && may_store_pointer(op) {
-                    effects.pointer_writes.extend(indices(cells));
-                }
-            }
-            if let Some(freed) = self.freed_at(point) {
-                let cells = self.cells(self.footprint(function, freed, None)).iter();
-                let blocks = cells.filter(|&&it| self.object(it).may_be_block());
-                effects.frees.extend(blocks.map(|cell| cell.index()));
-            }
-            if let Op::Call(_) = op {
-                callees.extend(self.callees(point).iter().map(|it| it.index()));
-            }
-            is_opaque |= self.is_opaque(point, op);
-        }
-        OwnEffects { effects, callees, is_opaque }
-    }
-
-    fn find_returning(&mut self) {
-        let program = self.program.clone();
-        let returns = |(id, it): (_, &Option<External>)| {
-            it.is_some_and(|it| it.role != Role::Leave && !program.functions[id].never_returns)
-        };
-        self.returns = self.externals.iter().map(returns).collect();
-        let mut pending: Vec<_> =
-            program.functions.ids().filter(|&it| self.externals[it].is_none()).collect();
-        while let Some(function) = pending.pop() {
-            let body = body(&program, function);
-            if !self.returns[function] && self.following(function, body.start, None).contains(&body.exit) {
-                self.returns[function] = true;
-                pending.extend(self.callers[function].iter().map(|point| point.function));
-            }
-        }
-    }
-
     /// The nodes that can run from `start` on, before `end`.
     pub fn following(&self, function: FunctionId, start: NodeId, end: Option<NodeId>) -> Vec<NodeId> {
         let mut seen = FixedBitSet::with_capacity(body(&self.program, function).nodes.len());
@@ -351,6 +221,11 @@ impl Facts {
 
     pub(super) fn halts_in(&self, function: FunctionId, node: NodeId) -> bool {
         Point::in_node(&self.program, function, node).any(|(point, op)| self.halts_at(point, op))
+    }
+
+    /// The same, once it is known which functions return.
+    pub fn is_halting(&self, function: FunctionId, node: NodeId) -> bool {
+        self.halting.contains(&(function, node))
     }
 
     pub fn halts_at(&self, point: Point, op: &Op) -> bool {
@@ -457,8 +332,13 @@ impl Facts {
     }
 
     /// Whether it calls something that does not return, or that assumes something.
-    pub(super) fn may_refuse(&self, function: FunctionId) -> bool {
+    pub fn may_refuse(&self, function: FunctionId) -> bool {
         !self.reaches[function].is_disjoint(&self.refusing)
+    }
+
+    /// Whether a run may start with it. Other functions are called from outside only by their addresses.
+    pub fn is_entry(&self, function: FunctionId) -> bool {
+        self.entries.binary_search(&function).is_ok()
     }
 
     pub fn is_called_from_outside(&self, function: FunctionId) -> bool {
@@ -477,12 +357,15 @@ impl Facts {
     /// Whether the instruction may run code that we can't see.
     pub fn is_opaque(&self, point: Point, op: &Op) -> bool {
         let Op::Call(call) = op else { return matches!(op, Op::Unsupported(_)) };
-        let is_foreign = |pointer| {
-            let cells = self.cells(self.points_to(point.function, pointer));
-            cells.is_empty() || cells.iter().any(|&cell| self.object(cell) == Object::Outside)
-        };
-        self.externals_at(point).any(|it| it.role == Role::Opaque)
-            || matches!(call.callee, Callee::Indirect(pointer) if is_foreign(pointer))
+        self.externals_at(point).any(|it| it.role == Role::Opaque) || self.may_call_outside(point, call)
+    }
+
+    /// Whether a call through a pointer may be of a function that is not among its callees.
+    pub fn may_call_outside(&self, point: Point, call: &Call) -> bool {
+        let Callee::Indirect(pointer) = call.callee else { return false };
+        let cells = self.cells(self.points_to(point.function, pointer));
+        !self.closed_calls.contains(&point)
+            && (cells.is_empty() || cells.iter().any(|&cell| self.object(cell) == Object::Outside))
     }
 
     /// What the instruction itself accesses, or the library function that it calls.

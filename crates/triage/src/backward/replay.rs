@@ -1,0 +1,93 @@
+//! Going over one path again with all of its conditions, to learn which of them are worth tracking.
+
+use pathfold_flow::{Point, Use};
+use pathfold_ir::FunctionId;
+use rustc_hash::FxHashSet;
+
+use super::call::Frame;
+use super::query::Query;
+use super::round::{ItemId, Link, Round};
+use super::stepper::Stepper;
+
+/// Of the ways in which one path's writes may overlap, so many are followed.
+const MOST_CASES: usize = 4;
+
+pub(super) enum Lesson {
+    /// These conditions of the path contradict each other, or the fault.
+    Conflict(Vec<Point>),
+    /// None do. These may yet, if they are followed further, into callees and callers.
+    Consistent(Vec<Point>),
+}
+
+impl Stepper<'_> {
+    pub(super) fn replay(&mut self, round: &Round, path: &[ItemId]) -> Lesson {
+        let item = |id: ItemId| &round.items[id];
+        let mut cases: Vec<(Query, Vec<Frame>)> =
+            Vec::from_iter(path.first().map(|&it| (Query::clone(&item(it).query), Vec::new())));
+        self.dropped = Some(Vec::new());
+        // In the callers of the function that has the source, a condition matters only if it contradicts one from before.
+        let (mut is_past_source, mut own) = (false, FxHashSet::default());
+        for pair in path.windows(2) {
+            let (old, new) = (item(pair[0]), item(pair[1]));
+            let (first_conflict, mut next) = (self.conflicts.len(), Vec::new());
+            is_past_source |= matches!(new.link, Link::Caller(_)) && old.query.claim().is_none();
+            for (mut query, mut frames) in cases {
+                if old.at.instr == 0 {
+                    query
+                        .conditions
+                        .retain(|it| it.is_tracked || !is_past_source || own.contains(&it.origin));
+                }
+                own.extend(query.conditions.iter().map(|it| it.origin).filter(|_| !is_past_source));
+                self.work += 1 + query.conditions.len() as u64;
+                let call = Point { instr: old.at.instr.saturating_sub(1), ..old.at };
+                let queries = match new.link {
+                    Link::Instructions(_) => self.run(old.at, query).1,
+                    Link::Edge { matters, .. } if matters || self.is_about_fault(new.at, &query) => {
+                        Vec::from_iter(self.take_side(new.at, old.at.node, query))
+                    }
+                    Link::Over(_, callee) => {
+                        let may_refuse = self.may_refuse(call, callee, &query);
+                        own.extend(may_refuse.then_some(call));
+                        self.dropped.iter_mut().for_each(|it| it.extend(may_refuse.then_some(call)));
+                        Vec::from_iter(self.pass_over(call, callee, query))
+                    }
+                    Link::Exit => {
+                        Vec::from_iter(self.enter(call, new.at.function, &query).map(|(frame, exit)| {
+                            frames.push(frame);
+                            exit
+                        }))
+                    }
+                    Link::Through(..) => {
+                        Vec::from_iter(frames.pop().and_then(|frame| self.leave(&frame, &query)))
+                    }
+                    Link::Caller(_) => Vec::from_iter(self.at_call(new.at, old.at.function, &[], &query)),
+                    _ => vec![query],
+                };
+                let is_on_path =
+                    |it: &Query| it.fault == new.query.fault || it.claim().or(new.query.claim()).is_none();
+                next.extend(queries.into_iter().filter(is_on_path).map(|it| (it, frames.clone())));
+            }
+            next.truncate(MOST_CASES);
+            cases = next;
+            if cases.is_empty() {
+                self.dropped = None;
+                return Lesson::Conflict(
+                    self.conflicts.drain(first_conflict..).flat_map(|it| it.1).collect(),
+                );
+            }
+            self.conflicts.truncate(first_conflict);
+        }
+        let mut loose = self.dropped.take().unwrap_or_default();
+        loose.extend(cases.iter().flat_map(|it| &it.0.conditions).map(|it| it.origin));
+        loose.retain(|it| own.contains(it) || !is_past_source);
+        Lesson::Consistent(loose)
+    }
+
+    /// Whether a callee is given something that the fault is about, and may not return for that.
+    fn may_refuse(&self, call: Point, callee: FunctionId, query: &Query) -> bool {
+        let (facts, parameters) = (self.facts, &self.body(callee).parameters);
+        let used = facts.used(Use::Dereference, callee);
+        self.is_about_fault(call, query)
+            && (facts.may_refuse(callee) || parameters.iter().any(|&it| used.has(it)))
+    }
+}

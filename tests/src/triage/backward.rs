@@ -1,0 +1,143 @@
+//! What only the search back from the sink refutes, each beside a program in which the fault is real.
+
+use pathfold::{Judgement, Kind};
+
+use super::{lazily, triaged, triaged_as, verdict};
+
+const GET: &str = "static int get(int *p) {\n return *p; //!\n }\n";
+
+/// `text` has a `?` where the programs differ.
+fn assert_tells_apart(kind: Kind, text: &str, sound: &str, faulty: &str) {
+    assert_eq!(verdict(kind, &text.replace('?', sound)), Judgement::Refuted, "{text}");
+    assert_ne!(verdict(kind, &text.replace('?', faulty)), Judgement::Refuted, "{text}");
+}
+
+#[test]
+fn a_global_is_followed_through_more_callers_than_chains_could_list() {
+    let level = |it: usize| {
+        let below = it - 1;
+        format!(
+            "static int a{it}(void) {{ return a{below}() + b{below}(); }} static int b{it}(void) {{ return b{below}() - a{below}(); }}\n"
+        )
+    };
+    let levels: String = (1..=12).map(level).collect();
+    let text = format!(
+        "static int x, *g; {GET} static int a0(void) {{ return get(g); }} static int b0(void) {{ return 1; }}\n{levels}
+        static int start(int n) {{ if (n > 5) return -1; g = &x; return 0; }}
+        int main(int n, char **all) {{ if (start(n) ?) return 1; return a12(); }}"
+    );
+    assert_tells_apart(Kind::NullDereference, &text, "< 0", "> 0");
+}
+
+#[test]
+fn what_holds_of_every_linked_node_is_found() {
+    let text = format!(
+        "struct node {{ struct node *next; int *name; }}; static struct node *all; static int x; {GET}
+        static void add(int c) {{ struct node *n = calloc(1, sizeof *n); ? n->name = &x; n->next = all; all = n; }}
+        static int sum(void) {{ int s = 0; for (struct node *n = all; n; n = n->next) s += get(n->name); return s; }}
+        int main(void) {{ while (rand()) add(rand()); return sum(); }}"
+    );
+    assert_tells_apart(Kind::NullDereference, &text, "", "if (c)");
+}
+
+#[test]
+fn a_callback_sees_what_was_set_before_its_address_was_taken() {
+    let text = format!(
+        "static int x, *g; {GET} static void last(void) {{ get(g); }}
+        int main(void) {{ g = &x; atexit(last); ? return 0; }}"
+    );
+    assert_tells_apart(Kind::NullDereference, &text, "", "if (rand()) g = 0;");
+}
+
+#[test]
+fn flags_keep_their_bits_and_signs() {
+    let deep = "static int a(int *p) { return get(p); } static int b(int *p) { return a(p); }";
+    let text = format!(
+        "struct s {{ int f : 2; unsigned g : 3; }}; {GET} {deep}
+        static void f(int *p, struct s *s) {{ if (s->f < 0 && s->g == 1) b(p); }}
+        int main(void) {{ struct s s; s.f = ?; s.g = 9; f(0, &s); }}"
+    );
+    assert_tells_apart(Kind::NullDereference, &text, "1", "3");
+    let truth = "struct s { _Bool a : 1, b : 1; }; int f(struct s *s) { int *p = 0; if (s->b)\n return *p; //!\n return 0; }";
+    assert_eq!(verdict(Kind::NullDereference, truth), Judgement::Likely);
+}
+
+#[test]
+fn an_argument_of_main_is_there_if_the_count_says_so() {
+    let text = "static int first(char *p) {\n return *p; //!\n }
+        int main(int n, char **all) { if (n < ?) return 1; return first(all[2]); }";
+    assert_tells_apart(Kind::NullDereference, text, "3", "2");
+}
+
+#[test]
+fn a_trace_that_rests_on_lost_values_is_not_shown() {
+    let text = "int mode; void set_up(void); static int f(void) { int x = 0, *p = 0; if (mode) p = &x;\n return *p; //!\n }
+        static void later(void) { f(); } int main(void) { atexit(later); }";
+    assert_eq!(verdict(Kind::NullDereference, text), Judgement::Likely);
+    let lost = "struct s { int *p; }; void fill(struct s *); static int f(struct s *s) { if (s->p) s->p++;\n return *s->p; //!\n }
+        int main(void) { struct s s; fill(&s); return f(&s); }";
+    let result = triaged("null-dereference", lost, &[], &lazily());
+    assert!(result.verdict == Judgement::Undecided && result.reason.contains("`fill(&s)`"), "{result:?}");
+}
+
+#[test]
+fn a_rule_about_an_argument_is_judged_on_that_argument() {
+    let text = "static void keep(int *a, int *b) { }\n void f(void) { int x;\n keep(0, &x); //!\n }";
+    let judged = |which| {
+        let message = format!("Null pointer passed to {which} parameter expecting 'nonnull'");
+        triaged_as(("core.NonNullParamChecker", &message), text, &[], &lazily()).verdict
+    };
+    assert_eq!([judged("1st"), judged("2nd")], [Judgement::Likely, Judgement::Refuted]);
+    for passed in ["keep(p)", "sum(*p)"] {
+        let text = format!(
+            "struct s {{ long a, b; }}; void keep(struct s *); static long sum(struct s s) {{ return s.a; }}
+            void f(void) {{ struct s *p = calloc(1, 16); free(p);\n {passed}; //!\n }}"
+        );
+        let result = triaged_as(("unix.Malloc", "Use of memory after it is freed"), &text, &[], &lazily());
+        assert_eq!(result.verdict, Judgement::Likely, "{passed}");
+    }
+}
+
+#[test]
+fn the_wrong_sizeof_is_a_fault_only_if_the_block_gets_too_small() {
+    let judged = |element: &str, measured: &str| {
+        let text =
+            format!("void *f(void) {{\n {element} *p = calloc(9, sizeof({measured})); //!\n return p; }}");
+        let message = format!(
+            "Result of 'calloc' is converted to a pointer of type '{element}', which is incompatible with sizeof operand type '{measured}'"
+        );
+        triaged_as(("unix.MallocSizeof", &message), &text, &[], &lazily()).verdict
+    };
+    assert_eq!([judged("float", "float *"), judged("long", "int")], [Judgement::Refuted, Judgement::Likely]);
+}
+
+#[test]
+fn a_structure_can_be_a_dead_store() {
+    let judged = |result| {
+        let text = format!(
+            "struct s {{ int a, b; }}; struct s make(void); struct s f(void) {{\n struct s v = make(); //!\n return {result}; }}"
+        );
+        triaged_as(
+            ("deadcode.DeadStores", "Value stored to 'v' during its initialization is never read"),
+            &text,
+            &[],
+            &lazily(),
+        )
+        .verdict
+    };
+    assert_eq!([judged("make()"), judged("v")], [Judgement::Confirmed, Judgement::Refuted]);
+}
+
+#[test]
+fn unset_values_are_not_refuted_by_what_lies_next_to_them() {
+    let garbage = ("core.UndefinedBinaryOperatorResult", "The left operand of '+' is a garbage value");
+    for text in [
+        "struct s { int a : 4, b : 4; }; static int add(struct s *s) {\n return s->b + 1; //!\n } int main(void) { struct s s; s.a = 1; return add(&s); }",
+        "static int get(int c) { if (c > 1) return 1; } int f(int c) {\n return get(c) + 1; //!\n }",
+        "void keep(int *); void f(void) { int *a = malloc(8);\n int item = a[0]; //!\n keep(&item); }",
+    ] {
+        assert_ne!(triaged_as(garbage, text, &[], &lazily()).verdict, Judgement::Refuted, "{text}");
+    }
+    let unread = "#include <stdio.h>\n int f(FILE *in) { int n; fread(&n, 4, 1, in);\n return n + 1; //!\n }";
+    assert_eq!(triaged_as(garbage, unread, &[], &lazily()).verdict, Judgement::Likely);
+}
