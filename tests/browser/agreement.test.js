@@ -13,25 +13,19 @@ import { scenario } from "./support/site.js";
 const CLI =
   process.env.PATHFOLD_CLI ?? fileURLToPath(new URL("../../target/debug/pathfold", import.meta.url));
 
-/**
- * Only a hunt that takes some sides in another order gets past the first side of `mode`. Its dice show in the trace.
- * It knows no floats, so it has a trace that no run confirms.
- */
-const EARLY_CHOICE = `int next(void);
+/** Triage knows no floats, so it has a trace that no run confirms. */
+const NEEDS_FLOATS = `int next(void);
 int pick(void) {
-    int slot = 0, mode = 0, *p = &slot;
-    unsigned sum = 0;
+    int slot = 0, *p = &slot;
     double half = 0.5;
     if (next()) p = 0;
-    if (next()) mode = 1; else mode = 2;
-${"    if (next()) sum = sum * 2 + 1; else sum = sum * 2;\n".repeat(20)}
-    if (sum % 2 + mode > 2 && half > 1) return *p;
+    if (next() > 1 && half > 1) return *p;
     return 0;
 }
 `;
 
 const PROGRAMS = {
-  likely: EARLY_CHOICE,
+  likely: NEEDS_FLOATS,
   refuted: await readFile(new URL("../../fixtures/triage/registry.c", import.meta.url), "utf8"),
   confirmed: await readFile(new URL("../../fixtures/triage/registry_flipped.c", import.meta.url), "utf8"),
 };
