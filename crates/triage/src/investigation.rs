@@ -210,8 +210,12 @@ impl<'p> Investigation<'p> {
 
     /// Ends it with what is known so far.
     pub fn stop(&mut self, reason: &str) {
-        self.running = None;
+        let is_unfinished = matches!(self.running.take(), Some(Running::Backwards(_)));
         if !self.is_done {
+            let is_whole_path =
+                self.obstacle.as_ref().map(|it| it.is_whole_path).or(is_unfinished.then_some(false));
+            self.obstacle =
+                is_whole_path.map(|is_whole_path| Obstacle { reason: reason.to_owned(), is_whole_path });
             reason.clone_into(&mut self.result.reason);
             self.obstacles.clear();
             self.conclude();
@@ -372,9 +376,7 @@ impl<'p> Investigation<'p> {
             let verdict = if self.reservation.is_some() { Judgement::Undecided } else { Judgement::Refuted };
             return self.decide(verdict, self.reservation.unwrap_or(proof).to_owned());
         }
-        if let Some(name) =
-            (!self.obstacles.is_empty() || self.obstacle.is_some()).then(|| self.owned_structure()).flatten()
-        {
+        if let Some(name) = (!self.obstacles.is_empty()).then(|| self.owned_structure()).flatten() {
             let reason = format!(
                 "each `{name}` has one owner, a variable or a link, and is used only while it is owned"
             );

@@ -71,13 +71,25 @@ fn an_argument_of_main_is_there_if_the_count_says_so() {
 
 #[test]
 fn a_trace_that_rests_on_lost_values_is_not_shown() {
-    let text = "int mode; void set_up(void); static int f(void) { int x = 0, *p = 0; if (mode) p = &x;\n return *p; //!\n }
+    let text = "int mode; static int f(void) { int x = 0, *p = 0; if (mode) p = &x;\n return *p; //!\n }
         static void later(void) { f(); } int main(void) { atexit(later); }";
     assert_eq!(verdict(Kind::NullDereference, text), Judgement::Likely);
     let lost = "struct s { int *p; }; void fill(struct s *); static int f(struct s *s) { if (s->p) s->p++;\n return *s->p; //!\n }
         int main(void) { struct s s; fill(&s); return f(&s); }";
     let result = triaged("null-dereference", lost, &[], &lazily());
     assert!(result.verdict == Judgement::Undecided && result.reason.contains("`fill(&s)`"), "{result:?}");
+}
+
+#[test]
+fn a_trace_does_not_guess_what_the_program_has_settled() {
+    for text in [
+        "static void *sure(void *p) { if (!p) abort(); return p; } static char *make(void) { return sure(malloc(9)); }
+         int f(char *other, int c) { char *p = c ? make() : other; if (!other) return 0;\n return *p; //!\n }",
+        "int f(char *s) { char *p = 0; if (s + strlen(s) - s >= 0) p = s;\n return *p; //!\n }",
+        "int f(void) { int x = 0, *p = malloc(4), *q = &x; if (p == (int *)1) q = 0;\n return *q; //!\n }",
+    ] {
+        assert_ne!(verdict(Kind::NullDereference, text), Judgement::Likely, "{text}");
+    }
 }
 
 #[test]

@@ -4,6 +4,8 @@ use pathfold_ir::{Arithmetic, Comparison, Scalar};
 
 use super::term::{ANY, CRASH, Integer, Term, TermId, Terms, UNSET, ZERO, mask};
 
+/// No object lies below it, so programs use such numbers as marks.
+const LEAST_ADDRESS: u64 = 4096;
 pub(super) const LESS: u8 = 1;
 pub(super) const EQUAL: u8 = 2;
 pub(super) const GREATER: u8 = 4;
@@ -196,7 +198,9 @@ fn within(terms: &Terms, term: TermId, range: Range) -> Open {
         _ if range.span == mask(range.bits) => Err(true),
         Term::Constant(value) => Err(range.contains(value)),
         Term::Unset => Ok(Claim::Within(ANY, range)),
-        Term::Variable(_) | Term::Global(_) | Term::Function(_) | Term::Fresh(_) => Err(!is_zero),
+        Term::Variable(_) | Term::Global(_) | Term::Function(_) | Term::Fresh(_) => {
+            Err(range.low.saturating_add(range.span) >= LEAST_ADDRESS)
+        }
         // What is derived from null counts as null.
         Term::Member(base, _) | Term::Element(base, ..) if is_zero => within(terms, base, range),
         Term::Member(..) | Term::Element(..) => Err(true),

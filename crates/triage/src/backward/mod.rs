@@ -146,7 +146,8 @@ impl<'f> Refutation<'f> {
                 self.stepper.broken.extend(new.is_empty().then_some(invariant))
             }
             _ => {
-                let is_real = self.is_real(last);
+                let is_real =
+                    !is_spurious && !path.is_empty() && !self.stepper.has_guessed && self.is_real(last);
                 if is_real || !self.stepper.is_resigned {
                     self.obstacle = Some(Obstacle {
                         reason: self.reason_at(last),

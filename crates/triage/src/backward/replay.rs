@@ -1,11 +1,12 @@
 //! Going over one path again with all of its conditions, to learn which of them are worth tracking.
 
 use pathfold_flow::{Point, Use};
-use pathfold_ir::FunctionId;
+use pathfold_ir::{FunctionId, Op, Operand, Role, Scalar};
 use rustc_hash::FxHashSet;
 
 use super::call::Frame;
-use super::query::Query;
+use super::claim::{Claim, EQUAL};
+use super::query::{Condition, Need, Query};
 use super::round::{ItemId, Link, Round};
 use super::stepper::Stepper;
 
@@ -24,7 +25,7 @@ impl Stepper<'_> {
         let item = |id: ItemId| &round.items[id];
         let mut cases: Vec<(Query, Vec<Frame>)> =
             Vec::from_iter(path.first().map(|&it| (Query::clone(&item(it).query), Vec::new())));
-        self.dropped = Some(Vec::new());
+        (self.dropped, self.has_guessed) = (Some(Vec::new()), false);
         // In the callers of the function that has the source, a condition matters only if it contradicts one from before.
         let (mut is_past_source, mut own) = (false, FxHashSet::default());
         for pair in path.windows(2) {
@@ -63,6 +64,8 @@ impl Stepper<'_> {
                     Link::Caller(_) => Vec::from_iter(self.at_call(new.at, old.at.function, &[], &query)),
                     _ => vec![query],
                 };
+                self.has_guessed |=
+                    old.query.claim() != new.query.claim() && self.is_vague_source(new.at, new.query.fault);
                 let is_on_path =
                     |it: &Query| it.fault == new.query.fault || it.claim().or(new.query.claim()).is_none();
                 next.extend(queries.into_iter().filter(is_on_path).map(|it| (it, frames.clone())));
@@ -81,6 +84,31 @@ impl Stepper<'_> {
         loose.extend(cases.iter().flat_map(|it| &it.0.conditions).map(|it| it.origin));
         loose.retain(|it| own.contains(it) || !is_past_source);
         Lesson::Consistent(loose)
+    }
+
+    /// What the library gives is an input, and a search for a trace knows all about integers. Other values are not free.
+    pub(super) fn drop_condition(&mut self, at: Point, condition: Condition) {
+        let Some(dropped) = &mut self.dropped else { return };
+        dropped.push(condition.origin);
+        let (facts, op) = (self.facts, at.get(&self.facts.program).map(|it| &it.op));
+        let is_free = match op {
+            Some(op @ Op::Call(_)) => !facts.is_opaque(at, op) && facts.externals_at(at).next().is_some(),
+            Some(Op::Convert { from_ty, .. }) => matches!(from_ty, Scalar::Int { .. }),
+            Some(Op::Arithmetic { .. } | Op::Shift { .. } | Op::Copy { .. } | Op::Offset { .. }) | None => {
+                true
+            }
+            _ => false,
+        };
+        let is_apartness = matches!(condition.claim, Claim::Ordered { orders, .. } if orders != EQUAL)
+            && condition.origin.get(&facts.program).is_some_and(|it| matches!(it.op, Op::Store { .. }));
+        self.has_guessed |= condition.is_tracked && !is_free && !is_apartness;
+    }
+
+    /// An address may be computed as its distance from null, and a `memset` need not reach a pointer.
+    fn is_vague_source(&self, at: Point, fault: Need) -> bool {
+        let (facts, mut ops) = (self.facts, Point::in_node(&self.facts.program, at.function, at.node));
+        ops.any(|it| matches!(it.1, Op::Distance { .. }))
+            || matches!(fault, Need::Source(call) if facts.externals_at(call).any(|it| it.role == Role::Fill) && call.call(&facts.program).is_some_and(|it| !matches!(it.arguments.last().map(|it| it.value), Some(Operand::Constant(_)))))
     }
 
     /// Whether a callee is given something that the fault is about, and may not return for that.

@@ -25,6 +25,8 @@ pub(super) struct Stepper<'f> {
     pub(super) blocks: Vec<(Places, SetId)>,
     /// While one path is gone over again with all of its conditions: the origins of those that it has had to drop.
     pub(super) dropped: Option<Vec<Point>>,
+    /// Whether that path rests on a guess, because one of its conditions was about a value that can't be followed.
+    pub(super) has_guessed: bool,
     /// Where a path has ended, and the conditions that it has ended on.
     pub(super) conflicts: Vec<(Point, Vec<Point>)>,
     /// Nothing can be refuted any more, so only a path to a real source is of interest.
@@ -34,8 +36,21 @@ pub(super) struct Stepper<'f> {
 
 impl<'f> Stepper<'f> {
     pub(super) fn new(facts: &'f Facts, index: &'f Index) -> Self {
-        let (terms, broken, tracked, blocks, dropped, conflicts, is_resigned, work) = Default::default();
-        Self { facts, index, terms, broken, tracked, blocks, dropped, conflicts, is_resigned, work }
+        let (terms, broken, tracked, blocks, dropped, has_guessed, conflicts, is_resigned, work) =
+            Default::default();
+        Self {
+            facts,
+            index,
+            terms,
+            broken,
+            tracked,
+            blocks,
+            dropped,
+            has_guessed,
+            conflicts,
+            is_resigned,
+            work,
+        }
     }
 
     pub(super) fn graph(&self, function: FunctionId) -> &'f Graph {
@@ -120,7 +135,7 @@ impl<'f> Stepper<'f> {
             self.is_too_large(it) || (self.terms.about(it).is_vague && !(may_be_vague && is_any_link(it)))
         };
         match claim.terms().any(is_useless) {
-            true => self.dropped.iter_mut().for_each(|it| it.push(condition.origin)),
+            true => self.drop_condition(at, condition),
             false => query.add(Condition { claim, ..condition }),
         }
         Some(())

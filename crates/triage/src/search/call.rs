@@ -124,8 +124,11 @@ impl<'p> Tracer<'_, 'p> {
     fn may_crash_in_call(&mut self, callee: FunctionId, arguments: &[Value]) -> bool {
         let parameters = self.program.functions[callee].body.iter().flat_map(|it| &it.parameters);
         self.minds_crashes() && {
-            let used = self.plan.facts.used(Use::Dereference, callee);
-            parameters.zip(arguments).any(|(&slot, &value)| used.has(slot) && self.may_be_the_null(value))
+            let (used, may_refuse) =
+                (self.plan.facts.used(Use::Dereference, callee), self.plan.facts.may_refuse(callee));
+            parameters
+                .zip(arguments)
+                .any(|(&slot, &value)| (used.has(slot) || may_refuse) && self.may_be_the_null(value))
         }
     }
 

@@ -7,7 +7,7 @@ use pathfold_smt::BinaryOp;
 use pathfold_state::{Value, Word};
 
 use super::Tracer;
-use super::lazy::Reference;
+use super::lazy::{NULL_PAGES, Reference};
 
 const BYTE: Scalar = Scalar::Int { bits: 8, signed: false };
 
@@ -188,6 +188,12 @@ impl<'p> Tracer<'_, 'p> {
         match (self.split(value), value, other) {
             (Some((is_null, Value::NULL, _)), _, Value::NULL) => Some(is_null),
             (_, Value::Known(_), Value::Known(_)) => Some(Word::FALSE),
+            _ if [(left, right), (right, left)]
+                .iter()
+                .any(|&(pointer, mark)| self.is_mark_apart(pointer, mark)) =>
+            {
+                Some(Word::FALSE)
+            }
             (_, Value::Pointer(_), Value::NULL) if self.sides_of(value).0 == Word::FALSE => Some(Word::FALSE),
             (_, Value::Pointer(a), Value::Pointer(b)) if a.object == b.object => {
                 Some(self.eq(self.offset_of(a), self.offset_of(b)))
@@ -199,6 +205,13 @@ impl<'p> Tracer<'_, 'p> {
             }
             _ => None,
         }
+    }
+
+    /// Programs use small numbers as pointers that mean something special. What they allocate is none of those.
+    fn is_mark_apart(&self, pointer: Value, mark: Value) -> bool {
+        matches!(mark, Value::Known(1..NULL_PAGES))
+            && self.split(pointer).is_none_or(|it| it.1 == Value::NULL)
+            && self.sides_of(pointer).1.is_some_and(|it| !self.is_lazy(it.object))
     }
 
     fn is_before(&self, left: Value, right: Value) -> Option<Word> {

@@ -17,7 +17,7 @@ use super::notes::Note;
 
 const SOURCE: &str = "unknown";
 /// Addresses below this come from null.
-const NULL_PAGES: u64 = 1 << 16;
+pub(super) const NULL_PAGES: u64 = 1 << 16;
 /// An object keeps its last access at a symbolic offset far beyond its end: offset, size and value.
 const RECENT: u64 = 1 << 62;
 const LONGEST_COPY: u64 = 4096;

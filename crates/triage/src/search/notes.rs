@@ -2,7 +2,7 @@
 
 use pathfold_exec::{place, side_label};
 use pathfold_flow::{Handling, Point};
-use pathfold_ir::{FunctionId, NodeId, NodeKind, Op, Program, SlotId};
+use pathfold_ir::{Callee, FunctionId, NodeId, NodeKind, Op, Program, SlotId};
 use pathfold_state::ObjectId;
 use pathfold_state::cell::NOTES;
 use pathfold_wire::{Conflict, Finding, Remark};
@@ -111,7 +111,13 @@ impl Tracer<'_, '_> {
         let notes = notes[..self.state.peek(NOTES) as usize]
             .iter()
             .filter(|it| !self.program.is_built_in(it.0.span(self.program)));
-        let is_failure = is_failure || notes.clone().any(|it| it.1 == Note::Failed);
+        // A handler of failures is often called through a pointer, and does not return.
+        let may_be_handler = |&(point, note): &(Point, Note)| {
+            note == Note::Opaque
+                && point.call(self.program).is_some_and(|it| matches!(it.callee, Callee::Indirect(_)))
+        };
+        let is_failure = (is_failure || notes.clone().any(|it| it.1 == Note::Failed))
+            && !notes.clone().any(may_be_handler);
         // A decision that is passed over takes no side, even if its sides meet at the start of one.
         let follows_bypass =
             std::iter::once(false).chain(notes.clone().map(|it| matches!(it.1, Note::Sliced(_))));
