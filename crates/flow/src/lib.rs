@@ -2,6 +2,7 @@
 
 mod calls;
 mod end_tests;
+mod from_null;
 mod graph;
 mod interface;
 mod liveness;
@@ -18,6 +19,7 @@ mod tests;
 pub use calls::CallGraph;
 pub use end_tests::is_tested_for_end;
 pub use fixedbitset::FixedBitSet;
+pub use from_null::possible_sides;
 pub use interface::*;
 pub use liveness::Liveness;
 pub use loops::{LoopId, Loops};

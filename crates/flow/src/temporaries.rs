@@ -25,6 +25,7 @@ pub fn with_separate_temporaries(program: &Program) -> Program {
             });
         }
         separate(body);
+        crate::from_null::convert(body);
     }
     program
 }

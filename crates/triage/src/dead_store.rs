@@ -1,8 +1,8 @@
 //! Whether a value that is assigned is never read. Liveness decides that, without a search.
 
 use pathfold_exec::place;
-use pathfold_flow::{Facts, FixedBitSet, Point};
-use pathfold_ir::{Comparison, Id, NodeId, Op, Operand, Role, SlotId, Span, Storage, Terminator};
+use pathfold_flow::{Facts, FixedBitSet, Point, possible_sides};
+use pathfold_ir::{Id, Op, Operand, Role, SlotId, Span, Storage};
 use pathfold_wire::{Judgement, Remark};
 
 use crate::Ruling;
@@ -62,22 +62,6 @@ pub(crate) fn judge(facts: &Facts, stores: &[Point]) -> Option<Ruling> {
     refutation
 }
 
-/// Without the one that `if (0)` never takes.
-fn sides(terminator: &Terminator) -> impl Iterator<Item = NodeId> {
-    let never = match *terminator {
-        Terminator::Branch { condition, then, otherwise } => {
-            match (condition.comparison, condition.left, condition.right) {
-                (Comparison::NotEqual, Operand::Constant(value), Operand::Constant(0)) => {
-                    Some(if value == 0 { then } else { otherwise })
-                }
-                _ => None,
-            }
-        }
-        _ => None,
-    };
-    terminator.successors().filter(move |&it| Some(it) != never)
-}
-
 fn first_read(facts: &Facts, store: Point, slot: SlotId, name: &str) -> Option<Point> {
     let program = &*facts.program;
     let body = program.functions[store.function].body.as_ref()?;
@@ -97,7 +81,7 @@ fn first_read(facts: &Facts, store: Point, slot: SlotId, name: &str) -> Option<P
             return Some(point);
         }
         let Some(op) = point.get(program).map(|it| &it.op) else {
-            let next = sides(&body.nodes[point.node].terminator).filter(|it| !seen.put(it.index()));
+            let next = possible_sides(&body.nodes[point.node].terminator).filter(|it| !seen.put(it.index()));
             pending.extend(next.map(|node| (Point { node, instr: 0, ..point }, true)));
             continue;
         };

@@ -2,7 +2,7 @@
 
 use pathfold::{Judgement, Kind};
 
-use super::verdict;
+use super::{own_results, verdict};
 
 fn assert_none_refuted(kind: Kind, sink: &str, programs: &[&str]) {
     for program in programs {
@@ -68,6 +68,20 @@ fn a_block_is_seen_to_be_freed_under_any_type() {
         "struct v { void *data; }; static void *at(struct v *v, int i) { return (char *)v->data + 8 * i; } static void grow(struct v *v) { v->data = realloc(v->data, 64); }
          int main(void) { struct v v = { calloc(2, 8) }; struct s *s = at(&v, 1); grow(&v); return get(s); }",
     ]);
+}
+
+#[test]
+fn an_address_that_is_computed_from_null_is_no_crash() {
+    let text = "#define BASE(b) (sizeof(long) < sizeof(void *) ? (b) : (char *) 0)
+        #define ALIGNED(b, p) (BASE(b) + (((p) - BASE(b) + 7) & ~7))
+        static char room[64]; static void take(void) { char *p = ALIGNED(room, room + 1); *p = 1; }
+        static int get(int *p) {\n return *p; //!\n } int main(void) { take(); return get(0); }";
+    assert_eq!(verdict(Kind::NullDereference, text), Judgement::Likely);
+    assert!(
+        own_results(text)
+            .iter()
+            .all(|it| it.alarm.message.starts_with("`*p` may") && it.alarm.place.line > 6)
+    );
 }
 
 #[test]

@@ -65,7 +65,7 @@ impl Stepper<'_> {
                     _ => vec![query],
                 };
                 self.has_guessed |=
-                    old.query.claim() != new.query.claim() && self.is_vague_source(new.at, new.query.fault);
+                    old.query.claim() != new.query.claim() && self.is_vague_source(new.query.fault);
                 let is_on_path =
                     |it: &Query| it.fault == new.query.fault || it.claim().or(new.query.claim()).is_none();
                 next.extend(queries.into_iter().filter(is_on_path).map(|it| (it, frames.clone())));
@@ -104,11 +104,12 @@ impl Stepper<'_> {
         self.has_guessed |= condition.is_tracked && !is_free && !is_apartness;
     }
 
-    /// An address may be computed as its distance from null, and a `memset` need not reach a pointer.
-    fn is_vague_source(&self, at: Point, fault: Need) -> bool {
-        let (facts, mut ops) = (self.facts, Point::in_node(&self.facts.program, at.function, at.node));
-        ops.any(|it| matches!(it.1, Op::Distance { .. }))
-            || matches!(fault, Need::Source(call) if facts.externals_at(call).any(|it| it.role == Role::Fill) && call.call(&facts.program).is_some_and(|it| !matches!(it.arguments.last().map(|it| it.value), Some(Operand::Constant(_)))))
+    /// A `memset` of unknown length need not reach the pointer.
+    fn is_vague_source(&self, fault: Need) -> bool {
+        let Need::Source(at) = fault else { return false };
+        let length = at.call(&self.facts.program).and_then(|it| it.arguments.last());
+        self.facts.externals_at(at).any(|it| it.role == Role::Fill)
+            && length.is_some_and(|it| matches!(it.value, Operand::Slot(_)))
     }
 
     /// Whether a callee is given something that the fault is about, and may not return for that.
