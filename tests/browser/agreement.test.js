@@ -14,12 +14,12 @@ const CLI =
   process.env.PATHFOLD_CLI ?? fileURLToPath(new URL("../../target/debug/pathfold", import.meta.url));
 
 /** Triage knows no floats, so it has a trace that no run confirms. */
-const NEEDS_FLOATS = `int next(void);
+const NEEDS_FLOATS = `#include <stdlib.h>
 int pick(void) {
     int slot = 0, *p = &slot;
     double half = 0.5;
-    if (next()) p = 0;
-    if (next() > 1 && half > 1) return *p;
+    if (rand()) p = 0;
+    if (rand() > 1 && half > 1) return *p;
     return 0;
 }
 `;

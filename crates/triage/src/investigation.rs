@@ -212,10 +212,10 @@ impl<'p> Investigation<'p> {
     pub fn stop(&mut self, reason: &str) {
         let is_unfinished = matches!(self.running.take(), Some(Running::Backwards(_)));
         if !self.is_done {
-            let is_whole_path =
-                self.obstacle.as_ref().map(|it| it.is_whole_path).or(is_unfinished.then_some(false));
+            let is_borne_out =
+                self.obstacle.as_ref().map(|it| it.is_borne_out).or(is_unfinished.then_some(false));
             self.obstacle =
-                is_whole_path.map(|is_whole_path| Obstacle { reason: reason.to_owned(), is_whole_path });
+                is_borne_out.map(|is_borne_out| Obstacle { reason: reason.to_owned(), is_borne_out });
             reason.clone_into(&mut self.result.reason);
             self.obstacles.clear();
             self.conclude();
@@ -303,7 +303,7 @@ impl<'p> Investigation<'p> {
                 self.schedule.clear();
             }
             Outcome::Open(obstacle) => {
-                self.schedule.finish_backwards(obstacle.is_whole_path);
+                self.schedule.finish_backwards(obstacle.is_borne_out);
                 self.obstacle = Some(obstacle);
             }
         }
@@ -360,7 +360,7 @@ impl<'p> Investigation<'p> {
 
     fn conclude(&mut self) {
         let is_borne_out =
-            |trace: &Trace| trace.is_failure || self.obstacle.as_ref().is_none_or(|it| it.is_whole_path);
+            |trace: &Trace| trace.is_failure || self.obstacle.as_ref().is_none_or(|it| it.is_borne_out);
         if let Some((chain, route, trace)) = self.best_trace().filter(|it| is_borne_out(&it.2)).cloned() {
             self.shown = Some(route);
             let name = &self.facts.program.functions[chain[0]].name;

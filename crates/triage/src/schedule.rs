@@ -93,9 +93,9 @@ impl Schedule {
         (self.open, self.unsettled, self.set_aside) = Default::default();
     }
 
-    /// Without a trace or a whole path, a steered run would only look for what the runs of `check` do.
-    pub(crate) fn finish_backwards(&mut self, is_whole_path: bool) {
-        (self.needs_trace, self.may_be_bold) = (!is_whole_path, is_whole_path);
+    /// Without a trace or a path that bears one out, a steered run would only look for what the runs of `check` do.
+    pub(crate) fn finish_backwards(&mut self, is_borne_out: bool) {
+        (self.needs_trace, self.may_be_bold) = (!is_borne_out, is_borne_out);
         self.lazy_parts = LAZY_AFTER_BACKWARDS;
     }
 

@@ -81,6 +81,15 @@ fn a_trace_that_rests_on_lost_values_is_not_shown() {
 }
 
 #[test]
+fn a_fault_that_every_way_to_the_sink_brings_needs_no_way_from_the_start() {
+    let text =
+        "int ready(void); static int f(int *p, int c) { if (c) p[1] = 0; ? free(p);\n return *p; //!\n }
+        int main(void) { int *p = calloc(2, 4); return ready() ? f(p, rand()) : 0; }";
+    let with = |guard| verdict(Kind::UseAfterFree, &text.replacen('?', guard, 1));
+    assert_eq!([with(""), with("if (ready())")], [Judgement::Likely, Judgement::Undecided]);
+}
+
+#[test]
 fn a_trace_does_not_guess_what_the_program_has_settled() {
     for text in [
         "static void *sure(void *p) { if (!p) abort(); return p; } static char *make(void) { return sure(malloc(9)); }

@@ -43,6 +43,8 @@ pub(crate) struct Refutation<'f> {
     lessons: Vec<Point>,
     /// Why the last path that survived all its conditions was not ruled out.
     obstacle: Option<Obstacle>,
+    /// Whether the sink's own function has the fault whenever it gets there. Nothing before the first path.
+    is_inevitable: Option<bool>,
 }
 
 pub(crate) enum Outcome {
@@ -53,8 +55,9 @@ pub(crate) enum Outcome {
 #[derive(Clone)]
 pub(crate) struct Obstacle {
     pub(crate) reason: String,
-    /// Whether a path leads from the start of the program to the fault, and every condition on it has been followed.
-    pub(crate) is_whole_path: bool,
+    /// Whether the fault is inevitable at the sink, or a path leads to it from the start of the program, of which every
+    /// condition has been followed.
+    pub(crate) is_borne_out: bool,
 }
 
 impl<'f> Refutation<'f> {
@@ -66,8 +69,9 @@ impl<'f> Refutation<'f> {
                 sinks.push((sink, stepper.claim_of(target.fault, sink, operand)?));
             }
         }
-        let (round, lessons, obstacle) = Default::default();
-        let mut refutation = Self { stepper, sinks, fault: target.fault, budget, round, lessons, obstacle };
+        let (round, lessons, obstacle, is_inevitable) = Default::default();
+        let mut refutation =
+            Self { stepper, sinks, fault: target.fault, budget, round, lessons, obstacle, is_inevitable };
         refutation.begin_round();
         Some(refutation).filter(|it| !it.sinks.is_empty())
     }
@@ -114,7 +118,9 @@ impl<'f> Refutation<'f> {
 
     fn give_up(&mut self) -> Outcome {
         let reason = "the search back from the sink uses up its budget (--budget)".to_owned();
-        Outcome::Open(self.obstacle.take().unwrap_or(Obstacle { reason, is_whole_path: false }))
+        let mut obstacle = self.obstacle.take().unwrap_or(Obstacle { reason, is_borne_out: false });
+        obstacle.is_borne_out |= self.is_inevitable == Some(true);
+        Outcome::Open(obstacle)
     }
 
     /// Whether a path has come to a bad value that the program makes, or that it can be started with.
@@ -132,6 +138,8 @@ impl<'f> Refutation<'f> {
 
     /// Gives whether there is something left to try.
     fn learn_from(&mut self, last: ItemId) -> bool {
+        let has_good_value = self.stepper.conflicts.iter().any(|it| it.1.is_empty());
+        self.is_inevitable.get_or_insert_with(|| !has_good_value && self.round.is_unanimous(last));
         let path = self.round.path(last);
         let lesson = self.stepper.replay(&self.round, &path);
         let (Lesson::Conflict(points) | Lesson::Consistent(points)) = &lesson;
@@ -151,7 +159,7 @@ impl<'f> Refutation<'f> {
                 if is_real || !self.stepper.is_resigned {
                     self.obstacle = Some(Obstacle {
                         reason: self.reason_at(last),
-                        is_whole_path: is_real && new.is_empty(),
+                        is_borne_out: is_real && new.is_empty(),
                     });
                 }
                 if new.is_empty() && is_real {

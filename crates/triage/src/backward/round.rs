@@ -67,6 +67,8 @@ pub(super) struct Round {
     pending: BinaryHeap<(ContextId, u32, Reverse<usize>, Reverse<ItemId>)>,
     seen: FxHashMap<(ContextId, NodeId), Vec<Rc<Query>>>,
     assumed: Vec<Invariant>,
+    /// Whether some path has got somewhere without having met the bad value.
+    has_alternative: bool,
 }
 
 /// What one item leads to.
@@ -156,7 +158,8 @@ impl Round {
         let Item { at, context, .. } = self.items[id];
         let seen = self.seen.entry((context, at.node)).or_default();
         stepper.work += seen.len() as u64 / 4;
-        if seen.iter().any(|it| it.covers(&query)) {
+        if let Some(other) = seen.iter().find(|it| it.covers(&query)) {
+            self.has_alternative |= query.fault != other.fault;
             return Event::Nothing;
         }
         if *self.items[id].query != query {
@@ -214,6 +217,7 @@ impl Round {
         if query.claims().next().is_none() {
             return Event::Path(id);
         }
+        self.has_alternative = true;
         let (function, is_dead) = (start.function, !facts.can_run(start.function));
         for &call in facts.callers(function).iter().filter(|it| is_dead || facts.can_run(it.function)) {
             let before = stepper.at_call(call, function, &[], query);
@@ -232,6 +236,7 @@ impl Round {
     }
 
     fn assume(&mut self, stepper: &mut Stepper, invariant: Invariant) -> Event {
+        self.has_alternative = true;
         if !self.assumed.contains(&invariant) {
             self.assumed.push(invariant);
             let Some(obligations) = stepper.obligations(invariant) else { return Event::Broken(invariant) };
@@ -240,6 +245,12 @@ impl Round {
             }
         }
         Event::Nothing
+    }
+
+    /// Whether every path so far has met the bad value, like the one that ends in this item.
+    pub(super) fn is_unanimous(&self, last: ItemId) -> bool {
+        let has_met = |id: ItemId| matches!(self.items[id].query.fault, Need::Source(_) | Need::Outside);
+        !self.has_alternative && has_met(last) && self.pending.iter().all(|it| has_met(it.3.0))
     }
 
     /// The items of the path that ends in this one, from the first on, with those of its callees.
