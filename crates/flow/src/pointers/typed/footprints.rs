@@ -16,6 +16,8 @@ const TO_THE_END: u64 = 1 << 32;
 
 /// A pointer's set and the size of an access, as Andersen's analysis is to take them.
 type Extent = (SetId, Option<u64>);
+/// The same for the analysis by types.
+type Reach = (Sparse<TargetId>, Option<u64>);
 
 pub(super) struct Collector<'p> {
     pub(super) solver: Solver<'p>,
@@ -23,7 +25,7 @@ pub(super) struct Collector<'p> {
     pub(super) typed: Typed,
     /// The structures that the program takes each block for, or enough of them.
     views: FxHashMap<Object, Vec<TypeId>>,
-    known: FxHashMap<(Sparse<TargetId>, Option<u64>, Option<Extent>), Places>,
+    known: FxHashMap<(Reach, Option<Extent>), Places>,
 }
 
 impl<'p> Collector<'p> {
@@ -77,12 +79,12 @@ impl<'p> Collector<'p> {
     }
 
     pub(super) fn footprint(&mut self, node: NodeId, size: Option<u64>, cells: Option<Extent>) -> Places {
-        let key = (self.solver.set(node).clone(), size, cells);
+        let key = ((self.solver.set(node).clone(), size), cells);
         if let Some(&known) = self.known.get(&key) {
             return known;
         }
         let (facts, mut places) = (self.facts, Vec::new());
-        key.0.iter().for_each(|target| places.extend(self.solver.touched(target, size)));
+        key.0.0.iter().for_each(|target| places.extend(self.solver.touched(target, size)));
         let starts = cells.filter(|it| facts.has_few_targets(it.0)).map_or(&[][..], |it| facts.cells(it.0));
         let is_known = |&&it: &&CellId| {
             !facts.object(it).is_outside()
