@@ -138,7 +138,9 @@ impl<'f> Refutation<'f> {
 
     /// Gives whether there is something left to try.
     fn learn_from(&mut self, last: ItemId) -> bool {
-        let has_good_value = self.stepper.conflicts.iter().any(|it| it.1.is_empty());
+        // The other case of a `free` ends on a condition, and is no way round it.
+        let is_good = |it: &(Point, Vec<Point>)| it.1.is_empty() || !self.fault.minds_frees();
+        let has_good_value = self.stepper.conflicts.iter().any(is_good);
         self.is_inevitable.get_or_insert_with(|| !has_good_value && self.round.is_unanimous(last));
         let path = self.round.path(last);
         let lesson = self.stepper.replay(&self.round, &path);
