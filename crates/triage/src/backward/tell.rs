@@ -19,7 +19,8 @@ impl Refutation<'_> {
         let program = &*self.stepper.facts.program;
         let remark =
             |point: Point, message| Remark::new(place(&program.sources, point.span(program)), message);
-        let excerpt = |point: Point| program.sources.excerpt(point.span(program));
+        // Of the whole statement or test.
+        let excerpt = |point: Point| program.sources.excerpt(point.end(program).span(program));
         let good = match self.fault {
             Fault::Null => "the pointer is not null",
             Fault::Division => "the divisor is not zero",
