@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use pathfold_exec::{Code, Halt, Host, Loss, Machine, Next, Path, Settings, Step};
 use pathfold_ir::{FunctionId, Span};
-use pathfold_smt::SharedZ3;
+use pathfold_smt::{Patience, SharedZ3};
 use pathfold_state::{Mark, Word};
 use pathfold_wire::{Coverage, Cut, CutReason, Finding, Merge, Options};
 
@@ -42,6 +42,10 @@ pub trait Semantics {
 
     /// The order in which each exploration under these rules takes sides.
     fn strategy(self: Rc<Self>) -> Option<Box<dyn Strategy>>;
+
+    fn patience(&self) -> Patience {
+        Patience::Full
+    }
 }
 
 /// Walks the execution tree of one entry function, with a single path in memory.

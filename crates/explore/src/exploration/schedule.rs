@@ -225,11 +225,8 @@ impl<'p> Exploration<'p> {
             let is_patient =
                 self.is_single_pass || (schedule.is_patient && !matches!(lane, Lane::Aside | Lane::Small));
             schedule.walks[lane as usize] = walk.map(|mut walk| {
-                walk.explorer.path.solver.set_patience(if is_patient {
-                    Patience::Full
-                } else {
-                    Patience::Brief
-                });
+                let most = self.setup.semantics.as_ref().map_or(Patience::Full, |it| it.patience());
+                walk.explorer.path.solver.set_patience(if is_patient { most } else { Patience::Brief });
                 walk
             });
             if let Some(left) = if lane == Lane::Proof { self.proof_work(schedule) } else { left } {

@@ -30,7 +30,7 @@ use pathfold_exec::{Code, Given, Halt, Machine, Step};
 use pathfold_explore::{Exploration, Explorer, Semantics, Setup, Strategy};
 use pathfold_flow::Point;
 use pathfold_ir::Span;
-use pathfold_smt::SharedZ3;
+use pathfold_smt::{Patience, SharedZ3};
 use pathfold_state::State;
 use pathfold_wire::{CutReason, Finding, Options};
 
@@ -112,6 +112,11 @@ impl Semantics for Plan {
         }
         explorer.give_up();
         Err(Halt::PathEnded)
+    }
+
+    /// One hard query would cost more than the whole search may.
+    fn patience(&self) -> Patience {
+        if self.is_exact() { Patience::Brief } else { Patience::Glance }
     }
 
     fn strategy(self: Rc<Self>) -> Option<Box<dyn Strategy>> {
