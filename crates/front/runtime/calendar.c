@@ -1,10 +1,11 @@
-/* Dates, in a time zone that is always UTC. The arithmetic has no branches, so a time that is an input does not fork. */
+/* Dates, in a time zone that is always UTC. The arithmetic has no branches, so a time from the clock does not fork. */
+#include <errno.h>
 #include <stdio.h>
 #include <time.h>
 
-/* Counting from a March that lies 400 million years back keeps numbers positive and puts leap days last. */
-#define SHIFTED_YEARS 400000000L
-#define SHIFTED_DAYS (146097L * 1000000 + 719468)
+/* Counting from a March that lies 2.4 billion years back keeps numbers positive and puts leap days last. */
+#define SHIFTED_YEARS 2400000000L
+#define SHIFTED_DAYS (146097L * 6000000 + 719468)
 
 double difftime(time_t end, time_t start) { return (double)end - (double)start; }
 
@@ -14,6 +15,11 @@ static long days_before(long year, long month) {
 }
 
 struct tm *gmtime_r(const time_t *time, struct tm *date) {
+    /* Beyond these the year does not fit. */
+    if ((*time < -67768040609740800L) | (*time > 67768036191676799L)) {
+        errno = EOVERFLOW;
+        return NULL;
+    }
     unsigned long seconds = *time + SHIFTED_DAYS * 86400UL, days = seconds / 86400;
     unsigned long centuries = (4 * days + 3) / 146097;
     unsigned second = seconds % 86400, in_century = (4 * days + 3) % 146097 | 3;
@@ -45,8 +51,7 @@ struct tm *localtime(const time_t *time) { return gmtime(time); }
 time_t mktime(struct tm *date) {
     long days = days_before(date->tm_year + 1900L, date->tm_mon) + date->tm_mday - 1;
     time_t time = ((days * 24 + date->tm_hour) * 60 + date->tm_min) * 60 + date->tm_sec;
-    gmtime_r(&time, date);
-    return time;
+    return gmtime_r(&time, date) ? time : -1;
 }
 
 char *asctime(const struct tm *date) {
@@ -57,4 +62,7 @@ char *asctime(const struct tm *date) {
     return text;
 }
 
-char *ctime(const time_t *time) { return asctime(gmtime(time)); }
+char *ctime(const time_t *time) {
+    struct tm *date = gmtime(time);
+    return date ? asctime(date) : NULL;
+}
