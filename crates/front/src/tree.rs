@@ -1,5 +1,7 @@
 //! The checked program: names are resolved and linked, and every conversion is explicit.
 
+use std::collections::BTreeMap;
+
 use pathfold_ir::{
     Arithmetic, BitField, Clause, Comparison, FunctionId, GlobalId, Initial, Span, Table, Unary, id,
 };
@@ -14,6 +16,8 @@ id!(pub(crate) LabelId);
 pub(crate) struct Tree<'a> {
     pub(crate) functions: Table<FunctionId, Function<'a>>,
     pub(crate) globals: Table<GlobalId, Global<'a>>,
+    /// For each `typedef`, its size if all of that name agree.
+    pub(crate) named_sizes: BTreeMap<&'a str, Option<u64>>,
 }
 
 pub(crate) struct Function<'a> {
@@ -45,6 +49,7 @@ pub(crate) struct Definition<'a> {
     pub(crate) lengths: Vec<Expr<'a>>,
     pub(crate) labels: Table<LabelId, Label<'a>>,
     pub(crate) body: Block<'a>,
+    pub(crate) functions_named: Vec<(Span, FunctionId)>,
     pub(crate) contract: Contract<'a>,
     /// What to call on entry and on each way out, if no other thread may run in between.
     pub(crate) atomic_section: Option<[FunctionId; 2]>,

@@ -130,6 +130,8 @@ pub struct Field {
 pub struct Types {
     types: IndexSet<Type, FxBuildHasher>,
     pub records: Table<RecordId, Record>,
+    /// Of the types that `typedef` names, which are otherwise resolved.
+    pub named_sizes: Vec<(String, u64)>,
 }
 
 impl Types {

@@ -34,8 +34,9 @@ fn size_of(program: &Program, name: &str) -> Option<u64> {
     let integers = [Char, Short, Int, Long, LongLong].map(|it| (it.name(), it.scalar()));
     let floats = [FloatKind::Float, FloatKind::Double].map(|it| (it.name(), Scalar::Float(it)));
     let scalar = integers.into_iter().chain(floats).find(|it| it.0 == plain).map(|it| it.1);
+    let named = program.types.named_sizes.iter().find(|it| it.0 == plain).map(|it| it.1);
     let records = program.types.records.values().filter(|it| it.name == plain);
     let sizes: Vec<_> = records.filter_map(|it| it.size).collect();
     let record = sizes.first().copied().filter(|first| sizes.iter().all(|it| it == first));
-    scalar.or(name.ends_with('*').then_some(Scalar::Pointer)).map(Scalar::size).or(record)
+    scalar.or(name.ends_with('*').then_some(Scalar::Pointer)).map(Scalar::size).or(named).or(record)
 }

@@ -119,6 +119,10 @@ impl<'a> Checker<'a, '_> {
         if let Some(record) = ty.record().filter(|record| record.name.get().ends_with(UNNAMED)) {
             record.name.set(name.text);
         }
+        if let Some(size) = ty.size() {
+            let known = self.linker.tree.named_sizes.entry(name.text).or_insert(Some(size));
+            *known = known.filter(|&it| it == size);
+        }
         match self.names.get_here(name.text) {
             Some(earlier)
                 if earlier.meaning == Meaning::Type

@@ -12,6 +12,9 @@ use crate::preprocess::preprocess;
 use crate::tree::{Function, Global};
 use crate::types::{Length, Ty};
 
+/// Its address may be null.
+const WEAK: &str = "a weak symbol that no file defines";
+
 impl<'a> Checker<'a, '_> {
     pub(super) fn declare_function(
         &mut self,
@@ -30,6 +33,9 @@ impl<'a> Checker<'a, '_> {
             (function.span, function.ty) = (name.span, ty);
         }
         function.is_undeclared = false;
+        if declarator.attributes.is_weak && function.span == name.span && !is_system {
+            function.unsupported = Some(WEAK);
+        }
         function.never_returns |= declarator.attributes.never_returns;
         function.runs_unasked |= declarator.attributes.runs_unasked;
         if function.definition.is_none() && function.ty.signature().is_some_and(|it| !it.is_prototype) {

@@ -187,6 +187,7 @@ struct Frame<'a> {
     reading: given::Reading<'a>,
     in_static_initializer: bool,
     calls_setjmp: bool,
+    functions_named: Vec<(Span, FunctionId)>,
     /// Errors after which checking went on.
     problems: Vec<Problem>,
 }

@@ -43,6 +43,7 @@ impl<'a> Checker<'a, '_> {
             Meaning::Entity(Entity::Global(global)) => Kind::Global(global),
             Meaning::Entity(Entity::Function(function)) | Meaning::Implicit(function) => {
                 self.linker.tree.functions[function].is_referenced = true;
+                self.frame.functions_named.push((name.span, function));
                 Kind::Function(function)
             }
             Meaning::Constant(bits) => Kind::Constant(bits.into()),

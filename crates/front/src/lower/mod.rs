@@ -15,6 +15,7 @@ mod sequence;
 mod statement;
 mod thread;
 mod types;
+mod unsupported;
 mod value;
 
 use pathfold_ir::{Function, FunctionId, Global, GlobalId, Initial, Program, Sources, TypeId, starts_thread};
@@ -55,6 +56,8 @@ pub(crate) fn lower(tree: &Tree, sources: Sources, has_one_order: bool) -> Progr
     while let Some(next) = output.waiting.pop_front() {
         output.fill(next);
     }
+    output.program.types.named_sizes =
+        tree.named_sizes.iter().filter_map(|(&name, &size)| Some((name.to_owned(), size?))).collect();
     output.fill_records();
     output.drop_needless_guards();
     output.settle_orders(has_one_order);

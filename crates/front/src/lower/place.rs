@@ -50,6 +50,7 @@ impl<'a> Builder<'a, '_, '_> {
                 let function = &self.output.tree.functions[id];
                 if let Some(name) = function.unsupported.filter(|_| function.definition.is_none()) {
                     self.graph.emit(Op::Unsupported(name.into()), target.place);
+                    return self.unknown(target.ty, target.place);
                 }
                 Operand::Function(self.output.function(id))
             }

@@ -173,7 +173,12 @@ impl<'a> Builder<'a, '_, '_> {
             Kind::UnlessDefined(function, _) if self.output.tree.functions[function].definition.is_some() => {
             }
             Kind::UnlessDefined(_, effect) => self.effect(effect),
-            Kind::Unsupported(name) => self.graph.emit(Op::Unsupported(name.into()), expr.place),
+            Kind::Unsupported(name) => {
+                self.unsupported(name, expr.place);
+                if want != Want::Nowhere && !expr.ty.is_void() {
+                    return self.unknown(expr.ty, expr.place);
+                }
+            }
             _ => unreachable!("the checker loads each lvalue that is used as a value"),
         }
         to.map_or(NOTHING, Operand::Slot)
