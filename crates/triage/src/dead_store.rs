@@ -11,14 +11,22 @@ use crate::Ruling;
 pub(crate) fn variable(facts: &Facts, point: Point) -> Option<(SlotId, &str)> {
     let (op, body) = (&point.get(&facts.program)?.op, facts.program.functions[point.function].body.as_ref()?);
     let slot = assigned(op)?;
-    let is_direct = |op: &Op| {
-        !op.operands().contains(&Operand::Slot(slot))
-            || matches!(op, Op::CopyBytes { .. } | Op::Destroy { .. } | Op::SetReadOnly { .. })
-            || matches!(op, Op::Call(call) if call.arguments.iter().all(|it| it.value != Operand::Slot(slot)))
+    let is_direct = |(point, op): (Point, &Op)| match *op {
+        Op::Store { value, .. } => !is_within(facts, point, value, slot),
+        Op::Member { to, ref array, .. } if array.is_none() && body.slots[to].name.is_none() => true,
+        Op::Load { .. }
+        | Op::CopyBytes { .. }
+        | Op::ZeroBytes { .. }
+        | Op::Destroy { .. }
+        | Op::SetReadOnly { .. } => true,
+        Op::Call(ref call) => call.arguments.iter().all(|it| {
+            facts.program.types.scalar(it.ty).is_none() || !is_within(facts, point, it.value, slot)
+        }),
+        _ => op.operands().into_iter().all(|it| !is_within(facts, point, it, slot)),
     };
     let is_plain = match body.slots[slot].storage {
         Storage::Value => op.result().is_some(),
-        Storage::Object => Point::all(&facts.program, point.function).all(|it| is_direct(it.1)),
+        Storage::Object => Point::all(&facts.program, point.function).all(is_direct),
     };
     Some((slot, body.slots[slot].name.as_deref().filter(|_| is_plain)?))
 }
@@ -32,15 +40,27 @@ fn assigned(op: &Op) -> Option<SlotId> {
     }
 }
 
-/// A structure that is judged is read only by being copied.
+/// Whether an operand is the address of a structure, or that of a member which the node has just taken.
+fn is_within(facts: &Facts, at: Point, operand: Operand, record: SlotId) -> bool {
+    let earlier = (0..at.instr).rev().filter_map(|instr| Point { instr, ..at }.get(&facts.program));
+    let base = earlier.fold(operand, |address, instr| match instr.op {
+        Op::Member { to, base, .. } if address == Operand::Slot(to) => base,
+        _ => address,
+    });
+    base == Operand::Slot(record)
+}
+
 fn is_read(facts: &Facts, point: Point, slot: SlotId) -> bool {
-    let is_record = facts.program.functions[point.function]
-        .body
-        .as_ref()
-        .is_some_and(|it| it.slots[slot].storage == Storage::Object);
+    let body = facts.program.functions[point.function].body.as_ref();
+    if body.is_some_and(|it| it.slots[slot].storage == Storage::Value) {
+        return point.operands(&facts.program).contains(&Operand::Slot(slot));
+    }
     match point.get(&facts.program).map(|it| &it.op) {
-        Some(&Op::CopyBytes { source, .. }) if is_record => source == Operand::Slot(slot),
-        _ => !is_record && point.operands(&facts.program).contains(&Operand::Slot(slot)),
+        Some(&(Op::CopyBytes { source: address, .. } | Op::Load { address, .. })) => {
+            is_within(facts, point, address, slot)
+        }
+        Some(Op::Call(call)) => call.arguments.iter().any(|it| is_within(facts, point, it.value, slot)),
+        _ => false,
     }
 }
 
