@@ -66,6 +66,7 @@ pub fn assumptions(facts: &Facts) -> Vec<String> {
         "the program does not survive a null dereference, a division by zero or a failed assertion elsewhere",
         "no other access leaves its object or array, and memory and arguments are used with the types that they were given",
         "no uninitialised value is copied elsewhere, and a descriptor is closed only by code that is given it",
+        "no signed number overflows elsewhere, and no counter of 64 bits passes 2^63",
         "no pointer is computed from null elsewhere",
         "code without a body calls only functions whose address it can get, and a stream is not one on memory",
         "the order in which operands are evaluated does not matter",

@@ -41,6 +41,7 @@ fn a_block_leaks_unless_it_is_freed_or_a_caller_can_reach_it() {
         (Likely, "drop(p, n);"),
         (Likely, "struct s own = { p }; look(own.p);"),
         (Likely, "s->p = p; s->p = 0;"),
+        (Likely, "s->p = p; if (n) s->p = g;"),
         (Likely, "for (int i = 0; i < n; i++) if (i == 900) { free(p); break; }"),
         (Likely, "for (char *q = p; *q; q++) n++;"),
         (Refuted, "drop(p, 1);"),

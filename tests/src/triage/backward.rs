@@ -4,10 +4,10 @@ use pathfold::{Judgement, Kind};
 
 use super::{lazily, triaged, triaged_as, verdict};
 
-const GET: &str = "static int get(int *p) {\n return *p; //!\n }\n";
+pub(super) const GET: &str = "static int get(int *p) {\n return *p; //!\n }\n";
 
 /// `text` has a `?` where the programs differ.
-fn assert_tells_apart(kind: Kind, text: &str, sound: &str, faulty: &str) {
+pub(super) fn assert_tells_apart(kind: Kind, text: &str, sound: &str, faulty: &str) {
     assert_eq!(verdict(kind, &text.replace('?', sound)), Judgement::Refuted, "{text}");
     assert_ne!(verdict(kind, &text.replace('?', faulty)), Judgement::Refuted, "{text}");
 }
@@ -38,6 +38,66 @@ fn what_holds_of_every_linked_node_is_found() {
         int main(void) {{ while (rand()) add(rand()); return sum(); }}"
     );
     assert_tells_apart(Kind::NullDereference, &text, "", "if (c)");
+}
+
+#[test]
+fn what_holds_of_every_linked_node_of_one_kind_is_found() {
+    let text = format!(
+        "struct node {{ struct node *next; int kind, *name; }}; static struct node *all; static int x; {GET}
+        static void add(int kind) {{ struct node *n = calloc(1, sizeof *n); n->kind = kind;
+            if (kind == ?) n->name = &x; n->next = all; all = n; }}
+        static void show(void) {{ for (struct node *n = all; n; n = n->next) if (n->kind == 2) get(n->name); }}
+        int main(void) {{ while (rand()) {{ add(rand()); show(); }} }}"
+    );
+    assert_tells_apart(Kind::NullDereference, &text, "2", "3");
+}
+
+#[test]
+fn a_link_may_lie_in_a_block_that_a_callee_has_made() {
+    let text = format!(
+        "struct item {{ int *p; }}; struct node {{ struct node *next; struct item *item; }};
+        static struct node *all; static int x; {GET}
+        static void add(struct item *it) {{ struct node *n = malloc(sizeof *n); n->item = it; n->next = all; all = n; }}
+        int main(void) {{ while (rand()) {{ struct item *it = malloc(sizeof *it); it->p = &x; add(it); it->p = ?; }}
+            for (struct node *n = all; n; n = n->next) if (rand() && n->next && n->next->next) get(n->next->next->item->p); }}"
+    );
+    assert_tells_apart(Kind::NullDereference, &text, "&x", "0");
+}
+
+#[test]
+fn a_call_through_a_pointer_is_of_the_function_that_it_holds() {
+    let text = format!(
+        "static int x, *g; {GET} static void idle(void) {{}} static void busy(void) {{ get(g); }} static void (*run)(void) = idle;
+        int main(void) {{ for (;;) switch (rand()) {{ case 0: g = &x; run = busy; break; case 1: g = 0; ? break; default: run(); }} }}"
+    );
+    assert_tells_apart(Kind::NullDereference, &text, "run = idle;", "");
+}
+
+#[test]
+fn the_librarys_streams_and_messages_are_not_null() {
+    let text = "#include <stdio.h>\n static char *name; static void say(void) {
+        fprintf(stderr, \"%s %s\", name, strerror(2)); //!\n }
+        static void last(void) { getchar(); say(); } int main(void) { name = \"a\"; ? atexit(last); }";
+    assert_tells_apart(Kind::NullDereference, text, "", "stderr = 0;");
+}
+
+#[test]
+fn nothing_is_refuted_by_what_is_not_modelled() {
+    for main in [
+        "int main(void) { int *p = &x; if (__builtin_cpu_supports(\"sse2\")) p = 0; return get(p); }",
+        "int main(int n, char **all) { _Complex double z = n; return get((int) z ? 0 : &x); }",
+        "int main(int n, char **all) { _Complex double z = get(&x); z = z + get(0); }",
+        "void hook(void) __attribute__((weak)); int main(void) { return get(hook ? &x : 0); }",
+        "int getcontext(void *), setcontext(void *); static long here[200]; static int *volatile g = &x;
+            int main(void) { if (getcontext(here)) return 1; get(g); g = 0; setcontext(here); }",
+        "#include <time.h>\n int main(void) { time_t t = (long) rand() << 32; return get(localtime(&t) ? &x : 0); }",
+    ] {
+        assert_ne!(
+            verdict(Kind::NullDereference, &format!("static int x; {GET}{main}")),
+            Judgement::Refuted,
+            "{main}"
+        );
+    }
 }
 
 #[test]
@@ -122,14 +182,16 @@ fn a_rule_about_an_argument_is_judged_on_that_argument() {
 #[test]
 fn the_wrong_sizeof_is_a_fault_only_if_the_block_gets_too_small() {
     let judged = |element: &str, measured: &str| {
-        let text =
-            format!("void *f(void) {{\n {element} *p = calloc(9, sizeof({measured})); //!\n return p; }}");
+        let text = format!(
+            "typedef short half; void *f(void) {{\n {element} *p = calloc(9, sizeof({measured})); //!\n return p; }}"
+        );
         let message = format!(
             "Result of 'calloc' is converted to a pointer of type '{element}', which is incompatible with sizeof operand type '{measured}'"
         );
         triaged_as(("unix.MallocSizeof", &message), &text, &[], &lazily()).verdict
     };
     assert_eq!([judged("float", "float *"), judged("long", "int")], [Judgement::Refuted, Judgement::Likely]);
+    assert_eq!([judged("char", "half"), judged("int", "half")], [Judgement::Refuted, Judgement::Likely]);
 }
 
 #[test]
@@ -147,6 +209,9 @@ fn a_structure_can_be_a_dead_store() {
         .verdict
     };
     assert_eq!([judged("make()"), judged("v")], [Judgement::Confirmed, Judgement::Refuted]);
+    assert_eq!(judged("1 ? make() : (struct s) { v.a }"), Judgement::Confirmed);
+    assert_eq!(judged("(struct s) { v.b }"), Judgement::Refuted);
+    assert_eq!(judged("(struct s) { *&v.b + !memchr(&v.b, 0, 4) }"), Judgement::Undecided);
 }
 
 #[test]

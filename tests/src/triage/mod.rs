@@ -8,6 +8,7 @@ mod aliases;
 mod analyzers;
 mod backward;
 mod invariants;
+mod numbers;
 
 use crate::{analyse, compile, generator, options};
 

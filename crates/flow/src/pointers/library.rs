@@ -14,6 +14,8 @@ pub struct External {
     /// Whether it may survive a null pointer that it requires: with a length of 0, or as `%s`.
     pub may_touch_nothing: bool,
     pub handling: Handling,
+    /// The least and the greatest number that it gives.
+    pub results: Option<(i64, i64)>,
     /// As in [`LibraryFunction::arguments`].
     arguments: &'static str,
 }
@@ -48,6 +50,17 @@ const HANDLINGS: &[(Handling, &str)] = &[
     (Handling::TestsError, "ferror"),
 ];
 
+/// No object is longer than the address space.
+const LONGEST: i64 = 1 << 57;
+
+const RESULTS: &[((i64, i64), &str)] = &[
+    ((0, LONGEST), "strlen strnlen wcslen strspn strcspn fread fwrite"),
+    ((-1, LONGEST), "read write recv send getline getdelim"),
+    ((0, 0), "getcontext"),
+    ((-1, 255), "getchar getc fgetc"),
+    ((0, i32::MAX as i64), "rand random"),
+];
+
 /// A use of the memory behind a pointer.
 #[derive(Clone, Copy, Debug)]
 pub struct Access {
@@ -62,9 +75,10 @@ pub struct Access {
 impl External {
     pub(super) fn new(program: &Program, id: FunctionId) -> Self {
         let (declared, name) = (Self::declared(program, id), plain_name(&program.functions[id].name));
-        let row =
-            HANDLINGS.iter().find(|it| it.1.split(' ').any(|own| own == name) && !program.is_namesake(id));
-        let external = Self { handling: row.map_or(Handling::None, |it| it.0), ..declared };
+        let is_listed = |names: &str| names.split(' ').any(|own| own == name) && !program.is_namesake(id);
+        let handling = HANDLINGS.iter().find(|it| is_listed(it.1)).map_or(Handling::None, |it| it.0);
+        let external =
+            Self { handling, results: RESULTS.iter().find(|it| is_listed(it.1)).map(|it| it.0), ..declared };
         match external.handling {
             _ if external.role == Role::Opaque => external,
             Handling::OpensStream | Handling::Adopts => Self { returns: Returns::Block, ..external },
@@ -99,6 +113,7 @@ impl External {
                 counts_bytes,
                 may_touch_nothing,
                 handling: Handling::None,
+                results: None,
             };
         }
         let is_callback = |&ty| types.element(ty).is_some_and(|it| matches!(types[it], Type::Function(_)));
@@ -118,6 +133,7 @@ impl External {
             counts_bytes: false,
             may_touch_nothing: true,
             handling: Handling::None,
+            results: None,
         }
     }
 

@@ -69,7 +69,7 @@ pub(super) const TABLE: &[LibraryFunction] = &[
         .buffers(0..ALL),
     named("__CPROVER_r_ok __CPROVER_w_ok __CPROVER_rw_ok __CPROVER_is_fresh").takes("-").buffers(0..1),
     named("__pathfold_next_call").takes("-").input(Consumes),
-    named("setjmp _setjmp sigsetjmp __sigsetjmp").takes("w-").role(SetJump),
+    named("setjmp _setjmp sigsetjmp __sigsetjmp getcontext").takes("w-").role(SetJump),
     named("longjmp _longjmp siglongjmp _exit _Exit abort __assert_fail").takes("-").role(Leave),
     named("exit").takes("-").role(Leave).indifferent(),
     named("strtok getline getdelim vfscanf vscanf").role(Opaque).input(Consumes),

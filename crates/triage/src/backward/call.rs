@@ -1,10 +1,13 @@
 //! Calls: passing over those that change nothing of a query, the library's, and the way into a callee and out again.
 
 use pathfold_flow::{Effects, External, FixedBitSet, Places, Point};
-use pathfold_ir::{Call, FunctionId, Id, Op, Operand, Returns, Role, Scalar, SlotId, Storage};
+use pathfold_ir::{
+    Call, Callee, Comparison, FunctionId, Id, Op, Operand, Returns, Role, Scalar, SlotId, Storage,
+};
 
-use super::claim::Claim;
+use super::claim::{Claim, LEAST_ADDRESS};
 use super::query::{Condition, Need, Query};
+use super::range::Range;
 use super::stepper::Stepper;
 use super::term::{ANY, Term, TermId, Terms, UNSET, ZERO};
 use super::write::{Contents, Write};
@@ -54,7 +57,24 @@ impl<'f> Stepper<'f> {
 
     pub(super) fn pass_over(&mut self, at: Point, callee: FunctionId, query: Query) -> Option<Query> {
         let query = self.give(at, query, ANY)?;
-        self.before_changes(at, query, &self.facts.effects(callee).changes)
+        let query = self.before_changes(at, query, &self.facts.effects(callee).changes)?;
+        self.calling(at, callee, query)
+    }
+
+    /// Adds that a call through a pointer is of this function.
+    fn calling(&mut self, at: Point, callee: FunctionId, query: Query) -> Option<Query> {
+        match self.call(at).callee {
+            Callee::Indirect(pointer) if self.facts.callees(at).len() > 1 => {
+                let [pointer, callee] =
+                    [pointer, Operand::Function(callee)].map(|it| self.term(at.function, it));
+                self.assume(
+                    at,
+                    query,
+                    Claim::compared(Comparison::Equal, Scalar::Pointer, pointer, callee, true),
+                )
+            }
+            _ => Some(query),
+        }
     }
 
     fn give(&mut self, at: Point, query: Query, result: TermId) -> Option<Query> {
@@ -73,7 +93,10 @@ impl<'f> Stepper<'f> {
             std::mem::swap(&mut kept.fault, &mut inner.fault);
         }
         for &condition in &query.conditions {
-            match self.is_affected(at, callee, condition.claim) {
+            // The callee may choose another index for the fault.
+            let is_chosen =
+                inner.claim().is_some() && condition.claim.terms().any(|it| self.terms.about(it).has_choice);
+            match is_chosen || self.is_affected(at, callee, condition.claim) {
                 true if condition.is_tracked || self.dropped.is_some() => inner.conditions.push(condition),
                 true => {}
                 false => kept.conditions.push(condition),
@@ -91,7 +114,7 @@ impl<'f> Stepper<'f> {
             if matches!(argument.value, Operand::Slot(slot) if !assigned.contains(&parameter) && (fits(parameter, slot) || caller.slots[slot].storage == Storage::Object))
             {
                 let (own, value) =
-                    (self.terms.make(Term::Slot(parameter)), self.argument(at, argument.value));
+                    (self.terms.make(Term::Slot(parameter)), self.spelled_out(at, argument.value));
                 given.push((self.term(at.function, argument.value), own));
                 let (stem, offset) = self.terms.stem(value);
                 let is_result = |it| matches!(it, Term::Slot(slot) if call.to == Some(slot));
@@ -119,26 +142,8 @@ impl<'f> Stepper<'f> {
             };
             Some(terms.make(own))
         };
-        let inner = self.rewrite(at, &inner, |it, term| it.terms.replaced(term, &mut rename))?;
+        let inner = self.rewrite(at, &inner, &mut |it, term| it.terms.replaced(term, &mut rename))?;
         Some((Frame { call: at, callee, kept, outers }, inner))
-    }
-
-    /// In terms of variables rather than of the temporaries that the node has just computed.
-    fn argument(&mut self, call: Point, argument: Operand) -> TermId {
-        let (body, mut value) = (self.body(call.function), self.term(call.function, argument));
-        for instr in body.nodes[call.node].instrs[..call.instr as usize].iter().rev() {
-            let is_temporary = |&it: &SlotId| {
-                body.slots[it].name.is_none() && !matches!(instr.op, Op::Call(_) | Op::Create { .. })
-            };
-            let Some(to) = instr.op.result().filter(is_temporary) else { break };
-            if instr.op.operands().contains(&Operand::Slot(to)) {
-                break;
-            }
-            let own = self.value_of(call, &instr.op);
-            value =
-                self.terms.replaced(value, &mut |terms, part| (terms[part] == Term::Slot(to)).then_some(own));
-        }
-        value
     }
 
     /// From what must hold when the callee starts to what must before its call.
@@ -175,7 +180,8 @@ impl<'f> Stepper<'f> {
             Term::Outer(index) => Some(outers[index as usize]),
             _ => None,
         };
-        self.rewrite(at, inner, |it, term| it.terms.replaced(term, &mut rename))
+        let query = self.rewrite(at, inner, &mut |it, term| it.terms.replaced(term, &mut rename))?;
+        self.calling(at, callee, query)
     }
 
     /// Before what unknown code or a library does behind the program's back.
@@ -217,10 +223,18 @@ impl<'f> Stepper<'f> {
         let result = match (fresh, external.returns) {
             (Some(contents), _) => self.terms.make(Term::Fresh(contents)),
             (_, Returns::First) => first,
-            _ => ANY,
+            (_, Returns::Static) => self.terms.make(Term::Among(Range::between(LEAST_ADDRESS, u64::MAX, 64))),
+            _ => match (external.results, self.facts.program.types.scalar(call.result_ty)) {
+                (Some((least, most)), Some(Scalar::Int { bits, .. }))
+                    if bits == 64 || most <= i32::MAX.into() =>
+                {
+                    self.terms.make(Term::Among(Range::spanning((least.into(), most.into()), bits)))
+                }
+                _ => ANY,
+            },
         };
         let mut queries = match external.role {
-            Role::SetJump => return self.before_set_jump(at, query),
+            Role::SetJump => return self.before_set_jump(at, external, query),
             _ if fresh.is_some() && self.facts.may_fail(at) => {
                 Vec::from_iter(self.give(at, query.clone(), ZERO))
             }
@@ -291,8 +305,8 @@ impl<'f> Stepper<'f> {
         now.into_iter().chain(self.assume(at, query, Claim::Together(block, freed, false))).collect()
     }
 
-    /// A jump comes back with another result, after any of what follows.
-    fn before_set_jump(&mut self, at: Point, query: Query) -> Vec<Query> {
+    /// A jump comes back after any of what follows.
+    fn before_set_jump(&mut self, at: Point, external: External, query: Query) -> Vec<Query> {
         let (facts, result) = (self.facts, self.call(at).to);
         let called = self.give(at, query.clone(), ZERO);
         let nodes = facts.following(at.function, at.node, None);
@@ -301,7 +315,8 @@ impl<'f> Stepper<'f> {
             later.filter(|it| !matches!(it.1, Op::Create { .. })).filter_map(|it| it.1.result()).collect();
         let jumped = || {
             let result = result.map_or(ANY, |it| self.term(at.function, Operand::Slot(it)));
-            let mut query = self.assume(at, query, Claim::is_not_zero(result, 32))?;
+            let claim = if external.results == Some((0, 0)) { Claim::is_zero } else { Claim::is_not_zero };
+            let mut query = self.assume(at, query, claim(result, 32))?;
             let effects = facts.effects_of(at.function, &nodes);
             if matches!(query.claim(), Some(Claim::Freed(_))) && self.may_free_block(&effects) {
                 query.fault = Need::Lost(at);
@@ -309,7 +324,7 @@ impl<'f> Stepper<'f> {
             let mut forget = |terms: &mut Terms, term| {
                 matches!(terms[term], Term::Slot(it) if assigned.contains(&it)).then_some(ANY)
             };
-            let query = self.rewrite(at, &query, |it, term| it.terms.replaced(term, &mut forget))?;
+            let query = self.rewrite(at, &query, &mut |it, term| it.terms.replaced(term, &mut forget))?;
             self.before_changes(at, query, &effects.changes)
         };
         called.into_iter().chain(jumped()).collect()

@@ -2,13 +2,11 @@
 
 use pathfold_ir::{Arithmetic, Comparison, Scalar};
 
-use super::term::{ANY, CRASH, Integer, Term, TermId, Terms, UNSET, ZERO, mask};
+use super::range::{EQUAL, GREATER, Integer, LESS, Range, mask, mirrored};
+use super::term::{ANY, CRASH, Term, TermId, Terms, UNSET, ZERO};
 
 /// No object lies below it, so programs use such numbers as marks.
-const LEAST_ADDRESS: u64 = 4096;
-pub(super) const LESS: u8 = 1;
-pub(super) const EQUAL: u8 = 2;
-pub(super) const GREATER: u8 = 4;
+pub(super) const LEAST_ADDRESS: u64 = 4096;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Claim {
@@ -29,73 +27,8 @@ pub(super) enum Claim {
     Unset(TermId),
 }
 
-/// The values from `low` to `low + span`, modulo the width.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Range {
-    pub(super) bits: u8,
-    pub(super) low: u64,
-    pub(super) span: u64,
-}
-
 /// A claim, unless it is decided.
 pub(super) type Open = Result<Claim, bool>;
-
-impl Range {
-    pub(super) fn only(value: u64, bits: u8) -> Self {
-        Self { bits, low: value, span: 0 }
-    }
-
-    pub(super) fn between(low: u64, high: u64, bits: u8) -> Self {
-        Self { bits, low, span: high.wrapping_sub(low) & mask(bits) }
-    }
-
-    pub(super) fn contains(self, value: u64) -> bool {
-        value.wrapping_sub(self.low) & mask(self.bits) <= self.span
-    }
-
-    pub(super) fn shifted(self, by: u64) -> Self {
-        Self { low: self.low.wrapping_add(by) & mask(self.bits), ..self }
-    }
-
-    pub(super) fn complement(self) -> Option<Self> {
-        let span = (mask(self.bits) - self.span).checked_sub(1)?;
-        Some(Self { span, ..self.shifted(self.span + 1) })
-    }
-
-    /// The values that stand in one of these orders to a constant.
-    pub(super) fn relative_to(value: u64, orders: u8, bits: u8, is_signed: bool) -> Option<Self> {
-        let least = if is_signed { 1 << (bits - 1) } else { 0 };
-        let (up_to, from) =
-            (Self::between(least, value, bits), Self::between(value, least.wrapping_sub(1), bits));
-        match (orders & LESS != 0, orders & EQUAL != 0, orders & GREATER != 0) {
-            (false, true, false) => Some(Self::only(value, bits)),
-            (true, false, true) => Self::only(value, bits).complement(),
-            (true, true, _) => Some(up_to),
-            (false, true, true) => Some(from),
-            (true, false, false) => from.complement(),
-            (false, false, _) => up_to.complement(),
-        }
-    }
-
-    /// The values of a narrower type that are among these once they are extended.
-    fn before_extension(self, from: Integer) -> Option<Self> {
-        let (bits, most) = (from.bits, mask(from.bits));
-        let bias = if from.is_signed { 1 << (bits - 1) } else { 0 };
-        let Self { low, span, .. } = self.shifted(bias);
-        let high = low.wrapping_add(span) & mask(self.bits);
-        let (low, high) = match (low <= high, low <= most) {
-            (true, false) => return None,
-            (true, true) => (low, high.min(most)),
-            (false, false) => (0, high.min(most)),
-            (false, true) => (low, high),
-        };
-        Some(Self::between(low, high, bits).shifted(bias.wrapping_neg()))
-    }
-}
-
-pub(super) fn mirrored(orders: u8) -> u8 {
-    (orders & EQUAL) | (orders & LESS) << 2 | (orders & GREATER) >> 2
-}
 
 impl Claim {
     pub(super) fn is_zero(term: TermId, bits: u8) -> Self {
@@ -164,7 +97,11 @@ impl Claim {
             }
             Self::Followed(pointer) => match terms[terms.object(pointer)] {
                 Term::Constant(address) => Err(address != 0),
-                Term::Variable(_) | Term::Global(_) | Term::Function(_) | Term::Fresh(_) => Err(true),
+                Term::Variable(_)
+                | Term::Global(_)
+                | Term::Function(_)
+                | Term::Stream(_)
+                | Term::Fresh(_) => Err(true),
                 _ => Ok(Self::Followed(terms.object(pointer))),
             },
             Self::Freed(pointer) => match terms.object(pointer) {
@@ -183,7 +120,10 @@ impl Claim {
                 Self::Unset(field).simplified(terms)
             }
             Self::Unset(term)
-                if matches!(terms[term], Term::Slot(_) | Term::Outer(_) | Term::Load(..) | Term::Any) =>
+                if matches!(
+                    terms[term],
+                    Term::Slot(_) | Term::Outer(_) | Term::Load(..) | Term::Any | Term::Among(_)
+                ) =>
             {
                 Ok(self)
             }
@@ -197,8 +137,9 @@ fn within(terms: &Terms, term: TermId, range: Range) -> Open {
     match terms[term] {
         _ if range.span == mask(range.bits) => Err(true),
         Term::Constant(value) => Err(range.contains(value)),
-        Term::Unset => Ok(Claim::Within(ANY, range)),
-        Term::Variable(_) | Term::Global(_) | Term::Function(_) | Term::Fresh(_) => {
+        Term::Among(own) if own.bits == range.bits && !own.meets(range) => Err(false),
+        Term::Among(_) | Term::Unset => Ok(Claim::Within(ANY, range)),
+        Term::Variable(_) | Term::Global(_) | Term::Function(_) | Term::Stream(_) | Term::Fresh(_) => {
             Err(range.low.saturating_add(range.span) >= LEAST_ADDRESS)
         }
         // What is derived from null counts as null.
@@ -208,6 +149,11 @@ fn within(terms: &Terms, term: TermId, range: Range) -> Open {
             (fails, holds) if fails == holds => Err(holds),
             (_, holds) => Claim::compared(comparison, ty, left, right, holds).simplified(terms),
         },
+        Term::Cast(value) => within(terms, value, range),
+        // A counter gets there from wherever it starts.
+        Term::Beyond(_, bits, is_above) if range.contains((mask(bits) >> 1) + u64::from(!is_above)) => {
+            Ok(Claim::is_zero(ANY, bits))
+        }
         Term::Resized(value, from, bits) if from.bits < bits => {
             range.before_extension(from).map_or(Err(false), |it| within(terms, value, it))
         }
@@ -226,18 +172,36 @@ fn ordered(terms: &Terms, [left, right]: [TermId; 2], orders: u8, bits: u8, is_s
     match (terms[left], terms[right]) {
         (_, Term::Constant(value)) => Range::relative_to(value, orders, bits, is_signed)
             .map_or(Err(false), |it| within(terms, left, it)),
-        (Term::Constant(_), _) => ordered(terms, [right, left], mirrored(orders), bits, is_signed),
+        (_, Term::Among(range)) => {
+            let ty = Integer { bits, is_signed };
+            let (least, most) = range.narrowed(ty.limits());
+            let range = match (orders & LESS != 0, orders & GREATER != 0) {
+                (true, true) => return Ok(Claim::is_zero(ANY, bits)),
+                (false, false) => Some(range),
+                (is_less, _) => {
+                    let edge = if is_less { most } else { least } as u64 & mask(bits);
+                    Range::relative_to(edge, orders, bits, is_signed)
+                }
+            };
+            range.map_or(Err(false), |it| within(terms, left, it))
+        }
+        (_, Term::Beyond(start, _, is_above)) => {
+            let toward = if is_above { GREATER } else { LESS };
+            match (is_signed || is_equality) && orders & mirrored(toward) == 0 {
+                true => ordered(terms, [left, start], toward, bits, true),
+                false => Ok(Claim::is_zero(ANY, bits)),
+            }
+        }
+        (Term::Constant(_) | Term::Among(_) | Term::Beyond(..), _) => {
+            ordered(terms, [right, left], mirrored(orders), bits, is_signed)
+        }
         _ if terms.are_same(one, other) => Err(orders & 1 << (offset.cmp(&other_offset) as i8 + 1) != 0),
         _ if is_equality && terms.are_apart(left, right) && ![one, other].contains(&ZERO) => {
             Err(orders != EQUAL)
         }
+        _ if is_equality && let Some(open) = in_one_array(terms, [left, right], orders) => open,
         _ if is_equality && offset == other_offset && offset != 0 => {
             ordered(terms, [one, other], orders, bits, is_signed)
-        }
-        (Term::Element(base, index, scale), Term::Element(other, other_index, other_scale))
-            if is_equality && scale == other_scale && terms.are_same(base, other) =>
-        {
-            ordered(terms, [index, other_index], orders, bits, false)
         }
         _ if left > right => {
             Ok(Claim::Ordered { left: right, right: left, orders: mirrored(orders), bits, is_signed })
@@ -246,36 +210,21 @@ fn ordered(terms: &Terms, [left, right]: [TermId; 2], orders: u8, bits: u8, is_s
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_range_of_an_extended_byte_holds_just_the_bytes_that_extend_into_it() {
-        let edges = [0, 1, 126, 127, 128, 255, 256, 0x7fff, 0xff7f, 0xff80, 0xff81, 0xffff];
-        for (signed, low, high) in
-            edges.iter().flat_map(|&a| edges.map(|b| [(false, a, b), (true, a, b)])).flatten()
-        {
-            let wide = Range::between(low, high, 16);
-            let narrow = wide.before_extension(Integer { bits: 8, is_signed: signed });
-            for byte in 0..=u8::MAX {
-                let extended = if signed { byte as i8 as u16 } else { byte.into() };
-                assert_eq!(narrow.is_some_and(|it| it.contains(byte.into())), wide.contains(extended.into()));
-            }
-        }
-    }
-
-    #[test]
-    fn a_comparison_with_a_constant_is_a_range() {
-        for (orders, constant, signed) in
-            (1..7).flat_map(|it| [0, 5, 127, 128, 255].map(|c| [(it, c, false), (it, c, true)])).flatten()
-        {
-            let (range, key) =
-                (Range::relative_to(constant, orders, 8, signed), |it: u64| it ^ u64::from(signed) << 7);
-            for value in 0..256 {
-                let order = 1 << (key(value).cmp(&key(constant)) as i8 + 1);
-                assert_eq!(range.is_some_and(|it| it.contains(value)), orders & order != 0);
-            }
-        }
+/// That two addresses in one array are equal, or are not, in terms of their indices.
+fn in_one_array(terms: &Terms, addresses: [TermId; 2], orders: u8) -> Option<Open> {
+    let [one, other] = addresses.map(|address| {
+        let (stem, offset) = terms.stem(address);
+        let Term::Element(start, index, scale) = terms[stem] else { return (stem, offset, None) };
+        let (start, more) = terms.stem(start);
+        (start, offset.wrapping_add(more), Some((index, scale)))
+    });
+    let (one, other) = if one.2.is_some() { (one, other) } else { (other, one) };
+    let ((index, scale), distance) =
+        (one.2.filter(|_| terms.are_same(one.0, other.0))?, other.1.wrapping_sub(one.1));
+    match other.2 {
+        Some((_, own)) if own != scale => None,
+        _ if distance.checked_rem(scale)? != 0 => Some(Err(orders != EQUAL)),
+        Some((own, _)) => (distance == 0).then(|| ordered(terms, [index, own], orders, 64, false)),
+        None => Some(within(terms, index, Range::relative_to((distance / scale) as u64, orders, 64, false)?)),
     }
 }

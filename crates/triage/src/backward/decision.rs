@@ -1,11 +1,13 @@
 //! The conditions of decisions, and which of them may bear on a query.
 
-use super::claim::{Claim, Range};
-use super::query::{Condition, Query};
-use super::stepper::Stepper;
-use super::term::{ANY, Term, TermId, slot_bit};
 use pathfold_flow::Point;
 use pathfold_ir::{FunctionId, NodeId, Op, Operand, Scalar, Terminator};
+
+use super::claim::Claim;
+use super::query::{Condition, Query};
+use super::range::Range;
+use super::stepper::Stepper;
+use super::term::{ANY, Term, TermId, slot_bit};
 
 impl Stepper<'_> {
     /// Whether a node reads something that the query is about, so that its conditions may rule that out at once.
@@ -77,14 +79,9 @@ impl Stepper<'_> {
 
     /// The address of a member is not null even if the structure's is, so testing it shows nothing.
     pub(super) fn tested(&mut self, function: FunctionId, operand: Operand) -> TermId {
-        let is_member =
-            |op: &Op| matches!(*op, Op::Member { to, offset: 1.., .. } if Operand::Slot(to) == operand);
-        let (program, slots) = (&self.facts.program, &self.body(function).slots);
-        let may_be_member = matches!(operand, Operand::Slot(it) if program.types.element(slots[it].ty).is_some() && slots[it].name.is_some());
-        if may_be_member && Point::all(program, function).any(|it| is_member(it.1)) {
-            ANY
-        } else {
-            self.term(function, operand)
+        match operand {
+            Operand::Slot(slot) if self.graph(function).member_addresses.contains(&slot) => ANY,
+            _ => self.term(function, operand),
         }
     }
 }

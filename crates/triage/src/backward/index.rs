@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use pathfold_flow::{Facts, Places, Point};
-use pathfold_ir::{Body, Callee, FunctionId, Initial, NodeId, Op, Operand, SlotId, Table};
+use pathfold_ir::{Body, Callee, FunctionId, Global, GlobalId, Initial, NodeId, Op, Operand, SlotId, Table};
 use rustc_hash::FxHashMap;
 
 #[derive(Default)]
@@ -12,6 +12,7 @@ pub(crate) struct Index {
     writes: OnceLock<Vec<(Point, Option<Places>)>>,
     /// Where a function's address is taken. No point stands for the initialiser of a global.
     addresses: OnceLock<FxHashMap<FunctionId, Vec<Option<Point>>>>,
+    streams: OnceLock<Vec<GlobalId>>,
 }
 
 pub(super) struct Graph {
@@ -20,6 +21,8 @@ pub(super) struct Graph {
     /// Apart from loops, a node has a higher one than all that come before it.
     pub(super) ranks: Table<NodeId, u32>,
     pub(super) assigned_parameters: Vec<SlotId>,
+    /// The variables that are given the address of a member other than the first.
+    pub(super) member_addresses: Vec<SlotId>,
 }
 
 impl Index {
@@ -54,6 +57,27 @@ impl Index {
         let mut points: Vec<_> = all.iter().filter(writes).map(|it| it.0).collect();
         points.dedup();
         points
+    }
+
+    /// Whether it is one of the three standard streams, and the program only reads the variable.
+    pub(super) fn is_stream(&self, facts: &Facts, global: GlobalId) -> bool {
+        let streams = self.streams.get_or_init(|| {
+            let (program, globals) = (&*facts.program, &facts.program.globals);
+            let is_standard = |it: &Global| {
+                it.initial.is_none() && matches!(it.name.as_deref(), Some("stdin" | "stdout" | "stderr"))
+            };
+            let mut streams: Vec<_> = globals.ids().filter(|&it| is_standard(&globals[it])).collect();
+            for (_, op) in program.functions.ids().flat_map(|it| Point::all(program, it)) {
+                if !matches!(op, Op::Load { .. }) {
+                    streams.retain(|&it| !op.operands().contains(&Operand::Global(it)));
+                }
+            }
+            for (_, initial) in globals.values().flat_map(|it| it.initial.iter().flatten()) {
+                streams.retain(|&it| !matches!(*initial, Initial::Global(other, _) if other == it));
+            }
+            streams
+        });
+        streams.contains(&global)
     }
 
     pub(super) fn addresses_of(&self, facts: &Facts, function: FunctionId) -> &[Option<Point>] {
@@ -107,7 +131,12 @@ impl Graph {
             }
         }
         let assigned = Point::all(&facts.program, function).filter_map(|it| it.1.result());
+        let member_address = |(_, op): (Point, &Op)| match *op {
+            Op::Member { to, offset: 1.., .. } if body.slots[to].name.is_some() => Some(to),
+            _ => None,
+        };
         Self {
+            member_addresses: Point::all(&facts.program, function).filter_map(member_address).collect(),
             predecessors,
             ranks,
             assigned_parameters: assigned.filter(|it| body.parameters.contains(it)).collect(),

@@ -1,12 +1,14 @@
 //! From what must hold after an instruction to what must hold before it.
 
-use super::claim::{Claim, Range};
-use super::query::Query;
-use super::stepper::Stepper;
-use super::term::{ANY, Integer, Term, TermId, UNSET, Width, ZERO, mask};
-use super::write::{Contents, Write};
 use pathfold_flow::{Point, SetId};
-use pathfold_ir::{Arithmetic, Op, Operand, Scalar, Unary};
+use pathfold_ir::{Arithmetic, Op, Operand, Scalar, SlotId, Unary};
+
+use super::claim::Claim;
+use super::query::{Need, Query};
+use super::range::{Integer, Range, mask};
+use super::stepper::Stepper;
+use super::term::{ANY, Division, Term, TermId, UNSET, Width, ZERO};
+use super::write::{Contents, Write};
 
 impl Stepper<'_> {
     /// The call that comes just before, if it may be of a function with a body.
@@ -42,7 +44,9 @@ impl Stepper<'_> {
         {
             queries.extend(self.before_library(at, external, query.clone(), is_related));
         }
-        let is_unknown = facts.may_call_outside(at, call) || facts.callees(at).is_empty();
+        // No run survives a call through a pointer that nothing sets.
+        let is_unknown =
+            facts.may_call_outside(at, call) || (facts.callees(at).is_empty() && !facts.can_run(at.function));
         queries.extend(is_unknown.then(|| self.before_unknown(at, query)).flatten());
         queries
     }
@@ -68,7 +72,11 @@ impl Stepper<'_> {
                 self.before_write(at, Write { pointer, size: Some(size), contents }, query)
             }
             (_, Some(to)) => Vec::from_iter(self.assign(at, query, to, |it| it.value_of(at, op))),
-            _ if matches!(op, Op::Unsupported(_)) => Vec::from_iter(self.before_hidden(at, query)),
+            // What it assigns is not in the graph.
+            _ if matches!(op, Op::Unsupported(_)) => {
+                self.has_guessed = true;
+                vec![Query::new(if query.claim().is_some() { Need::Lost(at) } else { query.fault })]
+            }
             _ => vec![query],
         };
         if is_related || self.tracked.contains(&at) {
@@ -112,13 +120,16 @@ impl Stepper<'_> {
             (Op::Copy { .. } | Op::Widen { .. }, &[value]) => return value,
             (Op::Unset { .. }, _) => return UNSET,
             (Op::Create { .. }, _) => Term::Fresh(UNSET),
-            (&Op::Convert { from_ty, to_ty, .. }, &[value]) => match (from_ty, to_ty, self.terms[value]) {
-                (Scalar::Pointer, Scalar::Pointer, _) => return value,
-                (Scalar::Int { .. }, Scalar::Int { bits, .. }, _) => {
-                    Term::Resized(value, from_ty.into(), bits)
+            (&Op::Convert { from_ty, to_ty, .. }, &[value]) => match (from_ty, to_ty) {
+                (Scalar::Pointer, Scalar::Pointer) => return value,
+                (Scalar::Int { .. }, Scalar::Int { bits, .. }) => Term::Resized(value, from_ty.into(), bits),
+                (Scalar::Int { .. }, Scalar::Pointer) => {
+                    Term::Cast(self.terms.make(Term::Resized(value, from_ty.into(), 64)))
                 }
-                (Scalar::Int { .. }, Scalar::Pointer, Term::Constant(_)) => {
-                    Term::Resized(value, from_ty.into(), 64)
+                (Scalar::Pointer, Scalar::Int { bits: 64, .. })
+                    if value == self.tested(function, op.operands()[0]) =>
+                {
+                    Term::Cast(value)
                 }
                 _ => Term::Any,
             },
@@ -128,8 +139,21 @@ impl Stepper<'_> {
                     Term::Arithmetic(Arithmetic::Xor, bits, value, self.terms.constant(mask(bits)))
                 }
             },
-            (&Op::Arithmetic { op, ty: Scalar::Int { bits, .. }, .. }, &[left, right]) => {
-                Term::Arithmetic(op, bits, left, right)
+            (&Op::Arithmetic { op, ty: ty @ Scalar::Int { .. }, .. }, &[left, right]) => {
+                self.operation(op, ty.into(), left, right)
+            }
+            (&Op::Shift { leftward, ty, count: Operand::Constant(count), .. }, &[value, _])
+                if count < ty.bits().into() =>
+            {
+                match leftward {
+                    true => Term::Arithmetic(
+                        Arithmetic::Multiply,
+                        ty.bits(),
+                        value,
+                        self.terms.constant(1 << count),
+                    ),
+                    false => Term::Divided(value, ty.into(), Division::Shift(count as u8)),
+                }
             }
             (&Op::Compare { condition, .. }, &[_, _]) if !matches!(condition.ty, Scalar::Float(_)) => {
                 let [left, right] = [condition.left, condition.right].map(|it| self.tested(function, it));
@@ -159,5 +183,37 @@ impl Stepper<'_> {
             _ => Term::Any,
         };
         self.terms.make(term)
+    }
+
+    fn operation(&self, op: Arithmetic, ty: Integer, left: TermId, right: TermId) -> Term {
+        let Term::Constant(by @ 1..) = self.terms[right] else {
+            return Term::Arithmetic(op, ty.bits, left, right);
+        };
+        let (step, is_counter) = (ty.value(by) as i64, ty.is_signed || (ty.bits == 64 && by == 1));
+        match op {
+            Arithmetic::Add if is_counter => Term::Stepped(left, ty.bits, step),
+            Arithmetic::Subtract if is_counter && step != i64::MIN => Term::Stepped(left, ty.bits, -step),
+            Arithmetic::Divide if ty.value(by) > 0 => Term::Divided(left, ty, Division::Quotient(by)),
+            Arithmetic::Remainder if ty.value(by) > 0 => Term::Divided(left, ty, Division::Remainder(by)),
+            _ => Term::Arithmetic(op, ty.bits, left, right),
+        }
+    }
+
+    /// An operand in terms of variables, rather than of the temporaries that the node has just computed.
+    pub(super) fn spelled_out(&mut self, at: Point, operand: Operand) -> TermId {
+        let (body, mut value) = (self.body(at.function), self.term(at.function, operand));
+        for instr in body.nodes[at.node].instrs[..at.instr as usize].iter().rev() {
+            let is_temporary = |&it: &SlotId| {
+                body.slots[it].name.is_none() && !matches!(instr.op, Op::Call(_) | Op::Create { .. })
+            };
+            let Some(to) = instr.op.result().filter(is_temporary) else { break };
+            if instr.op.operands().contains(&Operand::Slot(to)) {
+                break;
+            }
+            let own = self.value_of(at, &instr.op);
+            value =
+                self.terms.replaced(value, &mut |terms, part| (terms[part] == Term::Slot(to)).then_some(own));
+        }
+        value
     }
 }

@@ -7,15 +7,20 @@
 
 mod call;
 mod claim;
+mod contradiction;
 mod decision;
 mod index;
 mod instruction;
 mod invariant;
+mod numbers;
 mod query;
+mod range;
 mod replay;
 mod round;
+mod salvage;
 mod start;
 mod stepper;
+mod table;
 mod tell;
 mod term;
 mod write;
@@ -127,7 +132,7 @@ impl<'f> Refutation<'f> {
     fn is_real(&self, last: ItemId) -> bool {
         let (facts, Item { at, query, .. }) = (self.stepper.facts, &self.round.items[last]);
         match query.fault {
-            Need::Lost(_) => false,
+            Need::Lost(_) | Need::Denied(_) => false,
             Need::Source(_) => true,
             _ if facts.is_entry(at.function) && facts.program.functions[at.function].name == "main" => {
                 query.claim().is_some_and(|it| it.terms().all(|it| self.stepper.terms.about(it).slots == 0))
@@ -141,7 +146,11 @@ impl<'f> Refutation<'f> {
         // The other case of a `free` ends on a condition, and is no way round it.
         let is_good = |it: &(Point, Vec<Point>)| it.1.is_empty() || !self.fault.minds_frees();
         let has_good_value = self.stepper.conflicts.iter().any(is_good);
-        self.is_inevitable.get_or_insert_with(|| !has_good_value && self.round.is_unanimous(last));
+        // A global that nothing sets is as much a sign that nothing gets here.
+        let is_never_set = matches!(self.round.items[last].query.fault, Need::Source(at)
+            if at.get(&self.stepper.facts.program).is_some_and(|it| matches!(it.op, Op::Load { .. })));
+        self.is_inevitable
+            .get_or_insert_with(|| !has_good_value && !is_never_set && self.round.is_unanimous(last));
         let path = self.round.path(last);
         let lesson = self.stepper.replay(&self.round, &path);
         let (Lesson::Conflict(points) | Lesson::Consistent(points)) = &lesson;

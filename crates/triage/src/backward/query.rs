@@ -1,10 +1,14 @@
-//! All that a path needs of the state at a point, and whether any state can meet that.
+//! All that a path needs of the state at a point.
+
+use std::rc::Rc;
 
 use pathfold_flow::Point;
-use pathfold_ir::Arithmetic;
 
-use super::claim::{Claim, EQUAL, Range, mirrored};
-use super::term::{Term, TermId, Terms};
+use super::claim::Claim;
+use super::invariant::InvariantId;
+use super::term::TermId;
+
+const MOST_ALIKE: usize = 8;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Query {
@@ -21,6 +25,8 @@ pub(super) enum Need {
     Source(Point),
     /// Nothing more that can be said: the search has lost the value here.
     Lost(Point),
+    /// It would have lost the value, but for this.
+    Denied(InvariantId),
     /// It is no concern of this callee's.
     Outside,
 }
@@ -61,6 +67,22 @@ impl Query {
         }
     }
 
+    /// Where many queries about one value meet, a further one keeps only what it shares with the closest. Else each
+    /// decision could double them.
+    pub(super) fn widen(&mut self, others: &[Rc<Self>]) {
+        let alike = || others.iter().filter(|it| it.claim() == self.claim());
+        let shared = |other: &&Rc<Self>| self.conditions.iter().filter(|it| other.has(it.claim)).count();
+        if alike().count() >= MOST_ALIKE
+            && let Some(closest) = alike().max_by_key(shared)
+        {
+            self.conditions.retain(|it| closest.has(it.claim));
+        }
+    }
+
+    fn has(&self, condition: Claim) -> bool {
+        self.conditions.binary_search_by_key(&condition, |it| it.claim).is_ok()
+    }
+
     /// Whether every state that meets the other meets this one.
     pub(super) fn covers(&self, other: &Self) -> bool {
         let mut others = other.conditions.iter();
@@ -69,11 +91,9 @@ impl Query {
     }
 
     /// The origins of some conditions that can't hold together, or not with the fault.
-    pub(super) fn conflict(&self, terms: &Terms) -> Option<Vec<Point>> {
-        // One claim alone is simplified already.
-        self.claims().nth(1)?;
+    pub(super) fn conflict(&self, mut is_contradictory: impl FnMut(&[Claim]) -> bool) -> Option<Vec<Point>> {
         let all: Vec<_> = self.claims().collect();
-        is_contradictory(terms, &all).then(|| {
+        is_contradictory(&all).then(|| {
             let (mut core, first) = (all, usize::from(self.claim().is_some()));
             let mut origins: Vec<_> = self.conditions.iter().map(|it| it.origin).collect();
             // What is tracked anyway is left out last.
@@ -82,7 +102,7 @@ impl Query {
                     let claim = core.remove(index);
                     let is_due =
                         self.conditions.iter().any(|it| it.claim == claim && it.is_tracked == is_tracked);
-                    if is_due && is_contradictory(terms, &core) {
+                    if is_due && is_contradictory(&core) {
                         origins.remove(index - first);
                     } else {
                         core.insert(index, claim);
@@ -92,79 +112,4 @@ impl Query {
             origins
         })
     }
-}
-
-fn is_contradictory(terms: &Terms, claims: &[Claim]) -> bool {
-    let claims = || claims.iter().filter(|it| !it.terms().any(|it| terms.about(it).is_vague));
-    let mut equal: Vec<(TermId, TermId)> = Vec::new();
-    let class = |equal: &[(TermId, TermId)], term| {
-        equal.iter().fold(terms.about(term).shape, |term, &(from, to)| if term == from { to } else { term })
-    };
-    for &claim in claims() {
-        if let Claim::Ordered { left, right, orders: EQUAL, .. } = claim {
-            equal.push((class(&equal, left), class(&equal, right)));
-        }
-    }
-    let class = |term| class(&equal, term);
-    let mut ranges = Vec::new();
-    let add = |ranges: &mut Vec<_>, term, range: Range| {
-        ranges.push((class(term), range));
-        if let Term::Arithmetic(op @ (Arithmetic::Add | Arithmetic::Subtract), _, inner, by) = terms[term]
-            && let Term::Constant(by) = terms[by]
-        {
-            ranges.push((
-                class(inner),
-                range.shifted(if op == Arithmetic::Add { by.wrapping_neg() } else { by }),
-            ));
-        }
-    };
-    let mut pairs = Vec::new();
-    for &claim in claims() {
-        match claim {
-            Claim::Within(term, range) => add(&mut ranges, term, range),
-            Claim::Followed(_) | Claim::Freed(_) | Claim::Together(_, _, true) => {
-                claim.terms().for_each(|it| add(&mut ranges, it, Range::between(1, u64::MAX, 64)));
-            }
-            _ => {}
-        }
-    }
-    for &claim in claims() {
-        match claim {
-            Claim::Ordered { left, right, orders, bits, is_signed } => {
-                for (own, other, orders) in [(left, right, orders), (right, left, mirrored(orders))] {
-                    pairs.push((
-                        class(own),
-                        class(other),
-                        orders,
-                        Some(is_signed).filter(|_| orders != mirrored(orders)),
-                    ));
-                    let known = ranges.iter().find(|(term, range)| *term == class(other) && range.span == 0);
-                    match known.map(|it| Range::relative_to(it.1.low, orders, bits, is_signed)) {
-                        Some(Some(range)) => add(&mut ranges, own, range),
-                        Some(None) => return true,
-                        None if class(own) == class(other) && orders & EQUAL == 0 => return true,
-                        None => {}
-                    }
-                }
-            }
-            Claim::Together(one, other, false) => {
-                let is_denial = |it: &Claim| matches!(*it, Claim::Together(a, b, true) if [[a, b], [b, a]].iter().any(|it| it.map(class) == [one, other].map(class)));
-                if claims().any(is_denial) {
-                    return true;
-                }
-            }
-            _ => {}
-        }
-    }
-    pairs.sort_unstable();
-    ranges.sort_unstable();
-    let are_opposed = |pair: &[(_, _, u8, Option<bool>)]| {
-        let orders = |sign| pair.iter().filter(|it| it.3 != Some(sign)).fold(u8::MAX, |all, it| all & it.2);
-        orders(true) == 0 || orders(false) == 0
-    };
-    // Ranges that have a value in common have the first of one of them in common.
-    let are_disjoint =
-        |all: &[(_, Range)]| !all.iter().any(|first| all.iter().all(|it| it.1.contains(first.1.low)));
-    pairs.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)).any(are_opposed)
-        || ranges.chunk_by(|a, b| (a.0, a.1.bits) == (b.0, b.1.bits)).any(are_disjoint)
 }

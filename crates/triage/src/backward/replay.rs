@@ -5,10 +5,12 @@ use pathfold_ir::{FunctionId, Op, Operand, Role, Scalar};
 use rustc_hash::FxHashSet;
 
 use super::call::Frame;
-use super::claim::{Claim, EQUAL};
+use super::claim::Claim;
 use super::query::{Condition, Need, Query};
+use super::range::EQUAL;
 use super::round::{ItemId, Link, Round};
 use super::stepper::Stepper;
+use super::term::Term;
 
 /// Of the ways in which one path's writes may overlap, so many are followed.
 const MOST_CASES: usize = 4;
@@ -26,7 +28,7 @@ impl Stepper<'_> {
         let mut cases: Vec<(Query, Vec<Frame>)> =
             Vec::from_iter(path.first().map(|&it| (Query::clone(&item(it).query), Vec::new())));
         (self.dropped, self.has_guessed) = (Some(Vec::new()), false);
-        // In the callers of the function that has the source, a condition matters only if it contradicts one from before.
+        // In the callers of the function that has the source, a condition matters only if it bears on one from before.
         let (mut is_past_source, mut own) = (false, FxHashSet::default());
         for pair in path.windows(2) {
             let (old, new) = (item(pair[0]), item(pair[1]));
@@ -44,6 +46,11 @@ impl Stepper<'_> {
                 let queries = match new.link {
                     Link::Instructions(_) => self.run(old.at, query).1,
                     Link::Edge { matters, .. } if matters || self.is_about_fault(new.at, &query) => {
+                        let kept =
+                            query.conditions.iter().filter(|it| own.contains(&it.origin) || it.is_tracked);
+                        own.extend(
+                            self.is_related(new.at, kept.flat_map(|it| it.claim.terms())).then_some(old.at),
+                        );
                         Vec::from_iter(self.take_side(new.at, old.at.node, query))
                     }
                     Link::Over(_, callee) => {
@@ -81,14 +88,16 @@ impl Stepper<'_> {
             self.conflicts.truncate(first_conflict);
         }
         let mut loose = self.dropped.take().unwrap_or_default();
-        loose.extend(cases.iter().flat_map(|it| &it.0.conditions).map(|it| it.origin));
+        let left = cases.iter().flat_map(|it| &it.0.conditions);
+        loose.extend(left.filter(|it| !self.is_incidental(it)).map(|it| it.origin));
         loose.retain(|it| own.contains(it) || !is_past_source);
         Lesson::Consistent(loose)
     }
 
     /// What the library gives is an input, and a search for a trace knows all about integers. Other values are not free.
     pub(super) fn drop_condition(&mut self, at: Point, condition: Condition) {
-        let Some(dropped) = &mut self.dropped else { return };
+        let is_incidental = self.is_incidental(&condition);
+        let Some(dropped) = self.dropped.as_mut().filter(|_| !is_incidental) else { return };
         dropped.push(condition.origin);
         let (facts, op) = (self.facts, at.get(&self.facts.program).map(|it| &it.op));
         let is_free = match op {
@@ -99,9 +108,25 @@ impl Stepper<'_> {
             }
             _ => false,
         };
-        let is_apartness = matches!(condition.claim, Claim::Ordered { orders, .. } if orders != EQUAL)
-            && condition.origin.get(&facts.program).is_some_and(|it| matches!(it.op, Op::Store { .. }));
-        self.has_guessed |= condition.is_tracked && !is_free && !is_apartness;
+        // What a lost index selects is no more free than the array, unless that is text.
+        let is_data = |it| matches!(it, Term::Load(_, width, _) if width.bits > 8);
+        let is_free = is_free
+            && !condition.claim.terms().any(|it| {
+                self.terms
+                    .any_part(it, &|it| is_data(it) && it.parts().any(|it| self.terms.about(it).is_vague))
+            });
+        self.has_guessed |= condition.is_tracked && !is_free;
+    }
+
+    /// That a pointer is followed, or that a write misses, nearly always holds. It is tracked only for a conflict.
+    fn is_incidental(&self, condition: &Condition) -> bool {
+        match condition.claim {
+            Claim::Followed(_) | Claim::Together(_, _, false) => true,
+            Claim::Ordered { orders, .. } if orders != EQUAL => {
+                condition.origin.get(&self.facts.program).is_some_and(|it| matches!(it.op, Op::Store { .. }))
+            }
+            _ => false,
+        }
     }
 
     /// A `memset` of unknown length need not reach the pointer.

@@ -12,7 +12,7 @@ use pathfold_ir::{FunctionId, NodeId, Table, id};
 use rustc_hash::FxHashMap;
 
 use super::call::Frame;
-use super::invariant::Invariant;
+use super::invariant::InvariantId;
 use super::query::{Need, Query};
 use super::stepper::Stepper;
 
@@ -34,7 +34,7 @@ pub(super) struct Item {
 #[derive(Clone, Copy)]
 pub(super) enum Link {
     Sink,
-    Obligation(Invariant),
+    Obligation(InvariantId),
     /// A callee's exit.
     Exit,
     Instructions(ItemId),
@@ -66,7 +66,9 @@ pub(super) struct Round {
     /// Callees first, and late nodes before early ones, so that paths have met before they go on.
     pending: BinaryHeap<(ContextId, u32, Reverse<usize>, Reverse<ItemId>)>,
     seen: FxHashMap<(ContextId, NodeId), Vec<Rc<Query>>>,
-    assumed: Vec<Invariant>,
+    /// The queries at the exit of each function.
+    asked: FxHashMap<FunctionId, Vec<Rc<Query>>>,
+    assumed: Vec<InvariantId>,
     /// Whether some path has got somewhere without having met the bad value.
     has_alternative: bool,
 }
@@ -76,7 +78,7 @@ pub(super) enum Event {
     Nothing,
     /// A path comes to the start of a function, and nothing is left that could refute it.
     Path(ItemId),
-    Broken(Invariant),
+    Broken(InvariantId),
     Exhausted,
 }
 
@@ -115,13 +117,10 @@ impl Round {
         let (at, mut query) = (self.items[id].at, Query::clone(&self.items[id].query));
         if stepper.is_resigned && matches!(query.fault, Need::Lost(_)) {
             return Event::Nothing;
-        } else if let Some(claim) = query.claim() {
-            let denied = stepper.generalised(claim).map(|denied| Invariant { denied, since: None });
-            if let Some(invariant) =
-                denied.filter(|it| stepper.is_general(claim) || self.assumed.contains(it))
-            {
-                return self.assume(stepper, invariant);
-            }
+        } else if let Need::Denied(invariant) = query.fault {
+            return self.assume(stepper, invariant);
+        } else if stepper.is_denied_by(&query, &self.assumed) {
+            return Event::Nothing;
         }
         if let Link::Edge { from, .. } = self.items[id].link {
             let matters = self.matters(stepper, id, from);
@@ -154,7 +153,7 @@ impl Round {
             || !terminator.successors().all(|side| side == self.items[from].at.node || is_covered(side))
     }
 
-    fn leave_node(&mut self, stepper: &mut Stepper, id: ItemId, query: Query) -> Event {
+    fn leave_node(&mut self, stepper: &mut Stepper, id: ItemId, mut query: Query) -> Event {
         let Item { at, context, .. } = self.items[id];
         let seen = self.seen.entry((context, at.node)).or_default();
         stepper.work += seen.len() as u64 / 4;
@@ -162,6 +161,8 @@ impl Round {
             self.has_alternative |= query.fault != other.fault;
             return Event::Nothing;
         }
+        query.widen(seen);
+        seen.retain(|it| !query.covers(it));
         if *self.items[id].query != query {
             self.items[id].query = query.into();
         }
@@ -192,7 +193,12 @@ impl Round {
             if !stepper.must_enter(call, callee, query) {
                 let before = stepper.pass_over(call, callee, query.clone());
                 before.into_iter().for_each(|it| self.go_on(stepper, id, call, it, Link::Over(id, callee)));
-            } else if let Some((frame, exit)) = stepper.enter(call, callee, query) {
+            } else if let Some((frame, mut exit)) = stepper.enter(call, callee, query) {
+                let asked = self.asked.entry(callee).or_default();
+                if !asked.iter().any(|it| **it == exit) {
+                    exit.widen(asked);
+                    asked.extend(asked.iter().all(|it| **it != exit).then(|| exit.clone().into()));
+                }
                 let (context, is_new) = self.context(callee, Some(exit.clone()));
                 if is_new {
                     let at = Point::exit(&facts.program, callee);
@@ -229,13 +235,13 @@ impl Round {
             return Event::Nothing;
         }
         let is_callback = !is_dead && !facts.is_entry(function);
-        match query.claim().filter(|_| is_callback).and_then(|it| stepper.invariant_for(function, it)) {
+        match is_callback.then(|| stepper.invariant_for(function, query)).flatten() {
             Some(invariant) => self.assume(stepper, invariant),
             None => Event::Path(id),
         }
     }
 
-    fn assume(&mut self, stepper: &mut Stepper, invariant: Invariant) -> Event {
+    fn assume(&mut self, stepper: &mut Stepper, invariant: InvariantId) -> Event {
         self.has_alternative = true;
         if !self.assumed.contains(&invariant) {
             self.assumed.push(invariant);

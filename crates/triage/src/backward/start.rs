@@ -1,12 +1,13 @@
 //! What is known when the program starts: the first values of its globals, and its arguments.
 
-use super::claim::{Claim, Range};
-use super::query::{Need, Query};
-use super::stepper::Stepper;
-use super::term::{ANY, Term, TermId, Terms, Width, ZERO, mask};
 use pathfold_flow::Point;
-use pathfold_ir::FunctionId;
-use pathfold_ir::Initial;
+use pathfold_ir::{Comparison, FunctionId, GlobalId, Initial, Scalar};
+
+use super::claim::Claim;
+use super::query::{Need, Query};
+use super::range::{Range, mask};
+use super::stepper::Stepper;
+use super::term::{ANY, Term, TermId, Terms, Width, ZERO};
 
 impl Stepper<'_> {
     /// What is left of a query at the start of a function that code outside the program calls.
@@ -21,41 +22,59 @@ impl Stepper<'_> {
         match query.claim() {
             Some(Claim::Freed(block)) if is_first || is_given(block) => self.end(start, Vec::new()),
             Some(Claim::Within(term, _))
-                if is_first && let Some(short) = self.lacks_argument(start.function, term) =>
+                if is_first && let Some(end) = self.ends_arguments(start.function, term) =>
             {
                 let query = Query { fault: Need::Source(start), ..query.clone() };
-                let query = self.assume(start, query, short)?;
-                self.rewrite(start, &query, Self::at_start)
+                let query =
+                    end.into_iter().try_fold(query, |query, claim| self.assume(start, query, claim))?;
+                self.rewrite(start, &query, &mut Self::at_start)
             }
-            _ if is_first => self.rewrite(start, query, Self::at_start),
+            _ if is_first => self.rewrite(start, query, &mut Self::at_start),
             _ => Some(query.clone()),
         }
     }
 
     /// What it takes of `argc` for the term to be null, if that is one of the program's arguments.
-    fn lacks_argument(&mut self, main: FunctionId, term: TermId) -> Option<Claim> {
+    fn ends_arguments(&mut self, main: FunctionId, term: TermId) -> Option<[Claim; 2]> {
         let (Term::Load(address, Width { bits: 64, .. }, _), &[count, list, ..]) =
             (self.terms[term], &self.body(main).parameters[..])
         else {
             return None;
         };
-        let (stem, offset) = self.terms.stem(address);
-        let range = Range::between(
-            1,
-            u64::try_from(offset / 8).ok().filter(|_| self.terms[stem] == Term::Slot(list))?,
-            32,
+        let (list, index) = match (self.terms.make(Term::Slot(list)), self.terms.stem(address)) {
+            (list, (stem, 0)) if let Term::Element(start, index, 8) = self.terms[stem] => {
+                ([list, start], index)
+            }
+            (list, (start, offset)) => ([list, start], self.terms.constant((offset / 8) as u64)),
+        };
+        let count = self.terms.make(Term::Slot(count));
+        let wide = self.terms.make(Term::Resized(count, Scalar::INT.into(), 64));
+        let is_beyond = Claim::compared(
+            Comparison::GreaterOrEqual,
+            Scalar::Int { bits: 64, signed: true },
+            index,
+            wide,
+            true,
         );
-        Some(Claim::Within(
-            if offset == 0 { ZERO } else { self.terms.make(Term::Slot(count)) },
-            if offset == 0 { Range::only(1, 32) } else { range },
-        ))
+        (list[0] == list[1])
+            .then_some([Claim::Within(count, Range::between(1, i32::MAX as u64, 32)), is_beyond])
+    }
+
+    /// Whether it keeps its first value.
+    pub(super) fn is_constant(&self, global: GlobalId) -> bool {
+        self.facts.variables.binary_search(&global).is_err()
     }
 
     /// A load from a global that nothing writes is its first value.
     pub(super) fn if_constant(&mut self, load: TermId) -> TermId {
         let Term::Load(address, ..) = self.terms[load] else { return load };
         match self.terms[self.terms.stem(address).0] {
-            Term::Global(global) if self.facts.program.globals[global].read_only => self.at_start(load),
+            Term::Global(global) if self.index.is_stream(self.facts, global) => {
+                self.terms.make(Term::Stream(global))
+            }
+            Term::Global(global) if self.is_constant(global) => {
+                Some(self.at_start(load)).filter(|&it| it != ANY).unwrap_or(load)
+            }
             _ => load,
         }
     }

@@ -1,13 +1,15 @@
 //! Rewriting a query, and what a search has learnt so far about which conditions matter.
 
+use indexmap::IndexSet;
 use pathfold_flow::{Facts, Places, Point, SetId};
 use pathfold_ir::{Body, FunctionId, Operand, SlotId, Storage};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::claim::{Claim, EQUAL};
+use super::claim::Claim;
 use super::index::{Graph, Index};
-use super::invariant::{Invariant, root};
+use super::invariant::{Invariant, InvariantId, root};
 use super::query::{Condition, Need, Query};
+use super::table::Rows;
 use super::term::{Term, TermId, Terms, UNSET, slot_bit};
 
 /// A longer chain of pointers is given up, so that a walk along a list ends.
@@ -18,7 +20,11 @@ pub(super) struct Stepper<'f> {
     pub(super) facts: &'f Facts,
     pub(super) index: &'f Index,
     pub(super) terms: Terms,
-    pub(super) broken: FxHashSet<Invariant>,
+    pub(super) invariants: IndexSet<Invariant, FxBuildHasher>,
+    pub(super) broken: FxHashSet<InvariantId>,
+    /// Whether these claims about numbers contradict each other.
+    pub(super) weighed: FxHashMap<Vec<Claim>, bool>,
+    pub(super) rows: FxHashMap<Claim, Rows>,
     /// The origins of the conditions that have turned out to matter, and the calls that may refuse a value.
     pub(super) tracked: FxHashSet<Point>,
     /// For a use after free: what the sink's pointers may point to.
@@ -38,10 +44,14 @@ impl<'f> Stepper<'f> {
     pub(super) fn new(facts: &'f Facts, index: &'f Index) -> Self {
         let (terms, broken, tracked, blocks, dropped, has_guessed, conflicts, is_resigned, work) =
             Default::default();
+        let (invariants, weighed, rows) = Default::default();
         Self {
             facts,
             index,
             terms,
+            invariants,
+            weighed,
+            rows,
             broken,
             tracked,
             blocks,
@@ -73,17 +83,6 @@ impl<'f> Stepper<'f> {
         })
     }
 
-    /// Gives each term of a query another. Nothing if no state meets the result.
-    pub(super) fn rewrite(
-        &mut self,
-        at: Point,
-        query: &Query,
-        mut new: impl FnMut(&mut Self, TermId) -> TermId,
-    ) -> Option<Query> {
-        let claims: Vec<_> = query.claims().map(|claim| claim.with_terms(|it| new(self, it))).collect();
-        self.with_claims(at, query, &claims)
-    }
-
     /// The query with these in place of its own.
     pub(super) fn with_claims(&mut self, at: Point, query: &Query, claims: &[Claim]) -> Option<Query> {
         self.work += claims.len() as u64;
@@ -93,6 +92,9 @@ impl<'f> Stepper<'f> {
         let (fault, conditions) = claims.split_at(usize::from(query.claim().is_some()));
         let fault = fault.first().map_or(Some(query.fault), |&it| self.need(at, it));
         let mut before = Query::new(fault.or_else(|| self.end(at, Vec::new()))?);
+        if matches!(before.fault, Need::Lost(_)) {
+            before.fault = self.invariant_against(query).map_or(before.fault, Need::Denied);
+        }
         for (&claim, old) in conditions.iter().zip(&query.conditions) {
             self.put(at, &mut before, Condition { claim, ..*old })?;
         }
@@ -107,10 +109,7 @@ impl<'f> Stepper<'f> {
         };
         let is_too_large = claim.terms().any(|it| self.is_too_large(it));
         let is_unknown = |term| self.terms.about(root(&self.terms, term)).is_vague;
-        Some(match is_too_large || claim.terms().any(is_unknown) {
-            true => self.generalised(claim).map_or(Need::Lost(at), Need::Claim),
-            false => Need::Claim(claim),
-        })
+        Some(if is_too_large || claim.terms().any(is_unknown) { Need::Lost(at) } else { Need::Claim(claim) })
     }
 
     fn is_too_large(&self, term: TermId) -> bool {
@@ -128,12 +127,7 @@ impl<'f> Stepper<'f> {
             Ok(claim) => claim,
             Err(holds) => return if holds { Some(()) } else { self.end(at, vec![condition.origin]) },
         };
-        // Whatever a load is from, it does not give an object that is yet to be made.
-        let may_be_vague = matches!(claim, Claim::Ordered { orders: EQUAL, .. });
-        let is_any_link = |it| matches!(self.terms[self.terms.object(it)], Term::Load(_, _, places) if self.facts.typed.is_vague(places));
-        let is_useless = |it| {
-            self.is_too_large(it) || (self.terms.about(it).is_vague && !(may_be_vague && is_any_link(it)))
-        };
+        let is_useless = |it| self.is_too_large(it) || self.terms.about(it).is_blank;
         match claim.terms().any(is_useless) {
             true => self.drop_condition(at, condition),
             false => query.add(Condition { claim, ..condition }),
@@ -143,7 +137,7 @@ impl<'f> Stepper<'f> {
 
     pub(super) fn checked(&mut self, at: Point, query: Query) -> Option<Query> {
         self.work += 2 * query.conditions.len() as u64;
-        query.conflict(&self.terms).map_or(Some(query), |core| self.end(at, core))
+        query.conflict(|claims| self.is_contradictory(claims)).map_or(Some(query), |core| self.end(at, core))
     }
 
     /// Adds what a path needs in order to pass `origin`.
@@ -176,7 +170,7 @@ impl<'f> Stepper<'f> {
             Term::Slot(own) | Term::Variable(own) if own == slot => Some(value),
             _ => (terms.about(term).slots & slot_bit(slot) == 0).then_some(term),
         };
-        self.rewrite(at, &query, |it, term| it.terms.replaced(term, &mut new))
+        self.rewrite(at, &query, &mut |it, term| it.terms.replaced(term, &mut new))
     }
 
     fn mentions(&self, query: &Query, slot: SlotId) -> bool {

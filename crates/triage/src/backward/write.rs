@@ -4,10 +4,11 @@ use pathfold_flow::{Changes, Object, Places, Point};
 use pathfold_ir::{Comparison, FunctionId, Operand, Scalar, Type};
 use rustc_hash::FxHashSet;
 
-use super::claim::{Claim, EQUAL};
+use super::claim::Claim;
 use super::query::{Condition, Query};
+use super::range::EQUAL;
 use super::stepper::Stepper;
-use super::term::{ANY, Term, TermId, Width, ZERO};
+use super::term::{ANY, CHOSEN, Term, TermId, Width, ZERO};
 
 /// One write that may or may not reach several loads gives up on the conditions rather than have more cases.
 const MOST_CASES: usize = 8;
@@ -109,10 +110,25 @@ impl Stepper<'_> {
         if !may_overlap || self.terms.are_apart(address, target) {
             return only(old);
         }
+        let (spelled, distance) = {
+            let target = self.spelled_out(at, write.pointer);
+            self.terms.stem(target)
+        };
+        if self.terms.are_same(stem, spelled) && write.size.is_some() {
+            return only(
+                self.overwritten(write, offset.wrapping_sub(distance), width, places).unwrap_or(old),
+            );
+        }
         let distances = match (write.contents, typed.offsets(at.function, write.pointer, places)) {
             (Contents::Value(_, _, own), _) if own == width => vec![0],
             (Contents::Value(_, _, own), _)
                 if own.bits % 8 != 0 && width.bits % 8 != 0 && own.shift != width.shift =>
+            {
+                return only(old);
+            }
+            // A union is one cell, and a block may be, but a narrow member is no part of a wide one.
+            (Contents::Value(..), _)
+                if typed.is_structure(at.function, write.pointer) && !typed.share_place(places, written) =>
             {
                 return only(old);
             }
@@ -218,23 +234,27 @@ impl Stepper<'_> {
 
     fn is_changed_load(&self, function: FunctionId, term: Term, changes: &Changes) -> bool {
         matches!(term, Term::Load(address, _, places) if self.facts.typed.meets(places, &changes.writes)
+            || (self.terms.object(address) == CHOSEN && self.facts.typed.meets(places, &changes.fills))
             || (changes.writes.is_raw() && self.is_raw(function, address)))
     }
 
     /// Before code of which nothing is known but what it may change.
     pub(super) fn before_changes(&mut self, at: Point, query: Query, changes: &Changes) -> Option<Query> {
-        let mut changed = Vec::new();
-        let mut pending: Vec<_> = query.terms().filter(|&it| self.terms.about(it).loads > 0).collect();
-        while let Some(term) = pending.pop() {
-            changed.extend(self.is_changed_load(at.function, self.terms[term], changes).then_some(term));
-            pending.extend(self.terms[term].parts());
-        }
-        if changed.is_empty() {
+        if !query.terms().any(|it| self.is_changed(at.function, it, changes)) {
             return Some(query);
         }
-        self.rewrite(at, &query, |it, term| {
-            it.terms.replaced(term, &mut |_, part| changed.contains(&part).then_some(ANY))
-        })
+        self.rewrite(at, &query, &mut |it, term| it.unchanged_part(at.function, term, changes))
+    }
+
+    fn unchanged_part(&mut self, function: FunctionId, term: TermId, changes: &Changes) -> TermId {
+        match self.terms[term] {
+            _ if !self.is_changed(function, term, changes) => term,
+            load if self.is_changed_load(function, load, changes) => ANY,
+            other => {
+                let other = other.with_parts(|part| self.unchanged_part(function, part, changes));
+                self.terms.make(other)
+            }
+        }
     }
 }
 

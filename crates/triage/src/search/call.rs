@@ -87,7 +87,9 @@ impl<'p> Tracer<'_, 'p> {
             return false;
         }
         let is_at_stake = Slice::can_afford(&self.plan.facts, callee)
-            && (self.is_disturbed_by_call(callee, arguments) || self.may_crash_in_call(callee, arguments));
+            && (self.is_disturbed_by_call(callee, arguments)
+                || self.may_be_displaced_by(self.plan.facts.effects(callee))
+                || self.may_crash_in_call(callee, arguments));
         match self.plan.options.calls {
             Calls::Enter => true,
             Calls::Summarize => false,
@@ -261,7 +263,7 @@ impl<'p> Tracer<'_, 'p> {
                 };
             }
             Role::Assume => self.assume_argument(argument(0))?,
-            Role::SetJump => return self.set_jump_lazily(),
+            Role::SetJump => return self.set_jump_lazily(external),
             Role::Plain if external.returns == Returns::Anything => self.expose_arguments(call, arguments),
             _ => {}
         }
@@ -334,12 +336,15 @@ impl<'p> Tracer<'_, 'p> {
     }
 
     /// A `longjmp` ends its path, because this second side stands for all that come back.
-    fn set_jump_lazily(&mut self) -> Step<Value> {
+    fn set_jump_lazily(&mut self, external: External) -> Step<Value> {
         if self.outcome(&[("called", Word::TRUE), ("jumped to", Word::TRUE)])? == 0 {
             return Ok(Value::Known(0));
         }
         self.take_note(Note::Sliced(None));
         self.forget_effects_of(Nodes::Between(self.state.at().node, None), &[]);
+        if external.results == Some((0, 0)) {
+            return Ok(Value::Known(0));
+        }
         let result = self.unknown_number("longjmp's value", pathfold_ir::IntKind::Int);
         self.machine.constrain(self.not(self.is(result, 0)));
         Ok(result.into())

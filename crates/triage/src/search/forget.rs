@@ -180,7 +180,6 @@ impl Tracer<'_, '_> {
         }
     }
 
-    /// A pointer is forgotten only if it lies in one of `pointers`.
     fn forget_cells(
         &mut self,
         object: ObjectId,
@@ -188,36 +187,50 @@ impl Tracer<'_, '_> {
         pointers: &FixedBitSet,
         is_written: impl Fn(Places) -> bool,
     ) {
-        let set = self.set_of(object);
-        if self.may_meet(set, cells) {
-            let (tags, facts) = (self.plan.tags.borrow(), &self.plan.facts);
-            let (places, mut last) = (self.plan.places.borrow(), None);
-            self.forget_bytes(object, |offset, is_pointer| {
-                if places.get(&(object, offset)).is_some_and(|&it| it != Places::default() && !is_written(it))
-                {
-                    return false;
-                }
-                let tag = tags.get(&(set, offset)).map_or(facts.extent(set), |&it| it);
-                let question = (tag, is_pointer);
-                let ask =
-                    || set == SetId::default() || facts.meets(tag, if is_pointer { pointers } else { cells });
-                let known = last.filter(|&(known, _)| known == question);
-                last.insert(known.unwrap_or_else(|| (question, ask()))).1
-            });
+        if self.may_meet(self.set_of(object), cells) {
+            let bytes = self.affected_bytes(object, cells, pointers, is_written);
+            self.forget_bytes(object, bytes);
         }
     }
 
-    pub(super) fn forget_contents(&mut self, object: ObjectId) {
-        self.forget_bytes(object, |_, _| true);
+    /// Those that a write to the cells may change. A part of a pointer must lie in one of `pointers`.
+    pub(super) fn affected_bytes(
+        &mut self,
+        object: ObjectId,
+        cells: &FixedBitSet,
+        pointers: &FixedBitSet,
+        is_written: impl Fn(Places) -> bool,
+    ) -> Vec<(u64, Byte)> {
+        let (set, mut known) = (self.set_of(object), self.known_bytes_of(object));
+        let (tags, facts) = (self.plan.tags.borrow(), &self.plan.facts);
+        let (places, mut last) = (self.plan.places.borrow(), None);
+        known.retain(|&(offset, byte)| {
+            if places.get(&(object, offset)).is_some_and(|&it| it != Places::default() && !is_written(it)) {
+                return false;
+            }
+            let tag = tags.get(&(set, offset)).map_or(facts.extent(set), |&it| it);
+            let question @ (_, is_pointer) = (tag, self.sides_of(byte.source().0).1.is_some());
+            let ask =
+                || set == SetId::default() || facts.meets(tag, if is_pointer { pointers } else { cells });
+            let known = last.filter(|&(known, _)| known == question);
+            last.insert(known.unwrap_or_else(|| (question, ask()))).1
+        });
+        known
     }
 
-    /// `is_affected` is told the offset of a byte, and whether that is a part of a pointer.
-    fn forget_bytes(&mut self, object: ObjectId, mut is_affected: impl FnMut(u64, bool) -> bool) {
-        let mut known: Vec<_> =
-            self.state[object].written_bytes().filter(|it| it.1 != Byte::Unknown).collect();
+    fn known_bytes_of(&mut self, object: ObjectId) -> Vec<(u64, Byte)> {
+        let known: Vec<_> = self.state[object].written_bytes().filter(|it| it.1 != Byte::Unknown).collect();
         self.ledger.extra_work += 1 + known.len() as u64 / 4;
-        known.retain(|&(offset, byte)| is_affected(offset, self.sides_of(byte.source().0).1.is_some()));
-        for (offset, byte) in known {
+        known
+    }
+
+    pub(super) fn forget_contents(&mut self, object: ObjectId) {
+        let bytes = self.known_bytes_of(object);
+        self.forget_bytes(object, bytes);
+    }
+
+    fn forget_bytes(&mut self, object: ObjectId, bytes: Vec<(u64, Byte)>) {
+        for (offset, byte) in bytes {
             if let (value @ (Value::Pointer(_) | Value::Compound(_)), 0) = byte.source() {
                 self.let_go(value);
             }

@@ -101,7 +101,10 @@ impl Tracer<'_, '_> {
             return None;
         }
         let between = Nodes::Between(point.node, Some(end));
-        if self.is_disturbed_by(between, &[]) || self.may_crash_in(between) {
+        if self.is_disturbed_by(between, &[])
+            || self.may_be_displaced_by(&self.stretch(between).effects)
+            || self.may_crash_in(between)
+        {
             return None;
         }
         self.take_note(Note::Sliced(Some(end)));

@@ -4,7 +4,7 @@
 //! then neither trace nor refute unless it sees it released.
 
 use pathfold_exec::Step;
-use pathfold_flow::{External, Handling, Point, Use, Used};
+use pathfold_flow::{Effects, External, Handling, Point, Use, Used};
 use pathfold_ir::{Call, FunctionId, IntKind, Op, Operand, Returns, Role, Scalar, SlotId};
 use pathfold_smt::BinaryOp;
 use pathfold_state::cell::{CUSTODY, WATCHED};
@@ -104,7 +104,23 @@ impl Tracer<'_, '_> {
         })
     }
 
-    /// The same for some nodes of the current function. In a loop, only what the next iteration does not show counts.
+    /// Whether code with these effects may overwrite a pointer that leads to it.
+    pub(super) fn may_be_displaced_by(&mut self, effects: &Effects) -> bool {
+        if !self.is_at_stake() || self.custody() & (STORED | LOST) != STORED {
+            return false;
+        }
+        let (plan, cells) = (self.plan, self.plan.facts.with_aliases(&effects.pointer_writes));
+        let objects: Vec<_> = self.state.objects_since(self.fixed_objects()).map(|it| it.0).collect();
+        objects.into_iter().any(|object| {
+            let is_written = |it| plan.facts.typed.meets(it, &effects.changes.writes);
+            let doomed = self.affected_bytes(object, &cells, &cells, is_written);
+            doomed
+                .into_iter()
+                .any(|(_, byte)| byte.source().1 == 0 && self.bearing(byte.source().0) != Bearing::None)
+        })
+    }
+
+    /// Whether some nodes of the current function may keep or release it. In a loop, only what the next iteration does not show counts.
     pub(super) fn is_disturbed_by(&mut self, which: Nodes, kept: &[SlotId]) -> bool {
         if !self.is_at_stake() {
             return false;

@@ -34,14 +34,12 @@ impl Collector<'_> {
             (IndexSet::<_, FxBuildHasher>::default(), Vec::new(), FxHashSet::default());
         for (point, op) in program.functions.ids().flat_map(|function| Point::all(program, function)) {
             let (function, typed) = (point.function, &self.typed);
-            for access in facts
-                .accesses(point, op)
-                .into_iter()
-                .filter(|it| it.writes && !is_own(facts, point, it.pointer))
-            {
+            for access in facts.accesses(point, op).into_iter().filter(|it| it.writes) {
                 let places = typed.touched(function, access.pointer, facts.length_of(point, access));
-                if added.insert((function, places)) {
-                    all[function].writes.add(typed.get(places));
+                let (is_own, Changes { writes, fills, .. }) =
+                    (is_own(facts, point, access.pointer), &mut all[function]);
+                if added.insert((function, places, is_own)) {
+                    if is_own { fills } else { writes }.add(typed.get(places));
                 }
             }
             facts
@@ -166,7 +164,8 @@ impl Collector<'_> {
             (region(&[own]), region(&[own, understood, text]), region(&[own, shared, handed]));
         unknown.cells.union_with(&self.facts.opaque.writes);
         let changes = |kind: &Hidden| {
-            let mut changes = Changes { writes: region(&kind.writes), frees: region(&kind.frees) };
+            let mut changes =
+                Changes { writes: region(&kind.writes), frees: region(&kind.frees), ..Changes::default() };
             changes.writes.include(if kind.is_unknown {
                 &unknown
             } else if kind.is_opaque {

@@ -47,6 +47,8 @@ pub struct Region {
 #[derive(Clone, Default, PartialEq)]
 pub struct Changes {
     pub writes: Region,
+    /// What it writes in objects that it has made itself.
+    pub fills: Region,
     pub frees: Region,
 }
 
@@ -126,6 +128,7 @@ impl Region {
 impl Changes {
     pub(super) fn include(&mut self, other: &Self) {
         self.writes.include(&other.writes);
+        self.fills.include(&other.fills);
         self.frees.include(&other.frees);
     }
 }
@@ -185,6 +188,11 @@ impl Typed {
         let (one, other) = (self.get(one), self.get(other));
         have_in_common(&one.cells, &other.cells)
             || ((one.is_vague || other.is_vague) && have_in_common(&one.places, &other.places))
+    }
+
+    /// Whether the types alone allow that.
+    pub fn share_place(&self, one: Places, other: Places) -> bool {
+        have_in_common(&self.get(one).places, &self.get(other).places)
     }
 
     pub fn meets(&self, places: Places, region: &Region) -> bool {
