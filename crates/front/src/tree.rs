@@ -20,6 +20,12 @@ pub(crate) struct Tree<'a> {
     pub(crate) named_sizes: BTreeMap<&'a str, Option<u64>>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Entity {
+    Function(FunctionId),
+    Global(GlobalId),
+}
+
 pub(crate) struct Function<'a> {
     pub(crate) name: &'a str,
     pub(crate) ty: Ty<'a>,
@@ -49,7 +55,8 @@ pub(crate) struct Definition<'a> {
     pub(crate) lengths: Vec<Expr<'a>>,
     pub(crate) labels: Table<LabelId, Label<'a>>,
     pub(crate) body: Block<'a>,
-    pub(crate) functions_named: Vec<(Span, FunctionId)>,
+    /// Each use of a function's or a global's name.
+    pub(crate) named: Vec<(Span, Entity)>,
     pub(crate) contract: Contract<'a>,
     /// What to call on entry and on each way out, if no other thread may run in between.
     pub(crate) atomic_section: Option<[FunctionId; 2]>,

@@ -83,6 +83,8 @@ impl<'a> Checker<'a, '_> {
         let Some(binding) =
             known.or_else(|| self.library_function(name.text)).or_else(|| self.library_function(plain))
         else {
+            // Only so that it is known what they name. Some may be types.
+            arguments.iter().for_each(|argument| _ = self.value(argument));
             return Ok(self.make(Kind::Unsupported(name.text), Ty::INT, span));
         };
         self.linked.insert(name.text, binding);

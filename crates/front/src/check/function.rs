@@ -60,7 +60,7 @@ impl<'a> Checker<'a, '_> {
             lengths: declarator.parameters.lengths,
             labels: std::mem::take(&mut self.frame.labels),
             body,
-            functions_named: std::mem::take(&mut self.frame.functions_named),
+            named: std::mem::take(&mut self.frame.named),
             contract: std::mem::take(&mut self.frame.contract),
             atomic_section,
         };

@@ -40,7 +40,7 @@ use std::rc::Rc;
 use bumpalo::Bump;
 use lang_c::ast::{self, ExternalDeclaration};
 use lang_c::span::Node as Syntax;
-use pathfold_ir::{FileId, FunctionId, GlobalId, Span, Table};
+use pathfold_ir::{FileId, FunctionId, Span, Table};
 use rustc_hash::FxHashMap;
 
 use crate::contract::Stated;
@@ -50,7 +50,7 @@ use crate::lex::Token;
 use crate::parse::{self, Item, Parser, TreeCache};
 use crate::preprocess::preprocess;
 use crate::scopes::Scopes;
-use crate::tree::{Contract, Expr, Label, LabelId, Local, LocalId, Tree};
+use crate::tree::{Contract, Entity, Expr, Label, LabelId, Local, LocalId, Tree};
 use crate::types::Ty;
 use crate::{Config, library, machine};
 
@@ -157,12 +157,6 @@ enum Meaning {
     Faulty,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Entity {
-    Function(FunctionId),
-    Global(GlobalId),
-}
-
 /// The state within one external declaration.
 #[derive(Default)]
 struct Frame<'a> {
@@ -187,7 +181,7 @@ struct Frame<'a> {
     reading: given::Reading<'a>,
     in_static_initializer: bool,
     calls_setjmp: bool,
-    functions_named: Vec<(Span, FunctionId)>,
+    named: Vec<(Span, Entity)>,
     /// Errors after which checking went on.
     problems: Vec<Problem>,
 }

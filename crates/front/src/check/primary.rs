@@ -38,12 +38,14 @@ impl<'a> Checker<'a, '_> {
     }
 
     pub(super) fn bound(&mut self, name: &Token, binding: Binding<'a>) -> Result<Expr<'a>> {
+        if let Meaning::Entity(entity) = binding.meaning {
+            self.frame.named.push((name.span, entity));
+        }
         let kind = match binding.meaning {
             Meaning::Local(local) => Kind::Local(local),
             Meaning::Entity(Entity::Global(global)) => Kind::Global(global),
             Meaning::Entity(Entity::Function(function)) | Meaning::Implicit(function) => {
                 self.linker.tree.functions[function].is_referenced = true;
-                self.frame.functions_named.push((name.span, function));
                 Kind::Function(function)
             }
             Meaning::Constant(bits) => Kind::Constant(bits.into()),
