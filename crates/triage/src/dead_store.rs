@@ -10,7 +10,7 @@ use crate::Ruling;
 /// The variable that an instruction assigns as a whole, unless its address is taken.
 pub(crate) fn variable(facts: &Facts, point: Point) -> Option<(SlotId, &str)> {
     let (op, body) = (&point.get(&facts.program)?.op, facts.program.functions[point.function].body.as_ref()?);
-    let slot = assigned(op)?;
+    let slot = assigned(facts, point)?;
     let is_direct = |(point, op): (Point, &Op)| match *op {
         Op::Store { value, .. } => !is_within(facts, point, value, slot),
         Op::Member { to, ref array, .. } if array.is_none() && body.slots[to].name.is_none() => true,
@@ -31,13 +31,19 @@ pub(crate) fn variable(facts: &Facts, point: Point) -> Option<(SlotId, &str)> {
     Some((slot, body.slots[slot].name.as_deref().filter(|_| is_plain)?))
 }
 
-fn assigned(op: &Op) -> Option<SlotId> {
-    match *op {
-        Op::Unset { .. } | Op::Create { .. } => None,
-        Op::CopyBytes { target: Operand::Slot(slot), .. } => Some(slot),
-        Op::Call(ref call) if let Some(Operand::Slot(slot)) = call.record => Some(slot),
-        _ => op.result(),
-    }
+/// The first member of a structure has its address too.
+fn assigned(facts: &Facts, point: Point) -> Option<SlotId> {
+    let (program, op) = (&*facts.program, &point.get(&facts.program)?.op);
+    let (slot, size) = match *op {
+        Op::Unset { .. } | Op::Create { .. } => return None,
+        Op::CopyBytes { target: Operand::Slot(slot), size, .. } => (slot, size),
+        Op::Call(ref call) if let Some(Operand::Slot(slot)) = call.record => {
+            (slot, program.types.size(call.result_ty)?)
+        }
+        _ => return op.result(),
+    };
+    let about = &program.functions[point.function].body.as_ref()?.slots[slot];
+    (about.storage == Storage::Object && program.types.size(about.ty) == Some(size)).then_some(slot)
 }
 
 /// Whether an operand is the address of a structure, or that of a member which the node has just taken.
@@ -76,10 +82,20 @@ pub(crate) fn judge(facts: &Facts, stores: &[Point]) -> Option<Ruling> {
             let trace = vec![remark(store, format!("`{name}` gets a value that is never read"))];
             return Some(Ruling { verdict: Judgement::Confirmed, reason, trace });
         };
-        let reason = format!("the value of `{name}` may be read at {}", remark(read, String::new()).place);
+        let place = remark(read, String::new()).place;
+        if let Some(what) = unsupported(facts, read) {
+            let reason = format!("not supported: {what}, at {place}");
+            return Some(Ruling { verdict: Judgement::Undecided, reason, trace: Vec::new() });
+        }
+        let reason = format!("the value of `{name}` may be read at {place}");
         refutation.get_or_insert(Ruling { verdict: Judgement::Refuted, reason, trace: Vec::new() });
     }
     refutation
+}
+
+/// What it reads is not in the graph.
+fn unsupported(facts: &Facts, point: Point) -> Option<&str> {
+    if let Op::Unsupported(what) = &point.get(&facts.program)?.op { Some(what) } else { None }
 }
 
 fn first_read(facts: &Facts, store: Point, slot: SlotId, name: &str) -> Option<Point> {
@@ -97,7 +113,7 @@ fn first_read(facts: &Facts, store: Point, slot: SlotId, name: &str) -> Option<P
     let mut seen = FixedBitSet::with_capacity(body.nodes.len());
     let mut pending = vec![(Point { instr: store.instr + 1, ..store }, is_named_again)];
     while let Some((point, counts)) = pending.pop() {
-        if counts && is_read(facts, point, slot) {
+        if (counts && is_read(facts, point, slot)) || unsupported(facts, point).is_some() {
             return Some(point);
         }
         let Some(op) = point.get(program).map(|it| &it.op) else {
@@ -108,8 +124,7 @@ fn first_read(facts: &Facts, store: Point, slot: SlotId, name: &str) -> Option<P
         if matches!(op, Op::Call(_)) {
             pending.extend(landings.drain(..).map(|it| (it, true)));
         }
-        let is_replaced = op.result() == Some(slot)
-            || (body.slots[slot].storage == Storage::Object && assigned(op) == Some(slot));
+        let is_replaced = op.result() == Some(slot) || assigned(facts, point) == Some(slot);
         if !is_replaced && !facts.halts_at(point, op) {
             pending.push((Point { instr: point.instr + 1, ..point }, counts));
         }
