@@ -63,12 +63,12 @@ enum Running<'p> {
 pub fn assumptions(facts: &Facts) -> Vec<String> {
     let always = [
         "a call through a pointer passes as many arguments as the function takes",
-        "the program does not survive a null dereference, a division by zero or a failed assertion elsewhere",
+        "the program does not survive a null dereference, a division by zero, a signed overflow or a failed assertion elsewhere",
         "no other access leaves its object or array, and memory and arguments are used with the types that they were given",
         "no uninitialised value is copied elsewhere, and a descriptor is closed only by code that is given it",
-        "no signed number overflows elsewhere, and no counter of 64 bits passes 2^63",
-        "no pointer is computed from null elsewhere",
-        "code without a body calls only functions whose address it can get, and a stream is not one on memory",
+        "no pointer is computed from null elsewhere, put together from parts, or passed through text or a file",
+        "no two names, literals or blocks have one address, each variable exists, and no counter of 64 bits passes 2^63",
+        "code without a body calls only functions whose address it can get, and no stream uses the program's memory",
         "the order in which operands are evaluated does not matter",
         "no other thread or signal handler runs meanwhile",
     ];

@@ -61,18 +61,16 @@ pub(crate) struct Schedule {
     untraced: Vec<Chain>,
     /// The entries to search exactly from, the next one last.
     entries: Vec<FunctionId>,
-    /// Whether an exact search is worth making only for a trace.
-    needs_trace: bool,
-    /// Whether a path to the fault is known, for which a bold search may still find the trace.
-    may_be_bold: bool,
-    lazy_parts: u64,
+    /// Once the backward search has failed to refute: whether it knows a path to the fault.
+    is_borne_out: Option<bool>,
+    has_been_bold: bool,
     lazy_work: u64,
     exact_work: u64,
 }
 
 impl Schedule {
     pub(crate) fn new(budget: u64, entries: Vec<FunctionId>) -> Self {
-        Self { part: budget / PARTS, entries, lazy_parts: LAZY.all, ..Self::default() }
+        Self { part: budget / PARTS, entries, ..Self::default() }
     }
 
     pub(crate) fn search_lazily(&mut self, target: &Target, reported: &Chain) {
@@ -93,10 +91,8 @@ impl Schedule {
         (self.open, self.unsettled, self.set_aside) = Default::default();
     }
 
-    /// Without a trace or a path that bears one out, a steered run would only look for what the runs of `check` do.
     pub(crate) fn finish_backwards(&mut self, is_borne_out: bool) {
-        (self.needs_trace, self.may_be_bold) = (!is_borne_out, is_borne_out);
-        self.lazy_parts = LAZY_AFTER_BACKWARDS;
+        self.is_borne_out = Some(is_borne_out);
     }
 
     /// For the run of `check` from one of so many entries.
@@ -116,9 +112,11 @@ impl Schedule {
     pub(crate) fn next(&mut self) -> Option<Route> {
         let is_untraced = !self.is_clear() && !self.traced.iter().any(|it| self.holds(it));
         let longest = self.standing().filter(|it| it.ends_with(&self.reported)).max_by_key(|it| it.len());
-        let bold = longest.filter(|_| self.may_be_bold && is_untraced);
+        let bold = longest.filter(|_| self.is_borne_out == Some(true) && !self.has_been_bold && is_untraced);
         let inexact = self.next_lazy().or(bold.map(|it| Route::Lazy { chain: it.clone(), zeal: Zeal::Bold }));
-        let is_time_to_confirm = (inexact.is_none() && !self.needs_trace) || !self.traced.is_empty();
+        // Without a trace or a path that bears one out, a steered run would only look for what the runs of `check` do.
+        let is_time_to_confirm =
+            (inexact.is_none() && self.is_borne_out != Some(false)) || !self.traced.is_empty();
         let may_confirm = is_time_to_confirm && !self.is_clear() && self.exact_work < self.part * EXACT.all;
         self.entries.pop_if(|_| may_confirm).map(|entry| Route::Exact(entry, None)).or(inexact)
     }
@@ -127,7 +125,8 @@ impl Schedule {
         let is_settled =
             self.traced.iter().any(|trace| self.unsettled.iter().any(|it| self.supports(it, trace)));
         let (chain, zeal) = self.open.last()?.clone();
-        (!is_settled && self.lazy_work <= self.part * self.lazy_parts).then_some(Route::Lazy { chain, zeal })
+        let parts = if self.is_borne_out.is_some() { LAZY_AFTER_BACKWARDS } else { LAZY.all };
+        (!is_settled && self.lazy_work <= self.part * parts).then_some(Route::Lazy { chain, zeal })
     }
 
     /// Gives the chain that a trace of this search belongs to.
@@ -140,7 +139,7 @@ impl Schedule {
         self.traced.extend((ending == Ending::Trace).then(|| chain.clone()));
         match *route {
             Route::Lazy { zeal: Zeal::Bold, .. } => {
-                self.may_be_bold = false;
+                self.has_been_bold = true;
                 self.untraced.retain(|it| ending != Ending::Trace || !it.ends_with(&chain));
             }
             Route::Lazy { zeal, .. } => self.finish_chain(facts, chain.clone(), zeal, ending),

@@ -87,6 +87,8 @@ fn nothing_is_refuted_by_what_is_not_modelled() {
         "int main(void) { int *p = &x; if (__builtin_cpu_supports(\"sse2\")) p = 0; return get(p); }",
         "int main(int n, char **all) { _Complex double z = n; return get((int) z ? 0 : &x); }",
         "int main(int n, char **all) { _Complex double z = get(&x); z = z + get(0); }",
+        "int main(void) { get(&x); return __builtin_clrsb(get(0)); }",
+        "static int *g = &x; static void f(void) { _Complex double z = (g = 0, 1.0); } int main(void) { f(); return get(g); }",
         "void hook(void) __attribute__((weak)); int main(void) { return get(hook ? &x : 0); }",
         "int getcontext(void *), setcontext(void *); static long here[200]; static int *volatile g = &x;
             int main(void) { if (getcontext(here)) return 1; get(g); g = 0; setcontext(here); }",
@@ -226,4 +228,54 @@ fn unset_values_are_not_refuted_by_what_lies_next_to_them() {
     }
     let unread = "#include <stdio.h>\n int f(FILE *in) { int n; fread(&n, 4, 1, in);\n return n + 1; //!\n }";
     assert_eq!(triaged_as(garbage, unread, &[], &lazily()).verdict, Judgement::Likely);
+}
+
+#[test]
+fn code_that_may_write_a_value_does_not_unset_it() {
+    let garbage = ("core.UndefinedBinaryOperatorResult", "The left operand of '+' is a garbage value");
+    let judged = |failure: &str| {
+        let text = format!(
+            "void note(void *); static int find(double *out) {{ if (rand()) return {failure}; *out = 1.5; return 1; }}
+            static double use(double *it) {{ note(it);\n return *it + 1; //!\n }}
+            int main(void) {{ double all[4]; note(all); int i = rand() % 4; if (find(&all[i])) use(&all[i]); }}"
+        );
+        triaged_as(garbage, &text, &[], &lazily()).verdict
+    };
+    assert_eq!(judged("0"), Judgement::Refuted);
+    assert_ne!(judged("2"), Judgement::Refuted);
+}
+
+#[test]
+fn what_lies_behind_a_librarys_result_is_not_free_for_a_trace() {
+    let text = format!(
+        "#include <unistd.h>\n {GET} int main(int n, char **all) {{
+            for (int c; (c = getopt(n, all, \"o:v\")) != -1;) if (c == 'o') get((int *) optarg); }}"
+    );
+    assert_ne!(verdict(Kind::NullDereference, &text), Judgement::Likely);
+}
+
+#[test]
+fn a_store_is_not_dead_for_a_part_that_is_replaced_or_a_read_that_is_not_modelled() {
+    let judged = |rest| {
+        let text = format!(
+            "struct p {{ int x; }}; struct s {{ struct p at, size; }}; int f(struct s o, struct p k) {{ struct s v;\n v = o; //!\n {rest} }}"
+        );
+        triaged_as(("deadcode.DeadStores", "Value stored to 'v' is never read"), &text, &[], &lazily())
+            .verdict
+    };
+    assert_eq!(judged("v.at = k; return v.size.x;"), Judgement::Refuted);
+    assert_eq!(judged("return __builtin_clrsb(v.at.x);"), Judgement::Undecided);
+}
+
+#[test]
+fn a_write_is_seen_through_another_type_and_in_the_librarys_memory() {
+    for main in [
+        "struct s { int n; }; static void clear(struct s *s) { s->n = 0; } static int first(unsigned char *b) { return *b; }
+            int main(void) { struct s s = { 1 }; clear(&s); return get(first((void *) &s) ? &x : 0); }",
+        "#include <errno.h>\n int main(int n, char **all) { int *e = &errno; *e = 0; strtol(all[0], 0, 10); return get(*e ? 0 : &x); }",
+        "#include <stdio.h>\n int main(void) { long n = 1; printf(\"%jn\", &n); return get(n ? &x : 0); }",
+        "int main(int n, char **all) { unsigned long m = strtoul(all[0], 0, 0); return get((long) (m - 1) > (long) m ? 0 : &x); }",
+    ] {
+        assert_ne!(verdict(Kind::NullDereference, &format!("static int x; {GET}{main}")), Judgement::Refuted, "{main}");
+    }
 }

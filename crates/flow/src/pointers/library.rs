@@ -148,7 +148,11 @@ impl External {
     pub fn accesses(self, program: &Program, call: &Call) -> Vec<Access> {
         let format = self.arguments.find('%').and_then(|first| call.arguments.get(first - 1));
         let format = format.and_then(|format| literal(program, format.value));
-        let may_hold = |directive| format.as_ref().is_none_or(|text| text.contains(directive));
+        let is_modifier = |it: char| !it.is_ascii_alphabetic() || "hljztLq".contains(it);
+        let may_hold = |conversion| {
+            let ends_in = |directive: &str| directive.trim_start_matches(is_modifier).starts_with(conversion);
+            format.as_ref().is_none_or(|text| text.replace("%%", "").split('%').skip(1).any(ends_in))
+        };
         let pointers = call.arguments.iter().enumerate();
         let pointers = pointers.filter(|(_, it)| matches!(program.types[it.ty], Type::Pointer(_)));
         let accesses = pointers.filter_map(|(index, argument)| {
@@ -156,9 +160,7 @@ impl External {
                 b'r' => (false, true),
                 b'w' => (true, true),
                 b'o' | b'p' => (true, false),
-                b'%' => {
-                    (["%n", "%hn", "%hhn", "%ln", "%lln", "%zn"].into_iter().any(may_hold), !may_hold("%p"))
-                }
+                b'%' => (may_hold('n'), !may_hold('p')),
                 _ => return None,
             };
             Some(Access { pointer: argument.value, size: None, writes, is_required })

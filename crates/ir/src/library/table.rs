@@ -73,7 +73,8 @@ pub(super) const TABLE: &[LibraryFunction] = &[
     named("longjmp _longjmp siglongjmp _exit _Exit abort __assert_fail").takes("-").role(Leave),
     named("exit").takes("-").role(Leave).indifferent(),
     named("strtok getline getdelim vfscanf vscanf").role(Opaque).input(Consumes),
-    named("strtok_r setbuf setvbuf putenv sigaction getopt getopt_long posix_memalign").role(Opaque),
+    named("strtok_r setbuf setvbuf putenv sigaction getopt getopt_ __posix_getopt posix_memalign")
+        .role(Opaque),
     named("asprintf vasprintf vsscanf munmap").role(Opaque),
     named("getchar getwchar getwc fgetwc fgetws wscanf fwscanf lseek").input(Consumes),
     named("gets").buffers(0..1).input(Consumes),

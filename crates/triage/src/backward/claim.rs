@@ -82,6 +82,16 @@ impl Claim {
         }
     }
 
+    pub(super) fn implies(self, other: Self) -> bool {
+        match (self, other) {
+            (Self::Within(term, own), Self::Within(same, range)) => term == same && range.includes(own),
+            (Self::Ordered { left, right, orders, bits, is_signed }, Self::Ordered { orders: wider, .. }) => {
+                orders & !wider == 0 && other == Self::Ordered { left, right, orders: wider, bits, is_signed }
+            }
+            _ => self == other,
+        }
+    }
+
     /// Its simplest form, which may be weaker.
     pub(super) fn simplified(self, terms: &Terms) -> Open {
         if self.terms().any(|it| it == CRASH) {

@@ -7,7 +7,7 @@ use super::claim::Claim;
 use super::query::{Need, Query};
 use super::range::{Integer, Range, mask};
 use super::stepper::Stepper;
-use super::term::{ANY, Division, Term, TermId, UNSET, Width, ZERO};
+use super::term::{Division, Term, TermId, UNSET, Width, ZERO};
 use super::write::{Contents, Write};
 
 impl Stepper<'_> {
@@ -44,9 +44,7 @@ impl Stepper<'_> {
         {
             queries.extend(self.before_library(at, external, query.clone(), is_related));
         }
-        // No run survives a call through a pointer that nothing sets.
-        let is_unknown =
-            facts.may_call_outside(at, call) || (facts.callees(at).is_empty() && !facts.can_run(at.function));
+        let is_unknown = facts.may_call_outside(at, call) || facts.callees(at).is_empty();
         queries.extend(is_unknown.then(|| self.before_unknown(at, query)).flatten());
         queries
     }
@@ -55,7 +53,7 @@ impl Stepper<'_> {
         let function = at.function;
         let written = match *op {
             Op::Store { address, ty, value, bits } => {
-                let value = if matches!(ty, Scalar::Float(_)) { ANY } else { self.term(function, value) };
+                let value = self.term(function, value);
                 Some((address, ty.size(), Contents::Value(value, ty, Width::of(ty, bits))))
             }
             Op::CopyBytes { target, source, size } => {
@@ -169,7 +167,7 @@ impl Stepper<'_> {
             {
                 Term::Any
             }
-            (&Op::Load { ty, address, bits, .. }, &[pointer]) if !matches!(ty, Scalar::Float(_)) => {
+            (&Op::Load { ty, address, bits, .. }, &[pointer]) => {
                 let typed = &self.facts.typed;
                 let places = if bits.is_none() {
                     typed.read(function, address, ty.size())

@@ -35,6 +35,7 @@ use self::query::{Need, Query};
 use self::replay::Lesson;
 use self::round::{Event, Item, ItemId, Link, Round};
 use self::stepper::Stepper;
+use self::term::Term;
 use crate::search::Target;
 use crate::{Fault, Unset};
 
@@ -131,8 +132,11 @@ impl<'f> Refutation<'f> {
     /// Whether a path has come to a bad value that the program makes, or that it can be started with.
     fn is_real(&self, last: ItemId) -> bool {
         let (facts, Item { at, query, .. }) = (self.stepper.facts, &self.round.items[last]);
+        let names_function = |it| self.stepper.terms.any_part(it, &|it| matches!(it, Term::Function(_)));
         match query.fault {
             Need::Lost(_) | Need::Denied(_) => false,
+            // A caller could pass that address, but hardly does.
+            _ if query.terms().any(names_function) => false,
             Need::Source(_) => true,
             _ if facts.is_entry(at.function) && facts.program.functions[at.function].name == "main" => {
                 query.claim().is_some_and(|it| it.terms().all(|it| self.stepper.terms.about(it).slots == 0))

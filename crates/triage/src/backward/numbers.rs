@@ -147,8 +147,8 @@ impl<'t> Numbers<'t> {
         let operands = match self.terms[term] {
             Term::Constant(bits) => return (0, ty.value(bits)),
             Term::Resized(value, from, _) | Term::Divided(value, from, _) => vec![self.number(value, from)],
-            Term::Stepped(value, _, step) if !ty.is_signed => vec![self.number(value, ty), (0, step.into())],
-            Term::Stepped(value, ..) | Term::Beyond(value, ..) => vec![self.number(value, ty)],
+            Term::Stepped(value, _, step) => vec![self.number(value, ty), (0, step.into())],
+            Term::Beyond(value, ..) => vec![self.number(value, ty)],
             Term::Arithmetic(Arithmetic::Add | Arithmetic::Subtract, _, left, right)
                 if let Term::Constant(step) = self.terms[right] =>
             {
@@ -222,7 +222,8 @@ impl<'t> Numbers<'t> {
         let ([a, b], bounds) = ([first, second].map(|it| self.between(it, ZERO)), self.between(own, ZERO));
         let result = match self.terms[term] {
             Term::Resized(..) if self.fits(a, own) => return self.confine(own, first, (0, 0)),
-            Term::Stepped(_, _, step) if ty.is_signed => {
+            // With 64 bits it may be one step of an unsigned number.
+            Term::Stepped(_, ..64, step) if ty.is_signed => {
                 return self.confine(own, first, (step.into(), step.into()));
             }
             Term::Beyond(_, bits, is_above) if ty.is_signed => {

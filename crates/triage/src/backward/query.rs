@@ -58,12 +58,13 @@ impl Query {
     }
 
     pub(super) fn add(&mut self, condition: Condition) {
-        match self.conditions.binary_search_by_key(&condition.claim, |it| it.claim) {
-            Ok(at) if condition.is_tracked && !self.conditions[at].is_tracked => {
-                self.conditions[at] = condition
-            }
-            Ok(_) => {}
-            Err(at) => self.conditions.insert(at, condition),
+        let replaces = |one: &Condition, other: &Condition| {
+            one.is_tracked >= other.is_tracked && one.claim.implies(other.claim)
+        };
+        if !self.conditions.iter().any(|it| replaces(it, &condition)) {
+            self.conditions.retain(|it| !replaces(&condition, it));
+            self.conditions
+                .insert(self.conditions.partition_point(|it| it.claim < condition.claim), condition);
         }
     }
 
@@ -80,14 +81,13 @@ impl Query {
     }
 
     fn has(&self, condition: Claim) -> bool {
-        self.conditions.binary_search_by_key(&condition, |it| it.claim).is_ok()
+        self.conditions.iter().any(|it| it.claim.implies(condition))
     }
 
     /// Whether every state that meets the other meets this one.
     pub(super) fn covers(&self, other: &Self) -> bool {
-        let mut others = other.conditions.iter();
         self.claim().is_none_or(|own| other.claim() == Some(own))
-            && self.conditions.iter().all(|own| others.any(|it| it.claim == own.claim))
+            && self.conditions.iter().all(|own| other.has(own.claim))
     }
 
     /// The origins of some conditions that can't hold together, or not with the fault.

@@ -62,6 +62,11 @@ impl Range {
         value.wrapping_sub(self.low) & mask(self.bits) <= self.span
     }
 
+    pub(super) fn includes(self, other: Self) -> bool {
+        let start = other.low.wrapping_sub(self.low) & mask(self.bits);
+        self.bits == other.bits && start.checked_add(other.span).is_some_and(|end| end <= self.span)
+    }
+
     pub(super) fn meets(self, other: Self) -> bool {
         self.contains(other.low) || other.contains(self.low)
     }

@@ -1,12 +1,12 @@
 //! Going over one path again with all of its conditions, to learn which of them are worth tracking.
 
 use pathfold_flow::{Point, Use};
-use pathfold_ir::{FunctionId, Op, Operand, Role, Scalar};
+use pathfold_ir::{FunctionId, Op, Scalar};
 use rustc_hash::FxHashSet;
 
 use super::call::Frame;
 use super::claim::Claim;
-use super::query::{Condition, Need, Query};
+use super::query::{Condition, Query};
 use super::range::EQUAL;
 use super::round::{ItemId, Link, Round};
 use super::stepper::Stepper;
@@ -71,8 +71,6 @@ impl Stepper<'_> {
                     Link::Caller(_) => Vec::from_iter(self.at_call(new.at, old.at.function, &[], &query)),
                     _ => vec![query],
                 };
-                self.has_guessed |=
-                    old.query.claim() != new.query.claim() && self.is_vague_source(new.query.fault);
                 let is_on_path =
                     |it: &Query| it.fault == new.query.fault || it.claim().or(new.query.claim()).is_none();
                 next.extend(queries.into_iter().filter(is_on_path).map(|it| (it, frames.clone())));
@@ -108,13 +106,14 @@ impl Stepper<'_> {
             }
             _ => false,
         };
-        // What a lost index selects is no more free than the array, unless that is text.
-        let is_data = |it| matches!(it, Term::Load(_, width, _) if width.bits > 8);
-        let is_free = is_free
-            && !condition.claim.terms().any(|it| {
-                self.terms
-                    .any_part(it, &|it| is_data(it) && it.parts().any(|it| self.terms.about(it).is_vague))
-            });
+        // What lies behind a lost pointer is not free, nor what a lost index selects, unless that is text.
+        let is_hidden = |term| match term {
+            Term::Load(address, width, _) if self.terms.about(address).is_vague => {
+                width.bits > 8 || self.terms.about(self.terms.object(address)).is_vague
+            }
+            _ => false,
+        };
+        let is_free = is_free && !condition.claim.terms().any(|it| self.terms.any_part(it, &is_hidden));
         self.has_guessed |= condition.is_tracked && !is_free;
     }
 
@@ -127,14 +126,6 @@ impl Stepper<'_> {
             }
             _ => false,
         }
-    }
-
-    /// A `memset` of unknown length need not reach the pointer.
-    fn is_vague_source(&self, fault: Need) -> bool {
-        let Need::Source(at) = fault else { return false };
-        let length = at.call(&self.facts.program).and_then(|it| it.arguments.last());
-        self.facts.externals_at(at).any(|it| it.role == Role::Fill)
-            && length.is_some_and(|it| matches!(it.value, Operand::Slot(_)))
     }
 
     /// Whether a callee is given something that the fault is about, and may not return for that.

@@ -8,7 +8,7 @@ use pathfold_flow::Point;
 use super::claim::Claim;
 use super::numbers::{self, Numbers};
 use super::query::{Condition, Query};
-use super::range::{EQUAL, Integer};
+use super::range::EQUAL;
 use super::stepper::Stepper;
 use super::term::{ANY, CHOSEN, Term, TermId};
 
@@ -31,24 +31,23 @@ impl Stepper<'_> {
         if lost.is_empty() {
             return self.with_claims(at, query, &claims);
         }
-        let mut query = query.clone();
         if let Some(element) = query.claim().filter(|it| lost.contains(it)).and_then(|it| self.element_in(it))
             && let moved = new(self, element)
-            && let Term::Element(base, ANY, scale) = self.terms[moved]
+            && let (Term::Element(start, index, _), Term::Element(base, ANY, scale)) =
+                (self.terms[element], self.terms[moved])
             && !self.terms.about(base).is_vague
         {
-            match self.counter_of(element, new) {
-                Some(counter) => query = self.with_chosen_counter(at, &query, counter)?,
-                None => {
-                    let chosen = self.terms.with(base, CHOSEN, ANY);
-                    let chosen = self.terms.make(Term::Element(chosen, CHOSEN, scale));
-                    let choose =
-                        |(old, claim)| self.with_chosen_element([old, claim], [element, moved, chosen]);
-                    let claims: Vec<_> = query.claims().zip(claims).map(choose).collect();
-                    return self.with_claims(at, &query, &claims);
-                }
+            if !self.terms.about(element).has_choice && new(self, start) == start {
+                let chosen = self.with_chosen_index(at, query, index)?;
+                return self.rewrite(at, &chosen, new);
             }
+            let chosen = self.terms.with(base, CHOSEN, ANY);
+            let chosen = self.terms.make(Term::Element(chosen, CHOSEN, scale));
+            let choose = |(old, claim)| self.with_chosen_element([old, claim], [element, moved, chosen]);
+            let claims: Vec<_> = query.claims().zip(claims).map(choose).collect();
+            return self.with_claims(at, query, &claims);
         }
+        let mut query = query.clone();
         self.add_orders(at, &mut query, &lost);
         let claims = self.rewritten(&query, new);
         self.with_claims(at, &query, &claims)
@@ -64,41 +63,17 @@ impl Stepper<'_> {
         claim.terms().find_map(|it| self.terms.find(it, &is_element))
     }
 
-    /// The one value from which an element's index is computed, if that is what changes.
-    fn counter_of(
-        &mut self,
-        element: TermId,
-        new: &mut dyn FnMut(&mut Self, TermId) -> TermId,
-    ) -> Option<(TermId, Integer)> {
-        let Term::Element(base, mut counter, _) = self.terms[element] else { return None };
-        let mut ty = Integer { bits: 64, is_signed: true };
-        loop {
-            match self.terms[counter] {
-                Term::Resized(inner, from, _) => (counter, ty) = (inner, from),
-                Term::Stepped(inner, ..) => counter = inner,
-                Term::Arithmetic(_, _, inner, by) if matches!(self.terms[by], Term::Constant(_)) => {
-                    counter = inner
-                }
-                _ => break,
-            }
-        }
-        let is_open = !self.terms.about(element).has_choice && new(self, base) == base;
-        is_open.then_some((counter, ty))
-    }
-
-    fn with_chosen_counter(
-        &mut self,
-        at: Point,
-        query: &Query,
-        (counter, ty): (TermId, Integer),
-    ) -> Option<Query> {
+    fn with_chosen_index(&mut self, at: Point, query: &Query, index: TermId) -> Option<Query> {
+        let (index, bits) = match self.terms[index] {
+            Term::Resized(narrow, from, _) => (narrow, from.bits),
+            _ => (index, 64),
+        };
         let claims = self.rewritten(query, &mut |it, term| {
             let term = it.terms.with(term, CHOSEN, ANY);
-            it.terms.with(term, counter, CHOSEN)
+            it.terms.with(term, index, CHOSEN)
         });
         let mut chosen = self.with_claims(at, query, &claims)?;
-        let claim =
-            Claim::Ordered { left: CHOSEN, right: counter, orders: EQUAL, bits: ty.bits, is_signed: false };
+        let claim = Claim::Ordered { left: CHOSEN, right: index, orders: EQUAL, bits, is_signed: false };
         self.put(at, &mut chosen, Condition { claim, origin: at, is_tracked: true })?;
         Some(chosen)
     }

@@ -102,6 +102,12 @@ pub(super) fn slot_bit(slot: SlotId) -> u64 {
 }
 
 impl Width {
+    /// Whether both are bit-fields that could lie in one byte without overlapping.
+    pub(super) fn is_beside(self, other: Self) -> bool {
+        let (low, high) = if self.shift < other.shift { (self, other) } else { (other, self) };
+        low.shift + low.bits <= high.shift && high.shift + high.bits <= 8
+    }
+
     pub(super) fn of(ty: Scalar, field: Option<BitField>) -> Self {
         field.map_or(Self { shift: 0, bits: ty.bits() }, |it| Self { shift: it.shift, bits: it.width })
     }

@@ -5,7 +5,7 @@ use pathfold_ir::{Comparison, FunctionId, Operand, Scalar, Type};
 use rustc_hash::FxHashSet;
 
 use super::claim::Claim;
-use super::query::{Condition, Query};
+use super::query::{Condition, Need, Query};
 use super::range::EQUAL;
 use super::stepper::Stepper;
 use super::term::{ANY, CHOSEN, Term, TermId, Width, ZERO};
@@ -42,7 +42,14 @@ impl Stepper<'_> {
         let mut cases: Vec<Case<Vec<Claim>>> = vec![Case::default()];
         for (claim, may_split) in query.claims().zip(may_split) {
             let may_split = may_split && cases.len() < MOST_CASES;
-            let own = self.product(claim.terms(), at, write, may_split);
+            let mut own = self.product(claim.terms(), at, write, may_split);
+            if let Some((load, address)) = self.unset_load(claim)
+                && self.cases(address, at, write, true)[..] == [(address, Vec::new())]
+            {
+                for (terms, _) in own.iter_mut().filter(|it| it.0 == [ANY]) {
+                    (terms[0], self.has_guessed) = (load, true);
+                }
+            }
             let own: Vec<_> = own
                 .into_iter()
                 .map(|(terms, needs)| (with_these(|new| claim.with_terms(new), terms), needs))
@@ -59,6 +66,14 @@ impl Stepper<'_> {
             if needs.is_empty() { Some(before) } else { self.checked(at, before) }
         };
         cases.into_iter().filter_map(before).collect()
+    }
+
+    /// With its address. Whatever else may write there initialises it, so it is unset only if it was so before.
+    fn unset_load(&self, claim: Claim) -> Option<(TermId, TermId)> {
+        match claim {
+            Claim::Unset(load) if let Term::Load(address, ..) = self.terms[load] => Some((load, address)),
+            _ => None,
+        }
     }
 
     fn product(
@@ -121,15 +136,7 @@ impl Stepper<'_> {
         }
         let distances = match (write.contents, typed.offsets(at.function, write.pointer, places)) {
             (Contents::Value(_, _, own), _) if own == width => vec![0],
-            (Contents::Value(_, _, own), _)
-                if own.bits % 8 != 0 && width.bits % 8 != 0 && own.shift != width.shift =>
-            {
-                return only(old);
-            }
-            // A union is one cell, and a block may be, but a narrow member is no part of a wide one.
-            (Contents::Value(..), _)
-                if typed.is_structure(at.function, write.pointer) && !typed.share_place(places, written) =>
-            {
+            (Contents::Value(_, _, own), _) if own.is_beside(width) => {
                 return only(old);
             }
             (Contents::Zero | Contents::From(_, None), Some((ty, offsets)))
@@ -137,7 +144,9 @@ impl Stepper<'_> {
             {
                 offsets
             }
-            (Contents::Zero, _) => return vec![(ZERO, Vec::new()), (old, Vec::new())],
+            (Contents::Zero, _) if write.size.is_some() => {
+                return vec![(ZERO, Vec::new()), (old, Vec::new())];
+            }
             _ => return only(ANY),
         };
         let (mut cases, mut apart) = (Vec::new(), Vec::new());
@@ -242,6 +251,12 @@ impl Stepper<'_> {
     pub(super) fn before_changes(&mut self, at: Point, query: Query, changes: &Changes) -> Option<Query> {
         if !query.terms().any(|it| self.is_changed(at.function, it, changes)) {
             return Some(query);
+        }
+        let unset = query.claim().and_then(|it| self.unset_load(it));
+        if let Some((load, _)) = unset.filter(|it| !self.is_changed(at.function, it.1, changes)) {
+            self.has_guessed |= self.is_changed(at.function, load, changes);
+            let rest = self.before_changes(at, Query { fault: Need::Outside, ..query.clone() }, changes)?;
+            return Some(Query { fault: query.fault, ..rest });
         }
         self.rewrite(at, &query, &mut |it, term| it.unchanged_part(at.function, term, changes))
     }

@@ -223,6 +223,7 @@ impl<'p> Tracer<'_, 'p> {
             let pointer = self.operand(access.pointer);
             self.dereference(pointer)?;
         }
+        self.forget_librarys_own();
         if self.fails_to_read(external, &accesses)? {
             return self.failure(call);
         }

@@ -95,6 +95,25 @@ impl Tracer<'_, '_> {
         }
     }
 
+    /// What the library may change in its own memory, such as `errno` and what it has returned before.
+    pub(super) fn forget_librarys_own(&mut self) {
+        let (plan, typed) = (self.plan, &self.plan.facts.typed);
+        let Some(written) = typed.hidden_writes(self.point()) else { return };
+        for object in self.exposed_objects() {
+            let is_foreign = match self.state[object].origin {
+                Origin::Global(global) => self.program.globals[global].initial.is_none(),
+                _ => self.is_lazy(object),
+            };
+            let mut bytes = if is_foreign { self.known_bytes_of(object) } else { Vec::new() };
+            bytes.retain(|it| {
+                plan.places.borrow().get(&(object, it.0)).is_some_and(|&it| typed.meets(it, written))
+            });
+            if !bytes.is_empty() {
+                self.forget_bytes(object, bytes);
+            }
+        }
+    }
+
     /// The objects that may be the one which an access goes to, under another name.
     fn aliases(&mut self, target: Option<ObjectId>) -> Vec<ObjectId> {
         let is_known = target.is_some_and(|target| !self.is_lazy(target));

@@ -1,12 +1,13 @@
 //! Who calls whom, and which functions return.
 
+use fixedbitset::FixedBitSet;
+use pathfold_ir::{Callee, FunctionId, Id, Op, Role};
+
 use super::Facts;
 use crate::pointers::cells::Object;
 use crate::pointers::library::External;
 use crate::pointers::typed::Calls;
 use crate::pointers::{Point, body};
-use fixedbitset::FixedBitSet;
-use pathfold_ir::{Callee, FunctionId, Id, Op, Role};
 
 impl Facts {
     /// Where a function's address has only leaked into a large set, the types tell what may call it.

@@ -1,11 +1,12 @@
 //! What each function may write, read and free, with all that it calls.
 
+use fixedbitset::FixedBitSet;
+use pathfold_ir::{FunctionId, Id, NodeId, Op};
+
 use super::Facts;
 use crate::pointers::cells::Object;
 use crate::pointers::library::may_store_pointer;
 use crate::pointers::{Changes, Point, body};
-use fixedbitset::FixedBitSet;
-use pathfold_ir::{FunctionId, Id, NodeId, Op};
 
 /// The cells that some code may write (mod), read (ref) and free, by their indices.
 #[derive(Clone, Default, PartialEq)]

@@ -13,6 +13,9 @@ use crate::pointers::body;
 use crate::pointers::memory_ssa::carried;
 use crate::{External, Facts, Point};
 
+/// The library's variables that its everyday functions leave alone.
+const SELDOM_WRITTEN: [&str; 7] = ["stdin", "stdout", "stderr", "optarg", "optind", "optopt", "opterr"];
+
 /// What the code without a body does that an instruction runs.
 #[derive(Default, PartialEq, Eq, Hash)]
 struct Hidden {
@@ -100,9 +103,9 @@ impl Collector<'_> {
         let is_the_programs = |it: External| it.acquires() || it.returns == Returns::First;
         let result =
             program.types.element(call.result_ty).filter(|_| !facts.externals_at(point).all(is_the_programs));
-        if let Some(target @ Target::Inside(..)) =
-            result.and_then(|it| self.solver.layout.of_type(program, it))
-        {
+        let is_unlisted = facts.externals_at(point).any(|it| it.stores_pointer_through(0));
+        let target = result.and_then(|it| self.solver.layout.of_type(program, it));
+        if let Some(target) = target.filter(|it| is_unlisted || matches!(it, Target::Inside(..))) {
             let node = self.solver.node(Holder::Just(target));
             hidden.writes.push(self.footprint(node, None, None));
         }
@@ -142,26 +145,31 @@ impl Collector<'_> {
     /// Without their callbacks.
     fn changes_of(&mut self, kinds: &IndexSet<Hidden, FxBuildHasher>) -> Vec<(Changes, Region)> {
         let program = self.solver.program;
-        let mut own = vec![self.solver.layout.errno()];
-        for (id, _) in program
-            .globals
-            .iter()
-            .filter(|(_, it)| !it.read_only && (it.initial.is_none() || program.is_built_in(it.span)))
-        {
+        let (mut own, mut often) = (Vec::new(), vec![self.solver.layout.errno()]);
+        for (id, global) in program.globals.iter().filter(|(_, it)| !it.read_only) {
+            let is_left_alone = global.name.as_deref().is_some_and(|it| SELDOM_WRITTEN.contains(&it));
             let target = self.solver.layout.of_global(program, id);
-            own.extend(self.solver.layout.touched(program, target, None));
+            match global.initial {
+                None if !is_left_alone => often.extend(self.solver.layout.touched(program, target, None)),
+                Some(_) if !program.is_built_in(global.span) => {}
+                _ => own.extend(self.solver.layout.touched(program, target, None)),
+            }
         }
         let [understood, handed] = [Holder::Understood, Holder::Handed].map(|it| self.solver.node(it));
-        let [own, text, shared] = [own, vec![CHARACTERS], self.solver.layout.shared(None).collect()]
-            .map(|it| self.intern(it, Vec::new(), true));
+        let [often, own, text, shared] =
+            [often, own, vec![CHARACTERS], self.solver.layout.shared(None).collect()]
+                .map(|it| self.intern(it, Vec::new(), true));
         let [understood, handed] = [understood, handed].map(|it| self.footprint(it, None, None));
         let region = |all: &[Places]| {
             let mut region = Region::default();
             all.iter().for_each(|&it| region.add(self.typed.get(it)));
             region
         };
-        let (plain, opaque, mut unknown) =
-            (region(&[own]), region(&[own, understood, text]), region(&[own, shared, handed]));
+        let (plain, opaque, mut unknown) = (
+            region(&[often]),
+            region(&[often, own, understood, text]),
+            region(&[often, own, shared, handed]),
+        );
         unknown.cells.union_with(&self.facts.opaque.writes);
         let changes = |kind: &Hidden| {
             let mut changes =

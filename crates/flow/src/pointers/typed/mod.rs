@@ -190,11 +190,6 @@ impl Typed {
             || ((one.is_vague || other.is_vague) && have_in_common(&one.places, &other.places))
     }
 
-    /// Whether the types alone allow that.
-    pub fn share_place(&self, one: Places, other: Places) -> bool {
-        have_in_common(&self.get(one).places, &self.get(other).places)
-    }
-
     pub fn meets(&self, places: Places, region: &Region) -> bool {
         let Footprint { cells, places, is_vague } = self.get(places);
         let others = if *is_vague { &region.places } else { &region.vague };
