@@ -57,15 +57,21 @@ impl Query {
         self.claims().flat_map(Claim::terms)
     }
 
+    /// Claims about one value lie side by side, so only its neighbours may make it needless, or it them.
     pub(super) fn add(&mut self, condition: Condition) {
         let replaces = |one: &Condition, other: &Condition| {
             one.is_tracked >= other.is_tracked && one.claim.implies(other.claim)
         };
-        if !self.conditions.iter().any(|it| replaces(it, &condition)) {
-            self.conditions.retain(|it| !replaces(&condition, it));
-            self.conditions
-                .insert(self.conditions.partition_point(|it| it.claim < condition.claim), condition);
+        let mut at = self.conditions.partition_point(|it| it.claim < condition.claim);
+        for neighbour in (at.saturating_sub(1)..self.conditions.len().min(at + 1)).rev() {
+            if replaces(&self.conditions[neighbour], &condition) {
+                return;
+            } else if replaces(&condition, &self.conditions[neighbour]) {
+                self.conditions.remove(neighbour);
+                at = at.min(neighbour);
+            }
         }
+        self.conditions.insert(at, condition);
     }
 
     /// Where many queries about one value meet, a further one keeps only what it shares with the closest. Else each
@@ -81,7 +87,8 @@ impl Query {
     }
 
     fn has(&self, condition: Claim) -> bool {
-        self.conditions.iter().any(|it| it.claim.implies(condition))
+        self.conditions.binary_search_by_key(&condition, |it| it.claim).is_ok()
+            || self.conditions.iter().any(|it| it.claim.implies(condition))
     }
 
     /// Whether every state that meets the other meets this one.
