@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use pathfold_flow::Point;
-use pathfold_ir::{FileId, FunctionId, Program, Span};
+use pathfold_ir::{FileId, FunctionId, Op, Program, Span};
 use pathfold_wire::Place;
 
 pub(crate) struct Locator<'p> {
@@ -108,6 +108,21 @@ impl<'p> Locator<'p> {
         self.overlaps(point.span(self.program), file, start, end)
     }
 
+    /// A write's span is its target, but tools also place it at the operator, which may be on the next line.
+    fn extent(&self, point: Point) -> Span {
+        let (span, op) = (point.span(self.program), point.get(self.program).map(|it| &it.op));
+        let rest = self.program.sources[span.file].text.get(span.end as usize..).unwrap_or_default();
+        let operator = rest.trim_start_matches(|it: char| it.is_whitespace() || "+-*/%&|^<>".contains(it));
+        match op {
+            Some(Op::Store { .. } | Op::CopyBytes { .. } | Op::ZeroBytes { .. })
+                if operator.starts_with('=') =>
+            {
+                Span { end: span.end + (rest.len() - operator.len()) as u32 + 1, ..span }
+            }
+            _ => span,
+        }
+    }
+
     /// The wanted instructions that overlap the place, or else its line.
     pub(crate) fn instructions(
         &self,
@@ -119,7 +134,7 @@ impl<'p> Locator<'p> {
             let all = self
                 .functions(file, place)
                 .flat_map(|function| Point::with_decisions(self.program, function));
-            all.filter(|&point| self.overlaps(point.span(self.program), file, start, end) && is_wanted(point))
+            all.filter(|&point| self.overlaps(self.extent(point), file, start, end) && is_wanted(point))
                 .collect()
         };
         let exact = within((place.line, place.column), (place.end_line, place.end_column));

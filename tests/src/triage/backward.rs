@@ -279,3 +279,12 @@ fn a_write_is_seen_through_another_type_and_in_the_librarys_memory() {
         assert_ne!(verdict(Kind::NullDereference, &format!("static int x; {GET}{main}")), Judgement::Refuted, "{main}");
     }
 }
+
+#[test]
+fn a_report_at_the_operator_of_an_assignment_is_about_its_target() {
+    for assignment in ["p->a\n = n; //!", "p->a\n += n; //!", "*p\n = (struct s) { n }; //!"] {
+        let text =
+            format!("struct s {{ int a, b; }}; int n; int main(void) {{ struct s *p = 0; {assignment}\n }}");
+        assert_eq!(verdict(Kind::NullDereference, &text), Judgement::Likely, "{assignment}");
+    }
+}
