@@ -288,3 +288,11 @@ fn a_report_at_the_operator_of_an_assignment_is_about_its_target() {
         assert_eq!(verdict(Kind::NullDereference, &text), Judgement::Likely, "{assignment}");
     }
 }
+
+#[test]
+fn an_array_that_input_may_leave_empty_has_a_trace() {
+    let text = "#include <stdio.h>\n static int first(int *a) {\n return a[0] + 1; //!\n }
+        int main(void) { int n = rand() % 9, *a = malloc(40); for (int i = 0; i < n; i++) scanf(\"%d\", &a[i]); return first(a); }";
+    let garbage = ("core.UndefinedBinaryOperatorResult", "The left operand of '+' is a garbage value");
+    assert_eq!(triaged_as(garbage, text, &[], &lazily()).verdict, Judgement::Likely);
+}

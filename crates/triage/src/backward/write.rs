@@ -69,8 +69,10 @@ impl Stepper<'_> {
     }
 
     /// With its address. Whatever else may write there initialises it, so it is unset only if it was so before.
+    /// That is a guess, which a search for a real source has no use for.
     fn unset_load(&self, claim: Claim) -> Option<(TermId, TermId)> {
         match claim {
+            Claim::Unset(_) if self.is_resigned => None,
             Claim::Unset(load) if let Term::Load(address, ..) = self.terms[load] => Some((load, address)),
             _ => None,
         }
