@@ -117,6 +117,12 @@ impl Stepper<'_> {
         self.has_guessed |= condition.is_tracked && !is_free;
     }
 
+    /// A flag that is set on this path may not be on another, so the decisions before that matter too.
+    pub(super) fn note_met(&mut self, at: Point, condition: Condition) {
+        let counts = at != condition.origin && !self.is_incidental(&condition);
+        self.dropped.iter_mut().for_each(|it| it.extend(counts.then_some(condition.origin)));
+    }
+
     /// That a pointer is followed, or that a write misses, nearly always holds. It is tracked only for a conflict.
     fn is_incidental(&self, condition: &Condition) -> bool {
         match condition.claim {

@@ -147,8 +147,8 @@ impl Round {
     fn matters(&self, stepper: &Stepper, edge: ItemId, from: ItemId) -> bool {
         let Item { at, context, ref query, .. } = self.items[edge];
         let terminator = &stepper.body(at.function).nodes[at.node].terminator;
-        let is_covered =
-            |side| self.seen.get(&(context, side)).is_some_and(|all| all.iter().any(|it| it.covers(query)));
+        let is_alike = |it: &Rc<Query>| it.claim() == query.claim() && it.covers(query);
+        let is_covered = |side| self.seen.get(&(context, side)).is_some_and(|all| all.iter().any(is_alike));
         (stepper.tracked.contains(&self.items[from].at) && stepper.is_about_fault(at, query))
             || !terminator.successors().all(|side| side == self.items[from].at.node || is_covered(side))
     }

@@ -125,7 +125,11 @@ impl<'f> Stepper<'f> {
     pub(super) fn put(&mut self, at: Point, query: &mut Query, condition: Condition) -> Option<()> {
         let claim = match condition.claim.simplified(&self.terms) {
             Ok(claim) => claim,
-            Err(holds) => return if holds { Some(()) } else { self.end(at, vec![condition.origin]) },
+            Err(true) => {
+                self.note_met(at, condition);
+                return Some(());
+            }
+            Err(false) => return self.end(at, vec![condition.origin]),
         };
         let is_useless = |it| self.is_too_large(it) || self.terms.about(it).is_blank;
         match claim.terms().any(is_useless) {
