@@ -115,6 +115,7 @@ impl<'a> Checker<'a, '_> {
         earlier.meaning != Meaning::Faulty && !self.is_built_in(earlier.span)
     }
 
+    #[inline(never)]
     fn typedef(&mut self, name: &Token<'a>, ty: Ty<'a>) -> Result<()> {
         if let Some(record) = ty.record().filter(|record| record.name.get().ends_with(UNNAMED)) {
             record.name.set(name.text);

@@ -37,6 +37,7 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn bound(&mut self, name: &Token, binding: Binding<'a>) -> Result<Expr<'a>> {
         if let Meaning::Entity(entity) = binding.meaning {
             self.frame.named.push((name.span, entity));

@@ -4,11 +4,15 @@
 use pathfold_ir::{Argument, Call, Callee, FunctionId, GlobalId, Op, Operand, Scalar};
 
 use super::function::Builder;
-use crate::tree::{Entity, Place};
+use super::value::{NOTHING, Want};
+use crate::tree::{Entity, Expr, Place};
 use crate::types::Ty;
 
 impl<'a> Builder<'a, '_, '_> {
-    pub(super) fn unsupported(&mut self, name: &str, place: Place) {
+    // Inlined, these would widen the frames that deep expressions stack up.
+    #[inline(never)]
+    pub(super) fn unsupported(&mut self, name: &str, expr: Expr<'a>, want: Want) -> Operand {
+        let place = expr.place;
         self.graph.emit(Op::Unsupported(name.into()), place);
         for &(_, entity) in self.definition.named.iter().filter(|it| place.span.contains(it.0)) {
             let mark = self.mark();
@@ -22,6 +26,7 @@ impl<'a> Builder<'a, '_, '_> {
             }
             self.release(mark);
         }
+        if want == Want::Nowhere || expr.ty.is_void() { NOTHING } else { self.unknown(expr.ty, place) }
     }
 
     fn unknown_call(&mut self, id: FunctionId, place: Place) -> Option<Op> {
@@ -45,6 +50,7 @@ impl<'a> Builder<'a, '_, '_> {
     }
 
     /// As a number that becomes a pointer, it may be null or lead anywhere.
+    #[inline(never)]
     pub(super) fn unknown(&mut self, ty: Ty<'a>, place: Place) -> Operand {
         let (to, number) = (self.temporary_for(ty, place.span), self.temporary_for(Ty::INT, place.span));
         let (to_ty, operand) = (ty.scalar().unwrap_or(Scalar::Pointer), Operand::Slot(number));

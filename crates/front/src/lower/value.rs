@@ -7,7 +7,7 @@ use super::function::Builder;
 use crate::tree::{Expr, Kind, LocalId};
 
 /// Stands for the value of an expression that has none.
-const NOTHING: Operand = Operand::Constant(0);
+pub(super) const NOTHING: Operand = Operand::Constant(0);
 
 /// Where an expression's value is wanted.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -173,12 +173,7 @@ impl<'a> Builder<'a, '_, '_> {
             Kind::UnlessDefined(function, _) if self.output.tree.functions[function].definition.is_some() => {
             }
             Kind::UnlessDefined(_, effect) => self.effect(effect),
-            Kind::Unsupported(name) => {
-                self.unsupported(name, expr.place);
-                if want != Want::Nowhere && !expr.ty.is_void() {
-                    return self.unknown(expr.ty, expr.place);
-                }
-            }
+            Kind::Unsupported(name) => return self.unsupported(name, expr, want),
             _ => unreachable!("the checker loads each lvalue that is used as a value"),
         }
         to.map_or(NOTHING, Operand::Slot)
